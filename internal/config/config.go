@@ -1,0 +1,29 @@
+// Package config reads the two kinds of setting: a repository's .skeptic.yaml,
+// and the environment.
+package config
+
+import "github.com/skeptic/skeptic/internal/verdict"
+
+// FileName is where a repository keeps its config.
+const FileName = ".skeptic.yaml"
+
+// DefaultMaxTokens caps what the models may use on one issue or contract.
+const DefaultMaxTokens = 600_000
+
+// Config is a repository's .skeptic.yaml. The zero value is the default.
+type Config struct {
+	// Critical maps a critical domain to what puts an issue in it.
+	Critical map[verdict.Domain]Signs `json:"critical,omitempty" yaml:"critical"`
+	// Decisions are globs of decision records, beside the usual folders.
+	Decisions []string `json:"decisions,omitempty" yaml:"decisions"`
+	// MaxTokens replaces [DefaultMaxTokens].
+	MaxTokens int `json:"max_tokens,omitempty" yaml:"max_tokens"`
+
+	Layer2 `yaml:",inline"`
+}
+
+// Signs are the paths (globs) and labels that mark a domain.
+type Signs struct {
+	Paths  []string `json:"paths,omitempty"  yaml:"paths"`
+	Labels []string `json:"labels,omitempty" yaml:"labels"`
+}

@@ -1,0 +1,79 @@
+package gitrepo
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"strings"
+)
+
+// Change is one file that differs between two commits.
+type Change struct {
+	// Status is 'A' added, 'D' deleted, 'M' modified, 'R' renamed or 'T' retyped.
+	Status byte
+	Path   string
+	// From is the path before a rename, and equals Path otherwise.
+	From string
+}
+
+// diffArgs compares from with to. With no from, it compares to with its first
+// parent, or with nothing if it has none.
+func (r *Repo) diffArgs(ctx context.Context, from, to string, options ...string) ([]string, error) {
+	if from == "" {
+		commit, err := r.Commit(ctx, to)
+		if err != nil {
+			return nil, err
+		}
+		if len(commit.Parents) > 0 {
+			from = commit.Parents[0]
+		}
+	}
+	revisions := []string{from, to}
+	if from == "" {
+		revisions = revisions[1:]
+	}
+	args := append([]string{"diff-tree", "-r", "-M", "--root", "--no-commit-id", "--no-textconv", "--no-ext-diff"}, options...)
+	return append(append(args, revisions...), "--"), needHashes(revisions...)
+}
+
+// Changes lists the files that differ between from and to, with renames
+// detected. An empty from means the first parent of to.
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	args, err := r.diffArgs(ctx, from, to, "-z", "--name-status")
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.git(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; {
+		change := Change{Status: fields[0][0], From: fields[1], Path: fields[1]}
+		fields = fields[2:]
+		if change.Status == 'R' {
+			change.Path, fields = fields[0], fields[1:]
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+// Diff returns the unified diff of paths (all, with none) between from and to,
+// and whether it was cut at limit bytes. An empty from means the first parent
+// of to.
+func (r *Repo) Diff(ctx context.Context, from, to string, limit int, paths ...string) (patch string, cut bool, err error) {
+	args, err := r.diffArgs(ctx, from, to, "-p")
+	if err != nil {
+		return "", false, err
+	}
+	err = r.stream(ctx, nil, append(args, paths...), func(out *bufio.Reader) error {
+		data, err := io.ReadAll(io.LimitReader(out, int64(limit)+1))
+		patch, cut = string(data[:min(len(data), limit)]), len(data) > limit
+		if cut {
+			return errEnough
+		}
+		return err
+	})
+	return patch, cut, err
+}

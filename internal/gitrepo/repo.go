@@ -1,0 +1,145 @@
+// Package gitrepo reads a repository through the git command. It reads objects
+// only, never the working tree, writes nothing to the repository, and runs no
+// program that the repository's own config names.
+//
+// Methods of [Repo] take full commit hashes. Text from an issue or a model
+// becomes a hash through [View.Resolve], which also enforces visible history.
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNotFound is wrapped by errors about a revision, path or object that the
+// repository lacks or that is not visible.
+var ErrNotFound = errors.New("not found")
+
+// ErrNotRepository is wrapped by the error of [Open] for a folder that is not a clone.
+var ErrNotRepository = errors.New("not a git repository")
+
+// Repo is a clone, bare or not. It is safe for concurrent use.
+type Repo struct {
+	gitDir  string
+	shallow bool
+	trees   memo[*Tree]
+	views   memo[*View]
+}
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return nil, fmt.Errorf("git is needed to read a repository; install it: %w", err)
+	}
+	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--absolute-git-dir"))
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
+	}
+	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	return &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true"}, nil
+}
+
+// Dir returns the absolute path of the git directory, which [Open] accepts.
+func (r *Repo) Dir() string { return r.gitDir }
+
+// Shallow reports whether the clone lacks old history.
+func (r *Repo) Shallow() bool { return r.shallow }
+
+// Resolve returns the hash of the commit that rev names, visible or not.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	if rev == "" || strings.ContainsAny(rev, "\x00\n") {
+		return "", fmt.Errorf("revision %q: %w", rev, ErrNotFound)
+	}
+	out, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
+	hash := strings.TrimSpace(string(out))
+	if exitCode(err) > 0 || err == nil && !IsHash(hash) {
+		return "", fmt.Errorf("revision %q: %w", rev, ErrNotFound)
+	}
+	return hash, err
+}
+
+var fullHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// IsHash reports whether s is a full object id.
+func IsHash(s string) bool { return fullHash.MatchString(s) }
+
+// needHashes keeps anything but a hash from reaching git as a revision.
+func needHashes(revs ...string) error {
+	for _, rev := range revs {
+		if !IsHash(rev) {
+			return fmt.Errorf("commit %q: %w", rev, ErrNotFound)
+		}
+	}
+	return nil
+}
+
+func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := command(ctx, append([]string{"--git-dir", r.gitDir, "--bare"}, args...)...)
+	cmd.Dir = r.gitDir
+	return cmd
+}
+
+func (r *Repo) git(ctx context.Context, args ...string) ([]byte, error) {
+	return output(ctx, r.command(ctx, args...))
+}
+
+// settings override whatever in a repository's config could run a program or
+// change the form of git's output.
+var settings = []string{
+	"safe.directory=*", "core.fsmonitor=false", "core.hooksPath=/dev/null", "core.quotePath=false",
+	"log.showSignature=false", "log.follow=false", "log.mailmap=false", "log.showRoot=true", "diff.noprefix=false",
+	"color.ui=false", "i18n.logOutputEncoding=UTF-8", "grep.column=false", "gc.auto=0", "maintenance.auto=false",
+}
+
+func command(ctx context.Context, args ...string) *exec.Cmd {
+	all := []string{"--no-pager", "--no-replace-objects", "--literal-pathspecs", "--no-optional-locks"}
+	for _, setting := range settings {
+		all = append(all, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(all, args...)...)
+	// GIT_DIR and its like, set when skeptic runs in a git hook, would redirect every read.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
+	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// output runs cmd. A failure carries the first line that git printed.
+func output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	return out, failure(ctx, err, &stderr)
+}
+
+func failure(ctx context.Context, err error, stderr *bytes.Buffer) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+	return fmt.Errorf("git: %s (%w)", strings.TrimPrefix(said, "fatal: "), err)
+}
+
+// exitCode returns the status that git ended with, or -1 if err is not about one.
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return -1
+}

@@ -1,0 +1,175 @@
+package gitrepo
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// MaxFileBytes is the largest file that [Repo.File] reads.
+const MaxFileBytes = 32 << 20
+
+// Entry is a file, a symbolic link or a submodule in a tree.
+type Entry struct {
+	Path string
+	// Mode is git's: 100644, 100755, 120000 (link) or 160000 (submodule).
+	Mode string
+	ID   string
+}
+
+// Regular reports whether the entry is an ordinary file.
+func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
+
+// Symlink reports whether the entry is a symbolic link.
+func (e Entry) Symlink() bool { return e.Mode == "120000" }
+
+// Submodule reports whether the entry is a commit of another repository.
+func (e Entry) Submodule() bool { return e.Mode == "160000" }
+
+// Tree lists every entry of one commit. It must not be modified.
+type Tree struct {
+	// Entries is sorted by path.
+	Entries []Entry
+}
+
+func (t *Tree) search(path string) (int, bool) {
+	return slices.BinarySearchFunc(t.Entries, path, func(e Entry, path string) int { return strings.Compare(e.Path, path) })
+}
+
+// Lookup returns the entry at path.
+func (t *Tree) Lookup(path string) (Entry, bool) {
+	if i, ok := t.search(path); ok {
+		return t.Entries[i], true
+	}
+	return Entry{}, false
+}
+
+// Under returns the entries below the folder dir; "" and "." are the root.
+func (t *Tree) Under(dir string) []Entry {
+	if dir = strings.TrimSuffix(dir, "/"); dir == "" || dir == "." {
+		return t.Entries
+	}
+	from, _ := t.search(dir + "/")
+	to, _ := t.search(dir + "0") // '0' is the byte after '/'
+	return t.Entries[from:to]
+}
+
+// Has reports whether path is an entry or a folder.
+func (t *Tree) Has(path string) bool {
+	_, ok := t.Lookup(path)
+	return ok || len(t.Under(path)) > 0
+}
+
+// Tree returns the tree of commit.
+func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
+	if err := needHashes(commit); err != nil {
+		return nil, err
+	}
+	return r.trees.get(commit, func() (*Tree, error) {
+		out, err := r.git(ctx, "ls-tree", "-rz", "--full-tree", commit)
+		if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", commit, err)
+		}
+		tree := &Tree{}
+		for record := range strings.SplitSeq(string(out), "\x00") {
+			head, path, _ := strings.Cut(record, "\t")
+			if fields := strings.Fields(head); len(fields) == 3 {
+				tree.Entries = append(tree.Entries, Entry{Path: path, Mode: fields[0], ID: fields[2]})
+			}
+		}
+		slices.SortFunc(tree.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+		return tree, nil
+	})
+}
+
+// UnreadableError is about a file that is in the tree but cannot be read: the
+// clone lacks its content, or it is over [MaxFileBytes]. It says nothing of
+// what the file holds.
+type UnreadableError struct{ Path string }
+
+func (e *UnreadableError) Error() string {
+	return fmt.Sprintf("%s cannot be read: it is over %d MiB, or this clone lacks its content", e.Path, MaxFileBytes>>20)
+}
+
+// File returns the content of path at commit; for a symbolic link, its target.
+// The error wraps [ErrNotFound] or is an [UnreadableError] where those apply.
+func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
+	tree, err := r.Tree(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	entry, ok := tree.Lookup(path)
+	if !ok {
+		return nil, fmt.Errorf("file %q at %.7s: %w", path, commit, ErrNotFound)
+	}
+	var content []byte
+	err = r.Blobs(ctx, []string{entry.ID}, MaxFileBytes, func(_ string, data []byte) error {
+		content = data
+		return nil
+	})
+	if err == nil && content == nil {
+		return nil, &UnreadableError{path}
+	}
+	return content, err
+}
+
+// Blobs calls each, in order, with the content of every blob in ids that the
+// clone has and that is at most limit bytes long. One process reads them all.
+func (r *Repo) Blobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
+	if err := needHashes(ids...); err != nil || len(ids) == 0 {
+		return err
+	}
+	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
+	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
+		for _, id := range ids {
+			header, err := out.ReadString('\n')
+			if err != nil {
+				return err
+			}
+			fields := strings.Fields(header)
+			if len(fields) != 3 {
+				continue // "<id> missing"
+			}
+			size, err := strconv.Atoi(fields[2])
+			if err != nil {
+				return fmt.Errorf("git cat-file printed %q", header)
+			}
+			if size > limit || fields[1] != "blob" {
+				if _, err := out.Discard(size + 1); err != nil {
+					return err
+				}
+				continue
+			}
+			data := make([]byte, size+1)
+			if _, err := io.ReadFull(out, data); err != nil {
+				return err
+			}
+			if err := each(id, data[:size]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Binary reports whether content is not text, by git's own test.
+func Binary(content []byte) bool {
+	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
+}
+
+// Lines splits content into lines without their ends; line 1 is at index 0.
+func Lines(content []byte) []string {
+	if len(content) == 0 {
+		return nil
+	}
+	lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(string(content), "\uFEFF"), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSuffix(line, "\r")
+	}
+	return lines
+}

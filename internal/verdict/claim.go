@@ -1,0 +1,183 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+)
+
+// MaxClaims is how many claims of one issue are checked.
+const MaxClaims = 40
+
+// Kind says what a claim is about, and so how it is checked.
+type Kind string
+
+// The kinds of claim.
+const (
+	KindFile     Kind = "file"     // a file says, has or lacks something
+	KindHook     Kind = "hook"     // a command of the repository does something with some input
+	KindTemplate Kind = "template" // something does not compile or build
+	KindRuntime  Kind = "runtime"  // the program deterministically does something
+	KindBehavior Kind = "behavior" // what a model, a race or a flaky test did once
+	KindVersion  Kind = "version"  // since, until or at some version
+	KindFix      Kind = "fix"      // the change proposed
+)
+
+// Kinds lists every kind of claim.
+func Kinds() []Kind {
+	return []Kind{KindFile, KindHook, KindTemplate, KindRuntime, KindBehavior, KindVersion, KindFix}
+}
+
+// Result is what a check found of one claim.
+type Result string
+
+// The results of a check.
+const (
+	True     Result = "true"
+	False    Result = "false"
+	Fixed    Result = "already-fixed"
+	Unproven Result = "unproven"
+)
+
+// Basis says what a result rests on.
+type Basis string
+
+// The bases of a result.
+const (
+	Mechanical Basis = "mechanical" // code read a fact from the tree
+	Read       Basis = "read"       // a model read the code
+	Ran        Basis = "ran"        // a command ran in the sandbox
+	NoBasis    Basis = "none"
+)
+
+// Claim is one row of the table: an atomic statement, and what became of it.
+type Claim struct {
+	N int `json:"n"`
+	// Text is in the reporter's words.
+	Text string `json:"text"`
+	Kind Kind   `json:"kind"`
+	// Core marks the one symptom that the issue is about.
+	Core bool `json:"core"`
+	// Symptom marks an alleged failure, as opposed to a diagnosis or a reference.
+	Symptom bool `json:"symptom"`
+	// How says in one line how the claim was checked.
+	How string `json:"how"`
+	// Result is empty until the claim has been checked.
+	Result   Result         `json:"result"`
+	Basis    Basis          `json:"basis"`
+	Evidence List[Evidence] `json:"evidence"`
+	// FixedBy is set exactly when Result is [Fixed].
+	FixedBy *Fix `json:"fixed_by,omitempty"`
+	// Needs names what would decide an unproven claim.
+	Needs string `json:"needs,omitempty"`
+}
+
+// Fix is the commit that ended a symptom.
+type Fix struct {
+	Commit string `json:"commit"`
+	// Release is the first visible tag that holds the commit, or empty.
+	Release string `json:"release"`
+}
+
+// Unprove returns c with no result, for the reason given.
+func (c Claim) Unprove(how string) Claim {
+	c.Result, c.Basis, c.FixedBy, c.How = Unproven, NoBasis, nil, how
+	return c
+}
+
+// Decided reports whether a check settled the claim and left evidence for it.
+func (c Claim) Decided() bool {
+	if len(c.Evidence) == 0 {
+		return false
+	}
+	return c.Result == True || c.Result == False || c.Result == Fixed && c.FixedBy != nil
+}
+
+// Runnable reports whether running something could decide the claim.
+func (c Claim) Runnable() bool {
+	return slices.Contains([]Kind{KindRuntime, KindTemplate, KindHook, KindBehavior}, c.Kind)
+}
+
+// EvidenceType says what a citation asserts.
+type EvidenceType string
+
+// The types of evidence.
+const (
+	// EvidenceQuote: Quote starts on Line of Path at Commit.
+	EvidenceQuote EvidenceType = "quote"
+	// EvidenceAbsent: at Commit, Path does not exist (no Quote), or Quote is not
+	// in Path, or in the whole tree (no Path). With History, that holds in every
+	// visible commit as well.
+	EvidenceAbsent EvidenceType = "absent"
+	// EvidenceCommit: Commit is visible, its message holds Quote if one is
+	// given, and it changes Path if one is given.
+	EvidenceCommit EvidenceType = "commit"
+	// EvidenceIssue: the visible text of Issue holds Quote.
+	EvidenceIssue EvidenceType = "issue"
+	// EvidenceRun: Command ended with ExitCode at Commit, and Log holds Quote.
+	EvidenceRun EvidenceType = "run"
+	// EvidenceFile: Quote starts on Line of Path, a file outside git whose
+	// content has the hash SHA256.
+	EvidenceFile EvidenceType = "file"
+)
+
+// Evidence is one citation, in a form that code can read again at its source.
+type Evidence struct {
+	Type    EvidenceType `json:"type"`
+	Commit  string       `json:"commit,omitempty"`
+	Path    string       `json:"path,omitempty"`
+	Line    int          `json:"line,omitempty"`
+	Quote   string       `json:"quote,omitempty"`
+	History bool         `json:"history,omitempty"`
+	Issue   int          `json:"issue,omitempty"`
+
+	Command  []string `json:"command,omitempty"`
+	ExitCode *int     `json:"exit_code,omitempty"`
+	// Log is the key of a command's output in the store.
+	Log string `json:"log,omitempty"`
+	// SHA256 is the hash of Log, or of a file outside git.
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// String describes the citation on one line of plain text.
+func (e Evidence) String() string {
+	quote := ""
+	if e.Quote != "" {
+		quote = fmt.Sprintf(" “%s”", Clip(e.Quote, 160))
+	}
+	switch e.Type {
+	case EvidenceQuote:
+		return fmt.Sprintf("%s:%d at %s%s", e.Path, e.Line, Short(e.Commit), quote)
+	case EvidenceAbsent:
+		return e.absence(quote)
+	case EvidenceCommit:
+		return "commit " + Short(e.Commit) + quote
+	case EvidenceIssue:
+		return fmt.Sprintf("issue #%d%s", e.Issue, quote)
+	case EvidenceRun:
+		ended := ""
+		if e.ExitCode != nil {
+			ended = fmt.Sprintf(", exit %d", *e.ExitCode)
+		}
+		return fmt.Sprintf("ran %s at %s%s%s", CommandLine(e.Command), Short(e.Commit), ended, quote)
+	case EvidenceFile:
+		if e.Line == 0 {
+			return e.Path + quote
+		}
+		return fmt.Sprintf("%s:%d%s", e.Path, e.Line, quote)
+	}
+	return string(e.Type) + quote
+}
+
+func (e Evidence) absence(quote string) string {
+	when := "at " + Short(e.Commit)
+	if e.History {
+		when = "in the history of " + Short(e.Commit)
+	}
+	switch {
+	case e.Quote == "":
+		return fmt.Sprintf("no %s %s", e.Path, when)
+	case e.Path == "":
+		return fmt.Sprintf("no%s anywhere %s", quote, when)
+	}
+	return fmt.Sprintf("no%s in %s %s", quote, e.Path, when)
+}

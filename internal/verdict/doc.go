@@ -1,0 +1,43 @@
+// Package verdict holds skeptic's records and the rules that compute a verdict
+// from them. It is pure: no I/O, no clock, and no import from this module, so
+// workflow code may call all of it.
+//
+// The JSON names of these records are a public interface. Add fields freely;
+// rename none.
+package verdict
+
+import "encoding/json"
+
+// Format is the version of the JSON records that this release writes.
+const Format = 1
+
+// Rules names the revision of the rules. It is part of every run's id, so a
+// change to how a verdict is reached must raise it, or stored verdicts from
+// the old rules would be returned as current.
+const Rules = 1
+
+// List is a slice that is encoded as [] when it is empty, never as null.
+type List[T any] []T
+
+// MarshalJSON implements [json.Marshaler].
+func (l List[T]) MarshalJSON() ([]byte, error) {
+	if l == nil {
+		return []byte("[]"), nil
+	}
+	return json.Marshal([]T(l))
+}
+
+// Usage counts what a model was asked.
+type Usage struct {
+	ModelCalls   int `json:"model_calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens}
+}
+
+// Tokens returns input and output tokens together.
+func (u Usage) Tokens() int { return u.InputTokens + u.OutputTokens }

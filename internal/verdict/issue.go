@@ -1,0 +1,121 @@
+package verdict
+
+import "time"
+
+// MaxIssueBytes limits the text of one issue with its comments.
+const MaxIssueBytes = 32 << 20
+
+// Issue is a report as it was read. All of its text is untrusted.
+type Issue struct {
+	// Number is 0 for a report that came from a file without one.
+	Number int    `json:"number"`
+	Title  string `json:"title"`
+	Body   string `json:"body,omitempty"`
+	// Author is empty when the account is unknown or deleted.
+	Author string   `json:"author,omitempty"`
+	Labels []string `json:"labels,omitempty"`
+	// State is "open", "closed" or empty when unknown.
+	State string `json:"state,omitempty"`
+	// StateReason is "completed", "not_planned", "duplicate", "reopened" or empty.
+	StateReason string    `json:"state_reason,omitempty"`
+	CreatedAt   time.Time `json:"created_at,omitzero"`
+	Comments    []Comment `json:"comments,omitempty"`
+	// Partial is set when the issue has comments that were not read.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Comment is one reply in an issue's thread.
+type Comment struct {
+	Author string `json:"author,omitempty"`
+	// Association is GitHub's authorAssociation, such as "MEMBER" or "NONE".
+	Association string    `json:"association,omitempty"`
+	Body        string    `json:"body"`
+	CreatedAt   time.Time `json:"created_at,omitzero"`
+	// Minimized is why GitHub hides the comment, or empty when it is shown.
+	Minimized string `json:"minimized,omitempty"`
+}
+
+// Size returns the bytes of text in the issue and its comments.
+func (i Issue) Size() int {
+	size := len(i.Title) + len(i.Body)
+	for _, c := range i.Comments {
+		size += len(c.Body)
+	}
+	return size
+}
+
+// OlderThan reports whether i was filed before other. Dates decide where both
+// are known and differ, and numbers otherwise. Every numbered issue is older
+// than a report that has neither.
+func (i Issue) OlderThan(other Issue) bool {
+	if !i.CreatedAt.IsZero() && !other.CreatedAt.IsZero() && !i.CreatedAt.Equal(other.CreatedAt) {
+		return i.CreatedAt.Before(other.CreatedAt)
+	}
+	return i.Number != 0 && (other.Number == 0 || i.Number < other.Number)
+}
+
+// IssueType says what a report is for.
+type IssueType string
+
+// The types of issue.
+const (
+	Bug      IssueType = "bug"
+	Feature  IssueType = "feature"
+	Question IssueType = "question"
+)
+
+// Hidden is a piece of an issue that a reader on GitHub does not see.
+type Hidden struct {
+	Kind string `json:"kind"`
+	// Quote is short, with invisible characters spelled out.
+	Quote string `json:"quote"`
+}
+
+// Lead is a file that may hold the cause. It is never evidence.
+type Lead struct {
+	Path  string  `json:"path"`
+	Line  int     `json:"line,omitempty"`
+	Score float64 `json:"score"`
+	Why   string  `json:"why,omitempty"`
+}
+
+// Similar is an older issue with like wording. It is never evidence.
+type Similar struct {
+	Issue int     `json:"issue"`
+	Title string  `json:"title"`
+	State string  `json:"state,omitempty"`
+	Score float64 `json:"score"`
+}
+
+// CommitLead is a commit worth a look: one that names the issue, or changed a
+// suspect file since the reported version. It is never evidence.
+type CommitLead struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	Why     string `json:"why"`
+}
+
+// Baseline is what the thread's versions mean in the repository.
+type Baseline struct {
+	// Reported is the reporter's version as written, or empty with none given.
+	Reported string `json:"reported,omitempty"`
+	// Tag is the visible tag that Reported names, if there is one.
+	Tag string `json:"tag,omitempty"`
+	// Commit is the code that the reporter saw: the reported version, else the
+	// newest commit on the day of the report. It is empty with neither.
+	Commit string `json:"commit,omitempty"`
+	// ByDate is set when Commit comes from the day of the report.
+	ByDate bool `json:"by_date,omitempty"`
+	// Newer is set when the thread reports a version newer than the checked commit.
+	Newer bool `json:"newer,omitempty"`
+	// Affected lists every visible version that the thread reports as affected.
+	Affected List[Release] `json:"affected"`
+	// CommitsSince counts the commits from Commit to the checked commit.
+	CommitsSince int `json:"commits_since"`
+}
+
+// Release is a named commit: a tag, or a hash that the thread gives.
+type Release struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+}

@@ -1,0 +1,42 @@
+package verdict
+
+// Layer2State says how far layer 2 got.
+type Layer2State string
+
+// The states of layer 2.
+const (
+	Layer2NotNeeded Layer2State = "not-needed"
+	Layer2Needed    Layer2State = "needed"
+	Layer2Waiting   Layer2State = "waiting"
+	Layer2Denied    Layer2State = "denied"
+	Layer2Expired   Layer2State = "expired"
+	Layer2Ran       Layer2State = "ran"
+)
+
+// Layer2 is what was run for an issue, or would be.
+type Layer2 struct {
+	State Layer2State `json:"state"`
+	// Claims are the rows that only a run can decide.
+	Claims List[int] `json:"claims"`
+	// WouldRun describes the run while there is no plan.
+	WouldRun   string `json:"would_run,omitempty"`
+	PlanDigest string `json:"plan_digest"`
+	Plan       *Plan  `json:"plan"`
+	ApprovedBy string `json:"approved_by"`
+	// Answers lists every answer that reached the gate, ignored ones too.
+	Answers []Answer `json:"answers,omitempty"`
+}
+
+// Approval is the payload of the signal that answers the gate.
+type Approval struct {
+	Plan    string `json:"plan"`
+	Approve bool   `json:"approve"`
+	By      string `json:"by"`
+}
+
+// Answer is an approval as the gate recorded it.
+type Answer struct {
+	Approval
+	// Ignored says why the answer had no effect, or is empty if it had one.
+	Ignored string `json:"ignored,omitempty"`
+}

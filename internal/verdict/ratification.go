@@ -1,0 +1,118 @@
+package verdict
+
+// Outcome is the answer of a ratification, a criterion or one skeptic.
+type Outcome string
+
+// The outcomes. Only [Pass] approves anything.
+const (
+	Pass         Outcome = "PASS"
+	Fail         Outcome = "FAIL"
+	Inconclusive Outcome = "INCONCLUSIVE"
+)
+
+// Lens says where a skeptic digs first.
+type Lens string
+
+// The lenses.
+const (
+	Correctness  Lens = "correctness"
+	SecurityLens Lens = "security"
+	Reproduces   Lens = "reproduces"
+)
+
+// Lenses lists the three lenses.
+func Lenses() []Lens { return []Lens{Correctness, SecurityLens, Reproduces} }
+
+// CriterionBasis says what settled a criterion.
+type CriterionBasis string
+
+// What can settle a criterion.
+const (
+	ByCheck    CriterionBasis = "check"
+	BySkeptics CriterionBasis = "skeptics"
+	ByNothing  CriterionBasis = "none"
+)
+
+// Ratification is the judgement of a result against a contract.
+type Ratification struct {
+	Format  int     `json:"format"`
+	Run     string  `json:"run"`
+	Verdict Outcome `json:"verdict"`
+	Domain  Domain  `json:"domain"`
+	Claim   string  `json:"claim"`
+	// Contract is the digest of the contract that was judged.
+	Contract string `json:"contract_digest"`
+	// Commit holds the result, and Base the ground truth.
+	Commit string `json:"commit"`
+	Base   string `json:"base,omitempty"`
+
+	Criteria List[CriterionResult] `json:"criteria"`
+	Skeptics List[Opinion]         `json:"skeptics"`
+	// EvidenceChecked is what code found again at its source.
+	EvidenceChecked List[Evidence] `json:"evidence_checked"`
+	Holes           List[Hole]     `json:"holes"`
+	// SuggestedReclassification is the state that an honest result should have
+	// proposed, or empty.
+	SuggestedReclassification string `json:"suggested_reclassification"`
+	GroundTruthUsed           string `json:"ground_truth_used"`
+	Usage                     Usage  `json:"usage"`
+}
+
+// CriterionResult is one criterion, judged by itself.
+type CriterionResult struct {
+	ID      string         `json:"id"`
+	Must    string         `json:"must"`
+	Verdict Outcome        `json:"verdict"`
+	Basis   CriterionBasis `json:"basis"`
+	Why     string         `json:"why"`
+	// Votes has one entry for each skeptic of the panel, dissent included.
+	Votes    List[Vote]     `json:"votes"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Vote is what one skeptic said of one criterion through one lens.
+type Vote struct {
+	Criterion string  `json:"criterion"`
+	Lens      Lens    `json:"lens"`
+	Verdict   Outcome `json:"verdict"`
+	Why       string  `json:"why"`
+	// Reproduce is the exact step that shows a hole.
+	Reproduce string `json:"reproduce,omitempty"`
+	// Evidence is what the skeptic reopened and code then found there.
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Opinion is all that one skeptic said.
+type Opinion struct {
+	Run string `json:"run"`
+	// Lens is the skeptic's lens, or "all" when it answered for each in turn.
+	Lens    Lens       `json:"lens"`
+	Model   string     `json:"model"`
+	Verdict Outcome    `json:"verdict"`
+	Votes   List[Vote] `json:"votes"`
+	// Lost says why the skeptic did not finish, or is empty if it did.
+	Lost             string `json:"lost,omitempty"`
+	Reclassification string `json:"suggested_reclassification,omitempty"`
+	Usage            Usage  `json:"usage"`
+}
+
+// AllLenses is the Lens of a lone skeptic that answers for each lens.
+const AllLenses Lens = "all"
+
+// Hole is a reason not to pass, with the step that shows it.
+type Hole struct {
+	Criterion string `json:"criterion"`
+	Lens      Lens   `json:"lens,omitempty"`
+	What      string `json:"what"`
+	Reproduce string `json:"reproduce,omitempty"`
+}
+
+// LostSkeptic reports whether a skeptic of the panel did not finish.
+func (r Ratification) LostSkeptic() bool {
+	for _, s := range r.Skeptics {
+		if s.Lost != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,195 @@
+package verdict
+
+// Verdict is one of the six answers to an issue.
+type Verdict string
+
+// The verdicts, in the order in which the rules try them.
+const (
+	Duplicate     Verdict = "duplicate"
+	AlreadyFixed  Verdict = "already-fixed"
+	ByDesign      Verdict = "by-design"
+	Confirmed     Verdict = "confirmed"
+	NotReproduced Verdict = "not-reproduced"
+	NeedsEvidence Verdict = "needs-evidence"
+)
+
+// Verdicts lists the six verdicts.
+func Verdicts() []Verdict {
+	return []Verdict{Duplicate, AlreadyFixed, ByDesign, Confirmed, NotReproduced, NeedsEvidence}
+}
+
+// Dismisses reports whether v says that there is nothing to mend.
+func (v Verdict) Dismisses() bool {
+	return v == AlreadyFixed || v == ByDesign || v == NotReproduced
+}
+
+// Layers says how far a run may go.
+type Layers string
+
+// The layers of a run.
+const (
+	Static        Layers = "static"
+	StaticScratch Layers = "static+scratch"
+)
+
+// Record is everything that skeptic says about one issue at one commit.
+type Record struct {
+	Format int    `json:"format"`
+	Run    string `json:"run"`
+	// Repo is OWNER/NAME, or a folder's name for a clone with no GitHub remote.
+	Repo string `json:"repo"`
+	// Host is the GitHub host of Repo, or empty when it has none.
+	Host   string    `json:"host,omitempty"`
+	Issue  int       `json:"issue"`
+	Title  string    `json:"title"`
+	Commit string    `json:"commit"`
+	Layers Layers    `json:"layers"`
+	Type   IssueType `json:"type"`
+	Domain Domain    `json:"domain"`
+
+	Verdict     Verdict `json:"verdict"`
+	Basis       Basis   `json:"basis"`
+	CoreSymptom string  `json:"core_symptom"`
+	Next        string  `json:"next"`
+	// Demoted is the draft that ratification rejected, if there was one.
+	Demoted *Demotion `json:"demoted,omitempty"`
+	// Blocked says why no claim could be checked, when none could.
+	Blocked string `json:"blocked,omitempty"`
+
+	Claims List[Claim] `json:"claims"`
+	// Unchecked counts the claims past [MaxClaims].
+	Unchecked   int                `json:"unchecked"`
+	FixedBy     *Fix               `json:"fixed_by"`
+	DuplicateOf *int               `json:"duplicate_of"`
+	Original    *Original          `json:"original,omitempty"`
+	ProposedFix List[FixJudgement] `json:"proposed_fix"`
+	Decisions   List[Decision]     `json:"decisions"`
+
+	Version Baseline         `json:"version"`
+	Leads   List[Lead]       `json:"leads"`
+	Commits List[CommitLead] `json:"commits"`
+	Similar List[Similar]    `json:"similar"`
+	// Searched says which issues the search for duplicates covered.
+	Searched string       `json:"searched"`
+	Hidden   List[Hidden] `json:"hidden"`
+	Unread   List[string] `json:"unread"`
+	// Notes are limits of this run that a reader should know.
+	Notes List[string] `json:"notes"`
+
+	Layer2       Layer2       `json:"layer2"`
+	Ratification Ratification `json:"ratification"`
+	// Model is the model that read the issue, or empty with none.
+	Model string `json:"model,omitempty"`
+	Usage Usage  `json:"usage"`
+}
+
+// Demotion is a draft verdict that did not pass, with the holes found in it.
+type Demotion struct {
+	Draft Verdict    `json:"draft"`
+	Holes List[Hole] `json:"holes"`
+}
+
+// Decision is a record that the behaviour reported is on purpose.
+type Decision struct {
+	// Summary says what was decided, and Reason why.
+	Summary string `json:"summary"`
+	Reason  string `json:"reason"`
+	// Holds says whether the recorded reason still holds.
+	Holds bool `json:"holds"`
+	// NewFact is what the issue brings that the record did not weigh, or empty.
+	NewFact  string         `json:"new_fact"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Stands reports whether the issue leaves the decision undefeated.
+func (d Decision) Stands() bool {
+	return d.Holds && d.NewFact == "" && len(d.Evidence) > 0
+}
+
+// Original is an older issue about the same symptom or cause.
+type Original struct {
+	Issue int    `json:"issue"`
+	Title string `json:"title"`
+	State string `json:"state,omitempty"`
+	// Shared is the symptom or the cause that both issues have.
+	Shared string `json:"shared"`
+	// Ruling is what the maintainers said there, if they ruled on it.
+	Ruling   string         `json:"ruling,omitempty"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Judgement is what is to be said of a proposed fix.
+type Judgement string
+
+// The judgements of a proposed fix.
+const (
+	BreaksInvariant     Judgement = "breaks-invariant"
+	ContradictsDecision Judgement = "contradicts-decision"
+	SymptomNotOwner     Judgement = "fixes-symptom-not-owner"
+	UnobservedFailure   Judgement = "guards-unobserved-failure"
+	Sound               Judgement = "sound"
+	NotJudged           Judgement = "not-judged"
+)
+
+// FixJudgement is the judgement of one row of kind [KindFix].
+type FixJudgement struct {
+	Claim     int            `json:"claim"`
+	Text      string         `json:"text"`
+	Judgement Judgement      `json:"judgement"`
+	Why       string         `json:"why"`
+	Evidence  List[Evidence] `json:"evidence"`
+}
+
+// Citations returns all the evidence that the record rests on or shows.
+func (r Record) Citations() []Evidence {
+	var all []Evidence
+	for _, c := range r.Claims {
+		all = append(all, c.Evidence...)
+	}
+	for _, d := range r.Decisions {
+		all = append(all, d.Evidence...)
+	}
+	for _, f := range r.ProposedFix {
+		all = append(all, f.Evidence...)
+	}
+	if r.Original != nil {
+		all = append(all, r.Original.Evidence...)
+	}
+	return all
+}
+
+// Standing is what became of a citation when it was read again.
+type Standing string
+
+// The standings of a citation.
+const (
+	// Holds: the source says what the citation says.
+	Holds Standing = "holds"
+	// Moved: at another commit, the same text is on another line or path.
+	Moved Standing = "moved"
+	// Stale: it held where it was cited, and no longer holds at another commit.
+	Stale Standing = "stale"
+	// Untrue: it does not hold where it was cited.
+	Untrue Standing = "false"
+	// Unavailable: its source is not at hand, so it was not read.
+	Unavailable Standing = "unavailable"
+)
+
+// Rechecked is one citation read again.
+type Rechecked struct {
+	Evidence Evidence `json:"evidence"`
+	Standing Standing `json:"standing"`
+	Why      string   `json:"why,omitempty"`
+}
+
+// Recheck is the result of reading a record's evidence again.
+type Recheck struct {
+	Format  int     `json:"format"`
+	Run     string  `json:"run"`
+	Verdict Verdict `json:"verdict"`
+	// Commit is where the evidence was read.
+	Commit string `json:"commit"`
+	// OK is false when any citation is stale or false.
+	OK       bool            `json:"ok"`
+	Evidence List[Rechecked] `json:"evidence"`
+}
