@@ -1,0 +1,63 @@
+package search
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// role is what a file is for, judged by its path.
+type role int
+
+const (
+	roleSource role = iota
+	roleTest
+	// roleAside is code that is not the product: examples, benchmarks, and what
+	// is vendored or generated.
+	roleAside
+	roleDoc
+	// roleOther is configuration, data and the rest.
+	roleOther
+)
+
+var (
+	sourceExtensions = wordSet(`.go .py .pyx .js .jsx .mjs .cjs .ts .tsx .mts .vue .svelte .rs .java .kt .scala .groovy .c .h
+		.cc .cpp .cxx .hpp .hh .m .mm .cs .fs .swift .rb .php .pl .pm .lua .r .jl .dart .ex .exs .erl .hs .ml .clj .zig .nim
+		.sh .bash .zsh .ps1 .sql .proto .tf .css .scss .less .el .vim .cu .f90 .sol .tmpl`)
+	docExtensions = wordSet(`.md .mdx .markdown .rst .adoc .asciidoc .txt .org .rdoc .pod`)
+	// skippedExtensions are not worth reading from git.
+	skippedExtensions = wordSet(`.png .jpg .jpeg .gif .ico .svg .webp .pdf .zip .gz .bz2 .xz .jar .woff .woff2 .ttf .eot .mp3
+		.mp4 .wasm .so .dll .exe .bin .map .lock .sum`)
+	testFolders  = wordSet(`test tests __tests__ spec specs testdata fixtures __fixtures__ __mocks__ __snapshots__ e2e`)
+	asideFolders = wordSet(`example examples sample samples demo demos bench benches benchmark benchmarks doc docs vendor
+		third_party thirdparty node_modules dist`)
+	testName  = regexp.MustCompile(`^test_|^(conftest|tests?)\.|[._-](tests?|spec)\.|[a-z0-9](Tests?|IT)\.`)
+	asideName = regexp.MustCompile(`\.(min|pb|generated|d)\.|_pb2\.|^zz_generated`)
+)
+
+func extension(file string) string { return strings.ToLower(path.Ext(file)) }
+
+func roleOf(file string) role {
+	dir, name := path.Split(file)
+	under := func(folders map[string]bool) bool {
+		for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
+			if folders[folder] {
+				return true
+			}
+		}
+		return false
+	}
+	switch ext := extension(name); {
+	case docExtensions[ext] && !under(dataFolders) || strings.EqualFold(name, "README"):
+		return roleDoc
+	case !sourceExtensions[ext]:
+		return roleOther
+	case under(testFolders) || testName.MatchString(name):
+		return roleTest
+	case under(asideFolders) || asideName.MatchString(name):
+		return roleAside
+	}
+	return roleSource
+}
+
+var dataFolders = wordSet(`test tests testdata fixtures vendor node_modules`)
