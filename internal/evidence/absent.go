@@ -1,0 +1,138 @@
+package evidence
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+func (s Source) verifyAbsent(ctx context.Context, e verdict.Evidence) error {
+	tree, err := s.View.Repo.Tree(ctx, e.Commit)
+	if err != nil {
+		return err
+	}
+	at := verdict.Short(e.Commit)
+	switch {
+	case e.Path == "" && e.Quote == "":
+		return untrue("the citation does not say what is absent; give a path, a text or both")
+	case utf8.RuneCountInString(e.Quote) > maxQuote || strings.ContainsRune(e.Quote, 0):
+		return untrue("the absence of such a text shows nothing; give the few words that matter")
+	case e.Quote == "" && tree.Has(e.Path):
+		return untrue("%s exists at %s", e.Path, at)
+	case behindLink(tree, e.Path):
+		return untrue("%s is reached through a submodule or a symbolic link, so this tree does not show what it holds", e.Path)
+	case e.Quote != "" && e.Path != "" && !tree.Has(e.Path):
+		return untrue("there is no %s at %s to search; cite the path alone as absent, or name one that exists", e.Path, at)
+	case e.History && s.View.Repo.Shallow():
+		return untrue("a shallow clone cannot prove that something never existed; run git fetch --unshallow")
+	}
+	if e.Quote != "" {
+		if err := textAbsent(ctx, s.View.Repo, tree, e); err != nil {
+			return err
+		}
+	}
+	if !e.History {
+		return nil
+	}
+	if e.Quote != "" {
+		return textNeverExisted(ctx, s.View, e)
+	}
+	touched, err := s.View.Repo.Log(ctx, gitrepo.LogQuery{From: s.View.Tips(), Paths: []string{e.Path}, FullHistory: true, Max: 1})
+	if len(touched) > 0 {
+		return untrue("%s once existed: see %s", e.Path, describe(touched[0]))
+	}
+	return err
+}
+
+// behindLink reports whether name, or a folder above it, is a submodule or a
+// symbolic link.
+func behindLink(tree *gitrepo.Tree, name string) bool {
+	for i, r := range name + "/" {
+		if r != '/' {
+			continue
+		}
+		if entry, ok := tree.Lookup(name[:i]); ok && !entry.Regular() {
+			return true
+		}
+	}
+	return false
+}
+
+// textAbsent checks that no file at or below e.Path holds e.Quote, however it
+// is wrapped or indented.
+func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e verdict.Evidence) error {
+	entries := tree.Under(e.Path)
+	if entry, ok := tree.Lookup(e.Path); ok {
+		entries = []gitrepo.Entry{entry}
+	}
+	var ids []string
+	unread := map[string]string{}
+	for _, entry := range entries {
+		if _, listed := unread[entry.ID]; !listed && !entry.Submodule() {
+			ids, unread[entry.ID] = append(ids, entry.ID), entry.Path
+		}
+	}
+	holds := holder(e.Quote)
+	err := repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
+		if holds(content) {
+			return untrue("the text is at %s:%d", unread[id], newFolded(content).nearest(e.Quote, 1))
+		}
+		delete(unread, id)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if name, ok := unread[id]; ok {
+			return &gitrepo.UnreadableError{Path: name}
+		}
+	}
+	return nil
+}
+
+// holder returns a test of whether content holds the folded text. Few files
+// have its longest word, and only those need folding.
+func holder(text string) func(content []byte) bool {
+	word := []byte(longest(strings.Fields(text)))
+	return func(content []byte) bool {
+		content = decode(content)
+		return bytes.Contains(content, word) && strings.Contains(fold(string(content)), text)
+	}
+}
+
+func longest(texts []string) string {
+	if len(texts) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) })
+}
+
+// textNeverExisted reads every version of every file, which git's own search of
+// history does not: it passes over what a merge itself wrote.
+func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidence) error {
+	var paths []string
+	if e.Path != "" {
+		paths = []string{e.Path}
+	}
+	ids, complete, err := view.Repo.HistoryBlobs(ctx, view.Tips(), paths...)
+	if err != nil {
+		return err
+	}
+	holds, read := holder(e.Quote), 0
+	err = view.Repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
+		if read++; holds(content) {
+			return untrue("the text is in an earlier version of a file (blob %s); git log -S finds the commit", verdict.Short(id))
+		}
+		return nil
+	})
+	if err == nil && (!complete || read < len(ids)) {
+		return unavailable("some files of the history cannot be read, being too large or missing from this clone; use a full clone")
+	}
+	return err
+}

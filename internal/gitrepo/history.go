@@ -1,0 +1,61 @@
+package gitrepo
+
+import (
+	"bufio"
+	"context"
+	"strings"
+)
+
+// HistoryBlobs returns every version of every file in the ancestors of tips,
+// or only of those at or below paths, and whether the clone has them all.
+func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) (ids []string, complete bool, err error) {
+	revisions, err := revisionList(tips, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	args := []string{
+		"rev-list", "--objects", "--no-object-names", "--missing=print", "--full-history",
+		"--filter=object:type=blob", "--filter-provided-objects", "--stdin", "--",
+	}
+	complete = true
+	err = r.stream(ctx, revisions, append(args, paths...), func(out *bufio.Reader) error {
+		for {
+			line, err := out.ReadString('\n')
+			if err != nil {
+				return err
+			}
+			if strings.HasPrefix(line, "?") {
+				complete = false
+			} else {
+				ids = append(ids, strings.TrimSpace(line))
+			}
+		}
+	})
+	return ids, complete, err
+}
+
+// MergedBy returns the merge that brought commit into the first-parent line of
+// head, or "" if commit is on that line itself or is no ancestor of head.
+func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error) {
+	if err := needHashes(commit, head); err != nil {
+		return "", err
+	}
+	out, err := r.git(ctx, "rev-list", "--parents", "--ancestry-path", head, "^"+commit)
+	if err != nil {
+		return "", err
+	}
+	firstParent := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			firstParent[fields[0]] = fields[1]
+		}
+	}
+	merge := ""
+	for ; firstParent[head] != ""; head = firstParent[head] {
+		merge = head
+	}
+	if head == commit {
+		return "", nil
+	}
+	return merge, nil
+}
