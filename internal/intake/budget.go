@@ -1,0 +1,88 @@
+package intake
+
+import (
+	"regexp"
+	"strings"
+)
+
+// GitHub accepts 65,536 characters in a body, so ordinary threads fit whole.
+const (
+	maxPartBytes   = 512 << 10
+	maxThreadBytes = 1 << 20
+	maxWork        = 2_000_000_000
+	// cellWork is the price of a table cell, which costs memory more than time.
+	cellWork   = 20_000
+	maxNesting = 64
+)
+
+var (
+	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	tableDelimiter = regexp.MustCompile(`^[ \t>|:-]*-[ \t|:-]*$`)
+	deepNesting    = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:)){64}`)
+)
+
+// A budget bounds the parsing of one thread. Markdown takes time in proportion
+// to a paragraph's length times its markers, and memory in proportion to a
+// table's rows times its columns, so bytes alone are no bound.
+type budget struct {
+	bytes, work int
+	// targets is for link targets, since one definition serves any number of links.
+	targets  int
+	exceeded bool
+}
+
+func newBudget() *budget {
+	return &budget{bytes: maxThreadBytes, work: maxWork, targets: maxThreadBytes}
+}
+
+// take returns as much of text as the budget allows, as UTF-8 with LF line ends.
+func (b *budget) take(text string) string {
+	limit := min(b.bytes, maxPartBytes)
+	text = strings.TrimPrefix(text, "\uFEFF")
+	// CRLF at most doubles the length, so this much is enough to overrun the limit.
+	text = strings.ToValidUTF8(lineEnds.Replace(text[:min(len(text), 2*limit+2)]), "\uFFFD")
+	kept := head(text, limit)
+	kept = kept[:b.afford(kept)]
+	b.bytes -= len(kept)
+	if len(kept) == len(text) {
+		return text
+	}
+	b.exceeded = true
+	// Cut in half, a comment, tag, link or formula would show what it hides.
+	paragraph := strings.LastIndex(kept, "\n\n") + 1
+	if open := strings.IndexAny(kept[paragraph:], "<[$"); open >= 0 {
+		kept = kept[:paragraph+open]
+	}
+	return kept
+}
+
+// afford pays for the lines of text in turn, and returns the bytes paid for.
+func (b *budget) afford(text string) int {
+	var paid, length, columns int
+	for line := range strings.Lines(text) {
+		if strings.Trim(line, " \t\n") == "" {
+			length, columns = 0, 0
+		}
+		if strings.Contains(line, "|") && tableDelimiter.MatchString(strings.TrimSuffix(line, "\n")) {
+			columns = max(columns, strings.Count(line, "|")+1)
+		}
+		length += len(line)
+		work := markers(line)*length + columns*cellWork
+		if work > b.work || len(line) >= maxNesting && deepNesting.MatchString(line) {
+			break
+		}
+		b.work -= work
+		paid += len(line)
+	}
+	return paid
+}
+
+func markers(line string) int {
+	count := 0
+	for i := range len(line) {
+		if strings.IndexByte("*_~[]<`", line[i]) >= 0 {
+			count++
+		}
+	}
+	return count
+}
