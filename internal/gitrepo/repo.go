@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/memo"
 )
 
 // ErrNotFound is wrapped by errors about a revision, path or object that the
@@ -31,8 +33,8 @@ var ErrNotRepository = errors.New("not a git repository")
 type Repo struct {
 	gitDir  string
 	shallow bool
-	trees   memo[*Tree]
-	views   memo[*View]
+	trees   memo.Memo[*Tree]
+	views   memo.Memo[*View]
 }
 
 // Open finds the repository that holds dir.

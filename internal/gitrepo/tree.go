@@ -70,7 +70,7 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 	if err := needHashes(commit); err != nil {
 		return nil, err
 	}
-	return r.trees.get(commit, func() (*Tree, error) {
+	return r.trees.Get(commit, func() (*Tree, error) {
 		out, err := r.git(ctx, "ls-tree", "-rz", "--full-tree", commit)
 		if err != nil {
 			return nil, fmt.Errorf("listing %s: %w", commit, err)

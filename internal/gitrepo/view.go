@@ -31,7 +31,7 @@ type View struct {
 
 // At returns the view from commit.
 func (r *Repo) At(ctx context.Context, commit string) (*View, error) {
-	return r.views.get(commit, func() (*View, error) {
+	return r.views.Get(commit, func() (*View, error) {
 		head, err := r.Commit(ctx, commit)
 		if err != nil {
 			return nil, err

@@ -65,7 +65,9 @@ type CriterionResult struct {
 	Verdict Outcome        `json:"verdict"`
 	Basis   CriterionBasis `json:"basis"`
 	Why     string         `json:"why"`
-	// Votes has one entry for each skeptic of the panel, dissent included.
+	// Reproduce is the exact step that shows why a check did not pass.
+	Reproduce string `json:"reproduce,omitempty"`
+	// Votes has an entry for each skeptic and lens, dissent included.
 	Votes    List[Vote]     `json:"votes"`
 	Evidence List[Evidence] `json:"evidence"`
 }

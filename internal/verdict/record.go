@@ -97,7 +97,9 @@ type Decision struct {
 	// Holds says whether the recorded reason still holds.
 	Holds bool `json:"holds"`
 	// NewFact is what the issue brings that the record did not weigh, or empty.
-	NewFact  string         `json:"new_fact"`
+	NewFact string `json:"new_fact"`
+	// Claims are the symptoms that the decision accounts for.
+	Claims   List[int]      `json:"claims"`
 	Evidence List[Evidence] `json:"evidence"`
 }
 

@@ -1,0 +1,104 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	defaultContext = 128_000
+	minContext     = 4_000
+)
+
+// Env is what the environment sets.
+type Env struct {
+	// Home holds all state: the engine's database, the cache and, by default, the store.
+	Home string
+	// Store is a folder or a bucket URL.
+	Store  string
+	Models Models
+	// ModelAPI is "responses", "chat", or empty to choose by BaseURL.
+	ModelAPI string
+	BaseURL  string
+	APIKey   string
+}
+
+// Models are the settings that can change a verdict. They are part of a run's
+// id, and only a process with the same ones may work on the run.
+type Models struct {
+	// Model reads issues. It is empty when skeptic runs with no model.
+	Model string `json:"model,omitempty"`
+	// Panel are the skeptics' models, used in turn.
+	Panel []string `json:"panel,omitempty"`
+	// Context is how many tokens a request and its reply may hold.
+	Context int `json:"context,omitempty"`
+}
+
+// Differs names the first setting in which m is not the run's, or returns nil.
+func (m Models) Differs(run Models) error {
+	differs := func(setting, here, there string) error {
+		return fmt.Errorf("%s is %q here, but the run was started with %q; set it to that", setting, here, there)
+	}
+	switch {
+	case m.Model != run.Model:
+		return differs("SKEPTIC_MODEL", m.Model, run.Model)
+	case !slices.Equal(m.Panel, run.Panel):
+		return differs("SKEPTIC_PANEL", strings.Join(m.Panel, ","), strings.Join(run.Panel, ","))
+	case m.Context != run.Context:
+		return differs("SKEPTIC_MODEL_CONTEXT", strconv.Itoa(m.Context), strconv.Itoa(run.Context))
+	}
+	return nil
+}
+
+// FromEnv reads the environment.
+func FromEnv() (Env, error) {
+	get := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+	env := Env{ModelAPI: get("SKEPTIC_MODEL_API"), BaseURL: get("OPENAI_BASE_URL"), APIKey: get("OPENAI_API_KEY")}
+	if !slices.Contains([]string{"", "responses", "chat"}, env.ModelAPI) {
+		return Env{}, fmt.Errorf("SKEPTIC_MODEL_API is %q; set it to responses or chat, or unset it", env.ModelAPI)
+	}
+	var err error
+	if env.Home, err = home(); err != nil {
+		return Env{}, err
+	}
+	env.Store = cmp.Or(get("SKEPTIC_STORE"), filepath.Join(env.Home, "store"))
+	env.Models, err = parseModels(get("SKEPTIC_MODEL"), get("SKEPTIC_PANEL"), get("SKEPTIC_MODEL_CONTEXT"))
+	return env, err
+}
+
+func parseModels(model, panel, context string) (Models, error) {
+	m := Models{Model: model}
+	for name := range strings.SplitSeq(cmp.Or(panel, model), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			m.Panel = append(m.Panel, name)
+		}
+	}
+	if m.Model == "" && len(m.Panel) == 0 {
+		return m, nil
+	}
+	tokens, err := strconv.Atoi(cmp.Or(context, strconv.Itoa(defaultContext)))
+	if err != nil || tokens < minContext {
+		return Models{}, fmt.Errorf("SKEPTIC_MODEL_CONTEXT is %q; set it to the model's context in tokens, at least %d", context, minContext)
+	}
+	m.Context = tokens
+	return m, nil
+}
+
+func home() (string, error) {
+	if dir := os.Getenv("SKEPTIC_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "skeptic"), nil
+	}
+	dir, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for skeptic's state (%w); set SKEPTIC_HOME", err)
+	}
+	return filepath.Join(dir, ".local", "state", "skeptic"), nil
+}

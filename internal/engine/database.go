@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/server/common/config"
+	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
+	"go.temporal.io/server/schema/sqlite"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+// retention is how long a finished run stays in the UI. Its verdict stays in
+// the store for good.
+const retention = 30 * 24 * time.Hour
+
+// databaseName records the schema's versions. The server has no migrations for
+// SQLite, so a release that changes them must bring its own.
+const databaseName = "temporal-" + sqlite.Version + "-" + sqlite.VisibilityVersion + ".db"
+
+func openDatabase(dir string, attributes map[string]enumspb.IndexedValueType) (*config.SQL, error) {
+	path := filepath.Join(dir, databaseName)
+	_, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		err = createDatabase(path, attributes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("preparing the engine's database: %w", err)
+	}
+	return sqlConfig(path, "wal", "full"), nil
+}
+
+// createDatabase builds the file under another name, because a half-made one
+// looks finished to the server.
+func createDatabase(path string, attributes map[string]enumspb.IndexedValueType) error {
+	entries, err := os.ReadDir(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, "temporal-") && strings.HasSuffix(name, ".db") {
+			return fmt.Errorf("%s was written by a newer skeptic; use that release, or another SKEPTIC_HOME",
+				filepath.Join(filepath.Dir(path), name))
+		}
+	}
+	draft := path + ".draft"
+	if err := os.WriteFile(draft, nil, 0o600); err != nil {
+		return err
+	}
+	database := sqlConfig(draft, "memory", "off")
+	if err := sqlite.SetupSchema(database); err != nil {
+		return err
+	}
+	settings, err := sqlite.NewNamespaceConfig(clusterName, namespace, false, attributes)
+	if err != nil {
+		return err
+	}
+	settings.Detail.Config.Retention = durationpb.New(retention)
+	if err := sqlite.CreateNamespaces(database, settings); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(draft, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func sqlConfig(path, journal, synchronous string) *config.SQL {
+	return &config.SQL{
+		PluginName: sqliteplugin.PluginName,
+		// The plugin puts the name into a file: URL as it is.
+		DatabaseName:      (&url.URL{Path: path}).EscapedPath(),
+		ConnectAttributes: map[string]string{"mode": "rwc", "journal_mode": journal, "synchronous": synchronous},
+	}
+}

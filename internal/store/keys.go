@@ -1,0 +1,47 @@
+package store
+
+import (
+	"fmt"
+	"net/url"
+)
+
+// This file is the whole layout of the store. What a release has written under
+// these keys must open in every later release.
+
+// RunsPrefix starts the key of every [RunKey].
+const RunsPrefix = "runs/"
+
+// RunKey holds what was asked for when a command started a run.
+func RunKey(run string) string { return RunsPrefix + segment(run) + ".json" }
+
+// ResultKey holds a run's verdict or ratification.
+func ResultKey(run string) string { return "verdicts/" + segment(run) + ".json" }
+
+// IssueKey holds the snapshot of an issue that a run read.
+func IssueKey(run string, number int) string {
+	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)
+}
+
+// FoundKey holds the issues that a run's searches of GitHub found.
+func FoundKey(run string) string { return "snapshots/" + segment(run) + ".found.json" }
+
+// ConfigKey holds a repository's config.
+func ConfigKey(digest string) string { return "configs/" + digest + ".json" }
+
+// PoolKey holds issues to search for duplicates, one JSON object a line.
+func PoolKey(hash string) string { return "pools/" + hash + ".jsonl" }
+
+// FileKey holds a piece of evidence from outside git.
+func FileKey(hash string) string { return "files/" + hash }
+
+// RepliesPrefix starts the key of every model reply kept for a workflow and,
+// since their ids extend its own, for its children.
+func RepliesPrefix(workflow string) string { return "replies/" + segment(workflow) }
+
+// ReplyKey holds a model's reply to the request with that digest.
+func ReplyKey(workflow, digest string) string {
+	return RepliesPrefix(workflow) + "/" + digest + ".json"
+}
+
+// segment keeps an id that another application chose within one path element.
+func segment(id string) string { return url.PathEscape(id) }

@@ -1,0 +1,158 @@
+// Package store keeps what must outlast a process and is too large for a
+// workflow's history: snapshots of issues, verdicts, logs and model replies.
+// It is a blob bucket, by default a folder of plain files.
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"syscall"
+
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/fileblob"
+	_ "gocloud.dev/blob/s3blob" // registers s3://
+	"gocloud.dev/gcerrors"
+)
+
+// ErrNotFound is wrapped by errors about a key that the store lacks.
+var ErrNotFound = errors.New("not in the store")
+
+// Store is a bucket. A write is seen whole or not at all.
+type Store struct {
+	bucket *blob.Bucket
+}
+
+// Open opens a folder (a path, or a file:// URL) or an s3:// bucket.
+func Open(ctx context.Context, location string) (*Store, error) {
+	var bucket *blob.Bucket
+	var err error
+	if dir := strings.TrimPrefix(location, "file://"); !strings.Contains(dir, "://") {
+		if dir != location {
+			dir, _, _ = strings.Cut(dir, "?")
+		}
+		// NoTempDir drafts a file beside its target, since a rename cannot cross file systems.
+		bucket, err = fileblob.OpenBucket(dir, &fileblob.Options{
+			CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite,
+		})
+	} else {
+		bucket, err = blob.OpenBucket(ctx, location)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the store: %w; SKEPTIC_STORE must be a folder that can be written, or an s3:// URL", err)
+	}
+	return &Store{bucket}, nil
+}
+
+// Close releases the bucket.
+func (s *Store) Close() error { return s.bucket.Close() }
+
+// Get returns what is stored under key.
+func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
+	data, err := s.bucket.ReadAll(ctx, key)
+	return data, describe(key, err)
+}
+
+// Put stores data under key.
+func (s *Store) Put(ctx context.Context, key string, data []byte) error {
+	return describe(key, s.bucket.WriteAll(ctx, key, data, &blob.WriterOptions{ContentType: "application/octet-stream"}))
+}
+
+// Upload stores all that r holds under key.
+func (s *Store) Upload(ctx context.Context, key string, r io.Reader) error {
+	return describe(key, s.bucket.Upload(ctx, key, r, &blob.WriterOptions{ContentType: "application/octet-stream"}))
+}
+
+// Range reads length bytes of key from offset; a negative length reads to the end.
+func (s *Store) Range(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	r, err := s.bucket.NewRangeReader(ctx, key, offset, length, nil)
+	if err != nil {
+		return nil, describe(key, err)
+	}
+	return r, nil
+}
+
+// GetJSON decodes what is stored under key into value.
+func (s *Store) GetJSON(ctx context.Context, key string, value any) error {
+	data, err := s.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s in the store is damaged (%w); run again with --fresh", key, err)
+	}
+	return nil
+}
+
+// PutJSON stores value under key.
+func (s *Store) PutJSON(ctx context.Context, key string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.Put(ctx, key, data)
+}
+
+// Delete removes key, if it is there.
+func (s *Store) Delete(ctx context.Context, key string) error {
+	if err := describe(key, s.bucket.Delete(ctx, key)); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// Keys lists the keys that start with prefix, in order.
+func (s *Store) Keys(ctx context.Context, prefix string) ([]string, error) {
+	var keys []string
+	objects := s.bucket.List(&blob.ListOptions{Prefix: prefix})
+	for {
+		object, err := objects.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return keys, nil
+		}
+		if err != nil {
+			return nil, describe(prefix, err)
+		}
+		if !strings.HasSuffix(object.Key, ".tmp") { // a write under way, or cut short
+			keys = append(keys, object.Key)
+		}
+	}
+}
+
+// DeleteAll removes every key that starts with prefix.
+func (s *Store) DeleteAll(ctx context.Context, prefix string) error {
+	keys, err := s.Keys(ctx, prefix)
+	for _, key := range keys {
+		err = errors.Join(err, s.Delete(ctx, key))
+	}
+	return err
+}
+
+func describe(key string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case gcerrors.Code(err) == gcerrors.NotFound:
+		return fmt.Errorf("%s is %w", key, ErrNotFound)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", syscall.ENOSPC)
+	}
+	return fmt.Errorf("store: %s: %w", key, err)
+}
+
+// Hash returns the SHA-256 of data in hexadecimal.
+func Hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Digest returns the [Hash] of value's JSON form.
+func Digest(value any) (string, error) {
+	data, err := json.Marshal(value)
+	return Hash(data), err
+}

@@ -1,0 +1,145 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Findings are all that the rules may look at.
+type Findings struct {
+	Type      IssueType
+	Claims    []Claim
+	Original  *Original
+	Decisions []Decision
+	// Cut is set when some of the thread's text was not read.
+	Cut bool
+	// SymptomDropped is set when the thread may allege a failure that has no row.
+	SymptomDropped bool
+	// Newer is set when the reported version is newer than the commit.
+	Newer bool
+}
+
+// Draft is a verdict that has not been ratified.
+type Draft struct {
+	Verdict Verdict
+	Basis   Basis
+	// Evidence is what the verdict rests on.
+	Evidence []Evidence
+	// FixedBy is set for [AlreadyFixed], and Original for [Duplicate].
+	FixedBy  *Fix
+	Original *Original
+}
+
+// Decide returns the first verdict that the findings support.
+func (f Findings) Decide() Draft {
+	for _, v := range Verdicts() {
+		if draft, ok := f.Supports(v); ok {
+			return draft
+		}
+	}
+	return Abstain()
+}
+
+// Abstain returns the draft that asserts nothing.
+func Abstain() Draft { return Draft{Verdict: NeedsEvidence, Basis: NoBasis} }
+
+// Supports returns the draft of v, if the findings meet its definition. They
+// never support [NeedsEvidence], which is the lack of any other.
+func (f Findings) Supports(v Verdict) (Draft, bool) {
+	if v.Dismisses() && f.Withheld() != "" {
+		return Draft{}, false
+	}
+	core, hasCore := f.Core()
+	is := func(result Result) bool { return hasCore && f.Type == Bug && core.Decided() && core.Result == result }
+	switch v {
+	case Duplicate:
+		if o := f.Original; o != nil && len(o.Evidence) > 0 && (is(True) || f.Type != Bug) {
+			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, o.Evidence), Original: o}, true
+		}
+	case AlreadyFixed:
+		if is(Fixed) && len(f.symptoms(True)) == 0 {
+			draft := f.dismissal(v, core)
+			draft.FixedBy = core.FixedBy
+			return draft, true
+		}
+	case ByDesign:
+		if evidence := f.onPurpose(); len(evidence) > 0 && (is(True) || f.Type != Bug) {
+			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, evidence)}, true
+		}
+	case Confirmed:
+		if is(True) {
+			return Draft{Verdict: v, Basis: core.Basis, Evidence: core.Evidence}, true
+		}
+	case NotReproduced:
+		if is(False) && len(f.symptoms(True)) == 0 {
+			return f.dismissal(v, core), true
+		}
+	}
+	return Draft{}, false
+}
+
+// Withheld says why no verdict may dismiss the report, or is empty if one may.
+func (f Findings) Withheld() string {
+	switch {
+	case f.Cut:
+		return "part of the thread was not read"
+	case f.SymptomDropped:
+		return "the thread may allege a failure that was not checked"
+	case f.Newer:
+		return "the reported version is newer than this commit"
+	}
+	for _, c := range f.Claims {
+		if (c.Symptom || c.Core) && !c.Decided() {
+			return fmt.Sprintf("symptom #%d is unproven", c.N)
+		}
+	}
+	return ""
+}
+
+// Core returns the row of the core symptom.
+func (f Findings) Core() (Claim, bool) {
+	if i := slices.IndexFunc(f.Claims, func(c Claim) bool { return c.Core }); i >= 0 {
+		return f.Claims[i], true
+	}
+	return Claim{}, false
+}
+
+func (f Findings) symptoms(result Result) []Claim {
+	var rows []Claim
+	for _, c := range f.Claims {
+		if (c.Symptom || c.Core) && c.Result == result {
+			rows = append(rows, c)
+		}
+	}
+	return rows
+}
+
+// dismissal rests on every symptom, so a model's reading of any makes it a reading.
+func (f Findings) dismissal(v Verdict, core Claim) Draft {
+	draft := Draft{Verdict: v, Basis: core.Basis}
+	for _, c := range slices.Concat(f.symptoms(Fixed), f.symptoms(False)) {
+		draft.Evidence = append(draft.Evidence, c.Evidence...)
+		if c.Basis == Read {
+			draft.Basis = Read
+		}
+	}
+	return draft
+}
+
+// onPurpose returns the evidence of the decisions that stand, provided that
+// between them they account for every symptom that holds.
+func (f Findings) onPurpose() []Evidence {
+	var evidence []Evidence
+	var covered []int
+	for _, d := range f.Decisions {
+		if d.Stands() {
+			evidence, covered = append(evidence, d.Evidence...), append(covered, d.Claims...)
+		}
+	}
+	for _, c := range f.symptoms(True) {
+		if !slices.Contains(covered, c.N) {
+			return nil
+		}
+	}
+	return evidence
+}
