@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -11,14 +12,14 @@ const (
 	maxThreadBytes = 1 << 20
 	maxWork        = 2_000_000_000
 	// cellWork is the price of a table cell, which costs memory more than time.
-	cellWork   = 20_000
-	maxNesting = 64
+	cellWork = 20_000
+	maxDepth = 64
 )
 
 var (
 	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	tableDelimiter = regexp.MustCompile(`^[ \t>|:-]*-[ \t|:-]*$`)
-	deepNesting    = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:)){64}`)
+	deepNesting    = regexp.MustCompile(fmt.Sprintf(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:)){%d}`, maxDepth))
 )
 
 // A budget bounds the parsing of one thread. Markdown takes time in proportion
@@ -68,7 +69,7 @@ func (b *budget) afford(text string) int {
 		}
 		length += len(line)
 		work := markers(line)*length + columns*cellWork
-		if work > b.work || len(line) >= maxNesting && deepNesting.MatchString(line) {
+		if work > b.work || len(line) >= maxDepth && deepNesting.MatchString(line) {
 			break
 		}
 		b.work -= work
