@@ -39,12 +39,13 @@ type scan struct {
 func newScan(q *query, docs []*document) *scan {
 	s := &scan{docs: docs, hits: make([][]hit, len(docs)), holding: make([]int, len(q.terms)), weights: make([]float64, len(q.terms))}
 	lastIn := make([]int, len(q.terms))
+	find := q.finder()
 	var hits []hit
 	for d, doc := range docs {
 		start := uint32(0)
 		hits = hits[:0]
 		for c, chunk := range doc.chunks {
-			q.eachHit(doc.postings[start:chunk.end], func(i, count int) {
+			find(doc.postings[start:chunk.end], func(i, count int) {
 				hits = append(hits, hit{int32(c), int32(i), int32(count)})
 				if lastIn[i] != d+1 {
 					lastIn[i] = d + 1

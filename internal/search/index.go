@@ -6,9 +6,9 @@ package search
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/memo"
 )
 
 const (
@@ -21,23 +21,22 @@ const (
 // Index searches the files and history of any repository. It reads each blob
 // once. It is safe for concurrent use, and processes may share its folder.
 type Index struct {
-	cache cache
-	// turn guards recent. It is a channel so that a wait can be cancelled.
-	turn chan struct{}
-	// recent holds the snapshots last used, the newest first.
-	recent []*snapshot
+	cache     cache
+	snapshots memo.Memo[*snapshot]
+	reverts   memo.Memo[[]gitrepo.Commit]
 }
 
 // NewIndex returns an index that keeps its work under cacheDir, or nowhere if
 // that is empty. The folder is disposable: what is missing, damaged or cannot be
 // written there costs time and never changes a result.
 func NewIndex(cacheDir string) *Index {
-	return &Index{cache: cache{cacheDir}, turn: make(chan struct{}, 1)}
+	x := &Index{cache: cache{cacheDir}}
+	x.snapshots.Size, x.reverts.Size = maxSnapshots, maxSnapshots
+	return x
 }
 
 // snapshot is the index of one commit. It does not change once built.
 type snapshot struct {
-	key string
 	// files is sorted by path.
 	files []file
 }
@@ -54,26 +53,20 @@ type file struct {
 // unread stands for a blob that is too large or that the clone lacks.
 var unread = &document{}
 
+// keyOf names the clone too, since two clones of one commit may differ in what
+// they hold.
+func keyOf(view *gitrepo.View) string {
+	return fmt.Sprint(view.Repo.Dir(), view.Repo.Shallow(), view.Head.Hash)
+}
+
 func (x *Index) snapshot(ctx context.Context, view *gitrepo.View) (*snapshot, error) {
-	select {
-	case x.turn <- struct{}{}:
-		defer func() { <-x.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	key := fmt.Sprint(view.Repo.Dir(), view.Repo.Shallow(), view.Head.Hash)
-	var s *snapshot
-	if i := slices.IndexFunc(x.recent, func(s *snapshot) bool { return s.key == key }); i >= 0 {
-		s = x.recent[i]
-		x.recent = slices.Delete(x.recent, i, i+1)
-	} else {
-		s = &snapshot{key: key, files: listFiles(view.Tree)}
+	return x.snapshots.Get(keyOf(view), func() (*snapshot, error) {
+		s := &snapshot{files: listFiles(view.Tree)}
 		if err := x.load(ctx, view, s); err != nil {
 			return nil, fmt.Errorf("indexing commit %.7s: %w", view.Head.Hash, err)
 		}
-	}
-	x.recent = append([]*snapshot{s}, x.recent[:min(len(x.recent), maxSnapshots-1)]...)
-	return s, nil
+		return s, nil
+	})
 }
 
 func listFiles(tree *gitrepo.Tree) []file {
@@ -86,16 +79,9 @@ func listFiles(tree *gitrepo.Tree) []file {
 	return files
 }
 
-// load gives each file its document: from memory, else the cache, else git.
+// load gives each file its document: from the cache, else git.
 func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error {
 	docs := map[string]*document{}
-	for _, other := range x.recent {
-		for _, f := range other.files {
-			if f.doc != unread {
-				docs[f.blob] = f.doc
-			}
-		}
-	}
 	var missing []string
 	for _, f := range s.files {
 		if docs[f.blob] != nil {

@@ -10,8 +10,6 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-const maxResults = 10
-
 func (s *snapshot) contents() []*document {
 	docs := make([]*document, len(s.files))
 	for i, f := range s.files {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/intake"
 )
@@ -10,12 +11,10 @@ import (
 type query struct {
 	terms []queryTerm
 	index map[term]int
-	// filter has a bit for the high bits of each term, which spares most
-	// postings a map lookup.
-	filter [1 << 12]uint64
 }
 
 type queryTerm struct {
+	term   term
 	text   string
 	weight float64
 }
@@ -36,8 +35,7 @@ func (q *query) add(t term, text string, weight float64) {
 			q.index = map[term]int{}
 		}
 		q.index[t] = i
-		q.terms = append(q.terms, queryTerm{text: text})
-		q.filter[t>>20] |= 1 << (t >> 14 & 63)
+		q.terms = append(q.terms, queryTerm{term: t, text: text})
 	}
 	q.terms[i].weight += weight
 }
@@ -46,15 +44,34 @@ func (q *query) addText(text string, weight float64) {
 	eachTextTerm(text, func(t term, text string) { q.add(t, text, weight) })
 }
 
-// eachHit calls yield with the index and the count of each posting in the query.
-func (q *query) eachHit(postings []posting, yield func(i, count int)) {
-	for _, p := range postings {
-		if q.filter[p>>20]&(1<<(p>>14&63)) != 0 {
-			if i, ok := q.index[p.term()]; ok {
-				yield(i, p.count())
+// finder returns a function that calls yield with the place in q and the count
+// of each posting that is one of its terms.
+func (q *query) finder() func(postings []posting, yield func(i, count int)) {
+	// A bit for the high bits of each term spares most postings a map lookup.
+	var filter [1 << 12]uint64
+	for _, t := range q.terms {
+		filter[t.term>>20] |= 1 << (t.term >> 14 & 63)
+	}
+	return func(postings []posting, yield func(i, count int)) {
+		for _, p := range postings {
+			if filter[p>>20]&(1<<(p>>14&63)) != 0 {
+				if i, ok := q.index[p.term()]; ok {
+					yield(i, p.count())
+				}
 			}
 		}
 	}
+}
+
+// clip returns at most limit bytes of text, ending between characters.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
 }
 
 // threadText returns the start of the body and the comments.
@@ -62,7 +79,7 @@ func threadText(report intake.Report) string {
 	var text []byte
 	for _, part := range report.Parts {
 		if room := maxQueryBytes - len(text); room > 0 {
-			text = append(append(text, part.Text[:min(len(part.Text), room)]...), '\n')
+			text = append(append(text, clip(part.Text, room)...), '\n')
 		}
 	}
 	return string(text)
