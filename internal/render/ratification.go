@@ -1,0 +1,70 @@
+package render
+
+import (
+	"io"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Ratification writes the judgement of a result, criterion by criterion.
+func Ratification(w io.Writer, r verdict.Ratification, s Style) error {
+	p, src := newPage(s), source{commit: r.Commit}
+	p.field("Verdict", status(r.Verdict))
+	p.field("Claim", prose(r.Claim))
+	p.field("Contract", prose(r.Contract))
+	p.field("Judged", join(" · ", around("result at ", short(r.Commit), ""), around("base at ", short(r.Base), ""),
+		around("domain: ", prose(r.Domain), "")))
+	if onlyChecks(r) {
+		p.field("Skeptics", own("no skeptic was needed, as checks settled every criterion"))
+	} else {
+		p.field("Skeptics", orNone(each(r.Skeptics, skeptic))...)
+	}
+
+	for _, c := range r.Criteria {
+		p.gap()
+		p.criterion(c)
+	}
+	p.gap()
+	if len(r.Holes) > 0 {
+		p.line(own("Holes:").in(bold))
+		p.holes(r.Holes)
+	}
+	p.list("Evidence checked", src.citeAll(r.EvidenceChecked))
+
+	p.gap()
+	if len(r.EvidenceChecked) == 0 {
+		p.field("Evidence checked", own("none"))
+	}
+	p.field("Ground truth", orElse(prose(r.GroundTruthUsed), "none"))
+	p.field("Suggested reclassification", prose(r.SuggestedReclassification))
+	p.field("Tokens", tokens(r.Usage))
+	p.field("Run", prose(r.Run))
+	return p.writeTo(w)
+}
+
+func skeptic(o verdict.Opinion) phrase {
+	lens := prose(o.Lens)
+	if o.Lens == verdict.AllLenses {
+		lens = own("one for all lenses")
+	}
+	return join(" ", lens, around("(", prose(o.Model), ")"), status(o.Verdict), around("— did not finish: ", prose(o.Lost), ""))
+}
+
+func (p *page) criterion(c verdict.CriterionResult) {
+	p.line(own("Criterion ").in(bold), prose(c.ID).in(bold), own(": "), join(" — ", status(c.Verdict), prose(c.Must)))
+	repeatsVote := false
+	for _, v := range c.Votes {
+		var dissent phrase
+		if v.Verdict != c.Verdict {
+			dissent = own("(dissent)").in(bold)
+		}
+		p.bullet(0, join(" ", prose(v.Lens), dissent, reasoned(v)))
+		repeatsVote = repeatsVote || v.Why == c.Why
+	}
+	switch {
+	case c.Basis == verdict.ByCheck:
+		p.bullet(0, join(": ", own("by check"), prose(c.Why)))
+	case !repeatsVote:
+		p.bullet(0, prose(c.Why))
+	}
+}
