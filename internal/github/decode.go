@@ -168,9 +168,9 @@ func minimizedReason(comment object) string {
 
 func (v value) login() string {
 	if v.kind() == '{' {
-		return Login(v.object().get("login").text())
+		return accountName(v.object().get("login").text())
 	}
-	return Login(v.title())
+	return accountName(v.title())
 }
 
 func (v value) labels() []string {

@@ -36,9 +36,9 @@ func needsCaret(r rune) bool {
 	return unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\v' && r != 0x7f
 }
 
-// Login gives an account the one name that all of GitHub's forms agree on: a
+// accountName gives an account the one name that all of GitHub's forms agree on: a
 // bot has neither "app/" nor "[bot]", and a deleted account has no name.
-func Login(name string) string {
+func accountName(name string) string {
 	name = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(CleanText(name)), "app/"), "[bot]")
 	if name == "ghost" {
 		return ""
