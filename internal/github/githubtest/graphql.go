@@ -1,0 +1,150 @@
+package githubtest
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const commentsPerPage = 100
+
+// The fake knows queries by their names; it does not check them against a schema.
+var (
+	queryName   = regexp.MustCompile(`^query (\w+)`)
+	threadField = regexp.MustCompile(`(\w+): issue\(number: (\d+)\) \{ comments\(first: 100, after: "(\w*)"\)`)
+)
+
+type variables struct {
+	Owner, Name, After string
+	Number, First      int
+	Since              time.Time
+}
+
+type answer struct {
+	Data   *data        `json:"data,omitempty"`
+	Errors []queryError `json:"errors,omitempty"`
+}
+
+type data struct {
+	// Repository maps each field or alias to its value.
+	Repository map[string]any `json:"repository"`
+}
+
+type queryError struct {
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message"`
+}
+
+type connection[T any] struct {
+	PageInfo struct {
+		HasNextPage bool   `json:"hasNextPage"`
+		EndCursor   string `json:"endCursor"`
+	} `json:"pageInfo"`
+	Nodes []T `json:"nodes"`
+}
+
+type issueNode struct {
+	Number      int               `json:"number"`
+	Title       string            `json:"title"`
+	Body        string            `json:"body"`
+	Author      *account          `json:"author"`
+	Labels      connection[label] `json:"labels"`
+	State       string            `json:"state"`
+	StateReason *string           `json:"stateReason"`
+	CreatedAt   time.Time         `json:"createdAt"`
+	UpdatedAt   time.Time         `json:"updatedAt"`
+	thread
+}
+
+type thread struct {
+	Comments connection[commentNode] `json:"comments"`
+}
+
+type commentNode struct {
+	ID          string    `json:"id"`
+	Author      *account  `json:"author"`
+	Association string    `json:"authorAssociation"`
+	Body        string    `json:"body"`
+	CreatedAt   time.Time `json:"createdAt"`
+	IsMinimized bool      `json:"isMinimized"`
+	Reason      *string   `json:"minimizedReason"`
+}
+
+func (s *Server) serveGraphQL(w http.ResponseWriter, body []byte) {
+	var request struct {
+		Query     string
+		Variables variables
+	}
+	if json.Unmarshal(body, &request) != nil || !queryName.MatchString(request.Query) {
+		writeError(w, http.StatusBadRequest, "Problems parsing JSON")
+		return
+	}
+	var a answer
+	vars := request.Variables
+	repo := s.find(vars.Owner+"/"+vars.Name, true)
+	switch name := queryName.FindStringSubmatch(request.Query)[1]; {
+	case repo == nil:
+		a.Data = &data{}
+		a.Errors = []queryError{{"NOT_FOUND", "Could not resolve to a Repository."}}
+	case name == "Issues" && (vars.First < 1 || vars.First > 100):
+		a.Errors = []queryError{{"EXCESSIVE_PAGINATION", "first must be from 1 to 100"}}
+	case name == "Issues":
+		a.fields()["issues"] = issuePage(repo, vars)
+	case name == "Minimized":
+		a.addThread("issue", repo.issues[vars.Number], vars.After)
+	case name == "Threads":
+		for _, m := range threadField.FindAllStringSubmatch(request.Query, -1) {
+			a.addThread(m[1], repo.issues[number(m[2], 0)], m[3])
+		}
+	default:
+		a.Errors = []queryError{{"UNPROCESSABLE", "githubtest does not know the query " + name}}
+	}
+	writeJSON(w, http.StatusOK, a)
+}
+
+func (a *answer) fields() map[string]any {
+	a.Data = cmp.Or(a.Data, &data{Repository: map[string]any{}})
+	return a.Data.Repository
+}
+
+func (a *answer) addThread(field string, e *entry, after string) {
+	if e == nil || e.pull || e.deleted || e.movedTo != nil {
+		a.fields()[field] = nil
+		a.Errors = append(a.Errors, queryError{"NOT_FOUND", "Could not resolve to an Issue."})
+		return
+	}
+	a.fields()[field] = threadPage(e, number(after, 0))
+}
+
+func issuePage(repo *repository, vars variables) connection[issueNode] {
+	entries := slices.DeleteFunc(repo.changed(vars.Since), func(e *entry) bool { return e.pull || e.cursor() <= vars.After })
+	page := connection[issueNode]{Nodes: []issueNode{}}
+	page.PageInfo.HasNextPage = len(entries) > vars.First
+	for _, e := range entries[:min(len(entries), vars.First)] {
+		page.PageInfo.EndCursor = e.cursor()
+		page.Nodes = append(page.Nodes, issueNode{
+			Number: e.Number, Title: e.Title, Body: e.Body, Author: author(e.Author), Labels: connection[label]{Nodes: labels(e)},
+			State: strings.ToUpper(e.State), StateReason: orNull(strings.ToUpper(e.StateReason)),
+			CreatedAt: e.CreatedAt, UpdatedAt: e.updated, thread: threadPage(e, 0),
+		})
+	}
+	return page
+}
+
+func threadPage(e *entry, start int) thread {
+	page := connection[commentNode]{Nodes: []commentNode{}}
+	end := min(start+commentsPerPage, len(e.Comments))
+	page.PageInfo.HasNextPage, page.PageInfo.EndCursor = end < len(e.Comments), strconv.Itoa(end)
+	for i := start; i < end; i++ {
+		c := e.Comments[i]
+		page.Nodes = append(page.Nodes, commentNode{
+			commentID(e, i), author(c.Author), c.Association, c.Body, c.CreatedAt, c.Minimized != "", orNull(c.Minimized),
+		})
+	}
+	return thread{Comments: page}
+}
