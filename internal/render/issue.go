@@ -42,6 +42,7 @@ func Issue(w io.Writer, r verdict.Record, s Style) error {
 	p.field("Hidden content", hidden(r.Hidden)...)
 	p.field("Layer 2 needed", layer2(r.Layer2))
 	p.field("Fixed by", src.fix(r.FixedBy))
+	p.gap()
 	p.field("Leads", best(each(r.Leads, src.lead))...)
 	p.field("Similar", best(each(r.Similar, similar))...)
 	p.field("Unread", each(r.Unread, prose)...)

@@ -20,7 +20,7 @@ var (
 	// blockStart matches up to the character that would make a line a heading, a
 	// quotation, a list or a rule.
 	blockStart = regexp.MustCompile(`^(?:()(?:>|#+(?: |$)|[-+](?: |$)|[-=: ]+$)|(\d+)[.)](?: |$))`)
-	entity     = regexp.MustCompile(`^&#?\w+;`)
+	entity     = regexp.MustCompile(`^&#?\w+(?:;|$)`)
 )
 
 // Markdown makes untrusted text inert on one line of Markdown or in a table

@@ -8,8 +8,11 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// longestText is how many characters of one untrusted field are shown.
-const longestText = 1000
+// How many characters of one untrusted field are shown.
+const (
+	longestText = 1000
+	longestStep = 4000
+)
 
 type spanKind int
 
@@ -53,12 +56,12 @@ func prose[T ~string](text T) phrase { return untrusted(proseSpan, string(text))
 func code(text string) phrase        { return untrusted(exactSpan, text) }
 func quote(text string) phrase       { return untrusted(quoteSpan, text) }
 
-// step is a command to copy, so it is neither folded nor cut.
+// step is a command to copy, so its white space is kept and it may be long.
 func step(text string) phrase {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	return phrase{{kind: exactSpan, text: Plain(text)}}
+	return phrase{{kind: exactSpan, text: Plain(text)}}.clip(longestStep)
 }
 
 // untrusted returns nil for blank text.
