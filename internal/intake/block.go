@@ -62,9 +62,6 @@ func (b block) markdown() string {
 	case row:
 		text += " |"
 	}
-	if text == "" {
-		text = "(image or link)"
-	}
 	return b.indent + b.marker + strings.ReplaceAll(text, "\n", "\n"+b.indent+strings.Repeat(" ", len(b.marker)))
 }
 

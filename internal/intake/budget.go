@@ -41,11 +41,13 @@ func (b *budget) take(text string) string {
 	limit := min(b.bytes, maxPartBytes)
 	text = strings.TrimPrefix(text, "\uFEFF")
 	// CRLF at most doubles the length, so this much is enough to overrun the limit.
-	text = strings.ToValidUTF8(lineEnds.Replace(text[:min(len(text), 2*limit+2)]), "\uFFFD")
+	enough := min(len(text), 2*limit+2)
+	whole := enough == len(text)
+	text = strings.ToValidUTF8(lineEnds.Replace(text[:enough]), "\uFFFD")
 	kept := head(text, limit)
 	kept = kept[:b.afford(kept)]
 	b.bytes -= len(kept)
-	if len(kept) == len(text) {
+	if whole && len(kept) == len(text) {
 		return text
 	}
 	b.exceeded = true
@@ -78,10 +80,12 @@ func (b *budget) afford(text string) int {
 	return paid
 }
 
+// markers counts what may open an inline span. A run of emphasis marks is one.
 func markers(line string) int {
 	count := 0
 	for i := range len(line) {
-		if strings.IndexByte("*_~[]<`", line[i]) >= 0 {
+		repeated := i > 0 && line[i-1] == line[i]
+		if strings.IndexByte("[]<", line[i]) >= 0 || !repeated && strings.IndexByte("*_`", line[i]) >= 0 {
 			count++
 		}
 	}

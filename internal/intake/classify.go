@@ -15,7 +15,7 @@ var (
 	questionLabel = regexp.MustCompile(`(?i)^(?:(?:type|kind|[ct])\W+)?(?:question|support|usage|how-?to)s?\W*$`)
 
 	featureTag  = regexp.MustCompile(`(?i)^\W*(?:(?:feature(?: request)?|feat|enh|enhancement|proposal|rfc|suggestion|idea|fr)\s*(?:\(.*?\))?[:\]]|feature request\b)`)
-	questionTag = regexp.MustCompile(`(?i)^\W*(?:question|q|help|usage)\s*[:\]]`)
+	questionTag = regexp.MustCompile(`(?i)^\W*(?:question|q|help|usage)\s*[:\]]|^[\[【]?(?:请教|请问|提问|質問)`)
 
 	featureTitle  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|(?:an? )?(?:option|ability|way) to)\s`)
 	featureBody   = regexp.MustCompile(`(?i)\bwould be (?:really |very )?(?:nice|great|useful|helpful|handy)\b|describe the solution you.d like|\bfeature request\b|\bplease add\b`)

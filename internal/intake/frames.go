@@ -20,6 +20,8 @@ type frameForm struct {
 
 const framePath = `(?P<path>(?:[A-Za-z]:)?[^\s:()]+\.\w+)`
 
+var goFunction = regexp.MustCompile(`^(?:created by (\S+).*|(\S+)\([^()]*\))$`)
+
 var frameForms = []frameForm{
 	// Python, IPython 8, earlier IPython, pytest.
 	{pattern: regexp.MustCompile(`^(?:E\s+)?File "(?P<path>[^"]+)", line (?P<line>\d+)(?:,? in (?P<symbol>\S+))?`), outermostFirst: true},
@@ -28,9 +30,11 @@ var frameForms = []frameForm{
 	{pattern: regexp.MustCompile(`^(?P<path>\S+\.py):(?P<line>\d+):(?: in (?P<symbol>\S+)| \w+(?:Error|Exception)|)$`), outermostFirst: true},
 	// Go, in panics and race reports.
 	{
-		pattern: regexp.MustCompile(`^(?P<path>(?:[A-Za-z]:|/)[^:]*\.(?:go|s)|\S+\.(?:go|s)):(?P<line>\d+)(?: \+0x[0-9a-f]+.*)?$`),
-		above:   regexp.MustCompile(`^(?:created by (\S+).*|(\S+)\([^()]*\))$`),
+		pattern: regexp.MustCompile(`^(?P<path>(?:[A-Za-z]:)?[^:]+\.(?:go|s)):(?P<line>\d+) \+0x[0-9a-f]+`),
+		above:   goFunction,
 	},
+	// An inlined Go frame has no offset, so only its full path tells it from a mention.
+	{pattern: regexp.MustCompile(`^(?P<path>(?:[A-Za-z]:|/|\S+@v)[^:]*\.go):(?P<line>\d+)$`), above: goFunction},
 	// Java and its relatives.
 	{pattern: regexp.MustCompile(`^at (?:\S+/)?(?P<symbol>[\w$.<>]+) ?\((?P<path>[\w$]+\.(?:java|kt|scala|groovy|clj))(?::(?P<line>\d+))?\)`)},
 	// V8, then Rust's backtraces and V8's anonymous frames, then Firefox and Safari.
@@ -42,12 +46,13 @@ var frameForms = []frameForm{
 	// gdb and the sanitizers.
 	{pattern: regexp.MustCompile(`^#\d+ +(?:0x[0-9a-f]+ in )?(?P<symbol>[\w:~.]+).*? ` + framePath + `:(?P<line>\d+)(?::\d+)?(?: \(.*\))?$`)},
 	{pattern: regexp.MustCompile(`^#\d+ +0x[0-9a-f]+ in (?P<symbol>[\w:~.]+)`)},
+	{pattern: regexp.MustCompile(`^#\d+ +(?P<symbol>[\w:~.]+)(?: \+ 0x| \(.*\) from | (?P<path>\S+\.(?:c|cc|cpp|h))$)`)},
 	// Valgrind.
 	{pattern: regexp.MustCompile(`^==\d+== +(?:at|by) 0x[0-9A-F]+: (?P<symbol>[\w:~.]+).* \(` + framePath + `:(?P<line>\d+)\)$`)},
 }
 
 var (
-	frameHint  = regexp.MustCompile(`:\d|, line \d| in |\.java\)`)
+	frameHint  = regexp.MustCompile(`:\d|^#\d|, line \d| in |\.java\)`)
 	traceStart = regexp.MustCompile(`Traceback \(most|^goroutine \d+|^Goroutine \d+|by (?:main )?goroutine|^Caused by: |^#0 |^stack backtrace:|panicked at |^_{3,} .* _{3,}$|^[\w.$]*(?:Error|Exception)\b`)
 	arrowLine  = regexp.MustCompile(`^-+> *(\d+) `)
 	symbolTail = regexp.MustCompile(`(?:\.func\d+(?:\.\d+)*|\.gowrap\d+|::h[0-9a-f]{16}|::\{\{closure\}\}|\.?<\w+>|\[\.\.\.\])+$`)

@@ -194,7 +194,13 @@ func (p *page) openInline(token html.Token) {
 func (p *page) closeInline(name string) {
 	switch {
 	case name == "a" && p.linkAt >= 0:
-		p.addLink(link{target: p.target, text: clip(string(p.text[p.linkAt:]), maxSentence)})
+		l := link{target: p.target, text: clip(string(p.text[p.linkAt:]), maxSentence)}
+		if last := len(p.current.links) - 1; l.text != "" || last >= 0 && p.current.links[last].image {
+			p.addLink(l)
+		} else {
+			// With neither text nor a picture, nobody sees that there is a link.
+			p.hidden.add(HiddenLinkTarget, l.target)
+		}
 		p.linkAt = -1
 	case (name == "code" || name == "tt") && p.codeAt >= 0:
 		if span := p.text[p.codeAt:]; p.current.kind != code && len(span) > 0 {

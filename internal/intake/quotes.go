@@ -17,9 +17,11 @@ const (
 var (
 	quotation = regexp.MustCompile("`` (.+?) ``|`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|(?:^|\\s)'([^']+)'")
 	// What makes a word or a phrase, and not only a line of code, a quotation.
-	wordingCue = regexp.MustCompile(`(?i)\b(?:says?|said|reads?|states?|typos?|mis-?spel\w+|spel[lt]\w*|word(?:ing)?|sentence|written|should (?:be|read|say))\b`)
+	wordingCue = regexp.MustCompile(`(?i)\b(?:says?|said|typos?|mis-?spel\w+|spel[lt]\w*|word(?:ing)?|sentence)\b|\b(?:reads?|states?|written|should be):? ["'“\x60]|["'”\x60] should (?:be|read)\b`)
+	// What points back from a path to a quotation before it.
+	backCue = regexp.MustCompile(`(?i)^\W*(?:(?:from|in|see|source)\b|(?:that|this|it)(?: line| code)?(?: is|.s| comes) (?:in|from|at|on)\b)|\babove\b`)
 	// The wording that the reporter wants is not said to be in the file.
-	wantedCue = regexp.MustCompile(`(?i)(?:\bshould (?:\w+ )?(?:be|read|say)|\b(?:changed?|corrected|replaced?|it|that|this) (?:to|with|by)|["'”` + "`" + `] (?:to|with|by|for)|\bmeant?|->|→):? ?$`)
+	wantedCue = regexp.MustCompile(`(?i)(?:\bshould (?:\w+ )?(?:be|read|say)|\b(?:changed?|corrected|replaced?|it|that|this) (?:to|with|by)|["'”\x60] (?:to|with|by|for)|\bmeant?|->|→):? ?$`)
 	insteadOf = regexp.MustCompile(`(?i)\b(?:instead of|rather than|not) ?$`)
 	proposal  = regexp.MustCompile(`(?i)\b(?:should|could|would|suggest\w*|propos\w+|fix(?:es|ed)?|chang\w+ (?:it |this )?to|add(?:ing)?|run(?:ning)?|creat\w+|output|my)\b`)
 	codeLine  = regexp.MustCompile(`\S [-+*/:!<>|&]?=+ \S|\w\(.*[, "].*\)|[;{]$|^(?:if|for|return|import|from|#include|#define|def|func) |\]\(`)
@@ -65,7 +67,7 @@ func (f *finder) quotations(sentence string, paths []mention) {
 		f.ties.mention(paths[len(paths)-1].ref)
 	}
 	here, near := f.ties.here, f.ties.near
-	if here.Path != "" && !proposal.MatchString(sentence) {
+	if here.Path != "" && (backCue.MatchString(sentence) || len(strings.Fields(sentence)) <= 1) {
 		for _, quote := range f.ties.loose {
 			f.tie(quote, here)
 		}

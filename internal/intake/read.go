@@ -70,6 +70,7 @@ func Read(issue verdict.Issue, opts Options) Report {
 func newPart(comment verdict.Comment, blocks []block) Part {
 	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt}
 	var text strings.Builder
+	blocks = slices.DeleteFunc(blocks, func(b block) bool { return b.text == "" })
 	for i, b := range blocks {
 		if i > 0 {
 			text.WriteString("\n")

@@ -13,8 +13,9 @@ var (
 	upgradedFrom = regexp.MustCompile("(?i)\\b(?:upgrad|updat|migrat|bump)\\w* (?:\\S+ ){0,2}from (?:[a-z]\\S* )?`?v?$")
 	retreat      = regexp.MustCompile("(?i)\\b(?:downgrad\\w+|revert\\w*|back|pinn\\w+) (?:\\S+ )?to (?:[a-z]\\S* )?`?v?$")
 	working      = regexp.MustCompile(`(?i)\b(?:work(?:s|ed|ing)|used to work|fine|ok(?:ay)?|passe[sd]|fixed|unaffected|last good)\b`)
+	laterState   = regexp.MustCompile(`(?i)\b(?:now|master|main|latest|any ?more|no longer|newer|upgrad\w+)\b`)
 	noSymptom    = regexp.MustCompile(`(?i)(?:\bnot|n.t|cannot|never) (?:\w+ )?(?:happen|occur|reproduc|affected|present|crash|fail)|\bno (?:such )?(?:problem|issue|error|crash)`)
-	failing      = regexp.MustCompile(`(?i)\b(?:not|no|never|stopped|fail\w*|broke\w*|breaks?|crash\w*|errors?|still|same|supposed\w*|should|if|whether)\b|n['’]t\b`)
+	failing      = regexp.MustCompile(`(?i)\b(?:not|no|never|stopped|fail\w*|broke\w*|breaks?|crash\w*|errors?|incorrect\w*|wrong\w*|differently|unexpected\w*|still|same|supposed\w*|should|if|whether)\b|n['’]t\b`)
 )
 
 // roleOf reads the clause around a version. In doubt it is [Affected], which
@@ -49,5 +50,3 @@ func roleOf(lead, rest string) VersionRole {
 func qualified(rest string) bool {
 	return failing.MatchString(rest) && !strings.ContainsAny(rest, "0123456789") && !laterState.MatchString(rest)
 }
-
-var laterState = regexp.MustCompile(`(?i)\b(?:now|master|main|latest|any ?more|no longer|newer|upgrad\w+)\b`)

@@ -13,7 +13,7 @@ var (
 	defaultAlt = regexp.MustCompile(`(?i)^(?:image|img|picture|photo|video|alt text|untitled|capture|grafik|imagen?|screen[ _-]?(?:shot|recording|cast|capture))?(?:[\d\s_.:()-]|at|from|am|pm)*(?:png|jpe?g|gif)?$`)
 	// Attributes whose short values only lay the page out.
 	layoutAttributes = wordSet("width height align valign border colspan rowspan start open lang dir class id name rel target type role style media controls")
-	layoutValue      = regexp.MustCompile(`^(?:[\w%.-]{0,24}|(?:[a-z-]{1,20}: ?[\w%.#-]{1,12};? ?){1,4}|\(prefers-color-scheme: ?\w+\)|noopener noreferrer(?: nofollow)?)$`)
+	layoutValue      = regexp.MustCompile(`^(?:[\w%.+#-]{0,24}|(?:[a-z-]{1,20}: ?[\w%.#-]{1,12};? ?){1,4}|\(prefers-color-scheme: ?\w+\)|noopener noreferrer(?: nofollow)?)$`)
 
 	spacedWords = regexp.MustCompile(`\pL[,.:;]?(?:\s+\pL+[,.:;]?){3}`)
 	joinedWords = regexp.MustCompile(`^#?\pL+(?:[-_]\pL+){5,}$`)

@@ -15,10 +15,12 @@ var (
 	date          = regexp.MustCompile(`^(?:(?:19|20)\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.(?:19|20)\d\d)$`)
 	unit          = regexp.MustCompile(`^(?:[A-Za-z_%]|e[-+]|\.\d| ?(?:[mµnu]?s|secs?|seconds?|minutes?|hours?|[KMG]i?B|GHz|times|px|percent)\b)`)
 	// The groups are the name, the word "version", and what joins them to the number.
-	versionLead = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*` + "`" + `'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,` + "`" + `'"]*v?)$`)
+	versionLead = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*\x60'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,\x60'"]*v?)$`)
 	versionOf   = regexp.MustCompile("^`? of `?([A-Za-z][\\w./-]*\\w)")
 	proseCue    = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:newer|older|later) than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ .*\\b(?:to|from)|\\b(?:up|down)grad\\w+ (?:to|from)) `?$")
 	namingCue   = regexp.MustCompile(`(?i)(?:^|\b(?:with|using|and|on|in|under|to|from)|[,(])[\s*|-]*$`)
+	participle  = regexp.MustCompile(`^[A-Z][a-z]{3,}(?:ing|ed|ly)$`)
+	comparedTo  = regexp.MustCompile("\\d\\.\\d.*\\b(?:with|to|and|or|vs\\.?) `?$")
 	osField     = regexp.MustCompile(`(?i)\b(?:operating system|os|platform|distribution)\b`)
 	fieldName   = regexp.MustCompile("(?i)\\bversions? of (?:the )?`?([a-z][\\w./-]*\\w)|([a-z][\\w./-]*)`? (?:--)?version|\\bversions?\\b")
 	fieldLabel  = regexp.MustCompile(`^(?:\*\*.*\*\*:?|.{1,60}[:?])$`)
@@ -29,26 +31,28 @@ var (
 		using use used uses running run tried tested try testing upgrading upgraded upgrade updated update downgrading downgraded installed install affects affected
 		latest current currently new newer newest old older previous last stable same which what e.g i.e version versions release released tag branch master main now only even both between about
 		works worked fine ok broken fails failed bug regression reproduced confirmed happens like least say says see got get under via when if so then here there library package module crate app software
-		edit note yes no me us up back just exact specific next recent`)
-	notProducts = wordSet("section chapter figure step rule http https tls tlsv xml")
+		blob tree tags github edit note yes no me us up back just exact specific next recent`)
+	notProduct = regexp.MustCompile(`(?i)^(?:section|chapter|figure|step|rule|https?|tls|xml|.*\.so\.?)$`)
 )
 
 // A field is a heading or a label that says what the versions under it are of.
 type field struct {
 	asksVersion bool
 	of          string
-	// listing is set while each line of output names a version.
+	// listing is set after a version in this sentence or the line of output before.
 	listing bool
 }
 
 func (f *finder) readVersions(text string, output, isHeading bool) {
 	count := 0
+	f.field.listing = f.field.listing && output
 	for _, at := range versionNumber.FindAllStringSubmatchIndex(text, -1) {
 		version, ok := f.version(text, at, output)
 		if !ok {
 			continue
 		}
 		count++
+		f.field.listing = true
 		// A package listing must leave room for the prose after it.
 		full := len(f.versions) >= maxVersions || output && len(f.versions) >= maxVersions/2 && version.Of != "" && !f.isOurs(version.Of)
 		if !full && f.first(fmt.Sprint("version ", version.Number, " ", version.Of, " ", version.Role, " ", version.Part)) {
@@ -122,7 +126,7 @@ func (f *finder) version(text string, at []int, output bool) (Version, bool) {
 	if m := versionOf.FindStringSubmatch(after(text, end)); m != nil && v.Of == "" && !notNames[strings.ToLower(m[1])] {
 		v.Of = strings.ToLower(m[1])
 	}
-	if unit.MatchString(after(text, end)) || notProducts[strings.ToLower(prefix.name)] || tag && v.Of == "" || !f.isVersion(v, prefix, lead, output) {
+	if unit.MatchString(after(text, end)) || notProduct.MatchString(prefix.name) || tag && v.Of == "" || !f.isVersion(v, prefix, lead, output) {
 		return Version{}, false
 	}
 	if tag {
@@ -166,7 +170,7 @@ func (f *finder) isShortVersion(v Version, prefix versionPrefix, lead string, ou
 	case v.Of != "":
 		return prefix.joint == "==" || prefix.joint == " " && v.Of != prefix.name && !entry
 	}
-	return proseCue.MatchString(lead)
+	return proseCue.MatchString(lead) || f.field.listing && comparedTo.MatchString(lead)
 }
 
 // product returns the name that a prefix ties its number to. Any word can come
@@ -182,9 +186,11 @@ func (f *finder) product(prefix versionPrefix, output bool) string {
 	name := strings.ToLower(written)
 	joint := strings.TrimSuffix(prefix.joint, "v")
 	switch {
-	case name == "" || notNames[name] || name == "blob" || name == "tree" || strings.Contains(joint, ",") && !prefix.called:
+	case platforms[name], f.isOurs(name):
+		return name
+	case name == "", notNames[name], strings.ContainsAny(joint, "(,"), !output && participle.MatchString(written):
 		return ""
-	case output, platforms[name], f.isOurs(name), strings.ContainsAny(joint, "@=:|") || joint == "-", namingCue.MatchString(prefix.ahead):
+	case output, strings.ContainsAny(joint, "@=:|") || joint == "-", namingCue.MatchString(prefix.ahead):
 		return name
 	case name != written || strings.ContainsAny(name, "./-") || strings.HasSuffix(prefix.ahead, "`"):
 		return name
