@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,7 +19,7 @@ func Plain(text string) string {
 		r, size := utf8.DecodeRuneInString(text)
 		switch {
 		case r == utf8.RuneError && size == 1:
-			fmt.Fprintf(&out, `\x%02x`, text[0])
+			out.WriteString(`\x` + strconv.FormatUint(uint64(text[0]), 16))
 			joiners = 0
 		case joiners > 0 && strings.ContainsRune("\u200c\u200d\ufe0e\ufe0f", r):
 			out.WriteRune(r)
