@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 )
@@ -13,18 +12,20 @@ const (
 	maxWork        = 2_000_000_000
 	// cellWork is the price of a table cell, which costs memory more than time.
 	cellWork = 20_000
-	maxDepth = 64
+	// levelWork is the price, for each line, of each quote or list around it.
+	levelWork = 200
 )
 
 var (
 	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	tableDelimiter = regexp.MustCompile(`^[ \t>|:-]*-[ \t|:-]*$`)
-	deepNesting    = regexp.MustCompile(fmt.Sprintf(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:)){%d}`, maxDepth))
+	nesting        = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:))+`)
 )
 
 // A budget bounds the parsing of one thread. Markdown takes time in proportion
 // to a paragraph's length times its markers, and memory in proportion to a
-// table's rows times its columns, so bytes alone are no bound.
+// table's rows times its columns and to lines times their nesting, so
+// bytes alone are no bound.
 type budget struct {
 	bytes, work int
 	// targets is for link targets, since one definition serves any number of links.
@@ -61,17 +62,21 @@ func (b *budget) take(text string) string {
 
 // afford pays for the lines of text in turn, and returns the bytes paid for.
 func (b *budget) afford(text string) int {
-	var paid, length, columns int
+	var paid, length, columns, depth int
 	for line := range strings.Lines(text) {
+		if length == 0 && line[0] > ' ' {
+			depth = 0
+		}
+		opened := len(nesting.FindString(line))
+		depth, length = max(depth, opened), length+len(line)
 		if strings.Trim(line, " \t\n") == "" {
 			length, columns = 0, 0
 		}
 		if strings.Contains(line, "|") && tableDelimiter.MatchString(strings.TrimSuffix(line, "\n")) {
 			columns = max(columns, strings.Count(line, "|")+1)
 		}
-		length += len(line)
-		work := markers(line)*length + columns*cellWork
-		if work > b.work || len(line) >= maxDepth && deepNesting.MatchString(line) {
+		work := markers(line)*length + columns*cellWork + opened*cellWork/4 + depth*(opened+1)*levelWork
+		if work > b.work {
 			break
 		}
 		b.work -= work

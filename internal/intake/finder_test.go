@@ -50,7 +50,7 @@ func TestReferences(t *testing.T) {
 		{RefQuote, "Look at a.go line 3:\n\n" + fenced("return nil, err", "}"), "a.go 3 return nil, err"},
 		{RefQuote, fenced("return nil, err") + "\n\nThat is in a.go.", "a.go return nil, err"},
 		{RefQuote, fenced("myOwnCall(1, 2)") + "\n\nI blame a.go for it.", ""},
-		{RefQuote, `README.md says "teh end" but should say "the end".`, "README.md teh end"},
+		{RefQuote, `README.md says "thw end" but should say "the end".`, "README.md thw end"},
 		{RefQuote, "In a.go it should be:\n\n" + fenced("return nil, err"), ""},
 		{RefSymbol, "`Open()` in `a.go` calls read_all and pkg.Close, unlike `true` on GitHub.", "a.go Open; read_all; pkg.Close"},
 		{RefSymbol, "I call `Open` and then edit a.go.", "Open"},

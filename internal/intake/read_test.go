@@ -100,7 +100,8 @@ func TestAnyTextIsReadAlikeWithEitherLineEnd(t *testing.T) {
 var floods = map[string]string{
 	"words": "some words in a.go v1.2.3 fooBar.\n\n", "links": "[a](", "brackets": "[", "emphasis": "*a_ ", "closers": "a* _b ", "quotes": ">", "lists": "- ",
 	"comments": "a <!--", "tags": "<a href=x><code>", "ticks": "` `` ", "table": strings.Repeat("|-", 500) + "\n" + strings.Repeat("a\n", 500),
-	"definitions": "[a]: b\n", "lines": "a\n", "numbers": "1.1 ", "frames": "at f (a.js:1:1)\n", "invisible": "\u200B", "binary": "\xff", "paths": "a.go fooBar ", "footnotes": "[^a]: b [^a]\n\n",
+	"definitions": "[a]: b\n", "lines": "a\n", "numbers": "1.1 ", "frames": "at f (a.js:1:1)\n", "invisible": "\u200B", "binary": "\xff",
+	"nested": strings.Repeat("- ", 60) + "a" + strings.Repeat("\n", 40000), "rulers": strings.Repeat(">", 100) + "\n\n", "paths": "a.go fooBar ", "footnotes": "[^a]: b [^a]\n\n",
 }
 
 func flood(unit string) string {
@@ -114,6 +115,10 @@ func TestHugeIssuesAreReadInPart(t *testing.T) {
 		require.True(t, r.Says("it hangs"), name)
 		require.Less(t, len(r.Text()), maxThreadBytes, name)
 	}
+}
+
+func TestRulersInALogAreNotTakenForAFlood(t *testing.T) {
+	require.False(t, readBody(fenced(strings.Repeat(">", 200), strings.Repeat("_ ", 100), strings.Repeat("- ", 100))).Partial)
 }
 
 func TestACutDoesNotExposeHiddenText(t *testing.T) {
