@@ -13,7 +13,9 @@ const (
 	// cellWork is the price of a table cell, which costs memory more than time.
 	cellWork = 20_000
 	// levelWork is the price, for each line, of each quote or list around it.
-	levelWork = 200
+	levelWork = 1000
+	// No budget can pay for this many bytes of list and quote markers on a line.
+	maxMarkerBytes = 4096
 )
 
 var (
@@ -67,7 +69,7 @@ func (b *budget) afford(text string) int {
 		if length == 0 && line[0] > ' ' {
 			depth = 0
 		}
-		opened := len(nesting.FindString(line))
+		opened := len(nesting.FindString(line[:min(len(line), maxMarkerBytes)]))
 		depth, length = max(depth, opened), length+len(line)
 		if strings.Trim(line, " \t\n") == "" {
 			length, columns = 0, 0
@@ -75,7 +77,7 @@ func (b *budget) afford(text string) int {
 		if strings.Contains(line, "|") && tableDelimiter.MatchString(strings.TrimSuffix(line, "\n")) {
 			columns = max(columns, strings.Count(line, "|")+1)
 		}
-		work := markers(line)*length + columns*cellWork + opened*cellWork/4 + depth*(opened+1)*levelWork
+		work := markers(line)*length + columns*cellWork + depth*levelWork + opened*(cellWork+opened*levelWork)/4
 		if work > b.work {
 			break
 		}
