@@ -31,6 +31,8 @@ var (
 
 	// savedHeaders starts the output of `gh api -i`.
 	savedHeaders = regexp.MustCompile(`^HTTP/[\d.]+ (\d{3})[^\n]*\n[\w-]+: `)
+	// jsonDressing comes with JSON that was copied from a page or a chat.
+	jsonDressing = regexp.MustCompile(`^(?:(?://[^\n]*|\x60{3}(?:json\w*)?)(?:\s*\n|\s*$)\s*)+`)
 	// Titles begin with brackets too: "[BUG] ...", "[]byte ...", "{id} is ...".
 	jsonListStart = regexp.MustCompile(`^\[([\[\]\s,]*(null\s*,\s*)*(\{|$)|[ \t]*\r?\n|[\[\s]*["'“][^\n]*[,:\]]\s*(\n|$)|[\d\s,]*\]?\s*$)`)
 	bracedWord    = regexp.MustCompile(`^\{+[\w .%$-]*\}+:?[ \t]*\pL`)
@@ -100,7 +102,8 @@ func skipLeadingSpace(text *bufio.Reader) (int, error) {
 }
 
 func looksJSON(head []byte) bool {
-	return head[0] == '{' && !bracedWord.Match(head) || jsonListStart.Match(head) || savedHeaders.Match(head)
+	head = head[len(jsonDressing.Find(head)):]
+	return bytes.HasPrefix(head, []byte("{")) && !bracedWord.Match(head) || jsonListStart.Match(head) || savedHeaders.Match(head)
 }
 
 // looksBinary lets through the odd control character of a pasted log.

@@ -42,13 +42,15 @@ type jsonPlace struct {
 }
 
 func (f *savedJSON) read() error {
-	for {
-		if _, ok := f.in.peek(); !ok {
+	for empty := true; ; {
+		if _, ok := f.in.peek(); !ok && empty {
+			return f.cutShort(f.in.line)
+		} else if !ok {
 			return f.readError()
 		}
 		skipped, err := f.skipBetween()
 		if err == nil && !skipped {
-			err = f.value(jsonPlace{})
+			empty, err = false, f.value(jsonPlace{})
 		}
 		if err != nil {
 			return err
@@ -57,17 +59,22 @@ func (f *savedJSON) read() error {
 }
 
 // skipBetween steps over what can come between whole values: the headers of
-// `gh api -i`, and the byte order marks of files that were joined.
+// `gh api -i`, the byte order marks of files that were joined, code fences and
+// comment lines.
 func (f *savedJSON) skipBetween() (bool, error) {
 	const mark = "\uFEFF"
 	if string(f.in.window(len(mark))) == mark {
 		f.in.consume(len(mark))
 		return true, nil
 	}
-	if f.in.ahead[0] != 'H' {
+	if first := f.in.ahead[0]; first == '{' || first == '[' {
 		return false, nil
 	}
 	head := f.in.window(64 << 10)
+	if dressing := jsonDressing.Find(head); dressing != nil {
+		f.in.consume(len(dressing))
+		return true, nil
+	}
 	status, end := savedHeaders.FindSubmatch(head), headersEnd.FindIndex(head)
 	if status == nil {
 		return false, nil

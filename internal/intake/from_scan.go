@@ -20,6 +20,8 @@ type jsonScanner struct {
 
 func isJSONSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == '\n' }
 
+func endsJSONScalar(b byte) bool { return b == ',' || b == '}' || b == ']' || isJSONSpace(b) }
+
 // has reports whether n bytes are ahead, reading as needed.
 func (s *jsonScanner) has(n int) bool {
 	const chunk = 64 << 10
@@ -88,7 +90,7 @@ func (s *jsonScanner) value(limit int) []byte {
 			quoted = true
 		case b == '{' || b == '[':
 			depth++
-		case depth == 0 && (b == ',' || b == '}' || b == ']' || isJSONSpace(b)):
+		case depth == 0 && endsJSONScalar(b):
 			return s.ahead[:max(n, 1)]
 		case b == '}' || b == ']':
 			if depth--; depth == 0 {
