@@ -13,8 +13,6 @@ import (
 // number is a version number, in a form that makes 1.2, v1.2.0 and 1_2_0 equal.
 type number struct {
 	parts [4]int
-	// given counts the parts that were written.
-	given int
 	// pre is a pre-release or development suffix without punctuation, such as "rc1".
 	pre string
 }
@@ -34,7 +32,6 @@ func parseVersion(text string) (family string, n number, ok bool) {
 	}
 	for i, part := range strings.FieldsFunc(m[2], func(r rune) bool { return r < '0' || r > '9' }) {
 		n.parts[i], _ = strconv.Atoi(part) // at most eight digits
-		n.given++
 	}
 	n.pre = punctuation.Replace(finalSuffix.ReplaceAllString(m[3], ""))
 	if family = m[1]; slices.Contains([]string{"v", "r", "rel", "release", "releases", "version"}, family) {

@@ -9,14 +9,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
-	"gocloud.dev/gcerrors"
-
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -26,8 +24,7 @@ type Source struct {
 	// Issues holds the threads that are at hand, by number.
 	Issues map[int]intake.Report
 	// Stored reads a log, or a file from outside git, from the store. It may be
-	// nil. For a key that it lacks, its error must wrap [fs.ErrNotExist] or be
-	// the bucket's own "not found".
+	// nil. For a key that it lacks, its error must wrap [store.ErrNotFound].
 	Stored func(ctx context.Context, key string) ([]byte, error)
 }
 
@@ -177,15 +174,10 @@ func (s Source) verifyIssue(e verdict.Evidence) error {
 		return errTrivial
 	case !ok:
 		return unavailable("the text of issue #%d is not at hand", e.Issue)
-	case !says(report, e.Quote):
+	case !report.Says(e.Quote):
 		return untrue("the visible text of issue #%d does not hold the quote; copy its words exactly", e.Issue)
 	}
 	return nil
-}
-
-func says(report intake.Report, words string) bool {
-	return strings.Contains(fold(report.Title), words) ||
-		slices.ContainsFunc(report.Parts, func(p intake.Part) bool { return strings.Contains(fold(p.Text), words) })
 }
 
 func (s Source) verifyRun(ctx context.Context, e verdict.Evidence) error {
@@ -219,7 +211,7 @@ func (s Source) stored(ctx context.Context, key, hash string) ([]byte, error) {
 		return nil, unavailable("the store that keeps %s is not at hand", key)
 	}
 	content, err := s.Stored(ctx, key)
-	if errors.Is(err, fs.ErrNotExist) || gcerrors.Code(err) == gcerrors.NotFound {
+	if errors.Is(err, store.ErrNotFound) {
 		return nil, unavailable("the store does not have %s", key)
 	}
 	if err != nil {

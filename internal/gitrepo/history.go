@@ -59,3 +59,8 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 	}
 	return merge, nil
 }
+
+// TagsIn returns the tags on the view's commit and its ancestors, oldest first.
+func (v *View) TagsIn(ctx context.Context) ([]Tag, error) {
+	return v.Repo.tags(ctx, "--merged", v.Head.Hash)
+}

@@ -1,0 +1,217 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+var (
+	linkWord = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href`)
+	deadWord = anyOf(`dead|broken|dangling|404(?:s|ing|'s)?|not found|no such file|non-?existent|nowhere|(?:missing|deleted|removed) (?:file|page)|(?:does|do|did) ?n[o']t (?:exist|work|open|resolve)|no longer (?:exists?|works?)|not working|(?:is ?n[o']t|not) there`)
+	notDead  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never|longer|none|without)|n't)(?: \w+){0,2} (?:dead|broken|dangling|404)|\b(?:works?|opens?|resolves?) (?:fine|now|ok|correctly|for me)|\b(?:was|were) (?:dead|broken)|\b(?:is|are) (?:fine|ok)`)
+	// otherSite marks a link that may be dead only where the file is shown or shipped.
+	otherSite = anyOf(`pypi|npm\w*|crates|rubygems|nuget|maven|packagist|docker ?hub|godoc|rustdoc|javadoc|marketplace|registry|read ?the ?docs|web ?site|site|homepage|(?:github|gh).pages|wiki|` +
+		`rendered|published|hosted|deployed|online|built|tarball|wheel|sdist|installed|package page|mirror|gitlab|offline|locally|preview\w*|editor|ide|vs ?code|mobile|app|checker|anchors?|fragments?`)
+	linkTopic  = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href|urls?|404\w*|click\w*|target|(?:the|that|this|such) (?:file|page|name|path)|moved|renamed|not found|points?|leads?`)
+	wrongPlace = anyOf(`should|wrong|instead|correct|supposed|section|heading`)
+	linkLabel  = regexp.MustCompile(`(?i)\b(?:the|broken|dead) ((?:[\w-]+ ){1,3}?)link\b|\blink (?:to|for) (?:the )?((?:[\w-]+ ){1,3}?)(?:in|on|is|from|gives)\b`)
+	onGitHub   = anyOf(`github`)
+)
+
+// linkReport is what a report says of a dead link.
+type linkReport struct {
+	sentence string
+	prose    string
+	// names are the paths mentioned, quotes the quoted texts, and labels the
+	// words that describe the link, as in "the install guide link".
+	names, quotes, labels []string
+}
+
+func (r *reading) readLinkReport() (linkReport, bool) {
+	sentences := statement(r.report)
+	names, ours := r.mentioned()
+	report := linkReport{names: names, prose: ownWords(strings.Join(sentences, "\n"))}
+	for _, sentence := range sentences {
+		if words := ownWords(sentence); deadWord.MatchString(words) && linkWord.MatchString(report.prose) && (report.sentence == "" || linkWord.MatchString(words) && report.sentence == r.report.Title) {
+			report.sentence = sentence
+		}
+		report.quotes = append(report.quotes, quotations(sentence)...)
+		for _, m := range linkLabel.FindAllStringSubmatch(sentence, -1) {
+			report.labels = append(report.labels, strings.ToLower(fold(m[1]+m[2])))
+		}
+	}
+	all := ownWords(strings.Join(thread(r.report), "\n"))
+	elsewhere := otherSite.MatchString(all) || slices.ContainsFunc(paths(thread(r.report)), siteName.MatchString)
+	return report, ours && report.sentence != "" && !elsewhere && !notDead.MatchString(all)
+}
+
+var siteName = regexp.MustCompile(`(?i)^[\w.-]+\.(io|org|com|dev|net)(/|$)|^(docs|lib)\.rs`)
+
+// spells reports whether a word of the report is the target or the text of l.
+func spells(word string, l link, doc string) bool {
+	word, _, _ = strings.Cut(word, "#")
+	name := strings.TrimPrefix(path.Clean(word), "/")
+	return l.file() != "" && (name == path.Clean(l.file()) || word == l.target || strings.HasSuffix("/"+l.from(doc), "/"+name) && l.from(doc) != doc) || strings.EqualFold(word, l.text)
+}
+
+// meant returns the links of doc that the report means, and whether it gave
+// their target or text exactly. A description must fit one target only.
+func (lr linkReport) meant(doc string, links []link) (found []link, exact bool) {
+	words := filter(slices.Concat(lr.names, lr.quotes), func(word string) bool {
+		return !strings.HasSuffix("/"+doc, "/"+word) && !strings.EqualFold(word, strings.TrimSuffix(doc, path.Ext(doc)))
+	})
+	found = filter(links, func(l link) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return spells(word, l, doc) })
+	})
+	if len(found) > 0 {
+		return found, true
+	}
+	found = filter(links, func(l link) bool {
+		return slices.ContainsFunc(lr.labels, func(label string) bool { return len(wordIndexes(strings.ToLower(l.text), label)) > 0 })
+	})
+	if slices.ContainsFunc(found, func(l link) bool { return l.target != found[0].target }) {
+		return nil, false
+	}
+	return found, false
+}
+
+// page is a document at one commit.
+type page struct {
+	commit, name string
+	tree         *gitrepo.Tree
+	text         folded
+	links, meant []link
+	exact        bool
+}
+
+func (r *reading) page(ctx context.Context, lr linkReport, commit, name string) (page, error) {
+	p := page{commit: commit, name: name}
+	if name == "" {
+		return p, nil
+	}
+	content, err := r.content(ctx, commit, name)
+	if err != nil {
+		return p, err
+	}
+	p.text, p.links = newFolded(content), linksOf(name, content)
+	p.meant, p.exact = lr.meant(name, p.links)
+	p.tree, err = r.repo.Tree(ctx, commit)
+	return p, err
+}
+
+func (p page) in(state linkState, links []link) []link {
+	return filter(links, func(l link) bool { return l.state(p.tree, p.name) == state })
+}
+
+// cite quotes the lines of the first few links, and the absence of dead targets.
+func (p page) cite(links []link) []verdict.Evidence {
+	const most = 3
+	var evidence []verdict.Evidence
+	for _, l := range links[:min(len(links), most)] {
+		quote := p.text.line(l.line)
+		if quote != shorten(quote) {
+			quote = l.target
+		}
+		evidence = append(evidence, quoteOf(p.commit, p.name, l.line, quote))
+	}
+	if len(links) > 0 && links[0].state(p.tree, p.name) == dead {
+		evidence = append(evidence, absenceOf(p.commit, links[0].from(p.name), ""))
+	}
+	return slices.CompactFunc(evidence, func(a, b verdict.Evidence) bool { return a.String() == b.String() })
+}
+
+// deadLink decides a report that a relative link is dead.
+func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
+	lr, ok := r.readLinkReport()
+	if !ok {
+		return nil, nil
+	}
+	file, now, then, err := r.linkingPage(ctx, lr)
+	if err != nil || file.now == "" {
+		return nil, err
+	}
+	if own, err := r.handwritten(ctx, file.now); !own {
+		return nil, err
+	}
+	about := topic{words: linkTopic}
+	for _, l := range slices.Concat(now.meant, then.meant) {
+		about.texts = append(about.texts, l.file(), l.text)
+	}
+	broken := now.in(dead, now.meant)
+	inTree := onGitHub.MatchString(lr.prose) || !onSite(now.tree, now.name)
+	if len(now.in(undecided, now.meant)) > 0 || !about.alone(r.report, len(broken) == 0) {
+		return nil, nil
+	}
+	if len(broken) > 0 {
+		if !inTree && !markdownFile.MatchString(broken[0].file()) {
+			return nil, nil
+		}
+		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
+		return stated(row(verdict.True, how, now.cite(broken)...), lr.sentence), nil
+	}
+	if !inTree || !r.accountedFor(lr, file, now, then) {
+		return nil, nil
+	}
+	claim, err := r.liveLink(ctx, lr, file, now, then)
+	return stated(claim, lr.sentence), err
+}
+
+// maxNamedFiles bounds how many files of one name are compared.
+const maxNamedFiles = 50
+
+// linkingPage returns the one named document that has or had the link meant.
+func (r *reading) linkingPage(ctx context.Context, lr linkReport) (file place, now, then page, err error) {
+	files, err := r.namedFiles(ctx, lr.names)
+	if err != nil || len(files) > maxNamedFiles {
+		return place{}, now, then, err
+	}
+	for _, f := range filter(files, func(f place) bool { return linkingFile.MatchString(cmp.Or(f.now, f.then)) }) {
+		n, err := r.page(ctx, lr, r.head, f.now)
+		if err != nil {
+			return place{}, now, then, err
+		}
+		t, err := r.page(ctx, lr, f.since, f.then)
+		if err != nil {
+			return place{}, now, then, err
+		}
+		// The target of a link often links back; only one of them is called the source.
+		if len(n.meant)+len(t.meant) == 0 || r.calledTarget(f) {
+			continue
+		}
+		if file != (place{}) {
+			return place{}, now, then, nil
+		}
+		file, now, then = f, n, t
+	}
+	if linking := filter(files, func(f place) bool { return linkingFile.MatchString(f.now) }); file == (place{}) && r.baseline.Commit == "" && len(linking) == 1 {
+		file = linking[0] // with no baseline, only the file's history can still show the link
+		now, err = r.page(ctx, lr, r.head, file.now)
+	}
+	return file, now, then, err
+}
+
+var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|go(?:es)?|leads?|moved|renamed) (?:to|at) [`\"']?([\\w./-]*\\w)")
+
+func (r *reading) calledTarget(file place) bool {
+	return slices.ContainsFunc(leadsTo.FindAllStringSubmatch(strings.Join(statement(r.report), "\n"), -1), func(m []string) bool {
+		return strings.HasSuffix("/"+file.now, "/"+path.Clean(m[1]))
+	})
+}
+
+// accountedFor reports whether each path mentioned is the document, a link of
+// it, or a file that exists. Any other may be a second dead link.
+func (r *reading) accountedFor(lr linkReport, file place, now, then page) bool {
+	return !slices.ContainsFunc(lr.names, func(word string) bool {
+		linked := slices.ContainsFunc(slices.Concat(now.meant, then.meant), func(l link) bool { return spells(word, l, file.now) || spells(word, l, file.then) })
+		known := linked || len(r.named(now.tree, word))+len(r.named(r.then, word)) > 0 || len(now.meant)+len(then.meant) == 0
+		return !known || strings.Contains(word, "#")
+	})
+}

@@ -1,0 +1,206 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// place is one file under its name at the view's commit, and under its name
+// then, at the commit since. A name is empty where the file does not exist.
+type place struct{ now, then, since string }
+
+// place returns the zero value unless the reference means exactly one file of ours.
+func (r *reading) place(ctx context.Context, ref intake.Reference) (place, error) {
+	if ref.Path == "" || theirFile(ref.Sentence, ref.Path) {
+		return place{}, nil
+	}
+	for _, tree := range []*gitrepo.Tree{r.then, r.view.Tree} {
+		found := r.project.locate(tree, ref.Path)
+		if len(found) > 1 {
+			found = filter(found, productCode)
+		}
+		if len(found) == 1 && tree == r.then {
+			return r.placeFrom(ctx, cmp.Or(r.baseline.Commit, r.head), found[0])
+		}
+		if len(found) == 1 {
+			return place{now: found[0]}, nil
+		}
+	}
+	return place{}, nil
+}
+
+func (r *reading) placeFrom(ctx context.Context, commit, name string) (place, error) {
+	if commit == r.head {
+		return place{now: name}, nil
+	}
+	now, err := follow(ctx, r.repo, commit, r.head, name)
+	return place{now: now, then: name, since: commit}, err
+}
+
+// when names the older commit of a place.
+func (r *reading) when(file place) string {
+	switch {
+	case file.since != r.baseline.Commit:
+		return "at " + verdict.Short(file.since)
+	case r.baseline.ByDate:
+		return "on the day of the report"
+	}
+	return "at " + baselineName(r.baseline)
+}
+
+// texts returns the file now and then; one that does not exist is empty.
+func (r *reading) texts(ctx context.Context, file place) (now, then folded, err error) {
+	if now, err = r.text(ctx, r.head, file.now); err != nil || file.then == "" {
+		return now, newFolded(nil), err
+	}
+	then, err = r.text(ctx, file.since, file.then)
+	return now, then, err
+}
+
+// missingRow is for a path in one of our folders that neither tree has. It may
+// be generated, proposed or the reporter's own, so it is not called false.
+func (r *reading) missingRow(ref intake.Reference) *verdict.Claim {
+	if !inOwnFolder(r.view.Tree, ref.Path) || r.view.Tree.Has(ref.Path) || path.Ext(ref.Path) == "" || theirFile(ref.Sentence, ref.Path) {
+		return nil
+	}
+	how := fmt.Sprintf("%s/ has no %s", path.Dir(ref.Path), path.Base(ref.Path))
+	evidence := []verdict.Evidence{absenceOf(r.head, ref.Path, "")}
+	if r.movedOn() && !r.then.Has(ref.Path) && !behindLink(r.then, ref.Path) {
+		how += ", nor had it " + r.when(place{since: r.baseline.Commit})
+		evidence = append(evidence, absenceOf(r.baseline.Commit, ref.Path, ""))
+	}
+	return row(verdict.Unproven, how, evidence...)
+}
+
+// pathRow reads a line where the reporter saw it, and looks for its text now.
+func (r *reading) pathRow(ctx context.Context, file place, line int) (*verdict.Claim, error) {
+	now, then, err := r.texts(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	if cited := quoteFrom(file.since, file.then, then, line); len(cited) > 0 && (line > 0 || file.now == "") {
+		return r.quoteRow(ctx, file, cited[0].Quote, cited[0].Line)
+	}
+	switch {
+	case file.now == "":
+		return row(verdict.Unproven, fmt.Sprintf("%s existed %s and is gone", file.then, r.when(file))), nil
+	case line > now.lines():
+		return row(verdict.Unproven, fmt.Sprintf("%s has only %d lines", file.now, now.lines())), nil
+	case line > 0:
+		return row(verdict.True, fmt.Sprintf("read %s:%d", file.now, line), quoteFrom(r.head, file.now, now, line)...), nil
+	}
+	return row(verdict.True, file.now+" exists"+r.renamed(file), quoteFrom(r.head, file.now, now, 1)...), nil
+}
+
+func (r *reading) renamed(file place) string {
+	if file.then == "" || file.then == file.now {
+		return ""
+	}
+	return fmt.Sprintf(" (%s %s)", file.then, r.when(file))
+}
+
+func (r *reading) quoteRow(ctx context.Context, file place, quote string, line int) (*verdict.Claim, error) {
+	now, then, err := r.texts(ctx, file)
+	if err != nil || trivial(quote) {
+		return nil, err
+	}
+	if at := now.nearest(quote, line); at > 0 {
+		return row(verdict.True, fmt.Sprintf("the text is at %s:%d%s", file.now, at, r.renamed(file)), quoteOf(r.head, file.now, at, quote)), nil
+	}
+	if at := then.nearest(quote, line); at > 0 {
+		return r.goneRow(ctx, file, hit{line: at, text: then.line(at)}, "the text")
+	}
+	how := "the text is not in " + cmp.Or(file.now, file.then)
+	if file.then != "" {
+		how += ", nor was it " + r.when(file)
+	}
+	if file.now == "" || quote != shorten(quote) || behindLink(r.view.Tree, file.now) {
+		return row(verdict.Unproven, how), nil
+	}
+	return row(verdict.Unproven, how, absenceOf(r.head, file.now, quote)), nil
+}
+
+// maxSearches bounds the searches of history for one report.
+const maxSearches = 6
+
+// goneRow names the commit that changed a line since the reporter saw it.
+func (r *reading) goneRow(ctx context.Context, file place, was hit, what string) (*verdict.Claim, error) {
+	how := fmt.Sprintf("%s was at %s:%d %s", what, file.then, was.line, r.when(file))
+	evidence := []verdict.Evidence{quoteOf(file.since, file.then, was.line, was.text)}
+	var changed []gitrepo.Commit
+	if r.searches++; r.searches <= maxSearches {
+		content, err := r.content(ctx, file.since, file.then)
+		if err != nil {
+			return nil, err
+		}
+		changed, err = r.repo.Log(ctx, gitrepo.LogQuery{
+			From: []string{r.head}, Not: []string{file.since}, Paths: []string{file.then, cmp.Or(file.now, file.then)}, Max: 1,
+			Text: strings.ReplaceAll(shorten(strings.TrimSpace(gitrepo.Lines(content)[was.line-1])), "\x00", ""),
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(changed) > 0 {
+		how, evidence = how+"; "+describe(changed[0])+" changed it", append(evidence, commitOf(changed[0].Hash))
+	} else {
+		how += " and is not there now"
+	}
+	claim := row(verdict.Unproven, how, evidence...)
+	claim.Needs = "whether that change ended the symptom or only moved the code"
+	return claim, nil
+}
+
+func (r *reading) permalinkRow(ctx context.Context, ref intake.Reference) (*verdict.Claim, error) {
+	commit, err := r.view.Resolve(ctx, ref.Rev)
+	if errors.Is(err, gitrepo.ErrNotFound) || ref.Rev == "HEAD" {
+		if bareHash.MatchString(ref.Rev) {
+			return row(verdict.Unproven, "the link is to a commit that is not in the visible history"), nil
+		}
+		// A link to a branch shows what the branch held when it was written.
+		commit, err = cmp.Or(r.baseline.Commit, r.head), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	tree, err := r.repo.Tree(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := tree.Lookup(ref.Path); !ok {
+		return r.missingRow(ref), nil
+	}
+	file, err := r.placeFrom(ctx, commit, ref.Path)
+	if err != nil {
+		return nil, err
+	}
+	return r.pathRow(ctx, file, ref.Line)
+}
+
+// diffRow checks that the lines which a patch removes or keeps are still there.
+func (r *reading) diffRow(ctx context.Context, file place, ref intake.Reference) (*verdict.Claim, error) {
+	now, _, err := r.texts(ctx, file)
+	var lines []string
+	for _, line := range ref.Lines {
+		if line = fold(line); !trivial(line) {
+			lines = append(lines, line)
+		}
+	}
+	if err != nil || len(lines) == 0 {
+		return nil, err
+	}
+	if i := slices.IndexFunc(lines, func(line string) bool { return !strings.Contains(now.text, line) }); i >= 0 {
+		return r.quoteRow(ctx, file, lines[i], ref.Line)
+	}
+	quote := longest(lines)
+	return row(verdict.True, "every line that the patch expects is in "+file.now, quoteOf(r.head, file.now, now.nearest(quote, ref.Line), quote)), nil
+}

@@ -1,0 +1,138 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// sought is a symbol or a message, and where the product's code has it now and
+// had it at the baseline.
+type sought struct {
+	// symbol is empty for a message.
+	symbol    string
+	now, then *probe
+}
+
+// distinctive matches a name that is unlikely to be an ordinary word.
+var distinctive = regexp.MustCompile(`^\w{2,}(_|[a-z][A-Z])\w{3,}$`)
+
+// search looks for the report's symbols and messages in one pass over the code,
+// and for those not found in a second over what differed at the baseline.
+func (r *reading) search(ctx context.Context) (map[string]*sought, error) {
+	const shortestSymbol, mostFrames = 3, 8
+	found := map[string]*sought{}
+	frames := filter(r.references(intake.RefFrame), func(ref intake.Reference) bool { return ref.Path == "" })
+	for _, ref := range append(r.references(intake.RefSymbol), frames[:min(len(frames), mostFrames)]...) {
+		if owner, name := splitSymbol(ref.Symbol); len(name) >= shortestSymbol && !r.foreignPackage(ref.Symbol) && !theirFile(ref.Sentence, ref.Symbol) {
+			found[ref.Symbol] = &sought{name, symbolProbe(r.project, owner, name), symbolProbe(r.project, owner, name)}
+		}
+	}
+	for _, ref := range r.references(intake.RefError) {
+		if p := messageProbe(fold(ref.Quote)); p != nil {
+			found[ref.Quote] = &sought{now: p, then: messageProbe(fold(ref.Quote))}
+		}
+	}
+	var now, then []*probe
+	for _, s := range found {
+		now = append(now, s.now)
+	}
+	if err := scan(ctx, r.repo, filter(r.view.Tree.Entries, func(e gitrepo.Entry) bool { return productCode(e.Path) }), now); err != nil {
+		return nil, err
+	}
+	for _, s := range found {
+		if s.now.best.score == 0 {
+			then = append(then, s.then)
+		}
+	}
+	return found, scan(ctx, r.repo, filter(r.then.Entries, func(e gitrepo.Entry) bool {
+		current, _ := r.view.Tree.Lookup(e.Path)
+		return current.ID != e.ID && productCode(e.Path)
+	}), then)
+}
+
+// foreignPackage reports whether a symbol carries another module's import path.
+func (r *reading) foreignPackage(symbol string) bool {
+	for segment := range strings.SplitSeq(symbol, "/") {
+		if name, _, _ := strings.Cut(segment, "."); r.project.called(name) {
+			return false
+		}
+	}
+	return strings.Contains(symbol, "/")
+}
+
+// fits reports whether a hit shows that the code is ours: a mere use of a plain
+// word does not.
+func (s *sought) fits(h hit) bool {
+	return h.score > used || h.score == used && distinctive.MatchString(s.symbol)
+}
+
+func (r *reading) soughtRow(ctx context.Context, s *sought) (*verdict.Claim, error) {
+	switch {
+	case s == nil:
+		return nil, nil
+	case s.fits(s.now.best):
+		return r.foundRow(s.symbol, s.now.best, ""), nil
+	case !s.fits(s.then.best):
+		return nil, nil
+	}
+	file, err := r.placeFrom(ctx, r.baseline.Commit, s.then.best.path)
+	if err != nil {
+		return nil, err
+	}
+	what := "the message"
+	if s.symbol != "" {
+		what = s.symbol
+	}
+	return r.goneRow(ctx, file, s.then.best, what)
+}
+
+func (r *reading) foundRow(symbol string, h hit, note string) *verdict.Claim {
+	verb := symbol + " is defined"
+	if symbol == "" {
+		verb = "the message is written"
+	} else if h.score == used {
+		verb = symbol + " occurs"
+	}
+	return row(verdict.True, fmt.Sprintf("%s at %s:%d%s", verb, h.path, h.line, note), quoteOf(r.head, h.path, h.line, h.text))
+}
+
+// symbolRow checks a symbol that a frame or a sentence places in one of our files.
+func (r *reading) symbolRow(ctx context.Context, file place, ref intake.Reference, elsewhere *sought) (*verdict.Claim, error) {
+	_, name := splitSymbol(ref.Symbol)
+	if name == "" || strings.HasPrefix(ref.Symbol, "<") {
+		return nil, nil
+	}
+	now, err := r.findIn(ctx, r.head, file.now, name)
+	if err != nil || now.score > 0 {
+		return r.foundRow(name, now, r.renamed(file)), err
+	}
+	if elsewhere != nil && elsewhere.fits(elsewhere.now.best) {
+		return r.foundRow(name, elsewhere.now.best, ", not in "+ref.Path), nil
+	}
+	then, err := r.findIn(ctx, file.since, file.then, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case then.score > 0:
+		return r.goneRow(ctx, file, then, name)
+	case ref.Kind == intake.RefFrame:
+		return nil, nil // the reporter's own file of the same name
+	}
+	return r.quoteRow(ctx, file, name, ref.Line)
+}
+
+func (r *reading) findIn(ctx context.Context, commit, file, name string) (hit, error) {
+	if file == "" {
+		return hit{}, nil
+	}
+	content, err := r.content(ctx, commit, file)
+	p := symbolProbe(r.project, "", name)
+	p.read(file, content)
+	return p.best, err
+}

@@ -1,0 +1,207 @@
+package evidence
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+)
+
+const (
+	// maxScannedBytes is the largest file that is searched for leads.
+	maxScannedBytes = 2 << 20
+	// maxLineBytes passes over minified code.
+	maxLineBytes = 1000
+	// maxHitsInFile bounds the work that a very common word causes.
+	maxHitsInFile = 200
+)
+
+// probe looks for the line that best fits one reference.
+type probe struct {
+	// needles are texts of which a fitting line holds at least one.
+	needles []string
+	// score rates a line; 0 is no fit.
+	score func(path string, content []byte, line string) int
+	best  hit
+}
+
+type hit struct {
+	path  string
+	line  int
+	text  string
+	score int
+}
+
+// scan runs all probes over files, which one git process reads once.
+func scan(ctx context.Context, repo *gitrepo.Repo, files []gitrepo.Entry, probes []*probe) error {
+	if len(probes) == 0 {
+		return nil
+	}
+	return eachFile(ctx, repo, files, func(name string, content []byte) {
+		for _, p := range probes {
+			p.read(name, content)
+		}
+	})
+}
+
+// eachFile calls each with every readable text file among files.
+func eachFile(ctx context.Context, repo *gitrepo.Repo, files []gitrepo.Entry, each func(name string, content []byte)) error {
+	var ids []string
+	names := map[string][]string{}
+	for _, entry := range files {
+		if !entry.Regular() {
+			continue
+		}
+		if names[entry.ID] = append(names[entry.ID], entry.Path); len(names[entry.ID]) == 1 {
+			ids = append(ids, entry.ID)
+		}
+	}
+	return repo.Blobs(ctx, ids, maxScannedBytes, func(id string, content []byte) error {
+		if content = decode(content); !gitrepo.Binary(content) {
+			for _, name := range names[id] {
+				each(name, content)
+			}
+		}
+		return nil
+	})
+}
+
+func (p *probe) read(name string, content []byte) {
+	for _, needle := range p.needles {
+		for from, hits := 0, 0; hits < maxHitsInFile; hits++ {
+			at := bytes.Index(content[from:], []byte(needle))
+			if at < 0 {
+				break
+			}
+			start := bytes.LastIndexByte(content[:from+at], '\n') + 1
+			line, _, _ := bytes.Cut(content[start:], []byte("\n"))
+			from = start + len(line)
+			if len(line) > maxLineBytes {
+				continue
+			}
+			text := strings.TrimPrefix(string(line), "\uFEFF")
+			if score := p.score(name, content, text); score > p.best.score && !trivial(fold(text)) {
+				p.best = hit{name, bytes.Count(content[:start], []byte("\n")) + 1, fold(text), score}
+			}
+		}
+	}
+}
+
+// wordIndexes returns where text holds phrase, not as part of a longer word.
+func wordIndexes(text, phrase string) []int {
+	first, _ := utf8.DecodeRuneInString(phrase)
+	last, _ := utf8.DecodeLastRuneInString(phrase)
+	var found []int
+	for from := 0; phrase != ""; {
+		at := strings.Index(text[from:], phrase)
+		if at < 0 {
+			break
+		}
+		at += from
+		from = at + len(phrase)
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[from:])
+		if joined := isWordRune(before) && isWordRune(first) || isWordRune(after) && isWordRune(last); !joined {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// The scores of a line that holds a symbol.
+const (
+	used = iota + 1
+	defined
+	definedWithOwner
+)
+
+var (
+	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	// closure matches what a runtime appends to a function's name in a trace.
+	closure     = regexp.MustCompile(`(\.func\d+|\.\d+|::h[0-9a-f]{16}|::\{\{closure\}\}|\$\w*|\.<\w+>|\([^*][^)]*\)|\(\))+$`)
+	declaring   = regexp.MustCompile(`(?:\b(?:func|def|fn|function|class|struct|enum|trait|interface|type|const|macro_rules!)|^func \([^)]*\)|^#\s*define|^var|^\s*(?:public|private|protected)\b[^=(]*|^[A-Za-z][\w *]*[\w*])\s+\**$`)
+	commentLine = regexp.MustCompile(`^\s*(//|/\*|\*|# |>>>|from |import |use )`)
+)
+
+// splitSymbol returns a symbol's own name and what qualifies it, if anything.
+func splitSymbol(symbol string) (owner, name string) {
+	parts := identifier.FindAllString(closure.ReplaceAllString(symbol, ""), -1)
+	parts = append([]string{"", ""}, parts...)
+	return parts[len(parts)-2], parts[len(parts)-1]
+}
+
+// symbolProbe prefers a definition to a use. A qualified name fits only where
+// its qualifier does, so that another package's name is not taken for ours.
+func symbolProbe(p project, owner, name string) *probe {
+	return &probe{needles: []string{name}, score: func(file string, content []byte, line string) int {
+		at := wordIndexes(line, name)
+		if len(at) == 0 || commentLine.MatchString(line) {
+			return 0
+		}
+		before := line[:at[0]]
+		declares := before == "" && sourceFile.MatchString(file) || declaring.MatchString(before)
+		switch {
+		case !declares && (owner == "" || p.called(owner)):
+			return used
+		case !declares:
+			return 0
+		case owner == "" || p.called(owner):
+			return defined
+		case len(wordIndexes(file, owner)) > 0 || strings.Contains(before, owner) || bytes.Contains(content, []byte("class "+owner)) || bytes.Contains(content, []byte("struct "+owner)):
+			return definedWithOwner
+		}
+		return 0
+	}}
+}
+
+var (
+	literal     = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|'(?:[^'\\\\]|\\\\.)*'|`[^`]*`")
+	placeholder = regexp.MustCompile(`%(?:\(\w+\)|\[\d\])?[-+#0-9.*]*[lhz]*[a-zA-Z]|\$?\{[^{}]*\}|\\.`)
+	plainWord   = regexp.MustCompile(`^[\pL']+[:,.]?$`)
+)
+
+// messageProbe finds the string literal that prints message, with or without
+// placeholders. It returns nil for a message with too few plain words.
+func messageProbe(message string) *probe {
+	const mostNeedles, leastLiteral, ampleLiteral = 5, 12, 24
+	var pairs []string
+	words := strings.Fields(message)
+	for i := 1; i < len(words); i++ {
+		if plainWord.MatchString(words[i-1]) && plainWord.MatchString(words[i]) {
+			pairs = append(pairs, strings.TrimRight(words[i-1]+" "+words[i], ":,."))
+		}
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(pairs, func(a, b string) int { return len(b) - len(a) })
+	return &probe{needles: pairs[:min(len(pairs), mostNeedles)], score: func(_ string, _ []byte, line string) int {
+		best := 0
+		for _, text := range literal.FindAllString(line, -1) {
+			best = max(best, printed(text[1:len(text)-1], message))
+		}
+		if commentLine.MatchString(line) || best < leastLiteral || best < ampleLiteral && best*6 < len(message) {
+			return 0
+		}
+		return best
+	}}
+}
+
+// printed returns how much of message the format accounts for, or 0 if it
+// cannot have printed it.
+func printed(format, message string) int {
+	length := 0
+	for _, piece := range placeholder.Split(format, -1) {
+		piece = fold(piece)
+		_, rest, ok := strings.Cut(message, piece)
+		if !ok {
+			return 0
+		}
+		message, length = rest, length+len(piece)
+	}
+	return length
+}

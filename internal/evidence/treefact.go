@@ -1,0 +1,222 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// maxStatement is how many sentences a report of one simple fact may have.
+const maxStatement = 40
+
+// TreeFact returns the checked core row of a report whose one symptom is a fact
+// about the tree: a dead relative link, a wrong word in a file that it names, or
+// code that never existed. For every other report, and whenever anything is in
+// doubt, it returns nil. It understands English only.
+func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (*verdict.Claim, error) {
+	if report.Type != verdict.Bug || report.Partial || len(thread(report)) > maxStatement || !plainly(report) {
+		return nil, nil
+	}
+	r, err := newReading(ctx, view, repo, report, baseline)
+	if err != nil {
+		return nil, err
+	}
+	var facts []*verdict.Claim
+	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.wrongWord, r.neverExisted} {
+		claim, err := check(ctx)
+		if unreadable(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if claim != nil {
+			facts = append(facts, claim)
+		}
+	}
+	if len(facts) == 0 || slices.ContainsFunc(facts, func(c *verdict.Claim) bool { return c.Result != facts[0].Result }) {
+		return nil, nil
+	}
+	fact := facts[0]
+	if !fact.Decided() || fact.Result != verdict.True && baseline.Newer {
+		return nil, nil
+	}
+	fact.Core, fact.Symptom = true, true
+	return fact, nil
+}
+
+// stated gives a row, if there is one, the reporter's sentence as its text.
+func stated(claim *verdict.Claim, sentence string) *verdict.Claim {
+	if claim != nil {
+		claim.Text = shorten(fold(sentence))
+	}
+	return claim
+}
+
+var (
+	blobAddress   = regexp.MustCompile(`(?i)^https?://[^/]+/([^/]+/[^/]+)/(?:blob|tree)/[^/]+/([^#?]+)`)
+	generatedMark = regexp.MustCompile(`(?i)\b(auto-?generated|generated (by|from|with|file|code)|do not (edit|modify))\b|@generated`)
+)
+
+// named returns the files of tree that a word of the report may name: "README"
+// is the root's, and a bare file name is any file of that name.
+func (r *reading) named(tree *gitrepo.Tree, word string) []string {
+	word, _, _ = strings.Cut(r.local(word), "#")
+	if word = strings.TrimPrefix(path.Clean(word), "/"); strings.ContainsAny(word, "./") {
+		if found := endingIn(tree, word); len(found) > 0 {
+			return found
+		}
+	}
+	var found []string
+	for _, entry := range tree.Entries {
+		if !strings.Contains(entry.Path, "/") && (strings.EqualFold(entry.Path, word) || strings.EqualFold(strings.TrimSuffix(entry.Path, path.Ext(entry.Path)), word)) {
+			found = append(found, entry.Path)
+		}
+	}
+	return found
+}
+
+// local turns the address of a file of this repository into its path.
+func (r *reading) local(word string) string {
+	if m := blobAddress.FindStringSubmatch(word); m != nil && strings.EqualFold(m[1], r.project.slug) {
+		return m[2]
+	}
+	return word
+}
+
+// mentioned returns the paths in the title and the body, and whether they could
+// all be about this repository's files.
+func (r *reading) mentioned() (words []string, ours bool) {
+	sentences := statement(r.report)
+	for _, ref := range r.report.References {
+		if ref.Part == 0 && (ref.Kind == intake.RefPermalink || ref.Kind == intake.RefLink) {
+			sentences = append(sentences, ref.Path)
+		}
+	}
+	for _, word := range paths(sentences) {
+		if slices.ContainsFunc(sentences, func(s string) bool { return theirFile(s, word) }) {
+			return nil, false
+		}
+		if word = r.local(word); strings.Contains(word, "://") {
+			return nil, false
+		}
+		words = append(words, word)
+	}
+	return words, true
+}
+
+// namedFiles returns the files that words may name, at the view's commit or at
+// the baseline.
+func (r *reading) namedFiles(ctx context.Context, words []string) ([]place, error) {
+	var files []place
+	for _, word := range words {
+		for _, name := range r.named(r.then, word) {
+			file := place{now: name}
+			if r.movedOn() {
+				var err error
+				if file, err = r.placeFrom(ctx, r.baseline.Commit, name); err != nil {
+					return nil, err
+				}
+			}
+			if !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+		for _, name := range r.named(r.view.Tree, word) {
+			if !slices.ContainsFunc(files, func(f place) bool { return f.now == name }) {
+				files = append(files, place{now: name})
+			}
+		}
+	}
+	return files, nil
+}
+
+// handwritten reports whether a file at the view's commit is the project's own
+// source, and neither generated nor copied in.
+func (r *reading) handwritten(ctx context.Context, name string) (bool, error) {
+	const header = 600
+	entry, ok := r.view.Tree.Lookup(name)
+	if !ok || !entry.Regular() || dependency.MatchString(name) {
+		return false, nil
+	}
+	content, err := r.content(ctx, r.head, name)
+	return !gitrepo.Binary(content) && !generatedMark.Match(content[:min(len(content), header)]), err
+}
+
+// symptom returns the citations that show a symptom in the file name at commit,
+// or none if it does not show there.
+type symptom func(ctx context.Context, commit, name string) ([]verdict.Evidence, error)
+
+// maxSteps bounds how many changes of one file are read in search of a fix.
+const maxSteps = 60
+
+// ending finds the last commit since the baseline before which the symptom
+// showed in file, with what showed it. Besides the file, it looks at commits
+// that changed others. With no such commit, the evidence is nil.
+func (r *reading) ending(ctx context.Context, file place, shows symptom, others ...string) (gitrepo.Commit, []verdict.Evidence, error) {
+	if r.baseline.Commit == r.head {
+		return gitrepo.Commit{}, nil, nil
+	}
+	query := gitrepo.LogQuery{From: []string{r.head}, Max: maxSteps, Paths: filter(append(others, file.now, file.then), func(p string) bool { return p != "" })}
+	if r.movedOn() {
+		query.Not = []string{r.baseline.Commit}
+	}
+	commits, err := r.repo.Log(ctx, query)
+	if err != nil {
+		return gitrepo.Commit{}, nil, err
+	}
+	at := func(commit string) ([]verdict.Evidence, error) {
+		name, err := follow(ctx, r.repo, r.head, commit, file.now)
+		if name == "" {
+			return nil, err
+		}
+		return shows(ctx, commit, name)
+	}
+	for _, commit := range filter(commits, func(c gitrepo.Commit) bool { return len(c.Parents) == 1 }) {
+		before, err := at(commit.Parents[0])
+		if err != nil {
+			return gitrepo.Commit{}, nil, err
+		}
+		if len(before) == 0 {
+			continue
+		}
+		if after, err := at(commit.Hash); len(after) == 0 {
+			return commit, before, err
+		}
+	}
+	return gitrepo.Commit{}, nil, nil
+}
+
+// fixedRow returns nil unless commit passes [CheckFix].
+func (r *reading) fixedRow(ctx context.Context, commit gitrepo.Commit, how string, evidence []verdict.Evidence) (*verdict.Claim, error) {
+	fix, _, err := CheckFix(ctx, r.view, r.baseline, commit.Hash, evidence)
+	if fix == nil {
+		return nil, err
+	}
+	claim := row(verdict.Fixed, fmt.Sprintf("%s until %s", how, describe(commit)), append(evidence, commitOf(commit.Hash))...)
+	claim.FixedBy = fix
+	return claim, nil
+}
+
+// occursAnywhere reports whether any file of the view holds one of the texts, in any case.
+func (r *reading) occursAnywhere(ctx context.Context, texts ...string) (bool, error) {
+	matches, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: texts, IgnoreCase: true, Word: true, Max: 1})
+	return len(matches) > 0, err
+}
+
+// holdsAll reports whether every citation holds at its source.
+func (r *reading) holdsAll(ctx context.Context, evidence ...verdict.Evidence) (bool, error) {
+	for _, e := range evidence {
+		if read, err := (Source{View: r.view}).Verify(ctx, e); read.Standing != verdict.Holds {
+			return false, err
+		}
+	}
+	return true, nil
+}
