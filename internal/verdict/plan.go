@@ -1,7 +1,123 @@
 package verdict
 
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// PlanKind says what a plan runs.
+type PlanKind string
+
+// The kinds of plan.
+const (
+	PlanBuild        PlanKind = "build"        // the project's build
+	PlanTest         PlanKind = "test"         // a test that is in the tree
+	PlanRecipe       PlanKind = "recipe"       // a recipe that the config names
+	PlanReproduction PlanKind = "reproduction" // a test that a model wrote
+)
+
+// NoSandbox is the Sandbox of a plan that runs directly on the host.
+const NoSandbox = "none"
+
 // Plan is all that one approval releases.
 type Plan struct {
 	// Claims are the rows that the plan is to decide.
 	Claims List[int] `json:"claims"`
+	Kind   PlanKind  `json:"kind"`
+	Recipe string    `json:"recipe"`
+	// Test is the test to run and Path its file. For a build, Path picks the
+	// project in a repository that holds several.
+	Test string `json:"test,omitempty"`
+	Path string `json:"path,omitempty"`
+	Race bool   `json:"race,omitempty"`
+	// Expect is what a failure must print to be the one claimed. When it is
+	// empty, the claim is only that the build or the test fails.
+	Expect string `json:"expect"`
+
+	Commit string `json:"commit"`
+	// Control is the commit of the reported version, or empty with none.
+	Control string `json:"control"`
+	// Bisect is nil when there is nothing between Control and Commit.
+	Bisect *Range `json:"bisect"`
+
+	// Scripts are the commands for every commit that may be used, those for
+	// Commit first. A commit that would need any other command is skipped.
+	Scripts List[Script] `json:"scripts"`
+	// Files are added to the tree once dependencies have been fetched.
+	Files List[PlanFile] `json:"files"`
+
+	// Sandbox names what isolates the commands, or is [NoSandbox].
+	Sandbox string       `json:"sandbox"`
+	Limits  Limits       `json:"limits"`
+	Notes   List[string] `json:"notes"`
+}
+
+// Range is the commits that a bisection may use: the ancestors of To that are
+// not ancestors of From, and the commits that those branch from.
+type Range struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Commits int    `json:"commits"`
+	// MaxAttempts is how many of them may be run.
+	MaxAttempts int `json:"max_attempts"`
+}
+
+// Script is what runs at the commits that share one layout. In its arguments
+// and variables, $SCRATCH is the scratch folder.
+type Script struct {
+	// Layout says which commits the script is for, such as "a Go module".
+	Layout string `json:"layout"`
+	// Tree is the folder, below $SCRATCH, that the commit is exported to.
+	Tree string `json:"tree"`
+	// Env is set for every command, as NAME=VALUE.
+	Env      List[string]  `json:"env"`
+	Commands List[Command] `json:"commands"`
+}
+
+// Stage says what a command is for.
+type Stage string
+
+// The stages, in the order in which they run.
+const (
+	StageFetch    Stage = "fetch"    // gets dependencies; the only stage with network
+	StageWarm     Stage = "warm"     // compiles the toolchain's own library into a shared cache
+	StageGenerate Stage = "generate" // makes a project from a template
+	StageBuild    Stage = "build"
+	StageTest     Stage = "test"
+)
+
+// Command is one argument list of a script.
+type Command struct {
+	Stage Stage        `json:"stage"`
+	Args  List[string] `json:"args"`
+	// Dir is the working folder, below $SCRATCH.
+	Dir string `json:"dir"`
+	// Env is set after the script's own.
+	Env     List[string] `json:"env"`
+	Network bool         `json:"network"`
+	// Optional lets the script go on when the command fails.
+	Optional bool `json:"optional,omitempty"`
+}
+
+// PlanFile is a file that a plan adds to the tree.
+type PlanFile struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// Limits are the caps on each command.
+type Limits struct {
+	Seconds   int `json:"seconds"`
+	MemoryMiB int `json:"memory_mib"`
+	Processes int `json:"processes"`
+	OutputKiB int `json:"output_kib"`
+}
+
+// Digest is the SHA-256, in hex, of everything in the plan. It is the same
+// after the plan has been through JSON.
+func (p Plan) Digest() string {
+	encoded, _ := json.Marshal(p) // strings, numbers and lists of them always encode
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:])
 }

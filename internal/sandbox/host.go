@@ -1,0 +1,53 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// runOnHost runs c with no isolation, in a home folder of its own.
+func runOnHost(ctx context.Context, c Command, user settings) (Result, error) {
+	home, err := NewFolder(filepath.Dir(c.Work))
+	if err != nil {
+		return Result{}, err
+	}
+	defer home.Remove()
+	tools := findToolchains(c.Args[0])
+	for _, file := range slices.Concat(tools.files, user.files) {
+		link := filepath.Join(home.Path, file.inHome)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(file.host, link)); err != nil {
+			return Result{}, err
+		}
+	}
+	at := places{work: c.Work, cache: c.Cache, home: home.Path, tmp: home.Path, path: tools.path}
+	cmd := &exec.Cmd{Args: at.expand(c.Args), Dir: filepath.Join(c.Work, c.Dir), Env: at.environment(c, slices.Concat(tools.env, user.env)...)}
+	if cmd.Path = hostProgram(cmd); !exists(cmd.Path) {
+		return Result{End: NoProgram, Output: cmd.Args[0] + ": not found"}, nil
+	}
+	return supervise(ctx, job{cmd: cmd, command: c, watched: true, cleanup: func(pid int) []string {
+		return []string{"kill", "-s", "KILL", "--", strconv.Itoa(-pid)}
+	}})
+}
+
+// hostProgram finds cmd's program by cmd's own PATH and folder.
+func hostProgram(cmd *exec.Cmd) string {
+	name := cmd.Args[0]
+	if filepath.IsAbs(name) {
+		return name
+	}
+	if strings.Contains(name, "/") {
+		return filepath.Join(cmd.Dir, name)
+	}
+	for _, pair := range slices.Backward(cmd.Env) {
+		if search, ok := strings.CutPrefix(pair, "PATH="); ok {
+			return lookPath(name, filepath.SplitList(search))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,141 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// toolchains is what a command needs of the host beyond the system folders.
+type toolchains struct {
+	// dirs are files and folders to show at their own paths.
+	dirs  []string
+	files []homeFile
+	env   []string
+	path  string
+}
+
+// homeFile is a host file that a command finds in its own home folder.
+type homeFile struct{ host, inHome string }
+
+// managers keep toolchains behind shims or proxies. Only the parts listed are
+// shown; the rest of such a folder may hold credentials.
+var managers = []struct {
+	variable, fallback string
+	parts              []string
+}{
+	{"PYENV_ROOT", ".pyenv", []string{"bin", "libexec", "plugins", "pyenv.d", "shims", "versions", "version"}},
+	{"RUSTUP_HOME", ".rustup", []string{"toolchains", "settings.toml"}},
+	{"ASDF_DATA_DIR", ".asdf", []string{"bin", "lib", "installs", "plugins", "shims"}},
+	{"MISE_DATA_DIR", ".local/share/mise", []string{"installs", "shims"}},
+	{"VOLTA_HOME", ".volta", []string{"bin", "tools"}},
+}
+
+var programs = []string{
+	"go", "gofmt", "python3", "python", "node", "npm", "npx", "cargo", "rustc", "rustdoc", "rustup",
+	"mvn", "java", "javac", "cc", "gcc", "make", "git", "asdf", "mise",
+}
+
+func userHome() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(home, "/nonexistent")
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// findToolchains follows the user's PATH to the usual programs, and to program.
+func findToolchains(program string) toolchains {
+	search := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	search = append(search, "/usr/local/bin", "/usr/bin", "/bin")
+	t := toolchains{path: strings.Join(search, ":"), env: []string{"RUSTUP_AUTO_INSTALL=0"}}
+	t.addManagers()
+	if java := os.Getenv("JAVA_HOME"); filepath.IsAbs(java) && ownFolder(java) {
+		t.dirs, t.env = append(t.dirs, java), append(t.env, "JAVA_HOME="+java)
+	}
+	var single []string
+	for _, name := range append(slices.Clone(programs), program) {
+		found := lookPath(name, search)
+		if found == "" {
+			continue
+		}
+		single = append(single, found)
+		if slices.Contains(programs, name) {
+			t.addInstallation(found)
+		}
+	}
+	slices.Sort(t.dirs) // a folder before what it holds
+	t.dirs = append(t.dirs, single...)
+	return t
+}
+
+func (t *toolchains) addManagers() {
+	for _, m := range managers {
+		root := cmp.Or(os.Getenv(m.variable), filepath.Join(userHome(), m.fallback))
+		if !exists(root) {
+			continue
+		}
+		t.env = append(t.env, m.variable+"="+root)
+		for _, part := range m.parts {
+			t.dirs = append(t.dirs, filepath.Join(root, part))
+		}
+	}
+	for _, variable := range []string{"PYENV_VERSION", "RUSTUP_TOOLCHAIN"} {
+		if value := os.Getenv(variable); value != "" {
+			t.env = append(t.env, variable+"="+value)
+		}
+	}
+	if versions := filepath.Join(userHome(), ".tool-versions"); exists(versions) {
+		t.files = append(t.files, homeFile{versions, ".tool-versions"})
+	}
+}
+
+// addInstallation shows the folder that a program was installed into, as nvm,
+// sdkman, conda and an unpacked archive lay it out: the one above its bin.
+func (t *toolchains) addInstallation(program string) {
+	target, err := filepath.EvalSymlinks(program)
+	if err != nil {
+		return
+	}
+	for _, file := range []string{program, target} {
+		bin := filepath.Dir(file)
+		if prefix := filepath.Dir(bin); filepath.Base(bin) == "bin" && ownFolder(prefix) {
+			t.dirs = append(t.dirs, prefix)
+		}
+	}
+	if before, _, ok := strings.Cut(target, "/Cellar/"); ok { // Homebrew links libraries across packages
+		t.dirs = append(t.dirs, before+"/Cellar", before+"/opt", before+"/lib")
+	}
+	t.dirs = append(t.dirs, target)
+}
+
+// ownFolder reports whether prefix holds a toolchain, and not the user's files too.
+func ownFolder(prefix string) bool {
+	home := userHome()
+	resolved, _ := filepath.EvalSymlinks(home)
+	if within(home, prefix) || within(resolved, prefix) || filepath.Base(prefix) == ".local" || filepath.Dir(prefix) == "/" {
+		return false
+	}
+	if exists(filepath.Join(prefix, ".git")) && !exists(filepath.Join(prefix, "pkg", "tool")) { // a project with a bin folder
+		return false
+	}
+	return slices.ContainsFunc([]string{"lib", "pkg/tool"}, func(part string) bool { return exists(filepath.Join(prefix, part)) })
+}
+
+// lookPath returns the first executable of that name in dirs, or "".
+func lookPath(name string, dirs []string) string {
+	if strings.Contains(name, "/") {
+		return ""
+	}
+	for _, dir := range dirs {
+		file := filepath.Join(dir, name)
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return file
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package scratch
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Outcome is how an attempt ended.
+type Outcome string
+
+// The outcomes. Only the first two say anything about a claim.
+const (
+	FailedAsClaimed Outcome = "failed-as-claimed"
+	Passed          Outcome = "passed"
+	FailedOtherwise Outcome = "failed-otherwise"
+	DidNotBuild     Outcome = "did-not-build" // the test did not compile, was skipped or never reported
+	Stopped         Outcome = "stopped"       // a cap was passed
+	CouldNotRun     Outcome = "could-not-run" // a toolchain, a dependency or the sandbox was missing
+)
+
+// Attempt is one run at one commit. It is small enough for a workflow's history.
+type Attempt struct {
+	Commit  string  `json:"commit"`
+	Outcome Outcome `json:"outcome"`
+	// Line is the decisive line of the log, or why nothing ran.
+	Line string `json:"line"`
+	// Evidence cites the log. It is zero when nothing ran.
+	Evidence verdict.Evidence `json:"evidence,omitzero"`
+}
+
+// Attempt runs an approved plan at one commit in a fresh export: it fetches,
+// adds the plan's files, builds and tests. It runs only commands that the plan
+// shows, at a commit that the plan covers, in the sandbox that the plan names.
+func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) (Attempt, error) {
+	if err := r.checkApproved(ctx, plan, commit); err != nil {
+		return Attempt{}, err
+	}
+	src, err := r.source(ctx, commit, plan.Commit)
+	if err != nil {
+		return Attempt{}, err
+	}
+	s, err := r.setup(ctx, src, plan.Recipe, targetOf(plan))
+	if err != nil {
+		return Attempt{}, err
+	}
+	if !shows(plan, s.Script) || !s.decides(targetOf(plan)) {
+		return Attempt{Commit: commit, Outcome: CouldNotRun, Line: "this commit needs commands that the plan does not show"}, nil
+	}
+	w, err := r.open(s, plan.Limits)
+	if err != nil {
+		return Attempt{}, err
+	}
+	defer w.close()
+	last, err := w.prepare(ctx, src.Tree)
+	if err != nil {
+		return Attempt{}, err
+	}
+	if last == nil {
+		for _, file := range plan.Files {
+			if err := w.add(file); errors.Is(err, fs.ErrExist) {
+				return Attempt{Commit: commit, Outcome: CouldNotRun, Line: "this commit already has " + file.Path}, nil
+			} else if err != nil {
+				return Attempt{}, err
+			}
+		}
+		if last, err = w.stages(ctx, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest); err != nil {
+			return Attempt{}, err
+		}
+	}
+	outcome, line := s.read(*last, plan)
+	return w.record(ctx, commit, *last, outcome, line)
+}
+
+func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit string) error {
+	if r.Sandbox.Name() != plan.Sandbox {
+		return refuse("the plan was approved for the sandbox %q, and this worker has %q; start a new run", plan.Sandbox, r.Sandbox.Name())
+	}
+	if err := r.present(ctx, plan.Commit); err != nil || commit == plan.Commit || commit == plan.Control {
+		return err
+	}
+	history, err := r.history(ctx, plan)
+	if err == nil && !history.covers(commit) {
+		return refuse("the plan does not cover commit %s", verdict.Short(commit))
+	}
+	return err
+}
+
+// graph maps commits to their parents.
+type graph map[string][]string
+
+// history returns the plan's range.
+func (p Project) history(ctx context.Context, plan verdict.Plan) (graph, error) {
+	if plan.Bisect == nil {
+		return nil, nil
+	}
+	if err := p.present(ctx, plan.Bisect.From); err != nil {
+		return nil, err
+	}
+	return p.between(ctx, plan.Bisect.From, plan.Bisect.To)
+}
+
+// between returns the ancestors of to that are not ancestors of from.
+func (p Project) between(ctx context.Context, from, to string) (graph, error) {
+	commits, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{to}, Not: []string{from}})
+	g := graph{}
+	for _, c := range commits {
+		g[c.Hash] = c.Parents
+	}
+	return g, err
+}
+
+func (g graph) covers(commit string) bool {
+	_, ok := g[commit]
+	return ok || slices.Contains(g.boundary(), commit)
+}
+
+// boundary returns the commits that the graph branches from, sorted.
+func (g graph) boundary() (commits []string) {
+	for _, parents := range g {
+		for _, parent := range parents {
+			if _, inside := g[parent]; !inside {
+				commits = append(commits, parent)
+			}
+		}
+	}
+	slices.Sort(commits)
+	return slices.Compact(commits)
+}

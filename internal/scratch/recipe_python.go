@@ -1,0 +1,132 @@
+package scratch
+
+import (
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+var pythonRecipe = builtin{
+	name:       "python",
+	manifests:  []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"},
+	extensions: []string{".py"},
+	programs:   []string{"python", "python3", "pytest"},
+	testFile:   regexp.MustCompile(`(^|/)(test_\w*|\w+_test|tests)\.py$`),
+	testName:   regexp.MustCompile(`^test\w{0,199}$`),
+	definition: `^\s*(async )?def NAME\(`,
+	passed:     `^PASSED \S+::NAME(\[.*\])?$`,
+	failed:     `^(FAILED|SUBFAIL\S*.*) \S+::NAME(\[| |$)`,
+	summary:    "pip install of wheels, then pip install of the project or pytest",
+	guide:      "a file test_NAME.py beside the project's tests, with def test_name(), for pytest",
+	script:     pythonScript,
+}
+
+func pythonScript(ctx context.Context, src source, t target) (setup, error) {
+	needed, wanted, err := pythonRequirements(ctx, src, t.dir)
+	root := path.Join(sandbox.Work, treeDir, t.dir)
+	s := newSetup("a Python project", t, "PATH="+deps+"/venv/bin:$PATH", "PYTHONPATH="+root+":"+root+"/src",
+		"PIP_DISABLE_PIP_VERSION_CHECK=1", "SETUPTOOLS_SCM_PRETEND_VERSION=0.0.1")
+	s.lists = map[string]string{"requirements.txt": strings.Join(needed, "\n"), "requirements-test.txt": strings.Join(wanted, "\n")}
+	s.notes = []string{"The requirements files hold the plain names and versions in the tree's manifests. Only wheels are installed, " +
+		"since building anything else runs its code."}
+	// With -I and outside the tree, no file of the project can stand in for venv or pip.
+	s.add(verdict.StageFetch, "python3", "-I", "-m", "venv", deps+"/venv").Dir = depsDir
+	install := []string{"python", "-I", "-m", "pip", "install", "-q", "--only-binary=:all:", "-r", "requirements.txt"}
+	s.add(verdict.StageFetch, append(install, "pytest", "setuptools", "wheel", "editables")...).Dir = depsDir
+	extras := s.add(verdict.StageFetch, append(install, "-r", "requirements-test.txt")...)
+	extras.Dir, extras.Optional = depsDir, true
+	if holds(src.Tree, t.dir, "pyproject.toml", "setup.py") {
+		s.add(verdict.StageBuild, "python", "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation", "-e", ".").Optional = t.test != ""
+	} else if t.test == "" {
+		s.add(verdict.StageBuild, "python", "-m", "compileall", "-q", ".")
+	}
+	if t.test != "" {
+		s.add(verdict.StageTest, "python", "-m", "pytest", "-rA", "--tb=short", "-p", "no:cacheprovider", "-k", t.test, t.inProject())
+	}
+	return s, err
+}
+
+var (
+	// plainRequirement admits no option, path, address or archive.
+	plainRequirement = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w, .-]*\])? *(\(?[<>=!~][\w<>=!~.*+, ]*\)?)? *(;[\w<>=!~.'" ()-]*)?$`)
+	archiveName      = regexp.MustCompile(`(?i)\.(whl|zip|tar|gz|tgz|bz2|tbz|xz|txz|lz|tlz|lzma)\b`)
+	testGroup        = regexp.MustCompile(`^(test|tests|testing)$`)
+	setupPyRequires  = regexp.MustCompile(`(?is)(?:install|setup)_requires\s*=\s*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
+	setupCfgRequires = regexp.MustCompile(`(?m)^(?:install|setup)_requires\s*=(.*(?:\n[ \t]+.*)*)`)
+	pythonString     = regexp.MustCompile(`"([^"\n]*)"|'([^'\n]*)'`)
+)
+
+// pythonRequirements reads what the project needs and what its tests want,
+// without running setup.py.
+func pythonRequirements(ctx context.Context, src source, dir string) (needed, wanted []string, err error) {
+	read := func(name string) (text string) {
+		if err == nil {
+			text, err = src.read(ctx, path.Join(dir, name))
+		}
+		return text
+	}
+	needed, wanted = pyprojectRequirements(read("pyproject.toml"))
+	for _, list := range setupPyRequires.FindAllStringSubmatch(read("setup.py"), -1) {
+		for _, quoted := range pythonString.FindAllStringSubmatch(list[1], -1) {
+			needed = append(needed, quoted[1]+quoted[2])
+		}
+	}
+	for _, list := range setupCfgRequires.FindAllStringSubmatch(read("setup.cfg"), -1) {
+		needed = append(needed, strings.Split(list[1], "\n")...)
+	}
+	needed = append(needed, strings.Split(read("requirements.txt"), "\n")...)
+	for _, name := range []string{"requirements-test.txt", "test-requirements.txt", "requirements-dev.txt", "requirements/test.txt", "requirements/tests.txt", "tests/requirements.txt"} {
+		wanted = append(wanted, strings.Split(read(name), "\n")...)
+	}
+	return plainRequirements(needed), plainRequirements(wanted), err
+}
+
+func pyprojectRequirements(text string) (needed, wanted []string) {
+	var file struct {
+		Build   struct{ Requires []string } `toml:"build-system"`
+		Project struct {
+			Dependencies []string
+			Optional     map[string][]string `toml:"optional-dependencies"`
+		}
+		Groups map[string][]any `toml:"dependency-groups"` // names, and tables that include other groups
+		Tool   struct {
+			Poetry struct{ Dependencies map[string]toml.Primitive }
+		}
+	}
+	_, _ = toml.Decode(text, &file) // a broken manifest is for the build to report
+	delete(file.Tool.Poetry.Dependencies, "python")
+	needed = slices.Concat(file.Build.Requires, file.Project.Dependencies, slices.Sorted(maps.Keys(file.Tool.Poetry.Dependencies)))
+	for name, list := range file.Project.Optional {
+		if testGroup.MatchString(name) {
+			wanted = append(wanted, list...)
+		}
+	}
+	for name, list := range file.Groups {
+		for _, item := range list {
+			if requirement, ok := item.(string); ok && testGroup.MatchString(name) {
+				wanted = append(wanted, requirement)
+			}
+		}
+	}
+	return needed, wanted
+}
+
+func plainRequirements(lines []string) (plain []string) {
+	for _, line := range lines {
+		line, _, _ = strings.Cut(line, "#")
+		line, _, _ = strings.Cut(line, " --hash")
+		if line = strings.Trim(line, " \t\r\\\uFEFF"); plainRequirement.MatchString(line) && !archiveName.MatchString(line) {
+			plain = append(plain, line)
+		}
+	}
+	slices.Sort(plain)
+	return slices.Compact(plain)
+}

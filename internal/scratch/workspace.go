@@ -1,0 +1,223 @@
+package scratch
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// versionFiles can point a version manager's shim at a program in the tree.
+var versionFiles = []string{".tool-versions", "mise.toml", ".mise.toml", ".python-version"}
+
+// workspace is one export and the log of what ran in it. Commands may plant
+// links anywhere in it, so the host writes there only through root.
+type workspace struct {
+	*Runner
+	setup  setup
+	limits verdict.Limits
+	folder *sandbox.Folder
+	root   *os.Root
+	// shared is the host's folder for the shared cache, or empty.
+	shared string
+	log    strings.Builder
+}
+
+// ran is a command with what it did.
+type ran struct {
+	verdict.Command
+	sandbox.Result
+}
+
+func (r ran) ok() bool { return r.End == sandbox.Exited && r.ExitCode == 0 }
+
+func (r *Runner) open(s setup, limits verdict.Limits) (*workspace, error) {
+	if err := r.checkRoot(); err != nil {
+		return nil, err
+	}
+	folder, err := sandbox.NewFolder(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(folder.Path)
+	if err != nil {
+		folder.Remove()
+		return nil, err
+	}
+	return &workspace{Runner: r, setup: s, limits: limits, folder: folder, root: root}, nil
+}
+
+func (r *Runner) checkRoot() error {
+	repository := r.Repo.Dir()
+	if filepath.Base(repository) == ".git" {
+		repository = filepath.Dir(repository)
+	}
+	root, err := filepath.Abs(r.Root)
+	if inside, _ := filepath.Rel(repository, root); err == nil && filepath.IsLocal(inside) {
+		return refuse("the scratch folder %s is inside the repository; choose another with --scratch-dir", root)
+	}
+	return err
+}
+
+func (w *workspace) close() {
+	_ = w.root.Close() // a folder's handle, with nothing to flush
+	w.folder.Remove()
+}
+
+func (w *workspace) export(ctx context.Context, entries []gitrepo.Entry) error {
+	if err := w.root.MkdirAll(w.setup.Tree, 0o755); err != nil {
+		return err
+	}
+	tree, err := w.root.OpenRoot(w.setup.Tree)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.Repo.Export(ctx, &gitrepo.Tree{Entries: entries}, tree), tree.Close())
+}
+
+// prepare exports the tree and fetches its dependencies. It returns the command
+// that failed, if one did.
+func (w *workspace) prepare(ctx context.Context, tree *gitrepo.Tree) (*ran, error) {
+	withheld := versionFiles
+	if w.setup.like != nil {
+		withheld = slices.Concat(withheld, w.setup.like.withheld)
+	}
+	var first, later []gitrepo.Entry
+	for _, entry := range tree.Entries {
+		if slices.ContainsFunc(strings.Split(strings.ToLower(entry.Path), "/"), func(part string) bool { return slices.Contains(withheld, part) }) {
+			later = append(later, entry)
+		} else {
+			first = append(first, entry)
+		}
+	}
+	if err := errors.Join(w.export(ctx, first), w.root.MkdirAll(depsDir, 0o755)); err != nil {
+		return nil, err
+	}
+	for name, content := range w.setup.lists {
+		if err := w.root.WriteFile(path.Join(depsDir, name), []byte(content), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	if last, err := w.stages(ctx, verdict.StageFetch); err != nil || last != nil && !last.ok() {
+		return last, err
+	}
+	if err := w.warm(ctx); err != nil {
+		return nil, err
+	}
+	return nil, w.export(ctx, later)
+}
+
+// warm lets the toolchain compile its own library into the shared cache, then
+// fills this export's cache with links to it. From then on the shared cache is
+// read-only, so what untrusted code compiles or forges dies with the export.
+func (w *workspace) warm(ctx context.Context) error {
+	if w.Cache == "" || !slices.ContainsFunc(w.setup.Commands, func(c verdict.Command) bool { return c.Stage == verdict.StageWarm }) {
+		return nil
+	}
+	// A config's image and variables choose the compiler, so each choice has its own cache.
+	key := sha256.Sum256(fmt.Append(nil, w.Sandbox.Name(), w.Config.Recipes[w.setup.recipe].Env))
+	shared, err := filepath.Abs(filepath.Join(w.Cache, fmt.Sprintf("go-%x", key[:8])))
+	if err = errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
+		return err
+	}
+	w.shared = shared
+	if _, err := w.stages(ctx, verdict.StageWarm); err != nil {
+		return err
+	}
+	seen := w.Sandbox.CachePath(shared)
+	return fs.WalkDir(os.DirFS(shared), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return w.root.MkdirAll(path.Join(goCacheDir, name), 0o755)
+		case path.Dir(name) == ".": // the cache's own bookkeeping, which go rewrites
+			return nil
+		}
+		return w.root.Symlink(path.Join(seen, name), path.Join(goCacheDir, name))
+	})
+}
+
+// add writes a new file into the tree.
+func (w *workspace) add(file verdict.PlanFile) error {
+	name := path.Join(w.setup.Tree, file.Path)
+	if err := w.root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	out, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(file.Content)
+	return errors.Join(err, out.Close())
+}
+
+// stages runs the script's commands of those stages until one fails. It returns
+// the last one that counts, or nil if none does.
+func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *ran, err error) {
+	for _, c := range w.setup.Commands {
+		if !slices.Contains(stages, c.Stage) {
+			continue
+		}
+		result, err := w.run(ctx, c, sandbox.Command{})
+		if err != nil {
+			return nil, err
+		}
+		if c.Optional && !result.End.Stopped() {
+			continue
+		}
+		if last = &result; !result.ok() {
+			break
+		}
+	}
+	return last, nil
+}
+
+// run runs c and logs it. Of extra it takes Stdin and ReadOnly.
+func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
+	command := sandbox.Command{
+		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
+		Network: c.Network, Cache: w.shared, FillCache: c.Stage == verdict.StageWarm, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+	}
+	if w.setup.like != nil {
+		command.Registry = w.setup.like.name
+	}
+	result, err := w.Sandbox.Run(ctx, command)
+	result.Output = strings.ToValidUTF8(strings.ReplaceAll(result.Output, "\r\n", "\n"), "\uFFFD")
+	done := ran{c, result}
+	fmt.Fprintf(&w.log, "$ %s\n%s\n%s\n\n", verdict.CommandLine(c.Args), strings.TrimSuffix(result.Output, "\n"), done.ending())
+	return done, err
+}
+
+// ending is the line that closes a command's part of the log.
+func (r ran) ending() string {
+	if r.End == sandbox.Exited {
+		return fmt.Sprintf("[exit %d]", r.ExitCode)
+	}
+	return fmt.Sprintf("[%s: %s]", r.Args[0], r.End)
+}
+
+// record stores the log so far, and returns the attempt that last ended.
+func (w *workspace) record(ctx context.Context, commit string, last ran, outcome Outcome, line string) (Attempt, error) {
+	log := []byte(w.log.String())
+	sum := fmt.Sprintf("%x", sha256.Sum256(log))
+	line = strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], "")
+	evidence := verdict.Evidence{Type: verdict.EvidenceRun, Commit: commit, Command: last.Args, Quote: line, Log: "logs/" + sum + ".log", SHA256: sum}
+	if last.End == sandbox.Exited {
+		evidence.ExitCode = &last.ExitCode
+	}
+	if err := w.Logs.Put(ctx, evidence.Log, log); err != nil {
+		return Attempt{}, fmt.Errorf("storing the log of a run: %w", err)
+	}
+	return Attempt{Commit: commit, Outcome: outcome, Line: line, Evidence: evidence}, nil
+}
