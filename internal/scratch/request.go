@@ -15,6 +15,7 @@ import (
 const (
 	maxFiles     = 3
 	maxFileBytes = 32 << 10
+	maxPathBytes = 400
 	minExpect    = 8
 	maxExpect    = 300
 )
@@ -38,7 +39,7 @@ type Request struct {
 
 var (
 	// safePath has no segment that is hidden, leads upwards or reads as an option.
-	safePath = regexp.MustCompile(`^\w[\w.-]{0,99}(/\w[\w.-]{0,99}){0,19}$`)
+	safePath = regexp.MustCompile(`^\w[\w.-]{0,99}(/\w[\w.-]{0,99})*$`)
 	// anyFailure is what runners print whatever went wrong.
 	anyFailure = regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|errors?|panic(ked)?|exit status|not ok|assert(ion)?(error)?|traceback|exception|tests?|run|build|trace)\b|[^\pL]`)
 )
@@ -152,7 +153,7 @@ func (p Project) checkReproduction(src source, r Request) (string, error) {
 
 func checkNewFile(src source, b *builtin, file verdict.PlanFile) error {
 	switch {
-	case !safePath.MatchString(file.Path) || thirdParty.MatchString(file.Path):
+	case !safePath.MatchString(file.Path) || len(file.Path) > maxPathBytes || thirdParty.MatchString(file.Path):
 		return refuse("%q is not a plain relative path among the project's own files", verdict.Clip(file.Path, 120))
 	case !b.testFile.MatchString(file.Path):
 		return refuse("%s is not named as a test; a reproduction is %s", file.Path, b.guide)
