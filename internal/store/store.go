@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"syscall"
 
@@ -21,7 +22,7 @@ import (
 )
 
 // ErrNotFound is wrapped by errors about a key that the store lacks.
-var ErrNotFound = errors.New("not in the store")
+var ErrNotFound = fs.ErrNotExist
 
 // Store is a bucket. A write is seen whole or not at all.
 type Store struct {
@@ -138,7 +139,7 @@ func describe(key string, err error) error {
 	case err == nil:
 		return nil
 	case gcerrors.Code(err) == gcerrors.NotFound:
-		return fmt.Errorf("%s is %w", key, ErrNotFound)
+		return fmt.Errorf("store: %s: %w", key, ErrNotFound)
 	case errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", syscall.ENOSPC)
 	}

@@ -133,6 +133,11 @@ const (
 	NotJudged           Judgement = "not-judged"
 )
 
+// Judgements lists what a judge may say of a proposed fix.
+func Judgements() []Judgement {
+	return []Judgement{BreaksInvariant, ContradictsDecision, SymptomNotOwner, UnobservedFailure, Sound, NotJudged}
+}
+
 // FixJudgement is the judgement of one row of kind [KindFix].
 type FixJudgement struct {
 	Claim     int            `json:"claim"`

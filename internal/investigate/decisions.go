@@ -1,0 +1,73 @@
+package investigate
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/search"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+const (
+	searchTurns  = 4
+	maxDecisions = 4
+)
+
+type decisionsAnswer struct {
+	Decisions []decisionAnswer `json:"decisions" jsonschema:"empty if there is no such record"`
+}
+
+type decisionAnswer struct {
+	Summary  string            `json:"summary"      jsonschema:"what was decided"`
+	Reason   string            `json:"reason"       jsonschema:"the reason as recorded"`
+	Holds    bool              `json:"reason_holds"`
+	NewFact  string            `json:"new_fact"     jsonschema:"what the issue brings that the record did not weigh; empty if nothing"`
+	Claims   []int             `json:"symptoms"     jsonschema:"numbers of the symptoms that it accounts for"`
+	Evidence []reader.Citation `json:"evidence"`
+}
+
+type decisionsValues struct {
+	Table    Table
+	Passages []search.Passage
+}
+
+// Decisions looks for a record that what the issue reports is on purpose,
+// starting from passages.
+func (v Investigator) Decisions(ctx context.Context, table Table, passages []search.Passage) (reader.Result[[]verdict.Decision], error) {
+	return ask(ctx, v, "decisions", decisionsValues{table, passages}, reader.Job[decisionsAnswer, []verdict.Decision]{
+		Tools: v.tools(), Turns: searchTurns, Accept: v.acceptDecisions,
+	})
+}
+
+func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswer) ([]verdict.Decision, []string, error) {
+	var decisions []verdict.Decision
+	var objections []string
+	for _, given := range answer.Decisions[:min(len(answer.Decisions), maxDecisions)] {
+		held, dropped, err := reader.Verify(ctx, v.Source, given.Evidence)
+		if err != nil {
+			return nil, nil, err
+		}
+		objections = append(objections, dropped...)
+		if !v.recorded(held) {
+			objections = append(objections, "A decision needs a quote of its record, from a file at the checked commit or from a commit's message.")
+			continue
+		}
+		decisions = append(decisions, verdict.Decision{
+			Summary: verdict.Clip(given.Summary, maxLine), Reason: verdict.Clip(given.Reason, maxLine),
+			Holds: given.Holds, NewFact: verdict.Clip(given.NewFact, maxLine),
+			Claims: given.Claims[:min(len(given.Claims), verdict.MaxClaims)], Evidence: held,
+		})
+	}
+	return decisions, objections, nil
+}
+
+// recorded reports whether the citations hold words that the project wrote and
+// still keeps.
+func (v Investigator) recorded(citations []verdict.Evidence) bool {
+	for _, e := range citations {
+		if e.Type == verdict.EvidenceCommit && e.Quote != "" {
+			return true
+		}
+	}
+	return cites(citations, v.Commit(), verdict.EvidenceQuote)
+}

@@ -1,0 +1,36 @@
+package reader
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/store"
+)
+
+// Replies is a [model.Completer] that keeps every reply of one workflow in the
+// store. Tools answer alike each time, so a job that starts again after a crash
+// makes the same requests, and pays only for those that had no reply yet.
+type Replies struct {
+	Completer model.Completer
+	Store     *store.Store
+	Workflow  string
+}
+
+// Complete implements [model.Completer].
+func (r Replies) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
+	digest, err := store.Digest(req)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	key := store.ReplyKey(r.Workflow, digest)
+	var reply model.Reply
+	if err := r.Store.GetJSON(ctx, key, &reply); !errors.Is(err, store.ErrNotFound) {
+		return reply, err
+	}
+	if reply, err = r.Completer.Complete(ctx, req); err != nil {
+		return reply, err
+	}
+	// The reply is paid for, so it is kept even if the job was stopped meanwhile.
+	return reply, r.Store.PutJSON(context.WithoutCancel(ctx), key, reply)
+}
