@@ -100,3 +100,30 @@ func (s *scan) matches() []match {
 	}
 	return matches
 }
+
+// eachTerm calls yield once with each term of document d whose place in the
+// query is at least from and below to.
+func (s *scan) eachTerm(d, from, to int, yield func(i int)) {
+	seen := map[int32]bool{}
+	for _, h := range s.hits[d] {
+		if i := int(h.term); from <= i && i < to && !seen[h.term] {
+			seen[h.term] = true
+			yield(i)
+		}
+	}
+}
+
+func whole(m match) float64 { return m.whole }
+
+// relative returns each match's score as a share of the highest.
+func relative(matches []match, score func(match) float64) []float64 {
+	highest := math.SmallestNonzeroFloat64
+	for _, m := range matches {
+		highest = max(highest, score(m))
+	}
+	shares := make([]float64, len(matches))
+	for i, m := range matches {
+		shares[i] = score(m) / highest
+	}
+	return shares
+}

@@ -9,7 +9,7 @@ import (
 
 // cacheVersion names the cache's subfolder. It changes with anything that
 // changes a cached value: the encoding, the terms or the chunks.
-const cacheVersion = "search-1"
+const cacheVersion = "search-3"
 
 // cache is a folder of checksummed files, each named after a git object. With
 // no folder it keeps nothing.

@@ -65,6 +65,10 @@ func parse(text string) *document {
 		doc.chunks = append(doc.chunks, current)
 		terms, current = terms[:0], chunk{line: next}
 	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if head := clip(text, maxLineBytes/2); strings.Contains(head, "DO NOT EDIT") || strings.Contains(head, "@generated") {
+		add(generatedMark)
+	}
 	number := uint32(0)
 	for line := range strings.Lines(text) {
 		number++
@@ -82,6 +86,13 @@ func parse(text string) *document {
 	finish(0)
 	doc.postings = slices.Clone(doc.postings)
 	return doc
+}
+
+// generatedMark is a term of the first chunk of a file that a program wrote.
+var generatedMark = hash(asDefinition, "@generated")
+
+func (d *document) generated() bool {
+	return len(d.chunks) > 0 && slices.Contains(d.postings[:d.chunks[0].end], posting(generatedMark)+1)
 }
 
 // quoted returns what lies between the first and the last quotation mark.

@@ -38,7 +38,8 @@ func NewIndex(cacheDir string) *Index {
 // snapshot is the index of one commit. It does not change once built.
 type snapshot struct {
 	// files is sorted by path.
-	files []file
+	files   []file
+	history history
 }
 
 type file struct {
@@ -48,6 +49,22 @@ type file struct {
 	doc  *document
 	// name holds the terms of the path.
 	name *document
+}
+
+func (s *snapshot) contents() []*document {
+	docs := make([]*document, len(s.files))
+	for i, f := range s.files {
+		docs[i] = f.doc
+	}
+	return docs
+}
+
+func (s *snapshot) names() []*document {
+	docs := make([]*document, len(s.files))
+	for i, f := range s.files {
+		docs[i] = f.name
+	}
+	return docs
 }
 
 // unread stands for a blob that is too large or that the clone lacks.
@@ -65,6 +82,11 @@ func (x *Index) snapshot(ctx context.Context, view *gitrepo.View) (*snapshot, er
 		if err := x.load(ctx, view, s); err != nil {
 			return nil, fmt.Errorf("indexing commit %.7s: %w", view.Head.Hash, err)
 		}
+		touches, err := view.Repo.Touches(ctx, view.Head.Hash, historyCommits)
+		if err != nil {
+			return nil, fmt.Errorf("reading the history of %.7s: %w", view.Head.Hash, err)
+		}
+		s.history = newHistory(touches, s.files)
 		return s, nil
 	})
 }
@@ -105,7 +127,10 @@ func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error
 		return nil
 	})
 	for i := range s.files {
-		s.files[i].doc, s.files[i].name = docs[s.files[i].blob], parse(s.files[i].path)
+		f := &s.files[i]
+		if f.doc, f.name = docs[f.blob], parse(f.path); f.role == roleSource && f.doc.generated() {
+			f.role = roleAside
+		}
 	}
 	return err
 }

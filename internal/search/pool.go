@@ -58,8 +58,8 @@ func (p *Pool) Add(issue verdict.Issue) {
 	if issue.Number == 0 {
 		return
 	}
-	report := intake.Read(verdict.Issue{Title: issue.Title, Body: issue.Body}, intake.Options{})
-	for _, t := range issueVector(report).terms {
+	title, body := intake.Visible(issue)
+	for _, t := range issueVector(title, body).terms {
 		place, ok := p.places[t.term]
 		if !ok {
 			place, p.lists = len(p.lists), append(p.lists, nil)
@@ -69,7 +69,7 @@ func (p *Pool) Add(issue verdict.Issue) {
 	}
 	p.newest[issue.Number] = len(p.issues)
 	p.issues = append(p.issues, verdict.Issue{
-		Number: issue.Number, Title: strings.Clone(report.Title), State: issue.State, CreatedAt: issue.CreatedAt,
+		Number: issue.Number, Title: strings.Clone(title), State: issue.State, CreatedAt: issue.CreatedAt,
 	})
 	p.norms = sync.OnceValue(p.measure)
 }
@@ -77,7 +77,7 @@ func (p *Pool) Add(issue verdict.Issue) {
 // dottedNumber matches versions and ids such as 3.5.1 and 2022-42889.
 var dottedNumber = regexp.MustCompile(`\d+(?:[.-]\d+)+`)
 
-func issueVector(report intake.Report) *query {
+func issueVector(title, body string) *query {
 	vector := &query{}
 	each := func(text string, yield func(t term, text string)) {
 		eachTextTerm(text, yield)
@@ -85,15 +85,13 @@ func issueVector(report intake.Report) *query {
 			yield(hash(inText, number), number)
 		}
 	}
-	if len(report.Parts) > 0 {
-		each(opening(report.Parts[0].Text), func(t term, text string) { vector.add(t, text, 1) })
-	}
+	each(opening(body), func(t term, text string) { vector.add(t, text, 1) })
 	for i, t := range vector.terms {
 		vector.terms[i].weight = 1 + math.Log(t.weight)
 	}
-	title := &query{}
-	each(report.Title, func(t term, text string) { title.add(t, text, 1) })
-	for _, t := range title.terms {
+	inTitle := &query{}
+	each(title, func(t term, text string) { inTitle.add(t, text, 1) })
+	for _, t := range inTitle.terms {
 		vector.add(t.term, t.text, titleWeight)
 	}
 	return vector
@@ -136,7 +134,11 @@ func (p *Pool) measure() []float64 {
 // cosines compares the report with every issue.
 func (p *Pool) cosines(report intake.Report) []float64 {
 	cosines, squares := make([]float64, len(p.issues)), 0.0
-	for _, t := range issueVector(report).terms {
+	body := ""
+	if len(report.Parts) > 0 {
+		body = report.Parts[0].Text
+	}
+	for _, t := range issueVector(report.Title, body).terms {
 		var list []use
 		if place, ok := p.places[t.term]; ok {
 			list = p.lists[place]

@@ -22,7 +22,7 @@ type queryTerm struct {
 const (
 	// maxQueryBytes and maxQueryTerms bound the work for a pasted log.
 	maxQueryBytes = 64 << 10
-	maxQueryTerms = 4000
+	maxQueryTerms = 20000
 )
 
 func (q *query) add(t term, text string, weight float64) {

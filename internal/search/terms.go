@@ -116,7 +116,7 @@ func eachTerm(word string, yield func(t term, text string)) {
 }
 
 func startsPart(word string, i int) bool {
-	if !isUpper(word[i]) {
+	if !isUpper(word[i]) || word[i-1] >= utf8.RuneSelf {
 		return false
 	}
 	plural := i+2 == len(word) && word[i+1] == 's'
