@@ -3,8 +3,10 @@ package evidence
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -113,9 +115,17 @@ func longest(texts []string) string {
 	return slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) })
 }
 
+// neverSeen holds the digests of searches of a whole history that found nothing.
+// One takes seconds to minutes, and the commits that it read cannot change.
+var neverSeen sync.Map
+
 // textNeverExisted reads every version of every file, which git's own search of
 // history does not: it passes over what a merge itself wrote.
 func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidence) error {
+	search := sha256.Sum256([]byte(strings.Join(append(view.Tips(), view.Repo.Dir(), e.Path, e.Quote), "\x00")))
+	if _, done := neverSeen.Load(search); done {
+		return nil
+	}
 	var paths []string
 	if e.Path != "" {
 		paths = []string{e.Path}
@@ -133,6 +143,9 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	})
 	if err == nil && (!complete || read < len(ids)) {
 		return unavailable("some files of the history cannot be read, being too large or missing from this clone; use a full clone")
+	}
+	if err == nil {
+		neverSeen.Store(search, true)
 	}
 	return err
 }

@@ -58,7 +58,19 @@ func naming(ctx context.Context, view *gitrepo.View, repo string, issue int, bas
 		return nil, nil
 	}
 	n := strconv.Itoa(issue)
-	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Message: []string{n}})
+	query := gitrepo.LogQuery{From: []string{view.Head.Hash}, Message: []string{n}}
+	if baseline.Commit != "" {
+		seen, err := view.Repo.Commit(ctx, baseline.Commit)
+		if err != nil {
+			return nil, err
+		}
+		// What was released long before the reporter's code cannot name the
+		// issue, and is most of the history.
+		if old := filter(view.Tags, func(tag gitrepo.Tag) bool { return tag.Time.Before(seen.Time.AddDate(-2, 0, 0)) }); len(old) > 0 {
+			query.Not = []string{old[len(old)-1].Commit}
+		}
+	}
+	commits, err := view.Repo.Log(ctx, query)
 	if err != nil {
 		return nil, err
 	}

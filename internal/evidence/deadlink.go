@@ -59,6 +59,9 @@ var siteName = regexp.MustCompile(`(?i)^[\w.-]+\.(io|org|com|dev|net)(/|$)|^(doc
 func spells(word string, l link, doc string) bool {
 	word, _, _ = strings.Cut(word, "#")
 	name := strings.TrimPrefix(path.Clean(word), "/")
+	if name == path.Join(path.Dir(l.from(doc)), l.text) && l.text != "" {
+		return true // the folder of the target with the name that the page shows
+	}
 	return l.file() != "" && (name == path.Clean(l.file()) || word == l.target || strings.HasSuffix("/"+l.from(doc), "/"+name) && l.from(doc) != doc) || strings.EqualFold(word, l.text)
 }
 

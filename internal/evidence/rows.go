@@ -132,7 +132,7 @@ func (r *reading) versionRow() *verdict.Claim {
 		claim = row(verdict.Unproven, "the thread reports a version newer than "+verdict.Short(r.head))
 		claim.Needs = "a check at the reported version or later"
 	case b.ByDate:
-		claim = row(verdict.Unproven, fmt.Sprintf("no one tag has that name; on the day of the report the code was at %s; commits since: %d", verdict.Short(b.Commit), b.CommitsSince), commitOf(b.Commit))
+		claim = row(verdict.Unproven, fmt.Sprintf("the reporter gives no exact version; on the day of the report the code was at %s; commits since: %d", verdict.Short(b.Commit), b.CommitsSince), commitOf(b.Commit))
 	default:
 		claim = row(verdict.Unproven, "no one tag has that name, and the report has no date to go by")
 	}

@@ -88,7 +88,11 @@ func (r *reading) pathRow(ctx context.Context, file place, line int) (*verdict.C
 		return nil, err
 	}
 	if cited := quoteFrom(file.since, file.then, then, line); len(cited) > 0 && (line > 0 || file.now == "") {
-		return r.quoteRow(ctx, file, cited[0].Quote, cited[0].Line)
+		was := hit{line: cited[0].Line, text: then.line(cited[0].Line)}
+		if !strings.Contains(now.text, was.text) || now.line(now.nearest(was.text, was.line)) != was.text && strings.Count(now.text, was.text) == 1 {
+			return r.goneRow(ctx, file, was, "the text")
+		}
+		return r.quoteRow(ctx, file, was.text, was.line)
 	}
 	switch {
 	case file.now == "":
@@ -142,9 +146,13 @@ func (r *reading) goneRow(ctx context.Context, file place, was hit, what string)
 		if err != nil {
 			return nil, err
 		}
+		text := shorten(strings.TrimSpace(gitrepo.Lines(content)[was.line-1]))
+		if strings.Contains(string(content), text+"\n") {
+			text += "\n" // so that a line which only grew counts as changed
+		}
 		changed, err = r.repo.Log(ctx, gitrepo.LogQuery{
 			From: []string{r.head}, Not: []string{file.since}, Paths: []string{file.then, cmp.Or(file.now, file.then)}, Max: 1,
-			Text: strings.ReplaceAll(shorten(strings.TrimSpace(gitrepo.Lines(content)[was.line-1])), "\x00", ""),
+			Text: strings.ReplaceAll(text, "\x00", ""),
 		})
 		if err != nil {
 			return nil, err

@@ -116,7 +116,9 @@ func wordIndexes(text, phrase string) []int {
 const (
 	used = iota + 1
 	defined
-	definedWithOwner
+	// definedThere is a definition that is neither a prototype nor another
+	// type's method of the same name.
+	definedThere
 )
 
 var (
@@ -149,12 +151,15 @@ func symbolProbe(p project, owner, name string) *probe {
 			return used
 		case !declares:
 			return 0
-		case owner == "" || p.called(owner):
-			return defined
-		case len(wordIndexes(file, owner)) > 0 || strings.Contains(before, owner) || bytes.Contains(content, []byte("class "+owner)) || bytes.Contains(content, []byte("struct "+owner)):
-			return definedWithOwner
+		case owner != "" && (strings.Contains(before, owner) || bytes.Contains(content, []byte("class "+owner)) || bytes.Contains(content, []byte("struct "+owner))):
+			return definedThere
+		case owner != "" && !p.called(owner) && len(wordIndexes(file, owner)) == 0:
+			return 0
 		}
-		return 0
+		if strings.HasPrefix(before, "func (") || strings.HasSuffix(file, ".h") {
+			return defined
+		}
+		return definedThere
 	}}
 }
 

@@ -89,6 +89,8 @@ func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error)
 			}
 			return a.number.compare(b.number)
 		})
+		// A commenter's version says nothing of what the reporter saw.
+		best.dated = best.dated || !r.byReporter(best.part) && !r.report.CreatedAt.IsZero()
 		if b.Reported = best.written; !best.dated {
 			b.Commit = best.Commit
 		}

@@ -41,6 +41,10 @@ func (r *resolver) version(ctx context.Context, v intake.Version) error {
 		r.atRelease(s, rel)
 		return err
 	}
+	// A bare number in a path or in a dump of settings is some dependency's.
+	if !s.named && (strings.Contains(v.Context, "/"+v.Text+"/") || strings.Contains(v.Context, `": "`+v.Text)) {
+		return nil
+	}
 	return r.untagged(ctx, s, line)
 }
 

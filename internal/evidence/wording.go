@@ -25,11 +25,13 @@ var (
 	another = anyOf(`also|additionally|in addition|besides|separately|unrelated|another|second(?:ly)?|furthermore|moreover|plus|as well|by the way|btw|on top of|apart from|other (?:issue|problem|bug|links?|typos?)s?|(?:real|main|bigger|actual) (?:issue|problem|bug)`)
 	grave   = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
 	failure = regexp.MustCompile(`(?i)n't\b|\b(?:fail\w*|errors?|wrong\w*|incorrect\w*|broken|breaks?|bugs?|missing|outdated|out of date|stale|not|cannot|never|nothing|unable|unexpected\w*|slow|invalid|instead|should|stops?|lacks?|empty|garbled|rejects?|returns?|prints?)\b`)
+	// misbehaves marks a clause about what a program does, whatever word it holds.
+	misbehaves = anyOf(`fail\w*|errors?|breaks?|slow|stops?|rejects?|returns?|prints?`)
 	// setting is a sentence that says where or how the reporter was reading.
 	setting = regexp.MustCompile(`(?i)^\W*(?:hi|hello|hey|thanks|thank you|cheers|please|see|steps?|open|go to|scroll|visit|look)\b|\bv?\d+\.\d+|\blines? \d+|` +
 		`\b(?:master|main|develop|latest|branch|section|paragraph|heading|noticed|spotted|found|reading|browsing|no response)\b`)
-	clauseEnd = regexp.MustCompile(`(?i)[;:]\s|\s[-–—]+\s|,?\s(?:and|but|so|because|while|which|then|although)\s`)
-	pronoun   = regexp.MustCompile(`(?i)^\W*(?:it|they|this|that|these|both|all|each|there is no|there's no|is|are|should|gives?|i get|get)\b`)
+	clauseEnd = regexp.MustCompile(`(?i)[;:]\s|, (?:the|my) |\s[-–—]+\s|,?\s(?:and|but|so|because|while|which|then|although)\s`)
+	pronoun   = regexp.MustCompile(`(?i)^\W*(?:it|they|this|that|these|both|all|each|there is no|there's no|is|are|does|do|should|gives?|i get|get)\b`)
 	quoted    = regexp.MustCompile("`+([^`]+)`+|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|\\*\\*([^*]+)\\*\\*|\\B'((?:[^']|\\b'\\b)+)'\\B")
 	pathWord  = regexp.MustCompile(`https?://[^\s<>()\x60"']*[\w/]|[\pL\w./%@+-]*(?:[\pL\w-]\.[A-Za-z]\w{0,8}\b|\w/[\w-]+/?|\w/\B)(?:#[\w-]+)?|\b(?i:readme)\b|\b(?:CONTRIBUTING|CHANGELOG|LICENSE|NOTICE)\b`)
 	notAPath  = anyOf(`e\.g|i\.e|and/or|n/a`)
@@ -105,10 +107,6 @@ type topic struct {
 	texts []string
 }
 
-func (t topic) holds(text string) bool {
-	return t.words.MatchString(ownWords(text)) || t.spelledIn(text)
-}
-
 func (t topic) spelledIn(text string) bool {
 	return slices.ContainsFunc(t.texts, func(own string) bool { return own != "" && len(wordIndexes(fold(text), own)) > 0 })
 }
@@ -140,7 +138,8 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 	about := false
 	for _, clause := range clauseEnd.Split(masked, -1) {
 		words := ownWords(clause)
-		if strings.Contains(clause, "TOPIC") || t.holds(clause) || about && pronoun.MatchString(words) {
+		spelled := (strings.Contains(clause, "TOPIC") || t.spelledIn(clause)) && !misbehaves.MatchString(words)
+		if spelled || t.words.MatchString(words) || about && pronoun.MatchString(words) {
 			about = true
 			continue
 		}

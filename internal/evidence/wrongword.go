@@ -30,7 +30,9 @@ func (r *reading) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	}
 	about := topic{words: wordTopic}
 	for _, c := range all {
-		about.texts = append(about.texts, c.wrong, c.right)
+		if about.texts = append(about.texts, c.wrong); everyday.FindString(c.right) != c.right {
+			about.texts = append(about.texts, c.right)
+		}
 	}
 	files, err := r.namedFiles(ctx, filter(names, func(name string) bool { return !slices.Contains(about.texts, name) }))
 	if err != nil || len(files) > maxNamedFiles {
