@@ -114,6 +114,16 @@ func (p page) in(state linkState, links []link) []link {
 	return filter(links, func(l link) bool { return l.state(p.tree, p.name) == state })
 }
 
+// targets returns the distinct paths that the links meant lead to.
+func (p page) targets() []string {
+	var targets []string
+	for _, l := range p.meant {
+		targets = append(targets, l.from(p.name))
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
 // cite quotes the lines of the first few links, and the absence of dead targets.
 func (p page) cite(links []link) []verdict.Evidence {
 	const most = 3
@@ -171,6 +181,7 @@ func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
 const maxNamedFiles = 50
 
 // linkingPage returns the one named document that has or had the link meant.
+// Documents that share a name count as one if their links lead to the same place.
 func (r *reading) linkingPage(ctx context.Context, lr linkReport) (file place, now, then page, err error) {
 	files, err := r.namedFiles(ctx, lr.names)
 	if err != nil || len(files) > maxNamedFiles {
@@ -189,10 +200,12 @@ func (r *reading) linkingPage(ctx context.Context, lr linkReport) (file place, n
 		if len(n.meant)+len(t.meant) == 0 || r.calledTarget(f) {
 			continue
 		}
-		if file != (place{}) {
+		if file != (place{}) && (!slices.Equal(n.targets(), now.targets()) || !slices.Equal(t.targets(), then.targets())) {
 			return place{}, now, then, nil
 		}
-		file, now, then = f, n, t
+		if file == (place{}) || slices.Contains(lr.names, f.now) {
+			file, now, then = f, n, t
+		}
 	}
 	if linking := filter(files, func(f place) bool { return linkingFile.MatchString(f.now) }); file == (place{}) && r.baseline.Commit == "" && len(linking) == 1 {
 		file = linking[0] // with no baseline, only the file's history can still show the link

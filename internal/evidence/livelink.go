@@ -21,11 +21,7 @@ func (r *reading) liveLink(ctx context.Context, lr linkReport, file place, now, 
 		}
 		return p.cite(p.in(dead, p.meant)), nil
 	}
-	var targets []string
-	for _, l := range now.meant {
-		targets = append(targets, l.from(now.name))
-	}
-	fix, before, err := r.ending(ctx, file, shows, targets...)
+	fix, before, err := r.ending(ctx, file, shows, now.targets()...)
 	if err != nil {
 		return nil, err
 	}
