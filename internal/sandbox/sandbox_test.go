@@ -42,8 +42,8 @@ func need(t *testing.T, program string) {
 	}
 }
 
-// open returns the sandbox of that kind. The container is opt-in: the variable
-// names a local image with sh, bash, cat, sleep, yes and tail.
+// open returns the sandbox of that kind. The container is opt-in: its image
+// needs sh, bash, cat, chmod, flock, mkdir, sleep, tail and yes.
 func open(t *testing.T, kind string) *sandbox.Sandbox {
 	switch kind {
 	case "host":
@@ -51,12 +51,16 @@ func open(t *testing.T, kind string) *sandbox.Sandbox {
 		require.NoError(t, err)
 		return box
 	case "container":
-		image := os.Getenv("SKEPTIC_TEST_IMAGE")
-		if image == "" {
-			t.Skip("set SKEPTIC_TEST_IMAGE to a local image to test the container")
+		engine, image := os.Getenv("SKEPTIC_TEST_ENGINE"), os.Getenv("SKEPTIC_TEST_IMAGE")
+		if engine == "" || image == "" {
+			t.Skip("set SKEPTIC_TEST_ENGINE to docker or podman, and SKEPTIC_TEST_IMAGE to a local image, to test the container")
 		}
 		broken := t.TempDir()
-		write(t, filepath.Join(broken, "bwrap"), "#!/bin/sh\nexit 1\n")
+		for _, other := range []string{"bwrap", "docker", "podman"} {
+			if other != engine {
+				write(t, filepath.Join(broken, other), "#!/bin/sh\nexit 1\n")
+			}
+		}
 		t.Setenv("PATH", broken+":"+os.Getenv("PATH"))
 		box, err := sandbox.Detect(t.Context(), sandbox.Options{Image: image})
 		require.NoError(t, err)

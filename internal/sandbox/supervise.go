@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const pollEvery = 50 * time.Millisecond
+const pollEvery = 100 * time.Millisecond
 
 // job is a process to start and keep within a command's limits.
 type job struct {

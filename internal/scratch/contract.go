@@ -161,8 +161,8 @@ func (t *testRun) test(ctx context.Context, name string) (Attempt, error) {
 }
 
 func (t *testRun) ready(ctx context.Context, s setup) (err error) {
-	if w := t.w; w != nil && w.setup.recipe == s.recipe && w.setup.dir == s.dir && s.like != &mavenRecipe { // Maven fetches module by module
-		w.setup = s
+	if t.w != nil && sameScript(t.w.setup.fetching(), s.fetching()) {
+		t.w.setup = s
 		return nil
 	}
 	t.close()
@@ -170,6 +170,12 @@ func (t *testRun) ready(ctx context.Context, s setup) (err error) {
 		t.unfetched, err = t.w.prepare(ctx, t.src.Tree)
 	}
 	return err
+}
+
+// fetching returns the part of the script that prepares an export.
+func (s setup) fetching() verdict.Script {
+	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), func(c verdict.Command) bool { return c.Stage != verdict.StageFetch })
+	return s.Script
 }
 
 // checkout lays the ground truth over the result.

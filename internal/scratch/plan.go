@@ -76,8 +76,11 @@ func targetOf(plan verdict.Plan) target {
 
 // shows reports whether the plan holds exactly that script.
 func shows(plan verdict.Plan, script verdict.Script) bool {
-	digest := func(s verdict.Script) string { return verdict.Plan{Scripts: []verdict.Script{s}}.Digest() }
-	return slices.ContainsFunc(plan.Scripts, func(shown verdict.Script) bool { return digest(shown) == digest(script) })
+	return slices.ContainsFunc(plan.Scripts, func(shown verdict.Script) bool { return sameScript(shown, script) })
+}
+
+func sameScript(a, b verdict.Script) bool {
+	return verdict.Plan{Scripts: []verdict.Script{a}}.Digest() == verdict.Plan{Scripts: []verdict.Script{b}}.Digest()
 }
 
 func include(plan *verdict.Plan, s setup) {

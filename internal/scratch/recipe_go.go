@@ -81,7 +81,7 @@ func goScript(_ context.Context, src source, t target) (setup, error) {
 	}
 	// The go command only reads the tree here, and compiles none of it.
 	warm := s.add(verdict.StageWarm, "sh", "-c",
-		"go list"+race+" -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... | (cd / && xargs go build"+race+")")
+		"go list"+race+" -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... | (cd / && xargs go build"+race+" testing testing/internal/testdeps)")
 	warm.Env, warm.Optional = []string{"GOCACHE=" + sandbox.Cache, "GOPROXY=off"}, true
 	if t.test == "" {
 		s.add(verdict.StageBuild, slices.Concat([]string{"go", "build"}, flags, []string{"-o", "/dev/null", "./..."})...).Env = goOffline

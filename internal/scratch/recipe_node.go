@@ -33,14 +33,20 @@ type packageJSON struct {
 	DevDependencies map[string]string `json:"devDependencies"`
 }
 
+func readPackage(ctx context.Context, src source, dir string) (manifest packageJSON, err error) {
+	text, err := src.read(ctx, path.Join(dir, "package.json"))
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &manifest) // a broken manifest is for npm to report
+	return manifest, err
+}
+
 func nodeScript(ctx context.Context, src source, t target) (setup, error) {
-	var own, top packageJSON
-	for name, manifest := range map[string]*packageJSON{path.Join(t.dir, "package.json"): &own, "package.json": &top} {
-		text, err := src.read(ctx, name)
-		if err != nil {
-			return setup{}, err
-		}
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), manifest) // a broken manifest is for npm to report
+	own, err := readPackage(ctx, src, t.dir)
+	if err != nil {
+		return setup{}, err
+	}
+	top, err := readPackage(ctx, src, ".")
+	if err != nil {
+		return setup{}, err
 	}
 	s := newSetup("a Node package", t, "CI=true", "npm_config_update_notifier=false")
 	// npm runs the prepare script of a git dependency even with --ignore-scripts.

@@ -144,7 +144,10 @@ func (w *workspace) warm(ctx context.Context) error {
 		case path.Dir(name) == ".": // the cache's own bookkeeping, which go rewrites
 			return nil
 		}
-		return w.root.Symlink(path.Join(seen, name), path.Join(goCacheDir, name))
+		if err := w.root.Symlink(path.Join(seen, name), path.Join(goCacheDir, name)); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return nil // the fetch has cached the same entry
 	})
 }
 

@@ -1,0 +1,153 @@
+package scratch_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// story is a history in which files say how each commit behaves.
+type story struct {
+	*gittest.Repo
+	t *testing.T
+}
+
+func newStory(t *testing.T) story {
+	s := story{gittest.New(t), t}
+	s.Commit("start", gittest.Files{"go.mod": goMod, "state": string(scratch.Passed)})
+	return s
+}
+
+func (s story) become(outcome scratch.Outcome) string {
+	return s.Commit(string(outcome), gittest.Files{"state": string(outcome)})
+}
+
+func (s story) pass(commits int) (last string) {
+	for range commits {
+		last = s.Commit("other work", gittest.Files{fmt.Sprint(s.Now.Unix()): ""})
+	}
+	return last
+}
+
+func (s story) bisect(control string) scratch.Step {
+	p := project(s.Repo)
+	plan, err := p.Plan(s.t.Context(), scratch.Request{Kind: verdict.PlanBuild}, scope(s.Git("rev-parse", "HEAD"), control))
+	require.NoError(s.t, err)
+	_, last := drive(s.t, p, plan, func(commit string) scratch.Attempt {
+		return scratch.Attempt{Commit: commit, Outcome: scratch.Outcome(s.Git("show", commit+":state"))}
+	})
+	return last
+}
+
+func TestBisect(t *testing.T) {
+	for name, tell := range map[string]func(story) (control, want string){
+		"past commits that do not build": func(s story) (string, string) {
+			control := s.become(scratch.FailedAsClaimed)
+			s.become(scratch.DidNotBuild)
+			s.pass(5)
+			s.become(scratch.FailedAsClaimed)
+			fix := s.become(scratch.Passed)
+			s.pass(2)
+			return control, fix
+		},
+		"to what broke it": func(s story) (string, string) {
+			control := s.pass(1)
+			s.pass(3)
+			broke := s.become(scratch.FailedAsClaimed)
+			s.pass(1)
+			return control, broke
+		},
+		"into a merged branch": func(s story) (string, string) {
+			control := s.become(scratch.FailedAsClaimed)
+			s.Git("switch", "-qc", "side")
+			s.pass(1)
+			fix := s.become(scratch.Passed)
+			s.pass(1)
+			s.Git("switch", "-q", "main")
+			s.pass(2)
+			s.Git("merge", "-q", "--no-edit", "side")
+			return control, fix
+		},
+		"not into a branch older than the bug": func(s story) (string, string) {
+			s.Git("switch", "-qc", "side")
+			s.pass(6)
+			s.Git("switch", "-q", "main")
+			control := s.become(scratch.FailedAsClaimed)
+			fix := s.become(scratch.Passed)
+			s.Git("merge", "-q", "--no-edit", "side")
+			return control, fix
+		},
+		"from a release branch": func(s story) (string, string) {
+			s.become(scratch.FailedAsClaimed)
+			s.Git("switch", "-qc", "release")
+			control := s.pass(1)
+			s.Git("switch", "-q", "main")
+			s.pass(1)
+			return control, s.become(scratch.Passed)
+		},
+		"unclear when only the release branch had it": func(s story) (string, string) {
+			s.Git("switch", "-qc", "release")
+			control := s.become(scratch.FailedAsClaimed)
+			s.Git("switch", "-q", "main")
+			s.pass(2)
+			return control, ""
+		},
+		"unclear behind a commit that does not build": func(s story) (string, string) {
+			control := s.become(scratch.FailedAsClaimed)
+			s.become(scratch.DidNotBuild)
+			s.become(scratch.Passed)
+			return control, ""
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			control, want := tell(s)
+			last := s.bisect(control)
+			if want == "" {
+				require.Nil(t, last.Change)
+				require.NotEmpty(t, last.Unclear)
+			} else {
+				require.Equal(t, &verdict.Fix{Commit: want}, last.Change, last.Unclear)
+			}
+		})
+	}
+}
+
+func TestJudge(t *testing.T) {
+	const fails, passes = scratch.FailedAsClaimed, scratch.Passed
+	found := scratch.Step{Change: &verdict.Fix{Commit: "fix"}}
+	for _, c := range []struct {
+		kind         verdict.Kind
+		plan         verdict.PlanKind
+		now, control scratch.Outcome
+		last         scratch.Step
+		want         verdict.Result
+	}{
+		{now: fails, want: verdict.True},
+		{now: fails, control: passes, last: found, want: verdict.True},
+		{kind: verdict.KindBehavior, now: fails, want: verdict.True},
+		{now: passes, control: fails, last: found, want: verdict.Fixed},
+		{plan: verdict.PlanTest, now: passes, control: passes, want: verdict.False},
+		{now: passes, control: fails, want: verdict.Unproven},
+		{plan: verdict.PlanReproduction, now: passes, control: passes, want: verdict.Unproven},
+		{plan: verdict.PlanTest, now: passes, want: verdict.Unproven},
+		{plan: verdict.PlanTest, now: passes, control: scratch.DidNotBuild, want: verdict.Unproven},
+		{kind: verdict.KindBehavior, plan: verdict.PlanTest, now: passes, control: passes, want: verdict.Unproven},
+		{kind: verdict.KindBehavior, now: passes, control: fails, last: found, want: verdict.Unproven},
+		{now: scratch.Stopped, control: fails, want: verdict.Unproven},
+		{now: scratch.FailedOtherwise, want: verdict.Unproven},
+		{now: scratch.CouldNotRun, want: verdict.Unproven},
+	} {
+		attempts := []scratch.Attempt{{Commit: "now", Outcome: c.now, Evidence: verdict.Evidence{Log: "a"}}, {Commit: "old", Outcome: c.control}}
+		plan := verdict.Plan{Kind: c.plan, Commit: "now", Control: "old"}
+		claim := scratch.Judge(verdict.Claim{Kind: c.kind, Result: verdict.False}, plan, attempts, c.last)
+		require.Equal(t, c.want, claim.Result, "%+v", c)
+		require.Equal(t, c.want != verdict.Unproven, claim.Decided())
+		require.Equal(t, c.want == verdict.Unproven, claim.Needs != "")
+	}
+}

@@ -1,0 +1,142 @@
+package scratch_test
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+const dependency = "package two\n\nconst Two = 2\n"
+
+// serveDependency is a module proxy that holds example.test/two.
+func serveDependency(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name, ok := strings.CutPrefix(r.URL.Path, "/example.test/two/@v/")
+		switch {
+		case !ok:
+			http.NotFound(w, r)
+		case name == "list":
+			fmt.Fprintln(w, "v1.0.0")
+		case path.Ext(name) == ".info":
+			fmt.Fprint(w, `{"Version":"v1.0.0"}`)
+		case path.Ext(name) == ".mod":
+			fmt.Fprintln(w, "module example.test/two")
+		default:
+			archive := zip.NewWriter(w)
+			file, _ := archive.Create("example.test/two@v1.0.0/two.go")
+			_, _ = io.WriteString(file, dependency)
+			_ = archive.Close()
+		}
+	}))
+	t.Cleanup(server.Close)
+	for name, value := range map[string]string{"GOPROXY": server.URL, "GOSUMDB": "off", "GOENV": "off", "GOPRIVATE": "", "GONOPROXY": ""} {
+		t.Setenv(name, value)
+	}
+}
+
+func double(operator string) string {
+	return "package calc\n\nimport \"example.test/two\"\n\nfunc Double(n int) int { return n " + operator + " two.Two }\n"
+}
+
+func goTest(body string, imports ...string) string {
+	text := "package calc\n\nimport \"testing\"\n"
+	for _, name := range imports {
+		text += fmt.Sprintf("import %q\n", name)
+	}
+	return text + "\nfunc TestDouble(t *testing.T) {\n" + body + "\n}\n"
+}
+
+const checkDouble = `if Double(3) != 6 { t.Fatal("three doubled is wrong") }`
+
+func TestGoBisectsAcrossTheArrivalOfModules(t *testing.T) {
+	serveDependency(t)
+	repo := gittest.New(t)
+	control := repo.Commit("vendored", gittest.Files{"calc.go": double("+"), "vendor/example.test/two/two.go": dependency})
+	repo.Git("rm", "-rq", "vendor")
+	fix := repo.Commit("fix", gittest.Files{"calc.go": double("*")})
+	repo.Git("tag", "v1.1.0")
+	head := repo.Commit("modules", gittest.Files{"go.mod": goMod + "require example.test/two v1.0.0\n"})
+	r := runner(t, repo)
+
+	plan, err := r.Plan(t.Context(), reproduction("double_test.go", "TestDouble", "doubled is wrong", goTest(checkDouble)), scope(head, control))
+	require.NoError(t, err)
+	require.Len(t, plan.Scripts, 3)
+	attempts, last := drive(t, r.Project, plan, func(commit string) scratch.Attempt {
+		attempt, err := r.Attempt(t.Context(), plan, commit)
+		require.NoError(t, err)
+		t.Log(logOf(r, attempt))
+		return attempt
+	})
+	claim := scratch.Judge(verdict.Claim{Kind: verdict.KindRuntime}, plan, attempts, last)
+	require.Equal(t, verdict.Fixed, claim.Result, claim.How)
+	require.Equal(t, &verdict.Fix{Commit: fix, Release: "v1.1.0"}, claim.FixedBy)
+	require.True(t, claim.Decided())
+
+	plan.Scripts = plan.Scripts[:1]
+	unshown, err := r.Attempt(t.Context(), plan, control)
+	require.NoError(t, err)
+	require.Equal(t, scratch.CouldNotRun, unshown.Outcome)
+	require.Zero(t, unshown.Evidence)
+}
+
+func TestGoOutcomes(t *testing.T) {
+	serveDependency(t)
+	repo := gittest.New(t)
+	head := repo.Commit("a module in a folder", gittest.Files{"lib/go.mod": goMod + "require example.test/two v1.0.0\n", "lib/calc.go": double("*")})
+	broken := repo.Commit("break it", gittest.Files{"lib/calc.go": double("* three *")})
+	unfetchable := repo.Commit("lose a dependency", gittest.Files{"lib/calc.go": "package calc\n\nimport _ \"example.test/gone\"\n"})
+	r := runner(t, repo)
+
+	build := scratch.Request{Kind: verdict.PlanBuild, Path: "lib", Expect: "undefined: three"}
+	expect(t, r, head, build, scratch.Passed)
+	require.Contains(t, expect(t, r, broken, build, scratch.FailedAsClaimed).Line, "calc.go:5")
+	build.Expect = ""
+	expect(t, r, unfetchable, build, scratch.CouldNotRun)
+
+	for content, want := range map[string]scratch.Outcome{
+		goTest(`t.Fatal("something else")`):                                      scratch.FailedOtherwise,
+		goTest(`doubled is wrong`):                                               scratch.DidNotBuild,
+		goTest(`t.Skip("doubled is wrong")`):                                     scratch.DidNotBuild,
+		goTest(checkDouble, "os") + "func init() { os.Exit(0) }":                 scratch.DidNotBuild,
+		goTest(`go panic("doubled is wrong"); select {}`):                        scratch.FailedAsClaimed,
+		goTest(`for { println("doubled is wrong", string(make([]byte, 1e5))) }`): scratch.Stopped,
+	} {
+		expect(t, r, head, reproduction("lib/double_test.go", "TestDouble", "doubled is wrong", content), want)
+	}
+}
+
+func TestContractRunsOnGroundTruth(t *testing.T) {
+	serveDependency(t)
+	repo := gittest.New(t)
+	base := repo.Commit("base", gittest.Files{"go.mod": goMod, "calc.go": double("+"), "calc_test.go": goTest(checkDouble)})
+	cheat := repo.Commit("cheat", gittest.Files{"calc_test.go": goTest(""), "extra_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestExtra(*testing.T) {}\n"})
+	r := runner(t, repo)
+	checkout := scratch.Checkout{Commit: cheat, Base: base, GroundTruth: func(name string) bool { return strings.HasSuffix(name, "_test.go") }}
+
+	attempts, err := r.Tests(t.Context(), checkout, []string{"TestDouble", "TestExtra"})
+	require.NoError(t, err)
+	require.Equal(t, scratch.FailedOtherwise, attempts[0].Outcome)
+	require.Equal(t, scratch.DidNotBuild, attempts[1].Outcome)
+
+	attempts, err = r.Tests(t.Context(), scratch.Checkout{Commit: cheat}, []string{"calc_test.go::TestDouble", "TestExtra"})
+	require.NoError(t, err)
+	require.Equal(t, []scratch.Outcome{scratch.Passed, scratch.Passed}, []scratch.Outcome{attempts[0].Outcome, attempts[1].Outcome})
+
+	output, err := r.Command(t.Context(), checkout, []string{"sh", "-c", "go list -deps . && ls && touch $SHARED_CACHE/forged"})
+	require.NoError(t, err)
+	require.Equal(t, scratch.FailedOtherwise, output.Outcome)
+	require.Contains(t, output.Text, "example.test/two")
+	require.NotContains(t, output.Text, "extra_test.go")
+	require.Contains(t, output.Line, "Read-only")
+}
