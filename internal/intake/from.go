@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	maxFromBytes = 1 << 30
+	// MaxFromBytes limits a file of issues.
+	MaxFromBytes = 1 << 30
 	// sniffBytes is how much of a file decides what kind it is.
 	sniffBytes = 8 << 10
 	saveRemedy = "save the issue with `gh issue view N --json number,title,body,comments`, or as Markdown"
@@ -49,11 +50,11 @@ var (
 // passed to each.
 func EachIssue(name string, r io.Reader, each func(verdict.Issue) error) error {
 	if file, ok := r.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > maxFromBytes {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxFromBytes {
 			return fmt.Errorf("%s: %w", name, errFromTooLarge)
 		}
 	}
-	text := bufio.NewReaderSize(textfile.NewReader(&cappedReader{r: r, left: maxFromBytes}), sniffBytes)
+	text := bufio.NewReaderSize(textfile.NewReader(&cappedReader{r: r, left: MaxFromBytes}), sniffBytes)
 	line, err := skipLeadingSpace(text)
 	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s is empty; %s", name, saveRemedy)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/reader"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -20,6 +21,20 @@ type Split struct {
 	Affected []string
 	// SymptomDropped is set when an alleged failure may have no row.
 	SymptomDropped bool
+	// noCore says why a bug has no core row, and needs what would give it one.
+	noCore, needs string
+}
+
+// WithoutModel returns the split that code alone can make. Fact, if not nil, is
+// the core row.
+func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
+	if fact != nil {
+		return Split{Type: verdict.Bug, CoreSymptom: fact.Text, Claims: []verdict.Claim{*fact}}
+	}
+	return Split{
+		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
+		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
+	}
 }
 
 type splitAnswer struct {
@@ -44,13 +59,20 @@ type splitValues struct {
 }
 
 // Split asks for the issue's claims. Fact, if not nil, is the core row already.
-func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (reader.Result[Split], error) {
-	return ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, Split]{
+func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (Split, verdict.Usage, error) {
+	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, Split]{
 		Accept: func(_ context.Context, answer splitAnswer) (Split, []string, error) {
 			split, objections := v.acceptSplit(answer, fact)
 			return split, objections, nil
 		},
 	})
+	split := result.Value
+	if result.Failed != "" {
+		split = WithoutModel(v.Report, fact)
+	}
+	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
+	split.needs = "Verify again with --fresh, or with a stronger model."
+	return split, result.Usage, err
 }
 
 func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (Split, []string) {
@@ -97,49 +119,4 @@ func (v Investigator) objectToClaim(claim splitClaim) string {
 
 func hasCore(claims []verdict.Claim) bool {
 	return slices.ContainsFunc(claims, func(c verdict.Claim) bool { return c.Core })
-}
-
-// Table is the numbered rows of an issue.
-type Table struct {
-	Type           verdict.IssueType `json:"type"`
-	CoreSymptom    string            `json:"core_symptom"`
-	Claims         []verdict.Claim   `json:"claims"`
-	Unchecked      int               `json:"unchecked"`
-	SymptomDropped bool              `json:"symptom_dropped"`
-}
-
-// Table numbers the split's claims and then the references, the most decisive
-// first, up to [verdict.MaxClaims]. A bug with no core row gets its title as one,
-// unproven for the reason given.
-func (s Split) Table(title string, references []verdict.Claim, reason, needs string) Table {
-	t := Table{Type: s.Type, CoreSymptom: cmp.Or(s.CoreSymptom, verdict.Clip(title, maxLine)), SymptomDropped: s.SymptomDropped}
-	rows := slices.Clone(s.Claims)
-	if s.Type == verdict.Bug && !hasCore(rows) {
-		core := verdict.Claim{Text: verdict.Clip(title, maxLine), Kind: verdict.KindRuntime, Core: true, Symptom: true, Needs: needs}
-		rows = append(rows, core.Unprove(reason))
-	}
-	slices.SortStableFunc(rows, func(a, b verdict.Claim) int { return weight(b) - weight(a) })
-	for _, row := range slices.Concat(rows, references) {
-		if len(t.Claims) == verdict.MaxClaims {
-			t.Unchecked, t.SymptomDropped = t.Unchecked+1, t.SymptomDropped || row.Symptom
-			continue
-		}
-		if row.N = len(t.Claims) + 1; row.Kind == verdict.KindFix {
-			row = row.Unprove("kept apart: a proposed fix is no evidence for the symptom")
-		}
-		t.Claims = append(t.Claims, row)
-	}
-	return t
-}
-
-func weight(c verdict.Claim) int {
-	switch {
-	case c.Core:
-		return 3
-	case c.Symptom:
-		return 2
-	case c.Kind == verdict.KindFix:
-		return 1
-	}
-	return 0
 }

@@ -7,11 +7,11 @@ import (
 )
 
 // IssueContract returns the contract that a draft verdict must meet. It states
-// the draft and nothing of how it was reached. A draft that code alone decided,
-// or that asserts nothing, is settled by reading its citations again.
+// the draft and nothing of how it was reached. With byCode, for a draft that code
+// alone decided or that asserts nothing, reading its citations again settles it.
 func IssueContract(issue int, coreSymptom string, findings verdict.Findings, draft verdict.Draft, byCode bool) verdict.Contract {
 	contract := verdict.Contract{Claim: fmt.Sprintf("Issue #%d is %s", issue, draft.Verdict), ProposedState: string(draft.Verdict)}
-	if byCode || draft.Verdict == verdict.NeedsEvidence {
+	if byCode {
 		contract.Criteria = []verdict.Criterion{{ID: "citations", Must: "Every citation holds at its source", Check: &verdict.Check{Citations: true}}}
 		return contract
 	}

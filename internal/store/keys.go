@@ -8,11 +8,8 @@ import (
 // This file is the whole layout of the store. What a release has written under
 // these keys must open in every later release.
 
-// RunsPrefix starts the key of every [RunKey].
-const RunsPrefix = "runs/"
-
-// RunKey holds what was asked for when a command started a run.
-func RunKey(run string) string { return RunsPrefix + segment(run) + ".json" }
+// OpenKey marks a run that a command started and has not seen end.
+func OpenKey(run string) string { return "open/" + segment(run) }
 
 // ResultKey holds a run's verdict or ratification.
 func ResultKey(run string) string { return "verdicts/" + segment(run) + ".json" }
@@ -22,8 +19,9 @@ func IssueKey(run string, number int) string {
 	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)
 }
 
-// FoundKey holds the issues that a run's searches of GitHub found.
-func FoundKey(run string) string { return "snapshots/" + segment(run) + ".found.json" }
+// FoundKey holds the issues that a run's searches of GitHub found. It lies
+// among the run's replies, and is forgotten with them.
+func FoundKey(run string) string { return RepliesPrefix(run) + "/found.json" }
 
 // ConfigKey holds a repository's config.
 func ConfigKey(digest string) string { return "configs/" + digest + ".json" }

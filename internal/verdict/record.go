@@ -1,5 +1,7 @@
 package verdict
 
+import "fmt"
+
 // Verdict is one of the six answers to an issue.
 type Verdict string
 
@@ -165,38 +167,16 @@ func (r Record) Citations() []Evidence {
 	return all
 }
 
-// Standing is what became of a citation when it was read again.
-type Standing string
-
-// The standings of a citation.
-const (
-	// Holds: the source says what the citation says.
-	Holds Standing = "holds"
-	// Moved: at another commit, the same text is on another line or path.
-	Moved Standing = "moved"
-	// Stale: it held where it was cited, and no longer holds at another commit.
-	Stale Standing = "stale"
-	// Untrue: it does not hold where it was cited.
-	Untrue Standing = "false"
-	// Unavailable: its source is not at hand, so it was not read.
-	Unavailable Standing = "unavailable"
-)
-
-// Rechecked is one citation read again.
-type Rechecked struct {
-	Evidence Evidence `json:"evidence"`
-	Standing Standing `json:"standing"`
-	Why      string   `json:"why,omitempty"`
+// Ratified fails unless the verdict came from a ratification: only
+// [NeedsEvidence] may stand beside one that did not pass.
+func (r Record) Ratified() error {
+	if r.Ratification.Run == "" || r.Verdict != NeedsEvidence && r.Ratification.Verdict != Pass {
+		return fmt.Errorf("the verdict %s was not ratified", r.Verdict)
+	}
+	return nil
 }
 
-// Recheck is the result of reading a record's evidence again.
-type Recheck struct {
-	Format  int     `json:"format"`
-	Run     string  `json:"run"`
-	Verdict Verdict `json:"verdict"`
-	// Commit is where the evidence was read.
-	Commit string `json:"commit"`
-	// OK is false when any citation is stale or false.
-	OK       bool            `json:"ok"`
-	Evidence List[Rechecked] `json:"evidence"`
+// Reusable reports whether asking again may return the record as it is.
+func (r Record) Reusable() bool {
+	return !r.Ratification.LostSkeptic() && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
 }

@@ -1,0 +1,63 @@
+// Package activities holds the workflows' I/O: one activity for each step of the
+// protocol, named after it. The logic is in the packages under internal.
+//
+// Every activity may run more than once, and on any worker. Each finds what it
+// needs from its input, the store and the repository.
+package activities
+
+import (
+	"context"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/skeptic/skeptic/internal/clones"
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/memo"
+	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/pool"
+	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/search"
+	"github.com/skeptic/skeptic/internal/store"
+)
+
+// Activities is what a worker has to work with. Each exported method is an
+// activity, and needs the worker to run it under a [Supervisor].
+type Activities struct {
+	Store  *store.Store
+	Clones *clones.Cache
+	Index  *search.Index
+	// Models are this worker's. It refuses a run that was started with others.
+	Models config.Models
+	// Completer and GitHub make their clients when first needed, so that a run
+	// that needs neither works with no credentials.
+	Completer func() (model.Completer, error)
+	GitHub    func(host string) (*github.Client, error)
+
+	subjects memo.Memo[*subject]
+	pools    memo.Memo[*pool.Pool]
+}
+
+// session lets the current workflow spend up to tokens on the model called name.
+func (a *Activities) session(ctx context.Context, name string, tokens int) (reader.Session, error) {
+	completer, err := a.Completer()
+	if err != nil {
+		return reader.Session{}, permanent(FailureSettings, err)
+	}
+	replies := reader.Replies{
+		Completer: progressing{completer}, Store: a.Store, Workflow: activity.GetInfo(ctx).WorkflowExecution.ID,
+	}
+	return reader.Session{Completer: replies, Model: name, Context: a.Models.Context, Tokens: tokens}, nil
+}
+
+// progressing tells the supervisor of each reply, so that scattered faults in a
+// long conversation do not add up to giving up.
+type progressing struct{ model.Completer }
+
+func (p progressing) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
+	reply, err := p.Completer.Complete(ctx, req)
+	if err == nil {
+		madeProgress(ctx)
+	}
+	return reply, err
+}

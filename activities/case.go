@@ -1,0 +1,150 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/investigate"
+	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Case is one issue to verify at one commit. The issue's text is in the store,
+// under [store.IssueKey].
+type Case struct {
+	// Run is the workflow's id, from [Case.Identify].
+	Run    string         `json:"run"`
+	Source verdict.Source `json:"source"`
+	Issue  int            `json:"issue"`
+	// Config is the store's key of the config.
+	Config string         `json:"config"`
+	Models config.Models  `json:"models,omitzero"`
+	Layers verdict.Layers `json:"layers"`
+	// Domain is the least that the run's domain may be.
+	Domain verdict.Domain `json:"domain,omitempty"`
+	// Pool is the store's key of issues to search for duplicates, and Search says
+	// whether to search GitHub for them too.
+	Pool   string `json:"pool,omitempty"`
+	Search bool   `json:"search,omitempty"`
+}
+
+// Identify returns c for issue, with the id that every run has that must give
+// the same verdict. Where the clone lies and the pool are no part of it.
+func (c Case) Identify(issue verdict.Issue) (Case, error) {
+	digest, err := store.Digest(struct {
+		Host, Repo, Commit, Config string
+		Issue                      verdict.Issue
+		Models                     config.Models
+		Layers                     verdict.Layers
+		Domain                     verdict.Domain
+		Rules                      int
+		Prompts                    [2]string
+	}{
+		c.Source.Host, strings.ToLower(c.Source.Repo), c.Source.Commit, c.Config, issue, c.Models, c.Layers,
+		c.Domain.Raise(verdict.Ordinary), verdict.Rules, [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()},
+	})
+	c.Issue = issue.Number
+	c.Run = fmt.Sprintf("issue-%s-%d-%s-%.10s", Slug(c.Source.Repo), issue.Number, verdict.Short(c.Source.Commit), digest)
+	return c, err
+}
+
+var notSlug = regexp.MustCompile(`[^a-z0-9_.]+`)
+
+// Slug turns a name into a part of a run's id.
+func Slug(name string) string {
+	slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if slug == "" {
+		return "repo"
+	}
+	return slug[:min(len(slug), 60)]
+}
+
+// subject is a case with its text and its repository at hand.
+type subject struct {
+	view    *gitrepo.View
+	issue   verdict.Issue
+	report  intake.Report
+	options intake.Options
+	config  config.Config
+	source  evidence.Source
+}
+
+func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
+	if err := a.Models.Differs(c.Models); err != nil {
+		return nil, permanent(FailureSettings, fmt.Errorf("on the worker, %w", err))
+	}
+	return a.subjects.Get(c.Run+c.Source.Dir, func() (*subject, error) {
+		s := &subject{}
+		if err := a.stored(ctx, store.IssueKey(c.Run, c.Issue), &s.issue); err != nil {
+			return nil, err
+		}
+		if err := a.stored(ctx, c.Config, &s.config); err != nil {
+			return nil, err
+		}
+		var err error
+		if s.view, err = a.Clones.View(ctx, c.Source); err != nil {
+			return nil, err
+		}
+		s.options = intake.Options{Host: c.Source.Host, Repo: c.Source.Repo}
+		if strings.Contains(s.issue.Body, "<!--") {
+			if s.options.Templates, err = issueTemplates(ctx, s.view); err != nil {
+				return nil, err
+			}
+		}
+		s.report = intake.Read(s.issue, s.options)
+		s.source = evidence.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
+		return s, nil
+	})
+}
+
+// stored reads what the command that started the run put in the store.
+func (a *Activities) stored(ctx context.Context, key string, value any) error {
+	err := a.Store.GetJSON(ctx, key, value)
+	if errors.Is(err, store.ErrNotFound) {
+		return permanent(FailureSettings, fmt.Errorf("the worker's store has no %s; give the command and the workers the same SKEPTIC_STORE", key))
+	}
+	return err
+}
+
+func issueTemplates(ctx context.Context, view *gitrepo.View) ([]string, error) {
+	var ids, templates []string
+	for _, entry := range view.Tree.Entries {
+		name := strings.ToLower(entry.Path)
+		if entry.Regular() && (strings.HasPrefix(path.Base(name), "issue_template") || path.Base(path.Dir(name)) == "issue_template") {
+			ids = append(ids, entry.ID)
+		}
+	}
+	err := view.Repo.Blobs(ctx, ids, 1<<20, func(_ string, data []byte) error {
+		templates = append(templates, string(data))
+		return nil
+	})
+	return templates, err
+}
+
+// Step is what every step that may ask a model is given.
+type Step struct {
+	Case       Case                   `json:"case"`
+	Background investigate.Background `json:"background"`
+	// Tokens is the step's share of the issue's cap.
+	Tokens int `json:"tokens"`
+}
+
+func (a *Activities) investigator(ctx context.Context, step Step) (investigate.Investigator, *subject, error) {
+	s, err := a.subject(ctx, step.Case)
+	if err != nil {
+		return investigate.Investigator{}, nil, err
+	}
+	session, err := a.session(ctx, step.Case.Models.Model, step.Tokens)
+	return investigate.Investigator{
+		Session: session, Source: s.source, Repo: step.Case.Source.Repo, Report: s.report, Background: step.Background,
+	}, s, err
+}

@@ -1,0 +1,30 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// CheckClaimInput is one row that code could not decide.
+type CheckClaimInput struct {
+	Step
+	Claim       verdict.Claim `json:"claim"`
+	CoreSymptom string        `json:"core_symptom"`
+}
+
+// CheckClaimResult is that row, checked.
+type CheckClaimResult struct {
+	Claim verdict.Claim `json:"claim"`
+	Usage verdict.Usage `json:"usage"`
+}
+
+// CheckClaim has the model try to refute one claim.
+func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckClaimResult, error) {
+	investigator, _, err := a.investigator(ctx, in.Step)
+	if err != nil {
+		return CheckClaimResult{}, err
+	}
+	claim, usage, err := investigator.Check(ctx, in.Claim, in.CoreSymptom)
+	return CheckClaimResult{claim, usage}, err
+}

@@ -1,0 +1,59 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/investigate"
+	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// leadsFollowed is how many suspect files have their recent commits listed.
+const leadsFollowed = 3
+
+// ReadIssueResult is what code finds before any claim is checked.
+type ReadIssueResult struct {
+	Title  string         `json:"title"`
+	Domain verdict.Domain `json:"domain"`
+	// Critical and MaxTokens are the config's.
+	Critical  ratify.Critical `json:"critical,omitempty"`
+	MaxTokens int             `json:"max_tokens"`
+	// Cut is set when some of the thread goes unread.
+	Cut        bool                   `json:"cut"`
+	Shallow    bool                   `json:"shallow"`
+	Background investigate.Background `json:"background"`
+}
+
+// ReadIssue reads the issue's snapshot, resolves its versions and finds the
+// suspect files.
+func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, error) {
+	s, err := a.subject(ctx, c)
+	if err != nil {
+		return ReadIssueResult{}, err
+	}
+	result := ReadIssueResult{
+		Title:    verdict.Clip(s.report.Title, 300),
+		Domain:   c.Domain.Raise(ratify.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
+		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
+		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
+	}
+	if c.Models.Model != "" {
+		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.Room())
+	}
+
+	found := &result.Background
+	if found.Baseline, err = evidence.ResolveVersions(ctx, s.view, c.Source.Repo, s.report, nil); err != nil {
+		return result, err
+	}
+	if found.Leads, err = a.Index.Leads(ctx, s.view, s.report); err != nil {
+		return result, err
+	}
+	var paths []string
+	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
+		paths = append(paths, lead.Path)
+	}
+	found.Commits, err = evidence.Commits(ctx, s.view, c.Source.Repo, c.Issue, found.Baseline, paths)
+	return result, err
+}

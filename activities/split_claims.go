@@ -1,0 +1,55 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/investigate"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// SplitClaimsResult is the issue's table.
+type SplitClaimsResult struct {
+	Table investigate.Table `json:"table"`
+	// Baseline includes the versions that the model read as affected.
+	Baseline verdict.Baseline `json:"baseline"`
+	Usage    verdict.Usage    `json:"usage"`
+}
+
+// SplitClaims makes the issue's rows. Those that code can decide come back
+// decided; the rest have no result yet.
+func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsResult, error) {
+	result := SplitClaimsResult{Baseline: step.Background.Baseline}
+	s, err := a.subject(ctx, step.Case)
+	if err != nil {
+		return result, err
+	}
+	repo := step.Case.Source.Repo
+	fact, err := evidence.TreeFact(ctx, s.view, repo, s.report, result.Baseline)
+	if err != nil {
+		return result, err
+	}
+	references, err := evidence.Rows(ctx, s.view, repo, s.report, result.Baseline)
+	if err != nil {
+		return result, err
+	}
+	if references, err = investigate.Reread(ctx, s.source, references); err != nil {
+		return result, err
+	}
+
+	split := investigate.WithoutModel(s.report, fact)
+	if step.Case.Models.Model != "" {
+		investigator, _, err := a.investigator(ctx, step)
+		if err != nil {
+			return result, err
+		}
+		if split, result.Usage, err = investigator.Split(ctx, fact, references); err != nil {
+			return result, err
+		}
+	}
+	if len(split.Affected) > 0 {
+		result.Baseline, err = evidence.ResolveVersions(ctx, s.view, repo, s.report, split.Affected)
+	}
+	result.Table = split.Table(s.report.Title, references)
+	return result, err
+}

@@ -1,0 +1,151 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/interceptor"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/skeptic/skeptic/internal/clones"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/model"
+)
+
+// The types of the application errors with which an activity gives up.
+const (
+	// FailureInput: the contract or the config is not valid.
+	FailureInput = "BadInput"
+	// FailureSettings: the worker's models, credentials or store do not fit the run.
+	FailureSettings = "Settings"
+	// FailureUnreachable: the clone or the commit is gone.
+	FailureUnreachable = "Unreachable"
+	// FailureQuota: the model cannot be paid for.
+	FailureQuota = "ModelQuota"
+	// FailureOther: anything else that went on failing.
+	FailureOther = "Failed"
+)
+
+const (
+	heartbeatEvery = 2 * time.Second
+	// maxFaults is how many faults in a row end an activity; the waits between
+	// them double from a second. A model's rate limit gets maxRateLimits waits.
+	maxFaults     = 5
+	maxRateLimits = 30
+)
+
+// Supervisor is the worker interceptor that every activity runs under. It
+// heartbeats for the activity, and decides from its error whether Temporal tries
+// again, and when.
+type Supervisor struct {
+	interceptor.WorkerInterceptorBase
+	// Notify, if set, is told of each wait.
+	Notify func(message string)
+}
+
+// InterceptActivity implements [interceptor.WorkerInterceptor].
+func (s *Supervisor) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+	return &supervised{interceptor.ActivityInboundInterceptorBase{Next: next}, s}
+}
+
+type supervised struct {
+	interceptor.ActivityInboundInterceptorBase
+	supervisor *Supervisor
+}
+
+// faultsKey finds, in an activity's context, its count of faults in a row. The
+// count travels in heartbeats because Temporal's own count of attempts includes
+// crashes and pauses, which say nothing of the service being called.
+type faultsKey struct{}
+
+func madeProgress(ctx context.Context) {
+	if faults, ok := ctx.Value(faultsKey{}).(*atomic.Int32); ok {
+		faults.Store(0)
+	}
+}
+
+// lastTry reports whether one more fault would end the activity.
+func lastTry(ctx context.Context) bool {
+	faults, ok := ctx.Value(faultsKey{}).(*atomic.Int32)
+	return !ok || faults.Load()+1 >= maxFaults
+}
+
+func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
+	var faults atomic.Int32
+	var before int32
+	if activity.GetHeartbeatDetails(ctx, &before) == nil {
+		faults.Store(before)
+	}
+	stop := heartbeat(ctx, &faults)
+	result, err := s.Next.ExecuteActivity(context.WithValue(ctx, faultsKey{}, &faults), in)
+	stop()
+	if _, decided := errors.AsType[*temporal.ApplicationError](err); err == nil || decided || ctx.Err() != nil {
+		return result, err
+	}
+
+	failure, wait := classify(err, &faults)
+	if wait == 0 {
+		return nil, permanent(failure, err)
+	}
+	activity.RecordHeartbeat(ctx, faults.Load())
+	if s.supervisor.Notify != nil {
+		s.supervisor.Notify(fmt.Sprintf("%s: %v (trying again in %s)", activity.GetInfo(ctx).ActivityType.Name, err, wait.Round(time.Second)))
+	}
+	return nil, temporal.NewApplicationErrorWithOptions(err.Error(), failure, temporal.ApplicationErrorOptions{NextRetryDelay: wait})
+}
+
+func heartbeat(ctx context.Context, faults *atomic.Int32) (stop func()) {
+	beating, cancel := context.WithCancel(ctx)
+	go func() {
+		ticker := time.NewTicker(heartbeatEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-beating.Done():
+				return
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx, faults.Load())
+			}
+		}
+	}()
+	return cancel
+}
+
+// classify returns the type of a failure and how long to wait before trying
+// again, or 0 to give up. It counts the fault.
+func classify(err error, faults *atomic.Int32) (failure string, wait time.Duration) {
+	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
+		return FailureOther, max(limit.Wait, time.Second)
+	}
+	if errors.Is(err, clones.ErrUnreachable) {
+		return FailureUnreachable, 0
+	}
+	n := faults.Add(1)
+	allowed, backoff := int32(maxFaults), time.Second<<min(n-1, 6)
+	if refusal, ok := errors.AsType[*model.Error](err); ok {
+		switch refusal.Kind {
+		case model.Quota:
+			return FailureQuota, 0
+		case model.Rejected:
+			return FailureSettings, 0
+		case model.RateLimited:
+			allowed = maxRateLimits
+		}
+		backoff = cmp.Or(refusal.RetryAfter, backoff)
+	}
+	if n >= allowed || errors.Is(err, syscall.ENOSPC) {
+		return FailureOther, 0
+	}
+	return FailureOther, backoff
+}
+
+// permanent is an error that Temporal does not retry.
+func permanent(failure string, err error) error {
+	return temporal.NewNonRetryableApplicationError(err.Error(), failure, nil)
+}

@@ -1,0 +1,96 @@
+// Package app builds the clients and workers of both mains, and prepares, starts
+// and follows runs for the commands.
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/clones"
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/search"
+	"github.com/skeptic/skeptic/internal/store"
+)
+
+// App is one process's hold on skeptic's state.
+type App struct {
+	Env    config.Env
+	Store  *store.Store
+	Clones *clones.Cache
+
+	options    Options
+	activities *activities.Activities
+
+	mu      sync.Mutex
+	cluster *Cluster
+}
+
+// Options are what differs between processes.
+type Options struct {
+	// Engine runs the embedded Temporal server. Without it, a Temporal address
+	// must be configured.
+	Engine Engine
+	// UIPort is the port that the embedded UI takes if it is free; 0 is any.
+	UIPort int
+	// Embedded ignores a configured Temporal address.
+	Embedded bool
+	// Notify is told of waits and other things that a person would want to know.
+	// It must be safe for concurrent use.
+	Notify func(message string)
+}
+
+// Open opens the state that env names. It connects to Temporal only when a run
+// needs it.
+func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
+	cache := filepath.Join(env.Home, "cache")
+	if err := os.MkdirAll(cache, 0o700); err != nil {
+		return nil, fmt.Errorf("%w; set SKEPTIC_HOME to a folder that can be written", err)
+	}
+	bucket, err := store.Open(ctx, env.Store)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Env: env, Store: bucket, options: options}
+	a.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Remote: options.Engine == nil}
+	a.activities = &activities.Activities{
+		Store: bucket, Clones: a.Clones, Index: search.NewIndex(filepath.Join(cache, "index")),
+		Models: env.Models, GitHub: github.New,
+		Completer: sync.OnceValues(func() (model.Completer, error) {
+			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI})
+		}),
+	}
+	return a, nil
+}
+
+// Completer returns the client of the configured model server.
+func (a *App) Completer() (model.Completer, error) { return a.activities.Completer() }
+
+// Close releases the connection and the store.
+func (a *App) Close() error {
+	if a.cluster != nil {
+		a.cluster.Client.Close()
+	}
+	return a.Store.Close()
+}
+
+func (a *App) notify(format string, args ...any) {
+	if a.options.Notify != nil {
+		a.options.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+// InputError is about something that the user gave and can correct: a flag, a
+// file or a setting.
+type InputError struct{ Err error }
+
+func (e *InputError) Error() string { return e.Err.Error() }
+func (e *InputError) Unwrap() error { return e.Err }
+
+// BadInput formats an [InputError].
+func BadInput(format string, args ...any) error { return &InputError{fmt.Errorf(format, args...)} }

@@ -1,0 +1,183 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/auth"
+	"github.com/cli/go-gh/v2/pkg/repository"
+
+	"github.com/skeptic/skeptic/internal/clones"
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Where is how a command names the code to judge. Any field may be empty.
+type Where struct {
+	// Repo is [HOST/]OWNER/NAME or a URL.
+	Repo string
+	// Dir is a clone; by default the current one, else a cached clone of Repo.
+	Dir string
+	// At is a revision; by default HEAD.
+	At string
+	// Offline forbids cloning and fetching.
+	Offline bool
+}
+
+// Target is a repository at one commit.
+type Target struct {
+	Source verdict.Source
+	Repo   *gitrepo.Repo
+}
+
+var repoName = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
+
+// ParseRepo reads [HOST/]OWNER/NAME or a repository's URL.
+func ParseRepo(text string) (host, name string, err error) {
+	parsed, err := repository.ParseWithHost(text, github.DefaultHost())
+	name = parsed.Owner + "/" + parsed.Name
+	if err != nil || !repoName.MatchString(name) || !filepath.IsLocal(name) || filepath.Clean(name) != name {
+		return "", "", BadInput("%q is not a repository; write OWNER/REPO or HOST/OWNER/REPO", text)
+	}
+	return parsed.Host, name, nil
+}
+
+// Locate finds the clone and resolves the commit.
+func (a *App) Locate(ctx context.Context, where Where) (Target, error) {
+	var t Target
+	var err error
+	if where.Repo != "" {
+		if t.Source.Host, t.Source.Repo, err = ParseRepo(where.Repo); err != nil {
+			return t, err
+		}
+	}
+	if t.Repo, err = localClone(ctx, where, &t.Source); err != nil {
+		return t, err
+	}
+	if t.Repo == nil {
+		if t.Repo, err = a.cachedClone(ctx, t.Source, where.Offline); err != nil {
+			return t, err
+		}
+	}
+	at := cmp.Or(where.At, "HEAD")
+	if t.Source.Commit, err = t.Repo.Resolve(ctx, at); errors.Is(err, gitrepo.ErrNotFound) {
+		return t, BadInput("%q is not a commit in %s; fetch it, or name another with --at", at, t.Repo.Dir())
+	}
+	return t, err
+}
+
+// localClone opens the user's clone and completes source from it. It returns nil
+// when no folder was given and the current one is no clone of the repository.
+func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitrepo.Repo, error) {
+	repo, err := gitrepo.Open(ctx, cmp.Or(where.Dir, "."))
+	switch {
+	case errors.Is(err, gitrepo.ErrNotRepository) && where.Dir != "":
+		return nil, BadInput("%w; -C takes a clone, bare or not", err)
+	case errors.Is(err, gitrepo.ErrNotRepository) && source.Repo == "":
+		return nil, BadInput("this folder is not in a git clone; go to one, or give -C DIR or -R OWNER/REPO")
+	case err != nil:
+		return nil, ignore(err, gitrepo.ErrNotRepository)
+	}
+	remotes, err := githubRemotes(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	named := func(remote verdict.Source) bool { return strings.EqualFold(remote.Repo, source.Repo) }
+	switch {
+	case source.Repo == "" && len(remotes) > 0:
+		*source = remotes[0]
+	case source.Repo == "":
+		source.Repo = strings.TrimSuffix(filepath.Base(cmp.Or(repo.WorkTree(ctx), repo.Dir())), ".git")
+	case where.Dir == "" && len(remotes) > 0 && !slices.ContainsFunc(remotes, named):
+		return nil, nil
+	}
+	source.Dir = repo.Dir()
+	return repo, nil
+}
+
+// githubRemotes lists the remotes on hosts that gh knows as GitHub.
+func githubRemotes(ctx context.Context, repo *gitrepo.Repo) ([]verdict.Source, error) {
+	urls, err := repo.RemoteURLs(ctx)
+	hosts := append(auth.KnownHosts(), "github.com", github.DefaultHost())
+	var remotes []verdict.Source
+	for _, url := range urls {
+		// A path on this machine can look like OWNER/REPO.
+		if host, name, err := ParseRepo(url); err == nil && strings.Contains(url, ":") && slices.Contains(hosts, host) {
+			remotes = append(remotes, verdict.Source{Host: host, Repo: name})
+		}
+	}
+	return remotes, err
+}
+
+func (a *App) cachedClone(ctx context.Context, source verdict.Source, offline bool) (*gitrepo.Repo, error) {
+	dir := a.Clones.Path(source.Host, source.Repo)
+	_, err := os.Stat(dir)
+	switch {
+	case offline && err != nil:
+		return nil, BadInput("there is no clone of %s here, and this command uses no network; give one with -C DIR", source.Repo)
+	case offline:
+		return gitrepo.Open(ctx, dir)
+	case err != nil:
+		a.notify("Cloning %s into %s.", source.Repo, dir)
+	}
+	return a.Clones.Update(ctx, source.Host, source.Repo)
+}
+
+// Config reads the config from file or, with none, from the default branch: the
+// commit being judged has no say in how it is judged.
+func (a *App) Config(ctx context.Context, t Target, file string) (config.Config, error) {
+	if file != "" {
+		r, err := os.Open(file)
+		if err != nil {
+			return config.Config{}, BadInput("--config: %w", err)
+		}
+		defer func() { _ = r.Close() }()
+		return asInput(config.Parse(file, r))
+	}
+	commit, err := t.Repo.DefaultBranch(ctx)
+	if err != nil {
+		return config.Config{}, err
+	}
+	trusted := commit != ""
+	commit = cmp.Or(commit, t.Source.Commit)
+	tree, err := t.Repo.Tree(ctx, commit)
+	if err != nil {
+		return config.Config{}, err
+	}
+	if root := t.Repo.WorkTree(ctx); root != "" && !tree.Has(config.FileName) {
+		if _, err := os.Stat(filepath.Join(root, config.FileName)); err == nil {
+			a.notify("%s is not on the default branch, so it is not used; commit it there, or pass it with --config.", config.FileName)
+		}
+	}
+	parsed, err := asInput(clones.Config(ctx, t.Repo, commit))
+	if !trusted && tree.Has(config.FileName) {
+		a.notify("This clone shows no default branch, so no command in %s is used; pass it with --config to trust it.", config.FileName)
+		parsed.Layer2 = config.Layer2{}
+	}
+	return parsed, err
+}
+
+func asInput[T any](value T, err error) (T, error) {
+	if err != nil {
+		return value, &InputError{err}
+	}
+	return value, nil
+}
+
+// StoreConfig puts a config where workers find it, and returns its key.
+func (a *App) StoreConfig(ctx context.Context, c config.Config) (string, error) {
+	digest, err := store.Digest(c)
+	if err != nil {
+		return "", err
+	}
+	return store.ConfigKey(digest), a.Store.PutJSON(ctx, store.ConfigKey(digest), c)
+}

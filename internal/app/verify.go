@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+// IssueRequest asks for one issue's verdict.
+type IssueRequest struct {
+	Where Where
+	// Number may be 0 when From holds a single issue.
+	Number int
+	// From, if not nil, replaces GitHub.
+	From *From
+	// ConfigFile replaces the repository's config.
+	ConfigFile string
+	Layers     verdict.Layers
+	Domain     verdict.Domain
+	// Fresh verifies again although a verdict is stored.
+	Fresh bool
+}
+
+// Verify returns an issue's verdict: the stored one if it may be reused, else that
+// of a run which it starts or attaches to. Watch may be nil.
+func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verdict.Record, error) {
+	var record verdict.Record
+	c, issue, err := a.prepare(ctx, req)
+	if err != nil {
+		return record, err
+	}
+	if !req.Fresh {
+		if stored, err := a.Stored(ctx, c.Run, &record); err != nil || stored && record.Reusable() {
+			return record, err
+		}
+	}
+	if err := a.Store.PutJSON(ctx, store.IssueKey(c.Run, c.Issue), issue); err != nil {
+		return record, err
+	}
+	run, err := a.Start(ctx, Launch{
+		ID: c.Run, Workflow: workflows.VerifyIssue, Input: workflows.VerifyIssueInput{Case: c}, Fresh: req.Fresh,
+		Listing: workflows.Listing{About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models}, Repo: c.Source.Repo, Issue: c.Issue},
+	})
+	if err != nil {
+		return record, err
+	}
+	if err := a.Follow(ctx, run, watch); err != nil {
+		return record, err
+	}
+	record = verdict.Record{}
+	err = a.Store.GetJSON(ctx, store.ResultKey(c.Run), &record)
+	return record, err
+}
+
+// prepare reads the issue, resolves the commit and stores the config.
+func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case, issue verdict.Issue, err error) {
+	c = activities.Case{Models: a.Env.Models, Layers: req.Layers, Domain: req.Domain, Search: req.From == nil}
+	if req.From != nil {
+		req.Where.Offline = true
+		issue, c.Pool, err = a.pick(ctx, *req.From, req.Number)
+	} else {
+		issue, err = a.fetchNamed(ctx, req)
+	}
+	if err != nil {
+		return c, issue, err
+	}
+	target, err := a.Locate(ctx, req.Where)
+	if err != nil {
+		return c, issue, err
+	}
+	settings, err := a.Config(ctx, target, req.ConfigFile)
+	if err != nil {
+		return c, issue, err
+	}
+	if c.Config, err = a.StoreConfig(ctx, settings); err != nil {
+		return c, issue, err
+	}
+	c.Source = target.Source
+	c, err = c.Identify(issue)
+	return c, issue, err
+}
+
+// fetchNamed reads the issue before anything is cloned, so that a wrong number
+// fails at once.
+func (a *App) fetchNamed(ctx context.Context, req IssueRequest) (verdict.Issue, error) {
+	var source verdict.Source
+	var err error
+	if req.Where.Repo != "" {
+		source.Host, source.Repo, err = ParseRepo(req.Where.Repo)
+	} else if _, err = localClone(ctx, req.Where, &source); err == nil && source.Host == "" {
+		err = BadInput("the clone has no remote on GitHub; name the repository with -R OWNER/REPO, or read the issue with --from FILE")
+	}
+	if err != nil {
+		return verdict.Issue{}, err
+	}
+	return a.fetch(ctx, source.Host, source.Repo, req.Number)
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/textfile"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+const maxVerdictBytes = 32 << 20
+
+func (sh *shell) recheckCommand() *cobra.Command {
+	var where app.Where
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "recheck VERDICT.json",
+		Short: "Read a verdict's evidence again, with no model and no engine",
+		Long: `Read every citation of a verdict again at its source. With --at, also look for
+it at another commit, following renames. Exit 1 if any is stale or false.`,
+		Example: `  skeptic issue 123 --json > verdict.json
+  skeptic recheck verdict.json
+  skeptic recheck verdict.json --at origin/main`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			record, err := sh.readRecord(args[0])
+			if err != nil {
+				return err
+			}
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				recheck, err := a.Recheck(cmd.Context(), record, where)
+				if err != nil {
+					return err
+				}
+				if err := emit(sh, output, recheck, render.Recheck); err != nil || recheck.OK {
+					return err
+				}
+				return exitStatus(exitFail)
+			})
+		},
+	}
+	registerWhere(cmd, &where, "also look for the evidence at this `REV`")
+	output.register(cmd)
+	return cmd
+}
+
+func (sh *shell) readRecord(path string) (record verdict.Record, err error) {
+	err = sh.withInput(path, func(name string, r io.Reader) error {
+		data, err := textfile.ReadAll(name, r, maxVerdictBytes)
+		if err != nil {
+			return &app.InputError{Err: err}
+		}
+		record, err = decodeRecord(name, data)
+		return err
+	})
+	return record, err
+}
+
+// placeOf adds to name the line at which decoding data failed.
+func placeOf(name string, data []byte, err error) string {
+	offset := int64(len(data))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+	}
+	return fmt.Sprintf("%s:%d", name, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")))
+}

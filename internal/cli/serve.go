@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+func (sh *shell) serveCommand() *cobra.Command {
+	var options app.Options
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Keep the engine, a worker and the Temporal UI up",
+		Long: `Keep the embedded Temporal server and its UI up on loopback, and work on every
+run that was started with the same SKEPTIC_MODEL, SKEPTIC_PANEL and
+SKEPTIC_MODEL_CONTEXT. Other commands share this server.`,
+		Example: `  skeptic serve
+  skeptic serve --ui-port 9000`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.UIPort < 0 || options.UIPort > 65535 {
+				return app.BadInput("--ui-port must be from 0 to 65535")
+			}
+			return sh.withApp(cmd.Context(), options, func(a *app.App) error {
+				return a.Serve(cmd.Context(), func(at app.Addresses) {
+					if at.UI != "" {
+						fmt.Fprintln(sh.Out, "Temporal UI:", at.UI)
+					}
+					fmt.Fprintf(sh.Out, "Temporal server: %s (task queue %s)\n", at.GRPC, workflows.TaskQueue)
+					sh.status.notify("Serving until Ctrl-C.")
+				})
+			})
+		},
+	}
+	cmd.Flags().IntVar(&options.UIPort, "ui-port", 8233, "the UI's `port`, if it is free and this command starts the engine")
+	return cmd
+}

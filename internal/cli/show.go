@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+func (sh *shell) showCommand() *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Print a run's verdict, or say why it has none",
+		Example: `  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b
+  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: sh.completeRuns(app.RunFilter{}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error { return sh.show(cmd.Context(), a, args[0], output) })
+		},
+	}
+	output.register(cmd)
+	return cmd
+}
+
+func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputFlags) error {
+	var stored json.RawMessage
+	found, err := a.Stored(ctx, id, &stored)
+	if err != nil {
+		return err
+	}
+	if found {
+		record, err := decodeRecord(id, stored)
+		if err != nil {
+			return err
+		}
+		return emit(sh, output, record, render.Issue)
+	}
+
+	run, err := a.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := emit(sh, output, []app.Run{run}, printRuns); err != nil {
+		return err
+	}
+	if run.Status == app.Running {
+		return fmt.Errorf("%s has no verdict yet; the command that started it, or `skeptic serve`, works on it", id)
+	}
+	if err := a.Outcome(ctx, run); err != nil {
+		return err
+	}
+	return fmt.Errorf("the store has no verdict of %s; check SKEPTIC_STORE", id)
+}
+
+// decodeRecord reads an issue's verdict in any format that this release knows.
+func decodeRecord(name string, data []byte) (verdict.Record, error) {
+	var record verdict.Record
+	if err := json.Unmarshal(data, &record); err != nil {
+		return record, app.BadInput("%s is not a verdict: %w; save one with `skeptic issue N --json`", placeOf(name, data, err), err)
+	}
+	switch {
+	case record.Format > verdict.Format:
+		return record, app.BadInput("%s has format %d, and this release reads up to %d; upgrade skeptic", name, record.Format, verdict.Format)
+	case record.Format < 1 || record.Commit == "" || record.Layers == "":
+		return record, app.BadInput("%s is not an issue's verdict: it lacks format, commit or layers; save one with `skeptic issue N --json`", name)
+	}
+	return record, nil
+}

@@ -1,0 +1,115 @@
+// Package clones finds the clone that a run reads: the user's own, or one that
+// it keeps in the cache.
+package clones
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/memo"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// ErrUnreachable is wrapped by errors about a clone or a commit that this
+// process cannot get at. Trying again does not help.
+var ErrUnreachable = errors.New("cannot be reached")
+
+// Cache opens clones. It is safe for concurrent use.
+type Cache struct {
+	// Dir holds the cached clones.
+	Dir string
+	// Remote is set in a worker on another machine than the command. It then
+	// clones from GitHub what it cannot find at the path that the command gave.
+	Remote bool
+
+	repos memo.Memo[*gitrepo.Repo]
+}
+
+// Path returns where the cached clone of a repository is, or would be.
+func (c *Cache) Path(host, repo string) string {
+	return filepath.Join(c.Dir, strings.ToLower(host), strings.ToLower(repo)+".git")
+}
+
+// Update makes the cached clone of a repository, or fetches into it.
+func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, error) {
+	if !filepath.IsLocal(host) || !filepath.IsLocal(repo) {
+		return nil, fmt.Errorf("%s/%s %w: it is no repository's name", host, repo, ErrUnreachable)
+	}
+	dir := c.Path(host, repo)
+	if err := gitrepo.Mirror(ctx, github.CloneURL(host, repo), github.Token(host), dir); err != nil {
+		return nil, fmt.Errorf("%w; check the name, set GH_TOKEN if it is private, or give a clone with -C", err)
+	}
+	return c.open(ctx, dir)
+}
+
+// View returns the repository of source as seen from its commit.
+func (c *Cache) View(ctx context.Context, source verdict.Source) (*gitrepo.View, error) {
+	if source.Dir != "" {
+		view, err := c.view(ctx, source.Dir, source.Commit)
+		if !errors.Is(err, ErrUnreachable) || !c.Remote || source.Host == "" {
+			return view, err
+		}
+	}
+	if source.Host == "" {
+		return nil, fmt.Errorf("the repository %w: the source names neither a folder nor a host", ErrUnreachable)
+	}
+	dir := c.Path(source.Host, source.Repo)
+	if view, err := c.view(ctx, dir, source.Commit); !errors.Is(err, ErrUnreachable) {
+		return view, err
+	}
+	if _, err := c.Update(ctx, source.Host, source.Repo); err != nil {
+		return nil, err
+	}
+	return c.view(ctx, dir, source.Commit)
+}
+
+// view asks git for the commit each time, since it may be gone from a clone
+// that has been open for days.
+func (c *Cache) view(ctx context.Context, dir, rev string) (*gitrepo.View, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("the clone %s %w by the worker; put it there, or use -R for a repository that the worker can clone", dir, ErrUnreachable)
+	}
+	repo, err := c.open(ctx, dir)
+	if errors.Is(err, gitrepo.ErrNotRepository) {
+		return nil, fmt.Errorf("the clone %w: %w", ErrUnreachable, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	commit, err := repo.Resolve(ctx, rev)
+	if errors.Is(err, gitrepo.ErrNotFound) {
+		return nil, fmt.Errorf("commit %.12s %w: it is not in the clone %s; fetch or push it, or start again at another commit", rev, ErrUnreachable, dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return repo.At(ctx, commit)
+}
+
+func (c *Cache) open(ctx context.Context, dir string) (*gitrepo.Repo, error) {
+	return c.repos.Get(dir, func() (*gitrepo.Repo, error) { return gitrepo.Open(ctx, dir) })
+}
+
+// Config returns the config that commit holds, or the default with none.
+func Config(ctx context.Context, repo *gitrepo.Repo, commit string) (config.Config, error) {
+	content, err := repo.File(ctx, commit, config.FileName)
+	if errors.Is(err, gitrepo.ErrNotFound) {
+		return config.Config{}, nil
+	}
+	if err != nil {
+		return config.Config{}, err
+	}
+	parsed, err := config.Parse(config.FileName, bytes.NewReader(content))
+	if err != nil {
+		return parsed, fmt.Errorf("%w (as committed at %s)", err, verdict.Short(commit))
+	}
+	return parsed, nil
+}

@@ -1,0 +1,114 @@
+// Package pool keeps the issues that are searched for duplicates: in the store,
+// one JSON object a line, and in memory only as an index.
+package pool
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"hash"
+	"io"
+	"os"
+
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/search"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Writer collects a pool on disk, so that its size does not matter.
+type Writer struct {
+	file *os.File
+	out  *bufio.Writer
+	sum  hash.Hash
+}
+
+// NewWriter drafts a pool in dir. The caller must Close it.
+func NewWriter(dir string) (*Writer, error) {
+	file, err := os.CreateTemp(dir, "pool-")
+	if err != nil {
+		return nil, err
+	}
+	// With no name, the draft is gone however the process ends.
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	sum := sha256.New()
+	return &Writer{file, bufio.NewWriter(io.MultiWriter(file, sum)), sum}, nil
+}
+
+// Add appends an issue. Of two with one number, the later counts.
+func (w *Writer) Add(issue verdict.Issue) error { return json.NewEncoder(w.out).Encode(issue) }
+
+// Save stores the pool under the hash of its content, and returns that key.
+func (w *Writer) Save(ctx context.Context, s *store.Store) (string, error) {
+	if err := w.out.Flush(); err != nil {
+		return "", err
+	}
+	if _, err := w.file.Seek(0, io.SeekStart); err != nil {
+		return "", err
+	}
+	key := store.PoolKey(hex.EncodeToString(w.sum.Sum(nil)))
+	return key, s.Upload(ctx, key, w.file)
+}
+
+// Close discards the draft.
+func (w *Writer) Close() error { return w.file.Close() }
+
+// Pool is a stored pool, indexed. It is safe for concurrent use.
+type Pool struct {
+	store *store.Store
+	key   string
+	index *search.Pool
+	lines map[int]line
+}
+
+type line struct{ offset, length int64 }
+
+// Open reads and indexes the pool under key.
+func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
+	r, err := s.Range(ctx, key, 0, -1)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]line{}}
+	for decoder := json.NewDecoder(r); decoder.More(); {
+		var issue verdict.Issue
+		start := decoder.InputOffset()
+		if err := decoder.Decode(&issue); err != nil {
+			return nil, err
+		}
+		if issue.Number > 0 {
+			p.index.Add(issue)
+			p.lines[issue.Number] = line{start, decoder.InputOffset() - start}
+		}
+	}
+	return p, nil
+}
+
+// Others counts the pool's issues but for the one with that number.
+func (p *Pool) Others(number int) int {
+	if _, ok := p.lines[number]; ok {
+		return len(p.lines) - 1
+	}
+	return len(p.lines)
+}
+
+// Similar returns the ten older issues most like report, best first.
+func (p *Pool) Similar(report intake.Report) []verdict.Similar { return p.index.Similar(report) }
+
+// Issue reads one of the pool's issues whole.
+func (p *Pool) Issue(ctx context.Context, number int) (verdict.Issue, error) {
+	var issue verdict.Issue
+	r, err := p.store.Range(ctx, p.key, p.lines[number].offset, p.lines[number].length)
+	if err != nil {
+		return issue, err
+	}
+	defer func() { _ = r.Close() }()
+	err = json.NewDecoder(r).Decode(&issue)
+	return issue, err
+}

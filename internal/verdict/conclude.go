@@ -1,0 +1,28 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Conclude returns r with final as its verdict. Demoted is the earlier draft
+// that did not pass, if there was one.
+func (r Record) Conclude(f Findings, final Draft, ratification Ratification, demoted *Demotion) Record {
+	r.Verdict, r.Basis, r.FixedBy, r.Original = final.Verdict, final.Basis, final.FixedBy, final.Original
+	r.Ratification, r.Demoted, r.Next = ratification, demoted, f.Next(final, demoted)
+	if final.Original != nil {
+		r.DuplicateOf = &final.Original.Issue
+	}
+	if core, ok := f.Core(); ok && !slices.ContainsFunc(f.Claims, Claim.Decided) {
+		r.Blocked = cmp.Or(core.How, "nothing in the issue can be looked up")
+	}
+	// Only a symptom can change the verdict, so only that is worth a run.
+	if r.Layer2.State == Layer2NotNeeded && r.Verdict == NeedsEvidence {
+		for _, c := range f.Claims {
+			if c.Symptom && c.Runnable() && (!c.Decided() || c.Core && demoted != nil) {
+				r.Layer2.State, r.Layer2.Claims = Layer2Needed, append(r.Layer2.Claims, c.N)
+			}
+		}
+	}
+	return r
+}

@@ -1,0 +1,46 @@
+package workflows
+
+import (
+	"fmt"
+
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/skeptic/skeptic/internal/config"
+)
+
+// AboutMemo is the memo field that holds a run's [About].
+const AboutMemo = "about"
+
+// About is what a list of runs shows and needs beside the search attributes.
+type About struct {
+	Title  string        `json:"title"`
+	Models config.Models `json:"models,omitzero"`
+}
+
+// Listing is how a run appears in `skeptic runs` and in the Temporal UI.
+type Listing struct {
+	About
+	Repo string
+	// Issue is 0 for a run that is not about one.
+	Issue int
+}
+
+// Summary returns the run's one line in the UI.
+func (l Listing) Summary() string {
+	if l.Issue == 0 {
+		return summarize(l.Repo + ": " + l.Title)
+	}
+	return summarize(fmt.Sprintf("%s issue %d: %s", l.Repo, l.Issue, l.Title))
+}
+
+// Memo returns the run's memo, in the form that the SDK takes.
+func (l Listing) Memo() map[string]any { return map[string]any{AboutMemo: l.About} }
+
+// Attributes returns the search attributes that the run starts with.
+func (l Listing) Attributes() temporal.SearchAttributes {
+	updates := []temporal.SearchAttributeUpdate{RepoAttribute.ValueSet(l.Repo), PhaseAttribute.ValueSet(string(Reading))}
+	if l.Issue != 0 {
+		updates = append(updates, IssueAttribute.ValueSet(int64(l.Issue)))
+	}
+	return temporal.NewSearchAttributes(updates...)
+}

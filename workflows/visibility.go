@@ -1,0 +1,76 @@
+package workflows
+
+import (
+	"strings"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// The search attributes of a run. A namespace must have them all.
+var (
+	RepoAttribute    = temporal.NewSearchAttributeKeyKeyword("SkepticRepo")
+	IssueAttribute   = temporal.NewSearchAttributeKeyInt64("SkepticIssue")
+	PhaseAttribute   = temporal.NewSearchAttributeKeyKeyword("SkepticPhase")
+	VerdictAttribute = temporal.NewSearchAttributeKeyKeyword("SkepticVerdict")
+)
+
+// SearchAttributes returns the type of each search attribute, by name.
+func SearchAttributes() map[string]enumspb.IndexedValueType {
+	types := map[string]enumspb.IndexedValueType{}
+	for _, key := range []temporal.SearchAttributeKey{RepoAttribute, IssueAttribute, PhaseAttribute, VerdictAttribute} {
+		types[key.GetName()] = key.GetValueType()
+	}
+	return types
+}
+
+// Phase is the part of the protocol that a run is in.
+type Phase string
+
+// The phases, in order.
+const (
+	Reading   Phase = "reading"
+	Checking  Phase = "checking"
+	Ratifying Phase = "ratifying"
+	Done      Phase = "done"
+)
+
+// ProgressQuery is the query that returns a run's [Progress].
+const ProgressQuery = "progress"
+
+// Progress is how far a run has got.
+type Progress struct {
+	Phase Phase `json:"phase"`
+	// Checked counts the claims or criteria that have a result, of Total.
+	Checked int           `json:"checked"`
+	Total   int           `json:"total"`
+	Usage   verdict.Usage `json:"usage"`
+}
+
+// index updates a run's search attributes, if it was started with them. A child
+// of another application may be in a namespace that has none.
+func index(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) error {
+	if !workflow.GetTypedSearchAttributes(ctx).ContainsKey(PhaseAttribute) {
+		return nil
+	}
+	return workflow.UpsertTypedSearchAttributes(ctx, updates...)
+}
+
+// maxSummary is below the 400 bytes that Temporal allows a summary, less the
+// escapes of its JSON form.
+const maxSummary = 180
+
+// summarize makes text, which may be anyone's, into a one-line summary for the UI.
+func summarize(text string) string {
+	for limit := 120; ; limit -= 10 {
+		line := render.Markdown(verdict.Clip(text, limit))
+		// JSON spells each of these in six bytes.
+		if len(line)+5*(strings.Count(line, "<")+strings.Count(line, ">")+strings.Count(line, "&")) <= maxSummary {
+			return line
+		}
+	}
+}

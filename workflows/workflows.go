@@ -1,0 +1,85 @@
+// Package workflows holds skeptic's Temporal workflows: the order of the steps,
+// the fan-out, the waiting and the voting. It does no I/O.
+//
+// Another application may start [Ratify] as a child, with plain values, on
+// [TaskQueue], where a skeptic worker must be polling.
+//
+// Runs in flight must survive an upgrade. Guard any change to the commands that
+// a workflow issues with workflow.GetVersion; the saved histories in testdata
+// fail to replay otherwise.
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/activities"
+)
+
+// TaskQueue is the queue that `worker` and `skeptic serve` poll.
+const TaskQueue = "skeptic"
+
+// Register adds every workflow to a worker or a replayer.
+func Register(registry interface{ RegisterWorkflow(w any) }) {
+	registry.RegisterWorkflow(VerifyIssue)
+	registry.RegisterWorkflow(Ratify)
+	registry.RegisterWorkflow(Skeptic)
+}
+
+// steps only names activities; a worker supplies the real receiver.
+var steps *activities.Activities
+
+// HeartbeatTimeout is how soon a step is tried again after its worker died.
+const HeartbeatTimeout = 12 * time.Second
+
+// start schedules one step. No limit applies while it waits for a worker, so a
+// run can stay paused for any time. Whether a failure is retried, and when, is
+// decided by [activities.Supervisor]; the policy here is for dead workers.
+func start(ctx workflow.Context, summary string, activity, input any) workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:             summarize(summary),
+		StartToCloseTimeout: 3 * time.Hour,
+		HeartbeatTimeout:    HeartbeatTimeout,
+		RetryPolicy: &temporal.RetryPolicy{
+			InitialInterval: time.Second, BackoffCoefficient: 1, MaximumAttempts: 200,
+			NonRetryableErrorTypes: []string{"PanicError"},
+		},
+	}), activity, input)
+}
+
+// do runs one step to its end.
+func do[R any](ctx workflow.Context, summary string, activity, input any) (R, error) {
+	var result R
+	err := start(ctx, summary, activity, input).Get(ctx, &result)
+	return result, err
+}
+
+// fanOut runs steps side by side, and takes each result as it comes.
+type fanOut struct {
+	selector workflow.Selector
+	pending  int
+	err      error
+}
+
+func newFanOut(ctx workflow.Context) *fanOut { return &fanOut{selector: workflow.NewSelector(ctx)} }
+
+// collect hands the future's result to take once it is ready.
+func collect[R any](ctx workflow.Context, f *fanOut, future workflow.Future, take func(R)) {
+	f.pending++
+	f.selector.AddFuture(future, func(future workflow.Future) {
+		var result R
+		if f.err = future.Get(ctx, &result); f.err == nil {
+			take(result)
+		}
+	})
+}
+
+// wait returns when every step has ended, or one has failed.
+func (f *fanOut) wait(ctx workflow.Context) error {
+	for ; f.pending > 0 && f.err == nil; f.pending-- {
+		f.selector.Select(ctx)
+	}
+	return f.err
+}
