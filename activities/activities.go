@@ -17,6 +17,7 @@ import (
 	"github.com/skeptic/skeptic/internal/model"
 	"github.com/skeptic/skeptic/internal/pool"
 	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/sandbox"
 	"github.com/skeptic/skeptic/internal/search"
 	"github.com/skeptic/skeptic/internal/store"
 )
@@ -33,9 +34,11 @@ type Activities struct {
 	// that needs neither works with no credentials.
 	Completer func() (model.Completer, error)
 	GitHub    func(host string) (*github.Client, error)
+	Scratch   Scratch
 
-	subjects memo.Memo[*subject]
-	pools    memo.Memo[*pool.Pool]
+	sandboxes memo.Memo[*sandbox.Sandbox]
+	subjects  memo.Memo[*subject]
+	pools     memo.Memo[*pool.Pool]
 }
 
 // session lets the current workflow spend up to tokens on the model called name.

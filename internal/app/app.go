@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -40,6 +41,10 @@ type Options struct {
 	UIPort int
 	// Embedded ignores a configured Temporal address.
 	Embedded bool
+	// ScratchDir replaces the folder under SKEPTIC_HOME in which commands run.
+	ScratchDir string
+	// NoSandbox lets this process run commands on the host.
+	NoSandbox bool
 	// Notify is told of waits and other things that a person would want to know.
 	// It must be safe for concurrent use.
 	Notify func(message string)
@@ -65,7 +70,11 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI})
 		}),
 	}
-	return a, nil
+	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
+	a.activities.Scratch = activities.Scratch{
+		Dir: scratch, Cache: filepath.Join(cache, "build"), Hide: []string{env.Home}, NoSandbox: options.NoSandbox,
+	}
+	return a, err
 }
 
 // Completer returns the client of the configured model server.
