@@ -114,12 +114,8 @@ func (s Skeptic) judge(ctx context.Context, values skepticValues) (reader.Result
 		return reader.Result[verdict.Opinion]{}, err
 	}
 	desk := reader.NewDesk(s.Source, s.Session)
-	tools := desk.Tools()
-	if len(s.Source.Issues) > 0 {
-		tools = append(tools, desk.IssueTool())
-	}
 	return reader.Ask(ctx, s.Session, reader.Job[skepticAnswer, verdict.Opinion]{
-		System: system, Task: task, Tools: tools, Turns: skepticTurns,
+		System: system, Task: task, Tools: s.tools(desk), Turns: skepticTurns,
 		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
 			return s.accept(ctx, &desk.Trail, values.Criteria, answer)
 		},
@@ -195,10 +191,16 @@ func (s Skeptic) sampled(trail *reader.Trail, vote *verdict.Vote) string {
 		// The subject's thread is in the task, so it needs no tool.
 		return e.Type != verdict.EvidenceIssue && !trail.Reopened(e, 0)
 	})
+	for _, exhibit := range s.Exhibits {
+		if exhibit.Stored() && trail.Reopened(exhibit.Evidence, exhibit.LastLine) {
+			vote.Evidence = verdict.AppendNew(vote.Evidence, exhibit.Evidence)
+		}
+	}
 	switch {
 	case !slices.ContainsFunc(s.Exhibits, func(e Exhibit) bool { return trail.Reopened(e.Evidence, e.LastLine) }):
 		return "none of the cited evidence was reopened with a tool"
-	case len(vote.Evidence) == 0:
+	// A run is the sandbox's own record, while a file from outside git is the executor's.
+	case !slices.ContainsFunc(vote.Evidence, func(e verdict.Evidence) bool { return e.Type != verdict.EvidenceFile }):
 		return "it cites nothing that was read in the ground truth"
 	}
 	return ""

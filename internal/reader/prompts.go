@@ -17,12 +17,12 @@ import (
 var sharedPrompts string
 
 // Prompts are templates that may use those of shared.tmpl, and the functions
-// data ([Data]), short ([verdict.Short]) and command ([verdict.CommandLine]).
+// data ([Data]), short ([verdict.Short]), command ([verdict.CommandLine]) and inc.
 type Prompts struct{ templates *template.Template }
 
 // MustPrompts parses the embedded files prompts/*.tmpl.
 func MustPrompts(files fs.FS) Prompts {
-	functions := template.FuncMap{"data": Data, "short": verdict.Short, "command": verdict.CommandLine}
+	functions := template.FuncMap{"data": Data, "short": verdict.Short, "command": verdict.CommandLine, "inc": func(i int) int { return i + 1 }}
 	shared := template.Must(template.New("shared").Funcs(functions).Parse(sharedPrompts))
 	return Prompts{template.Must(shared.ParseFS(files, "prompts/*.tmpl"))}
 }
