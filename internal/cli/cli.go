@@ -123,6 +123,7 @@ Exit codes:
 		sh.cancelCommand(),
 		sh.recheckCommand(),
 		sh.serveCommand(),
+		sh.doctorCommand(),
 	)
 	return root
 }

@@ -18,6 +18,10 @@ var stages = []verdict.Stage{verdict.StageFetch, verdict.StageWarm, verdict.Stag
 // recipe resolves a name, or with none the recipe nearest to file. The
 // built-in is nil for a recipe that the config defines whole.
 func (p Project) recipe(src source, name, file string) (string, *builtin, error) {
+	if name == "" && builtinAt(src.Tree, file) == nil && len(p.Config.Recipes) == 1 {
+		// A project that no built-in recipe fits has said how it is built.
+		name = slices.Collect(maps.Keys(p.Config.Recipes))[0]
+	}
 	if name == "" {
 		b := builtinAt(src.Tree, file)
 		if b == nil {

@@ -52,7 +52,7 @@ func Decode(name string, r io.Reader, into any) (File, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return file, nil
 	} else if err != nil {
-		return file, file.describe(err)
+		return file, fmt.Errorf("%w; check the indentation (spaces, not tabs), quotes and brackets there", file.describe(err))
 	}
 	if err := decoder.Decode(&another); err == nil && another.Content[0].Tag != "!!null" {
 		return file, fmt.Errorf("%s:%d: a second document starts here; keep one document in the file", name, another.Line)
@@ -96,8 +96,14 @@ func (f File) checkShape(node *yaml.Node, t reflect.Type, place string) error {
 		want, shape = yaml.MappingNode, "keys with values"
 	case reflect.Slice:
 		want, shape = yaml.SequenceNode, "a list, such as [a, b]"
+	case reflect.Int:
+		shape = "a whole number"
+	case reflect.Bool:
+		shape = "true or false"
 	}
-	if node.Kind != want {
+	// The decoder would round a fraction without a word.
+	fits := want != yaml.ScalarNode || node.Decode(reflect.New(t).Interface()) == nil && (t.Kind() != reflect.Int || node.Tag == "!!int")
+	if node.Kind != want || !fits {
 		return fmt.Errorf("%s:%d: %s must hold %s", f.name, node.Line, place, shape)
 	}
 	if want == yaml.MappingNode {

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+func (sh *shell) doctorCommand() *cobra.Command {
+	var where app.Where
+	var configFile string
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Try each part of the set-up, and name the remedy for what fails",
+		Long: `Try git, the store, the engine, the repository's config, the models and the
+sandbox. Each configured model is asked one small question. Exit 4 if a part is
+broken; a warning only limits what skeptic can do.`,
+		Example: `  skeptic doctor
+  SKEPTIC_MODEL=qwen3 OPENAI_BASE_URL=http://localhost:8080/v1 skeptic doctor`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				diagnoses := a.Doctor(cmd.Context(), where, configFile)
+				if err := emit(sh, output, diagnoses, printDiagnoses); err != nil {
+					return err
+				}
+				if slices.ContainsFunc(diagnoses, func(d app.Diagnosis) bool { return d.Health == app.Broken }) {
+					return exitStatus(exitCouldNotRun)
+				}
+				return nil
+			})
+		},
+	}
+	registerWhere(cmd, &where, "try this `REV` (default: HEAD)")
+	cmd.Flags().StringVar(&configFile, "config", "", "try this `FILE` in place of the default branch's .skeptic.yaml")
+	output.register(cmd)
+	return cmd
+}
+
+func printDiagnoses(w io.Writer, diagnoses []app.Diagnosis, _ render.Style) error {
+	for _, d := range diagnoses {
+		if _, err := fmt.Fprintf(w, "%-8s %-11s %s\n", d.Health, d.Part, render.Plain(verdict.Fold(d.Detail))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
