@@ -67,8 +67,12 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 	}
 
 	lacks := v.lacks(claim)
+	if lacks == "" && len(objections) > 0 && claim.Symptom && claim.Result != verdict.True {
+		// Any real line would otherwise carry a dismissal whose ground was made up.
+		lacks = "it ends a symptom, and rests on a citation that does not hold"
+	}
 	if lacks == "" && claim.Result == verdict.Fixed {
-		if claim.FixedBy, lacks, err = evidence.CheckFix(ctx, v.Source.View, v.Baseline, answer.FixedBy, claim.Evidence); err != nil {
+		if claim.FixedBy, lacks, err = v.checkFix(ctx, answer.FixedBy, claim.Evidence); err != nil {
 			return claim, nil, err
 		}
 	}
@@ -82,12 +86,27 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 	return claim, objections, nil
 }
 
+// checkFix is [evidence.CheckFix], and also asks for a citation of code that
+// lacks the fix.
+func (v Investigator) checkFix(ctx context.Context, rev string, cited []verdict.Evidence) (*verdict.Fix, string, error) {
+	fix, whyNot, err := evidence.CheckFix(ctx, v.Source.View, v.Baseline, rev, cited)
+	if fix == nil || err != nil {
+		return nil, whyNot, err
+	}
+	for _, e := range cited {
+		if e.Type == verdict.EvidenceCommit {
+			continue
+		}
+		if hasFix, err := v.Source.View.Repo.IsAncestor(ctx, fix.Commit, e.Commit); err != nil || !hasFix {
+			return fix, "", err
+		}
+	}
+	return nil, "nothing is cited from before the fix to show that it was true", nil
+}
+
 // lacks says what a row is missing for its result to stand, or is empty.
 func (v Investigator) lacks(c verdict.Claim) string {
 	quoted := cites(c.Evidence, v.Commit(), verdict.EvidenceQuote)
-	earlier := slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool {
-		return e.Type != verdict.EvidenceCommit && e.Commit != v.Commit()
-	})
 	switch {
 	case !slices.Contains([]verdict.Result{verdict.True, verdict.False, verdict.Fixed}, c.Result):
 		return "the result is not true, false, already-fixed or unproven"
@@ -101,8 +120,6 @@ func (v Investigator) lacks(c verdict.Claim) string {
 		return "nothing is cited at the checked commit"
 	case !quoted && c.Symptom && c.Result != verdict.True:
 		return "that something is missing does not end a symptom; a line that is there must be quoted"
-	case c.Result == verdict.Fixed && !earlier:
-		return "nothing is cited from before the fix to show that it was true"
 	}
 	return ""
 }
