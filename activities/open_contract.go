@@ -8,20 +8,26 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/clones"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/scratch"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
+
+// maxSetAside keeps a result that deletes a whole suite within a history's limits.
+const maxSetAside = 1000
 
 // RatifyInput is all that a ratification sees. It has no room for the
 // executor's transcript or reasoning.
 type RatifyInput struct {
 	Contract verdict.Contract `json:"contract"`
-	// Evidence are citations beside the files that the contract names.
+	// Evidence are citations beside the files that the contract names. One of type
+	// file supplies a file from outside git, which the store must hold.
 	Evidence    []verdict.Evidence  `json:"evidence,omitempty"`
 	GroundTruth verdict.GroundTruth `json:"ground_truth"`
 }
@@ -30,59 +36,115 @@ type RatifyInput struct {
 type OpenContractResult struct {
 	Digest string `json:"digest"`
 	// Commit and Base are full hashes; Base is empty with none.
-	Commit   string          `json:"commit"`
-	Base     string          `json:"base,omitempty"`
-	Exhibits ratify.Exhibits `json:"exhibits"`
+	Commit   string             `json:"commit"`
+	Base     string             `json:"base,omitempty"`
+	Exhibits ratify.Exhibits    `json:"exhibits"`
+	SetAside []verdict.SetAside `json:"set_aside,omitempty"`
+	// Domain is the contract's, unless the paths touched raise it.
+	Domain verdict.Domain `json:"domain,omitempty"`
 	// Panel is empty when the worker has no model.
 	Panel     []ratify.Seat `json:"panel,omitempty"`
 	MaxTokens int           `json:"max_tokens"`
 	// GroundTruth describes it in words.
-	GroundTruth string `json:"ground_truth"`
+	GroundTruth string   `json:"ground_truth"`
+	Notes       []string `json:"notes,omitempty"`
 }
 
-// OpenContract resolves the commits, looks for all cited evidence at its source
-// and seats the panel from this worker's models.
-func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (OpenContractResult, error) {
-	source, err := a.groundTruth(ctx, in.GroundTruth)
+// OpenContract validates the contract, resolves the commits, looks for all cited
+// evidence at its source and seats the panel from this worker's models.
+func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result OpenContractResult, err error) {
+	contract, truth := in.Contract, in.GroundTruth
+	if err := ratify.Validate(contract); err != nil {
+		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
+	}
+	if truth.Base = cmp.Or(truth.Base, contract.Base); truth.Base == "" && len(contract.GroundTruth) > 0 {
+		return result, permanent(FailureInput, errors.New("the contract has ground_truth but no base to take it from; name one"))
+	}
+	b, err := a.bench(ctx, truth, contract.GroundTruth)
 	if err != nil {
-		return OpenContractResult{}, err
-	}
-	result := OpenContractResult{
-		Commit: source.View.Head.Hash, Panel: ratify.Panel(in.Contract, a.Models.Panel),
-		MaxTokens: cmp.Or(in.Contract.MaxTokens, config.DefaultMaxTokens),
-	}
-	if result.Digest, err = store.Digest(in.Contract); err != nil {
 		return result, err
 	}
-	if in.Contract.Base != "" {
-		result.Base, err = source.View.Repo.Resolve(ctx, in.Contract.Base)
-		if errors.Is(err, gitrepo.ErrNotFound) {
-			return result, permanent(FailureInput, fmt.Errorf("the contract's base: %w; fetch it, or name another", err))
-		}
-		if err != nil {
-			return result, err
-		}
+	if err := ratify.Runnable(contract, b.config.Layer2); err != nil {
+		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
 	}
-	result.GroundTruth = "the repository at " + verdict.Short(result.Commit)
-	for _, number := range slices.Sorted(maps.Keys(source.Issues)) {
+	result = OpenContractResult{
+		Commit: b.Work.Commit, Base: b.Work.Base, GroundTruth: b.Work.Describe(), MaxTokens: cmp.Or(contract.MaxTokens, b.config.Tokens()),
+		SetAside: b.Work.SetAside[:min(len(b.Work.SetAside), maxSetAside)],
+	}
+	for _, number := range slices.Sorted(maps.Keys(b.Source.Issues)) {
 		result.GroundTruth += fmt.Sprintf(", the visible text of issue #%d", number)
 	}
-	result.Exhibits, err = ratify.OpenExhibits(ctx, source, in.Evidence, in.Contract.Evidence, result.Base)
+	if result.Exhibits, err = ratify.OpenExhibits(ctx, b.Work, b.Source, in.Evidence, contract.Evidence); err != nil {
+		return result, err
+	}
+	result.Domain = contract.Domain.Raise(b.Work.Domain(b.config.Critical, result.Exhibits.Found))
+	result.Notes = openingNotes(b.Work, contract.Domain, result.Domain)
+	result.Digest, err = store.Digest(contract)
+	contract.Domain = result.Domain
+	result.Panel = ratify.Panel(contract, a.Models.Panel)
 	return result, err
 }
 
-func (a *Activities) groundTruth(ctx context.Context, truth verdict.GroundTruth) (evidence.Source, error) {
-	view, err := a.Clones.View(ctx, truth.Source)
-	if err != nil {
-		return evidence.Source{}, err
+func openingNotes(work ratify.Work, asked, domain verdict.Domain) (notes []string) {
+	if domain.Critical() && domain != asked {
+		notes = append(notes, fmt.Sprintf("The paths that the result changes or cites raise the domain to %s.", domain))
 	}
-	source := evidence.Source{View: view, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
+	for _, glob := range work.Unmatched() {
+		notes = append(notes, fmt.Sprintf("The ground truth %q matches no file of the base.", glob))
+	}
+	if more := len(work.SetAside) - maxSetAside; more > 0 {
+		notes = append(notes, fmt.Sprintf("%d more files were set aside than are listed.", more))
+	}
+	return notes
+}
+
+// bench is a result with all that it is judged against at hand.
+type bench struct {
+	ratify.Checker
+	config config.Config
+}
+
+func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, globs ratify.Globs) (b bench, err error) {
+	if b.Work, err = a.work(ctx, truth, globs); err != nil {
+		return b, err
+	}
+	b.Source = evidence.Source{View: b.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
 	for _, key := range truth.Issues {
 		var issue verdict.Issue
 		if err := a.stored(ctx, key, &issue); err != nil {
-			return source, err
+			return b, err
 		}
-		source.Issues[issue.Number] = intake.Read(issue, intake.Options{Host: truth.Source.Host, Repo: truth.Source.Repo})
+		b.Source.Issues[issue.Number] = intake.Read(issue, intake.Options{Host: truth.Source.Host, Repo: truth.Source.Repo})
 	}
-	return source, nil
+	switch {
+	case truth.Config != "":
+		err = a.stored(ctx, truth.Config, &b.config)
+	case b.Work.Base != "":
+		if b.config, err = clones.Config(ctx, b.Work.Repo, b.Work.Base); err != nil && ctx.Err() == nil {
+			err = permanent(FailureInput, err)
+		}
+	}
+	p := project(b.Work.Repo, truth.Source, b.config)
+	b.Runner = func(ctx context.Context) (*scratch.Runner, error) { return a.runner(ctx, p) }
+	return b, err
+}
+
+func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, globs ratify.Globs) (ratify.Work, error) {
+	view, err := a.Clones.View(ctx, truth.Source)
+	if err != nil {
+		return ratify.Work{}, err
+	}
+	if truth.Base == "" && len(truth.Issues) > 0 {
+		return ratify.AsItIs(view), nil
+	}
+	var base string
+	if truth.Base != "" {
+		if base, err = view.Repo.Resolve(ctx, truth.Base); errors.Is(err, gitrepo.ErrNotFound) {
+			err = permanent(FailureInput, fmt.Errorf("the contract's base: %w; fetch it, or name another", err))
+		}
+		if err != nil {
+			return ratify.Work{}, err
+		}
+	}
+	return ratify.OpenWork(ctx, view, base, globs, a.Clones.Derived())
 }

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,7 +28,7 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if !slices.Contains(a.Models.Panel, in.Seat.Model) {
 		return verdict.Opinion{}, permanent(FailureSettings, fmt.Errorf("the worker's SKEPTIC_PANEL lacks %q, which the run was started with", in.Seat.Model))
 	}
-	source, err := a.groundTruth(ctx, in.GroundTruth)
+	b, err := a.bench(ctx, in.GroundTruth, in.Contract.GroundTruth)
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
@@ -35,11 +36,34 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
-	opinion, err := ratify.Skeptic{Session: session, Source: source, Lens: in.Seat.Lens, Contract: in.Contract, Exhibits: in.Exhibits}.Refute(ctx)
-	opinion.Run = activity.GetInfo(ctx).WorkflowExecution.ID
+	run := activity.GetInfo(ctx).WorkflowExecution.ID
+	opinion, err := ratify.Skeptic{
+		Session: session, Work: b.Work, Source: b.Source, Lens: in.Seat.Lens, Contract: in.Contract, Exhibits: in.Exhibits,
+		Measure: func(ctx context.Context, args []string) (ratify.Measurement, error) {
+			return a.measure(ctx, run, b, args)
+		},
+	}.Refute(ctx)
+	opinion.Run = run
 	if err == nil && opinion.Lost != "" {
 		// The next run must ask afresh, or it would lose this skeptic the same way.
 		err = a.Store.DeleteAll(ctx, store.RepliesPrefix(opinion.Run)+"/")
 	}
 	return opinion, err
+}
+
+// measure runs a command once for a skeptic's run. The output is kept with the
+// run's replies, so a retry makes the same requests and pays for neither again.
+func (a *Activities) measure(ctx context.Context, run string, b bench, args []string) (measured ratify.Measurement, err error) {
+	digest, err := store.Digest([][]string{{b.Work.Commit, b.Work.Base}, b.Work.GroundTruth, args})
+	if err != nil {
+		return measured, err
+	}
+	key := store.ReplyKey(run, "command-"+digest)
+	if err := a.Store.GetJSON(ctx, key, &measured); !errors.Is(err, store.ErrNotFound) {
+		return measured, err
+	}
+	if measured, err = b.Measure(ctx, args); err != nil || measured.Failed != "" {
+		return measured, err
+	}
+	return measured, a.Store.PutJSON(ctx, key, measured)
 }

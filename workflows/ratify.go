@@ -9,73 +9,184 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
+
+// checksAtOnce keeps a long contract from starting all its builds together.
+const checksAtOnce = 4
 
 // Ratify judges a result against a contract. A criterion with a check is settled
 // by it; the others go to skeptics, who see neither the executor's account nor
 // one another's.
 //
 // FAIL and INCONCLUSIVE are results. The workflow itself fails only when it
-// could not run, as when a model cannot be reached or paid for.
+// could not run, as when the contract is not valid ([FailureInput]) or a model
+// cannot be reached or paid for. A child leaves it to its parent to keep the
+// result; any other run stores its own.
 func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
-	opened, err := do[activities.OpenContractResult](ctx, "Find the cited evidence at its source", steps.OpenContract, in)
-	if err != nil {
+	r := &ratification{in: in, phase: Reading}
+	if err := workflow.SetQueryHandler(ctx, ProgressQuery, r.progress); err != nil {
 		return Ratification{}, err
 	}
-	in.GroundTruth.Source.Commit = opened.Commit
-	result := Ratification{
-		Format: verdict.Format, Run: workflow.GetInfo(ctx).WorkflowExecution.ID, Domain: in.Contract.Domain.Raise(verdict.Ordinary),
-		Claim: in.Contract.Claim, Contract: opened.Digest, Commit: opened.Commit, Base: opened.Base, GroundTruthUsed: opened.GroundTruth,
-	}
-
-	open := in.Contract
-	open.Criteria = slices.DeleteFunc(slices.Clone(open.Criteria), func(c Criterion) bool { return c.Check != nil })
-	obstacle := opened.Exhibits.Obstacle()
-	if len(opened.Panel) == 0 {
-		obstacle = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
-	}
-	if len(open.Criteria) > 0 && obstacle == "" {
-		if result.Skeptics, err = convene(ctx, open, in.GroundTruth, opened); err != nil {
+	for _, step := range []func(workflow.Context) error{r.open, r.check, r.judge, r.conclude} {
+		if err := step(ctx); err != nil {
 			return Ratification{}, err
 		}
 	}
-
-	for _, c := range in.Contract.Criteria {
-		judged := verdict.CriterionResult{ID: c.ID, Must: c.Must, Verdict: Inconclusive, Basis: verdict.ByNothing, Why: obstacle}
-		switch {
-		case c.Check != nil:
-			judged = opened.Exhibits.CheckCitations(c)
-		case obstacle == "":
-			judged = verdict.Tally(c, result.Skeptics)
-		}
-		result.Criteria = append(result.Criteria, judged)
-	}
-	return result.Conclude(), nil
+	return r.result, nil
 }
 
-// convene starts every skeptic at once, and returns an opinion for each seat.
-func convene(ctx workflow.Context, contract Contract, truth GroundTruth, opened activities.OpenContractResult) ([]verdict.Opinion, error) {
-	opinions := make([]verdict.Opinion, len(opened.Panel))
-	children := make([]workflow.Future, len(opened.Panel))
-	for i, seat := range opened.Panel {
-		id := fmt.Sprintf("%s-skeptic-%s", workflow.GetInfo(ctx).WorkflowExecution.ID, seat.Lens)
-		opinions[i] = verdict.Opinion{Run: id, Lens: seat.Lens, Model: seat.Model, Verdict: Inconclusive}
+// ratification is the state of one run of [Ratify].
+type ratification struct {
+	in     RatifyInput
+	phase  Phase
+	opened activities.OpenContractResult
+	// result has the contract's criteria in order, each with no verdict until it is judged.
+	result Ratification
+}
+
+func (r *ratification) open(ctx workflow.Context) error {
+	opened, err := do[activities.OpenContractResult](ctx, "Find the cited evidence at its source", steps.OpenContract, r.in)
+	if err != nil {
+		return err
+	}
+	contract, truth := &r.in.Contract, &r.in.GroundTruth
+	r.opened, contract.Domain = opened, contract.Domain.Raise(opened.Domain)
+	r.result = Ratification{
+		Format: verdict.Format, Run: workflow.GetInfo(ctx).WorkflowExecution.ID, Domain: contract.Domain,
+		Claim: contract.Claim, Contract: opened.Digest, Commit: opened.Commit, Base: opened.Base, GroundTruthUsed: opened.GroundTruth,
+		SetAside: opened.SetAside, MissingEvidence: opened.Exhibits.Missing, Notes: slices.Concat(truth.Notes, opened.Notes),
+	}
+	truth.Source.Commit, truth.Base, truth.Notes = opened.Commit, opened.Base, nil
+	for _, c := range contract.Criteria {
+		r.result.Criteria = append(r.result.Criteria, CriterionResult{ID: c.ID, Must: c.Must})
+	}
+	return nil
+}
+
+// check settles every criterion that has a check, a few at a time.
+func (r *ratification) check(ctx workflow.Context) error {
+	if err := r.enter(ctx, Checking); err != nil {
+		return err
+	}
+	contract := r.in.Contract
+	abstains := len(r.in.GroundTruth.Issues) > 0 && contract.ProposedState == string(verdict.NeedsEvidence)
+	all := newFanOut(ctx)
+	for i, c := range contract.Criteria {
+		if c.Check == nil {
+			continue
+		}
+		if c.Check.Citations {
+			r.result.Criteria[i] = r.opened.Exhibits.CheckCitations(c, abstains)
+			continue
+		}
+		if all.pending == checksAtOnce {
+			all.selector.Select(ctx)
+			if all.pending--; all.err != nil {
+				return all.err
+			}
+		}
+		in := activities.RunCheckInput{Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth}
+		if c.Check.File != "" {
+			in.Outside = r.opened.Exhibits.Outside()
+		}
+		collect(ctx, all, start(ctx, fmt.Sprintf("Check %s: %s", c.ID, c.Must), steps.RunCheck, in), func(checked CriterionResult) {
+			r.result.Criteria[i] = checked
+			r.show(ctx)
+		})
+	}
+	return all.wait(ctx)
+}
+
+// judge puts the other criteria to the skeptics.
+func (r *ratification) judge(ctx workflow.Context) error {
+	open := r.in.Contract
+	open.Criteria = slices.DeleteFunc(slices.Clone(open.Criteria), func(c Criterion) bool { return c.Check != nil })
+	obstacle := r.opened.Exhibits.Obstacle()
+	if len(r.opened.Panel) == 0 {
+		obstacle = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
+	}
+	if len(open.Criteria) > 0 && obstacle == "" {
+		if err := r.enter(ctx, Ratifying); err != nil {
+			return err
+		}
+		if err := r.convene(ctx, open); err != nil {
+			return err
+		}
+	}
+	for i, c := range r.in.Contract.Criteria {
+		switch {
+		case c.Check != nil:
+		case obstacle == "":
+			r.result.Criteria[i] = verdict.Tally(c, r.result.Skeptics)
+		default:
+			r.result.Criteria[i] = CriterionResult{ID: c.ID, Must: c.Must, Verdict: Inconclusive, Basis: ByNothing, Why: obstacle}
+		}
+	}
+	return nil
+}
+
+// convene starts every skeptic at once, and takes an opinion for each seat.
+func (r *ratification) convene(ctx workflow.Context, contract Contract) error {
+	panel := r.opened.Panel
+	children := make([]workflow.Future, len(panel))
+	for i, seat := range panel {
+		id := fmt.Sprintf("%s-skeptic-%s", r.result.Run, seat.Lens)
+		r.result.Skeptics = append(r.result.Skeptics, Opinion{Run: id, Lens: seat.Lens, Model: seat.Model, Verdict: Inconclusive})
 		options := workflow.ChildWorkflowOptions{WorkflowID: id, StaticSummary: summarize(fmt.Sprintf("Skeptic, lens %s: %s", seat.Lens, seat.Model))}
 		children[i] = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), Skeptic, activities.SkepticInput{
-			Seat: seat, Contract: contract, Exhibits: opened.Exhibits.Found, GroundTruth: truth, Tokens: opened.MaxTokens / len(opened.Panel),
+			Seat: seat, Contract: contract, Exhibits: r.opened.Exhibits.Found, GroundTruth: r.in.GroundTruth, Tokens: r.opened.MaxTokens / len(panel),
 		})
 	}
 	for i, child := range children {
-		err := child.Get(ctx, &opinions[i])
+		err := child.Get(ctx, &r.result.Skeptics[i])
 		if _, failed := errors.AsType[*temporal.ApplicationError](err); failed || err != nil && ctx.Err() != nil {
-			return nil, err
+			return err
 		}
 		if err != nil {
-			opinions[i].Lost = "its run was stopped or timed out"
+			r.result.Skeptics[i].Lost = "its run was stopped or timed out"
 		}
 	}
-	return opinions, nil
+	return nil
+}
+
+func (r *ratification) conclude(ctx workflow.Context) error {
+	r.result = r.result.Conclude()
+	if workflow.GetInfo(ctx).ParentWorkflowExecution == nil {
+		if _, err := do[string](ctx, "Store the result: "+string(r.result.Verdict), steps.RecordRatification, r.result); err != nil {
+			return err
+		}
+	}
+	return r.enter(ctx, Done, VerdictAttribute.ValueSet(string(r.result.Verdict)))
+}
+
+func (r *ratification) enter(ctx workflow.Context, phase Phase, more ...temporal.SearchAttributeUpdate) error {
+	r.phase = phase
+	r.show(ctx)
+	return index(ctx, append(more, PhaseAttribute.ValueSet(string(phase)))...)
+}
+
+// show puts the run's state where the Temporal UI displays it.
+func (r *ratification) show(ctx workflow.Context) {
+	heading := "Phase: " + string(r.phase)
+	if r.phase == Done {
+		heading = "Verdict: " + string(r.result.Verdict)
+	}
+	workflow.SetCurrentDetails(ctx, heading+"\n\n"+render.Criteria(r.result.Criteria))
+}
+
+func (r *ratification) progress() (Progress, error) {
+	p := Progress{Phase: r.phase, Total: len(r.in.Contract.Criteria)}
+	for _, c := range r.result.Criteria {
+		if c.Verdict != "" {
+			p.Checked++
+		}
+	}
+	for _, opinion := range r.result.Skeptics {
+		p.Usage = p.Usage.Plus(opinion.Usage)
+	}
+	return p, nil
 }
 
 // Skeptic is one attempt to refute a result, with a fresh context.

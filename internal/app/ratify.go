@@ -1,10 +1,19 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/clones"
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/workflows"
 )
 
 // RatifyRequest asks for the judgement of a result.
@@ -28,5 +37,156 @@ type RatifyRequest struct {
 // Ratify returns the judgement of a result: the stored one if it may be reused,
 // else that of a run which it starts or attaches to. Watch may be nil.
 func (a *App) Ratify(ctx context.Context, req RatifyRequest, watch Watcher) (verdict.Ratification, error) {
-	return verdict.Ratification{}, errors.ErrUnsupported
+	s := &submission{App: a, req: req}
+	for _, step := range []func(context.Context) error{s.locate, s.readContract, s.readConfig, s.storeEvidence, s.findUncommitted} {
+		if err := step(ctx); err != nil {
+			return verdict.Ratification{}, err
+		}
+	}
+	result, err := a.ratified(ctx, s.in, req.Fresh, watch)
+	if err == nil && s.warning != "" {
+		// It is about this moment, so it is no part of what is stored.
+		result.Notes = append(result.Notes, s.warning)
+	}
+	return result, err
+}
+
+func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool, watch Watcher) (verdict.Ratification, error) {
+	var result verdict.Ratification
+	id, err := a.ratificationID(in)
+	if err != nil {
+		return result, err
+	}
+	if !fresh {
+		if stored, err := a.Stored(ctx, id, &result); err != nil || stored && result.Reusable() {
+			return result, err
+		}
+	}
+	title := verdict.Clip(cmp.Or(in.Contract.Claim, in.Contract.Criteria[0].Must), 200)
+	run, err := a.Start(ctx, Launch{
+		ID: id, Workflow: workflows.Ratify, Input: in, Fresh: fresh,
+		Listing: workflows.Listing{About: workflows.About{Title: title, Models: a.Env.Models}, Repo: in.GroundTruth.Source.Repo},
+	})
+	if err == nil {
+		err = a.Follow(ctx, run, watch)
+	}
+	if result = (verdict.Ratification{}); err == nil {
+		err = a.Store.GetJSON(ctx, store.ResultKey(id), &result)
+	}
+	return result, err
+}
+
+// ratificationID derives from all that can change the result. Where the clone
+// lies is no part of it.
+func (a *App) ratificationID(in workflows.RatifyInput) (string, error) {
+	source := &in.GroundTruth.Source
+	source.Dir, source.Repo = "", strings.ToLower(source.Repo)
+	digest, err := store.Digest(struct {
+		Input     workflows.RatifyInput
+		Models    config.Models
+		NoSandbox bool
+		Rules     int
+		Prompts   string
+	}{in, a.Env.Models, a.options.NoSandbox, verdict.Rules, ratify.PromptsDigest()})
+	return fmt.Sprintf("ratify-%s-%s-%.10s", activities.Slug(source.Repo), verdict.Short(source.Commit), digest), err
+}
+
+// submission turns a request into a run's input, with every name pinned.
+type submission struct {
+	*App
+	req RatifyRequest
+	// clone is the user's, at the commit asked for. Result differs from it when it
+	// is a snapshot of the work tree.
+	clone, result Target
+	// root is the clone's work tree, or empty.
+	root string
+	// kept is the contract's path in the work tree, or empty.
+	kept string
+	base base
+	in   workflows.RatifyInput
+	// warning says what was not judged.
+	warning string
+}
+
+func (s *submission) note(format string, args ...any) {
+	s.in.GroundTruth.Notes = append(s.in.GroundTruth.Notes, fmt.Sprintf(format, args...))
+}
+
+func (s *submission) locate(ctx context.Context) (err error) {
+	switch {
+	case s.req.Domain != "" && !s.req.Domain.Valid():
+		return BadInput("%q is not a domain; use ordinary, money, deploy, schema or security", s.req.Domain)
+	case s.req.Worktree && s.req.Where.At != "":
+		return BadInput("--worktree judges the work tree, and --at a commit; give one of them")
+	}
+	if s.clone, err = s.Locate(ctx, s.req.Where); err != nil {
+		return err
+	}
+	s.result, s.root = s.clone, s.clone.Repo.WorkTree(ctx)
+	if s.req.Worktree {
+		err = s.snapshot(ctx)
+	}
+	s.in.GroundTruth.Source = s.result.Source
+	return err
+}
+
+func (s *submission) snapshot(ctx context.Context) error {
+	if s.root == "" {
+		return BadInput("--worktree needs a work tree, and %s is a bare clone", s.clone.Repo.Dir())
+	}
+	head := s.clone.Source.Commit
+	view, err := s.clone.Repo.Snapshot(ctx, s.Clones.Derived(), head)
+	if err == nil && view.Head.Hash != head {
+		s.result.Repo, s.result.Source.Dir, s.result.Source.Commit = view.Repo, view.Repo.Dir(), view.Head.Hash
+		s.note("The result is a snapshot of the uncommitted work on top of %s.", verdict.Short(head))
+	}
+	return err
+}
+
+// readConfig takes the config from the base, and holds the contract to it.
+func (s *submission) readConfig(ctx context.Context) (err error) {
+	var settings config.Config
+	switch {
+	case s.req.ConfigFile != "":
+		settings, err = s.Config(ctx, s.clone, s.req.ConfigFile)
+	case s.base.commit != "":
+		settings, err = asInput(clones.Config(ctx, s.clone.Repo, s.base.commit))
+	}
+	if err != nil {
+		return err
+	}
+	contract := &s.in.Contract
+	if s.req.Untrusted {
+		err = ratify.Confined(*contract, settings.Layer2)
+		contract.MaxTokens = min(contract.MaxTokens, settings.Tokens())
+	}
+	if err = cmp.Or(err, ratify.Runnable(*contract, settings.Layer2)); err != nil {
+		return BadInput("%s: %w", s.contractName(), err)
+	}
+	if !contract.Domain.Critical() && s.req.Domain.Critical() {
+		contract.Domain = s.req.Domain
+	}
+	s.in.GroundTruth.Config, err = s.StoreConfig(ctx, settings)
+	return err
+}
+
+// findUncommitted warns of work that the commit being judged does not hold.
+func (s *submission) findUncommitted(ctx context.Context) error {
+	repo, commit := s.clone.Repo, s.clone.Source.Commit
+	if head, _ := repo.Resolve(ctx, "HEAD"); s.req.Worktree || s.root == "" || head != commit { // with no HEAD, nothing is checked out
+		return nil
+	}
+	paths, err := repo.Uncommitted(ctx, s.Clones.Derived(), commit)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == s.kept })
+	switch {
+	case err != nil:
+		s.warning = fmt.Sprintf("The work tree could not be read (%v). Any uncommitted work in it was not judged.", err)
+	case len(paths) > 0:
+		s.warning = fmt.Sprintf("The work tree has uncommitted changes (%s), which were not judged; commit them, or pass --worktree.",
+			verdict.Clip(strings.Join(paths, ", "), 120))
+	default:
+		return nil
+	}
+	s.notify("%s", s.warning)
+	return ctx.Err()
 }

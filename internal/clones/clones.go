@@ -38,6 +38,9 @@ func (c *Cache) Path(host, repo string) string {
 	return filepath.Join(c.Dir, strings.ToLower(host), strings.ToLower(repo)+".git")
 }
 
+// Derived returns the folder for private repositories that borrow a clone's objects.
+func (c *Cache) Derived() string { return filepath.Join(c.Dir, "_derived") }
+
 // Update makes the cached clone of a repository, or fetches into it.
 func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, error) {
 	if !filepath.IsLocal(host) || !filepath.IsLocal(repo) {

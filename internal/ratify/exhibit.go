@@ -4,14 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
+
+// maxImageBytes limits the images together, since every request carries them all.
+const maxImageBytes = 20 << 20
 
 // Exhibit is one piece of cited evidence that code has found at its source.
 type Exhibit struct {
@@ -20,19 +27,32 @@ type Exhibit struct {
 	LastLine int `json:"last_line,omitempty"`
 	// Base is set when the exhibit is the whole change from Base to Commit.
 	Base string `json:"base,omitempty"`
+	// Image is the media type of an exhibit that is a picture.
+	Image string `json:"image,omitempty"`
 }
 
 // String says where the exhibit is, for a skeptic to reopen it.
 func (e Exhibit) String() string {
+	file := (e.Type == verdict.EvidenceQuote || e.Type == verdict.EvidenceFile) && e.Quote == ""
 	switch {
 	case e.Base != "":
 		return fmt.Sprintf("the change from %.10s to %.10s", e.Base, e.Commit)
-	case e.Type == verdict.EvidenceQuote && e.Quote == "" && e.Line == 0:
+	case e.Image != "":
+		return "the attached image " + e.Path
+	case file && e.Line == 0:
 		return "the file " + e.Path
-	case e.Type == verdict.EvidenceQuote && e.Quote == "":
+	case file:
 		return fmt.Sprintf("%s, lines %d-%d", e.Path, e.Line, e.LastLine)
 	}
 	return e.Evidence.String()
+}
+
+// content returns the whole file that an exhibit is in.
+func (e Exhibit) content(ctx context.Context, source evidence.Source) ([]byte, error) {
+	if e.Type == verdict.EvidenceFile {
+		return source.Stored(ctx, store.FileKey(e.SHA256))
+	}
+	return source.View.Repo.File(ctx, e.Commit, e.Path)
 }
 
 // Exhibits is the cited evidence of a contract.
@@ -42,87 +62,120 @@ type Exhibits struct {
 	Missing []string `json:"missing,omitempty"`
 }
 
-// OpenExhibits looks for all cited evidence at its source: the citations, the
-// files that the contract names, and the change from base if there is one.
-func OpenExhibits(ctx context.Context, source evidence.Source, citations []verdict.Evidence, files []string, base string) (Exhibits, error) {
+// OpenExhibits looks for all cited evidence at its source, whose view is the
+// work's: the citations, the files that the contract names, and the change from
+// the base if there is one. A file from outside git must be among the citations.
+func OpenExhibits(ctx context.Context, work Work, source evidence.Source, citations []verdict.Evidence, files []string) (Exhibits, error) {
 	var exhibits Exhibits
 	for _, citation := range citations {
-		checked, err := source.Verify(ctx, citation)
+		checked, err := source.Verify(ctx, work.inView(citation))
 		if err != nil {
 			return Exhibits{}, err
 		}
-		if checked.Standing == verdict.Holds {
+		if checked.Evidence = work.inRepo(checked.Evidence); checked.Standing == verdict.Holds {
 			exhibits.Found = append(exhibits.Found, Exhibit{Evidence: checked.Evidence})
 		} else {
 			exhibits.Missing = append(exhibits.Missing, fmt.Sprintf("%s: %s", checked.Evidence, checked.Why))
 		}
 	}
-	for _, file := range files {
-		exhibit, missing, err := openFile(ctx, source.View, file)
-		if err != nil {
-			return Exhibits{}, err
-		}
-		if missing == "" {
-			exhibits.Found = append(exhibits.Found, exhibit)
-		} else {
-			exhibits.Missing = append(exhibits.Missing, file+": "+missing)
-		}
+	if err := exhibits.openFiles(ctx, work, source, files); err != nil {
+		return Exhibits{}, err
 	}
-	if head := source.View.Head.Hash; base != "" && base != head {
-		exhibits.Found = append(exhibits.Found, Exhibit{Evidence: verdict.Evidence{Type: verdict.EvidenceCommit, Commit: head}, Base: base})
+	if len(work.Changed) > 0 {
+		exhibits.Found = append(exhibits.Found, Exhibit{Evidence: verdict.Evidence{Type: verdict.EvidenceCommit, Commit: work.Commit}, Base: work.fork})
 	}
 	return exhibits, nil
 }
 
-var lineRange = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
-
-// splitRange takes PATH, PATH:LINE or PATH:FIRST-LAST apart.
-func splitRange(reference string) (path string, first, last int) {
-	reference = strings.TrimPrefix(reference, "./")
-	match := lineRange.FindStringSubmatch(reference)
-	if match == nil {
-		return reference, 0, 0
+func (e *Exhibits) openFiles(ctx context.Context, work Work, source evidence.Source, references []string) error {
+	outside, imageBytes := e.Outside(), 0
+	for _, reference := range references {
+		path, first, last := SplitRange(reference)
+		exhibit := Exhibit{Evidence: verdict.Evidence{Type: verdict.EvidenceQuote, Commit: source.View.Head.Hash, Path: path}}
+		if file, ok := outside[path]; ok {
+			// The reference says which part of the file is meant.
+			e.Found = slices.DeleteFunc(e.Found, func(x Exhibit) bool { return x.Stored() && x.Path == path && x.Line == 0 })
+			exhibit.Evidence = file
+		}
+		content, err := exhibit.content(ctx, source)
+		exhibit.Evidence, exhibit.Line, exhibit.LastLine = work.inRepo(exhibit.Evidence), first, last
+		if kind := http.DetectContentType(content); slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+			exhibit.Image, imageBytes = kind, imageBytes+len(content)
+		}
+		var missing string
+		_, unreadable := errors.AsType[*gitrepo.UnreadableError](err)
+		switch lines := len(gitrepo.Lines(reader.AsText(content))); {
+		case unreadable:
+			missing = err.Error()
+		case errors.Is(err, gitrepo.ErrNotFound):
+			missing = "there is no such file at " + verdict.Short(exhibit.Commit) + " or beside the contract"
+		case err != nil:
+			return err
+		case last > lines:
+			missing = fmt.Sprintf("the file has only %d lines", lines)
+		case exhibit.Image != "" && imageBytes > maxImageBytes:
+			missing = fmt.Sprintf("the images are over the limit of %d MiB together", maxImageBytes>>20)
+		default:
+			e.Found = append(e.Found, exhibit)
+			continue
+		}
+		e.Missing = append(e.Missing, reference+": "+missing)
 	}
-	first, _ = strconv.Atoi(match[2]) // the pattern admits only digits
-	last, _ = strconv.Atoi(match[3])  // and an empty one reads as 0
-	return match[1], first, max(first, last)
+	return nil
 }
 
-func openFile(ctx context.Context, view *gitrepo.View, reference string) (exhibit Exhibit, missing string, err error) {
-	path, first, last := splitRange(reference)
-	content, err := view.Repo.File(ctx, view.Head.Hash, path)
-	if unreadable, ok := errors.AsType[*gitrepo.UnreadableError](err); ok {
-		return Exhibit{}, unreadable.Error(), nil
+// Outside returns the files from outside git, by path.
+func (e Exhibits) Outside() map[string]verdict.Evidence {
+	files := map[string]verdict.Evidence{}
+	for _, exhibit := range e.Found {
+		if exhibit.Type == verdict.EvidenceFile {
+			files[exhibit.Path] = verdict.Evidence{Type: exhibit.Type, Path: exhibit.Path, SHA256: exhibit.SHA256}
+		}
 	}
-	if errors.Is(err, gitrepo.ErrNotFound) {
-		return Exhibit{}, "there is no such file at " + verdict.Short(view.Head.Hash), nil
+	return files
+}
+
+var lineRange = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
+
+// SplitRange takes PATH, PATH:LINE or PATH:FIRST-LAST apart.
+func SplitRange(reference string) (path string, first, last int) {
+	match := lineRange.FindStringSubmatch(relative(reference))
+	if match == nil {
+		return relative(reference), 0, 0
 	}
-	if lines := len(gitrepo.Lines(content)); err == nil && last > lines {
-		return Exhibit{}, fmt.Sprintf("the file has only %d lines", lines), nil
+	first, _ = strconv.Atoi(match[2]) // the pattern admits only digits
+	if last = first; match[3] != "" {
+		last, _ = strconv.Atoi(match[3])
 	}
-	return Exhibit{Evidence: verdict.Evidence{Type: verdict.EvidenceQuote, Commit: view.Head.Hash, Path: path, Line: first}, LastLine: last}, "", err
+	return match[1], first, last
 }
 
 // Obstacle says why no skeptic can judge on these exhibits, or is empty.
 func (e Exhibits) Obstacle() string {
 	switch {
 	case len(e.Missing) > 0:
-		return "cited evidence is missing: " + strings.Join(e.Missing, "; ")
+		return "cited evidence is missing: " + verdict.Clip(strings.Join(e.Missing, "; "), 1000)
 	case len(e.Found) == 0:
-		return "the contract cites no evidence; list some under evidence, or give a base to compare with"
+		return "the contract cites no evidence, and the result changes nothing from a base; list some under evidence, or give an older base"
 	}
 	return ""
 }
 
-// CheckCitations settles a criterion whose check is that the citations hold.
-func (e Exhibits) CheckCitations(c verdict.Criterion) verdict.CriterionResult {
+// CheckCitations settles a criterion whose check is that the citations hold. Only
+// a result that abstains, and so asserts nothing, may pass with none.
+func (e Exhibits) CheckCitations(c verdict.Criterion, abstains bool) verdict.CriterionResult {
 	result := verdict.CriterionResult{ID: c.ID, Must: c.Must, Verdict: verdict.Pass, Basis: verdict.ByCheck}
 	for _, exhibit := range e.Found {
-		result.Evidence = append(result.Evidence, exhibit.Evidence)
+		if exhibit.Base == "" {
+			result.Evidence = append(result.Evidence, exhibit.Evidence)
+		}
 	}
-	result.Why = fmt.Sprintf("citations read again at their source: %d", len(e.Found))
-	if len(e.Missing) > 0 {
+	result.Why = fmt.Sprintf("citations read again at their source: %d", len(result.Evidence))
+	switch {
+	case len(e.Missing) > 0:
 		result.Verdict, result.Why = verdict.Fail, e.Obstacle()
+	case len(result.Evidence) == 0 && !abstains:
+		result.Verdict, result.Why = verdict.Inconclusive, "there is no citation to read again"
 	}
 	return result
 }

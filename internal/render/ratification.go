@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -36,10 +37,27 @@ func Ratification(w io.Writer, r verdict.Ratification, s Style) error {
 		p.field("Evidence checked", own("none"))
 	}
 	p.field("Ground truth", orElse(prose(r.GroundTruthUsed), "none"))
+	p.field("Set aside", each(r.SetAside, func(s verdict.SetAside) phrase { return join(" ", code(s.Path), around("(", prose(s.Change), ")")) })...)
+	p.field("Missing evidence", each(r.MissingEvidence, prose[string])...)
+	if r.Unsandboxed {
+		p.field("Sandbox", own("none, so commands ran on the host"))
+	}
+	for _, note := range r.Notes {
+		p.field("Note", prose(note))
+	}
 	p.field("Suggested reclassification", prose(r.SuggestedReclassification))
 	p.field("Tokens", tokens(r.Usage))
 	p.field("Run", prose(r.Run))
 	return p.writeTo(w)
+}
+
+// Criteria lists a run's criteria in Markdown, those not judged yet too.
+func Criteria(criteria []verdict.CriterionResult) string {
+	p := newPage(Style{})
+	for _, c := range criteria {
+		p.bullet(0, join(" — ", join(": ", prose(c.ID), orElse(status(c.Verdict), "open")), prose(verdict.Clip(c.Must, 200)), prose(c.Why)))
+	}
+	return strings.Join(p.lines, "\n")
 }
 
 func skeptic(o verdict.Opinion) phrase {

@@ -1,5 +1,7 @@
 package verdict
 
+import "slices"
+
 // Outcome is the answer of a ratification, a criterion or one skeptic.
 type Outcome string
 
@@ -55,7 +57,22 @@ type Ratification struct {
 	// proposed, or empty.
 	SuggestedReclassification string `json:"suggested_reclassification"`
 	GroundTruthUsed           string `json:"ground_truth_used"`
-	Usage                     Usage  `json:"usage"`
+	// SetAside is what the result did to ground truth. None of it was judged.
+	SetAside List[SetAside] `json:"set_aside"`
+	// MissingEvidence says of each piece that was not found why. Any rules out a PASS.
+	MissingEvidence List[string] `json:"missing_evidence"`
+	// Unsandboxed is set when a command ran on the host, with no sandbox.
+	Unsandboxed bool `json:"unsandboxed,omitempty"`
+	// Notes say how the base, the contract and the domain were chosen.
+	Notes List[string] `json:"notes"`
+	Usage Usage        `json:"usage"`
+}
+
+// SetAside is a file of ground truth that the result touched.
+type SetAside struct {
+	Path string `json:"path"`
+	// Change is "added", "changed" or "deleted".
+	Change string `json:"change"`
 }
 
 // CriterionResult is one criterion, judged by itself.
@@ -67,6 +84,10 @@ type CriterionResult struct {
 	Why     string         `json:"why"`
 	// Reproduce is the exact step that shows why a check did not pass.
 	Reproduce string `json:"reproduce,omitempty"`
+	// CouldNotRun is set when a check lacked a sandbox or a program, or passed a cap.
+	CouldNotRun bool `json:"could_not_run,omitempty"`
+	// Unsandboxed is set when its command ran on the host.
+	Unsandboxed bool `json:"unsandboxed,omitempty"`
 	// Votes has an entry for each skeptic and lens, dissent included.
 	Votes    List[Vote]     `json:"votes"`
 	Evidence List[Evidence] `json:"evidence"`
@@ -95,7 +116,9 @@ type Opinion struct {
 	// Lost says why the skeptic did not finish, or is empty if it did.
 	Lost             string `json:"lost,omitempty"`
 	Reclassification string `json:"suggested_reclassification,omitempty"`
-	Usage            Usage  `json:"usage"`
+	// Unsandboxed is set when a command that it asked for ran on the host.
+	Unsandboxed bool  `json:"unsandboxed,omitempty"`
+	Usage       Usage `json:"usage"`
 }
 
 // AllLenses is the Lens of a lone skeptic that answers for each lens.
@@ -117,4 +140,10 @@ func (r Ratification) LostSkeptic() bool {
 		}
 	}
 	return false
+}
+
+// Reusable reports whether asking again would be judged the same way: no skeptic
+// was lost, and every check ran.
+func (r Ratification) Reusable() bool {
+	return !r.LostSkeptic() && !slices.ContainsFunc(r.Criteria, func(c CriterionResult) bool { return c.CouldNotRun })
 }

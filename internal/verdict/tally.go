@@ -101,11 +101,16 @@ func (r Ratification) Conclude() Ratification {
 		outcomes = append(outcomes, c.Verdict)
 		r.EvidenceChecked = AppendNew(r.EvidenceChecked, c.Evidence...)
 		r.Holes = append(r.Holes, c.holes()...)
+		r.Unsandboxed = r.Unsandboxed || c.Unsandboxed
 	}
-	r.Verdict = All(outcomes)
+	if r.Verdict = All(outcomes); r.Verdict == Pass {
+		for _, missing := range r.MissingEvidence {
+			r.Verdict, r.Holes = Inconclusive, append(r.Holes, Hole{What: "cited evidence is missing: " + missing})
+		}
+	}
 	var suggested []string
 	for _, opinion := range r.Skeptics {
-		r.Usage = r.Usage.Plus(opinion.Usage)
+		r.Usage, r.Unsandboxed = r.Usage.Plus(opinion.Usage), r.Unsandboxed || opinion.Unsandboxed
 		if opinion.Reclassification != "" {
 			suggested = append(suggested, opinion.Reclassification)
 		}

@@ -1,0 +1,34 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// RunCheckInput is one criterion with a check, and what it is checked on.
+type RunCheckInput struct {
+	Criterion verdict.Criterion `json:"criterion"`
+	// Command is the contract's own command of the name that the check gives.
+	Command     []string            `json:"command,omitempty"`
+	GroundTruth verdict.GroundTruth `json:"ground_truth"`
+	// Globs select the files that are taken from the base.
+	Globs []string `json:"globs,omitempty"`
+	// Outside holds the files from outside git, for a check that reads a file.
+	Outside map[string]verdict.Evidence `json:"outside,omitempty"`
+}
+
+// RunCheck settles a criterion by its check.
+func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.CriterionResult, error) {
+	b, err := a.bench(ctx, in.GroundTruth, in.Globs)
+	if err != nil {
+		return verdict.CriterionResult{}, err
+	}
+	run := &in.Criterion.Check.Run
+	if run.Args = ratify.Arguments(*run, b.config.Commands); in.Command != nil {
+		run.Args = in.Command
+	}
+	b.Outside = in.Outside
+	return b.Check(ctx, in.Criterion)
+}

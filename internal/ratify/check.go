@@ -1,0 +1,65 @@
+package ratify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Checker settles criteria by their checks, with no model.
+type Checker struct {
+	Work Work
+	// Source has the work's view.
+	Source evidence.Source
+	// Outside holds the files from outside git, by path.
+	Outside map[string]verdict.Evidence
+	// Runner is called only for a check that runs something.
+	Runner func(context.Context) (*scratch.Runner, error)
+}
+
+// Check settles a valid criterion, whose command must be an argument list. A check
+// that could not run is INCONCLUSIVE, which is no error.
+func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result verdict.CriterionResult, err error) {
+	switch check := *criterion.Check; {
+	case check.File != "":
+		result, err = c.file(ctx, check)
+	case check.Count != nil:
+		result, err = c.count(ctx, *check.Count)
+	default:
+		result, err = c.run(ctx, check)
+	}
+	if cannotRun(err) {
+		result, err = couldNotRun(err.Error()), nil
+	}
+	result.ID, result.Must, result.Basis, result.Why = criterion.ID, criterion.Must, verdict.ByCheck, verdict.Clip(result.Why, maxWhy)
+	for i, e := range result.Evidence {
+		result.Evidence[i] = c.Work.inRepo(e)
+	}
+	return result, err
+}
+
+// cannotRun reports whether err is about this machine, and says nothing of the work.
+func cannotRun(err error) bool {
+	_, refused := errors.AsType[*scratch.RefusedError](err)
+	_, unreadable := errors.AsType[*gitrepo.UnreadableError](err)
+	return refused || unreadable || errors.Is(err, sandbox.ErrUnavailable)
+}
+
+func couldNotRun(why string) verdict.CriterionResult {
+	return verdict.CriterionResult{Verdict: verdict.Inconclusive, Why: "the check could not run: " + why, CouldNotRun: true}
+}
+
+func found(outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
+	return verdict.CriterionResult{Verdict: outcome, Why: fmt.Sprintf(format, args...)}
+}
+
+func citing(result verdict.CriterionResult, cited ...verdict.Evidence) verdict.CriterionResult {
+	result.Evidence = verdict.AppendNew(result.Evidence, cited...)
+	return result
+}

@@ -1,0 +1,88 @@
+package verdict
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Check is a deterministic test of a criterion. It has exactly one of Run, Tests,
+// File, Count and Citations, each with the fields that follow it.
+type Check struct {
+	Run      Invocation `json:"run,omitzero"        yaml:"run"`
+	ExitCode int        `json:"exit_code,omitempty" yaml:"exit_code" jsonschema:"the exit code that run must end with; 0 by default"`
+	Output   string     `json:"output,omitempty"    yaml:"output"    jsonschema:"a regular expression (RE2) that the output of run must match; ^ and $ match at each line"`
+
+	Tests  []string `json:"tests,omitempty"  yaml:"tests"  jsonschema:"tests that their runner must report as passed, each as NAME or PATH::NAME"`
+	Recipe string   `json:"recipe,omitempty" yaml:"recipe" jsonschema:"the recipe that prepares run or tests; by default the tree decides"`
+
+	File   string `json:"file,omitempty"   yaml:"file"   jsonschema:"a file of the repository, or one listed under evidence, that must exist"`
+	Exists *bool  `json:"exists,omitempty" yaml:"exists" jsonschema:"false if file must not exist"`
+	Holds  string `json:"holds,omitempty"  yaml:"holds"  jsonschema:"a text that file must hold"`
+	Lacks  string `json:"lacks,omitempty"  yaml:"lacks"  jsonschema:"a text that file must not hold"`
+	Schema string `json:"schema,omitempty" yaml:"schema" jsonschema:"the path of a JSON Schema that file must fit, as base has it"`
+	SHA256 string `json:"sha256,omitempty" yaml:"sha256" jsonschema:"the checksum that file must have"`
+
+	Count *Count `json:"count,omitempty" yaml:"count" jsonschema:"a count of files, or of lines in them"`
+
+	// Citations reads every piece of cited evidence again at its source. It is
+	// for an issue's verdict, and a contract file cannot set it.
+	Citations bool `json:"citations,omitempty" yaml:"-"`
+}
+
+// Count bounds how many files match a glob, or how many of their lines match a
+// pattern.
+type Count struct {
+	Files  string `json:"files"            yaml:"files"  jsonschema:"a glob"`
+	Lines  string `json:"lines,omitempty"  yaml:"lines"  jsonschema:"a regular expression (RE2); with it, matching lines are counted in place of files"`
+	Equals *int   `json:"equals,omitempty" yaml:"equals"`
+	Min    *int   `json:"min,omitempty"    yaml:"min"`
+	Max    *int   `json:"max,omitempty"    yaml:"max"`
+}
+
+// Invocation is an argument list, or the name of one in the contract or the config.
+// It is written as a list or as a string.
+type Invocation struct {
+	Name string
+	Args []string
+}
+
+// IsZero reports whether no command is given.
+func (c Invocation) IsZero() bool { return c.Name == "" && c.Args == nil }
+
+// MarshalJSON implements [json.Marshaler].
+func (c Invocation) MarshalJSON() ([]byte, error) {
+	if c.Name != "" {
+		return json.Marshal(c.Name)
+	}
+	return json.Marshal(c.Args)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *Invocation) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &c.Name) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, &c.Args)
+}
+
+// UnmarshalYAML implements [yaml.Unmarshaler]. Every argument is taken as it is
+// spelled, so that null or ~ is not lost.
+func (c *Invocation) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		c.Name = node.Value
+		return nil
+	}
+	c.Args = []string{}
+	for _, item := range node.Content {
+		if item.Kind == yaml.AliasNode {
+			item = item.Alias
+		}
+		if node.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode {
+			return fmt.Errorf("line %d: run takes a list of arguments, such as [make, test], or a command's name", item.Line)
+		}
+		c.Args = append(c.Args, item.Value)
+	}
+	return nil
+}
