@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
@@ -104,6 +105,9 @@ func (s Source) verify(ctx context.Context, e *verdict.Evidence) error {
 	path, ok := cleanPath(e.Path)
 	if !ok {
 		return untrue("%q is not a path in the repository; give it from the repository's root", verdict.Clip(e.Path, 200))
+	}
+	if !utf8.ValidString(path) {
+		return unavailable("the name %q is not UTF-8, so a verdict cannot carry it", verdict.Clip(path, 200))
 	}
 	e.Path = path
 	return check(ctx, *e)
