@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	enumspb "go.temporal.io/api/enums/v1"
+	historypb "go.temporal.io/api/history/v1"
+	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// scenarios are the runs whose histories package workflows replays. Each returns
+// the id of a run that it brought about. A new entry is all that another takes.
+var scenarios = map[string]func(w *world) string{
+	"no-model": func(w *world) string {
+		return w.run(w.meanCommand("--json")...).exits(0).record().Run
+	},
+	"critical": func(w *world) string {
+		w, _ = w.withModel("careful", byJob(map[string]behaviour{
+			"split": always(answer(obj{"type": "bug", "core_symptom": meanSymptom, "claims": []obj{
+				{"text": meanSymptom, "kind": "runtime", "core": true}, {"text": "integer divide by zero", "kind": "runtime"},
+				{"text": "calling it with no values", "kind": "fix"},
+			}})),
+			"fix": always(answer(obj{"fixes": []obj{{"claim": 2, "judgement": "sound", "evidence": []obj{dividingLine}}}})),
+		}))
+		return w.run(w.meanCommand("--json", "--domain", "security")...).exits(0).record().Run
+	},
+	"reclassified": func(w *world) string {
+		w, _ = w.withModel("careful", reclassifying)
+		w.commitMean()
+		return w.run("issue", "7", "--from", w.file("issues.json", meanWithOriginal), "--json").exits(0).record().Run
+	},
+}
+
+// TestRecordHistories replaces the saved histories of the scenarios that it runs:
+//
+//	SKEPTIC_RECORD_HISTORIES=1 go test ./internal/e2e -count=1 -run TestRecordHistories
+//
+// Once a release has runs in flight, add scenarios and leave its histories be.
+func TestRecordHistories(t *testing.T) {
+	if os.Getenv("SKEPTIC_RECORD_HISTORIES") == "" {
+		t.Skip("set SKEPTIC_RECORD_HISTORIES=1 to rewrite workflows/testdata")
+	}
+	for name, scenario := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			run := scenario(w)
+			w.startServe()
+			stem := filepath.Join("..", "..", "workflows", "testdata", name)
+			old, err := filepath.Glob(stem + ".*")
+			require.NoError(t, err)
+			for _, path := range old {
+				require.NoError(t, os.Remove(path))
+			}
+			saveHistory(t, w.dialEngine(), run, stem)
+		})
+	}
+}
+
+// saveHistory writes the history of a run to STEM.json, and those of its children
+// to STEM.CHILD.json.
+func saveHistory(t *testing.T, c client.Client, run, stem string) {
+	history := &historypb.History{}
+	for events := c.GetWorkflowHistory(t.Context(), run, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event, err := events.Next()
+		require.NoError(t, err)
+		history.Events = append(history.Events, event)
+		if child := event.GetChildWorkflowExecutionStartedEventAttributes().GetWorkflowExecution().GetWorkflowId(); child != "" {
+			saveHistory(t, c, child, stem+"."+strings.TrimPrefix(child, run+"-"))
+		}
+	}
+	rewrite(history.ProtoReflect(), scrubber(t))
+
+	// An event a line keeps the files short, and their diffs readable.
+	var lines [][]byte
+	for _, event := range history.Events {
+		encoded, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(event)
+		require.NoError(t, err)
+		var line bytes.Buffer
+		require.NoError(t, json.Compact(&line, encoded))
+		lines = append(lines, line.Bytes())
+	}
+	require.NoError(t, os.WriteFile(stem+".json", []byte("{\"events\": [\n"+string(bytes.Join(lines, []byte(",\n")))+"\n]}\n"), 0o644))
+}
+
+// scrubber returns what takes this machine's folders and name out of a text.
+func scrubber(t *testing.T) func(string) string {
+	host, err := os.Hostname()
+	require.NoError(t, err)
+	folder := filepath.Dir(t.TempDir())
+	resolved, err := filepath.EvalSymlinks(folder)
+	require.NoError(t, err)
+	// The SDK puts the name into identities (PID@HOST@) and sticky queues (HOST:ID).
+	names := regexp.MustCompile(`(^|@)` + regexp.QuoteMeta(host) + `([@:]|$)`)
+	folders := strings.NewReplacer(resolved, "/machine", folder, "/machine")
+	return func(text string) string { return names.ReplaceAllString(folders.Replace(text), "${1}host${2}") }
+}
+
+// rewrite passes every text and payload of a message through change.
+func rewrite(message protoreflect.Message, change func(string) string) {
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch held := value.Interface().(type) {
+		case string:
+			message.Set(field, protoreflect.ValueOfString(change(held)))
+		case []byte:
+			message.Set(field, protoreflect.ValueOfBytes([]byte(change(string(held)))))
+		case protoreflect.Message:
+			rewrite(held, change)
+		case protoreflect.List:
+			for i := 0; field.Message() != nil && i < held.Len(); i++ {
+				rewrite(held.Get(i).Message(), change)
+			}
+		case protoreflect.Map:
+			held.Range(func(_ protoreflect.MapKey, entry protoreflect.Value) bool {
+				if field.MapValue().Message() != nil {
+					rewrite(entry.Message(), change)
+				}
+				return true
+			})
+		}
+		return true
+	})
+}
