@@ -35,10 +35,14 @@ type Case struct {
 	// whether to search GitHub for them too.
 	Pool   string `json:"pool,omitempty"`
 	Search bool   `json:"search,omitempty"`
+	// NoSandbox asks for a plan that runs on the host.
+	NoSandbox bool `json:"no_sandbox,omitempty"`
+	// ScratchDir, if set, is where a worker on the command's machine runs commands.
+	ScratchDir string `json:"scratch_dir,omitempty"`
 }
 
 // Identify returns c for issue, with the id that every run has that must give
-// the same verdict. Where the clone lies and the pool are no part of it.
+// the same verdict. Where the clone and the scratch folder lie, and the pool, are no part of it.
 func (c Case) Identify(issue verdict.Issue) (Case, error) {
 	digest, err := store.Digest(struct {
 		Host, Repo, Commit, Config string
@@ -48,9 +52,10 @@ func (c Case) Identify(issue verdict.Issue) (Case, error) {
 		Domain                     verdict.Domain
 		Rules                      int
 		Prompts                    [2]string
+		NoSandbox                  bool
 	}{
 		c.Source.Host, strings.ToLower(c.Source.Repo), c.Source.Commit, c.Config, issue, c.Models, c.Layers,
-		c.Domain.Raise(verdict.Ordinary), verdict.Rules, [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()},
+		c.Domain.Raise(verdict.Ordinary), verdict.Rules, [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()}, c.NoSandbox,
 	})
 	c.Issue = issue.Number
 	c.Run = fmt.Sprintf("issue-%s-%d-%s-%.10s", Slug(c.Source.Repo), issue.Number, verdict.Short(c.Source.Commit), digest)
@@ -146,5 +151,6 @@ func (a *Activities) investigator(ctx context.Context, step Step) (investigate.I
 	session, err := a.session(ctx, step.Case.Models.Model, step.Tokens)
 	return investigate.Investigator{
 		Session: session, Source: s.source, Repo: step.Case.Source.Repo, Report: s.report, Background: step.Background,
+		Hooks: investigate.Hooks{Guide: project(s.view.Repo, step.Case.Source, s.config).HookGuide()},
 	}, s, err
 }

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 
+	"github.com/skeptic/skeptic/internal/scratch"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -21,9 +22,12 @@ type CheckClaimResult struct {
 
 // CheckClaim has the model try to refute one claim.
 func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckClaimResult, error) {
-	investigator, _, err := a.investigator(ctx, in.Step)
+	investigator, s, err := a.investigator(ctx, in.Step)
 	if err != nil {
 		return CheckClaimResult{}, err
+	}
+	investigator.Hooks.Run = func(ctx context.Context, call scratch.HookCall) (scratch.Output, error) {
+		return a.hook(ctx, in.Case, s, in.Claim.N, call)
 	}
 	claim, usage, err := investigator.Check(ctx, in.Claim, in.CoreSymptom)
 	return CheckClaimResult{claim, usage}, err

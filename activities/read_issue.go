@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"time"
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/investigate"
@@ -24,6 +25,9 @@ type ReadIssueResult struct {
 	Cut        bool                   `json:"cut"`
 	Shallow    bool                   `json:"shallow"`
 	Background investigate.Background `json:"background"`
+	// WouldRun describes what layer 2 would run, and ApprovalWait is how long its plan waits.
+	WouldRun     string        `json:"would_run"`
+	ApprovalWait time.Duration `json:"approval_wait"`
 }
 
 // ReadIssue reads the issue's snapshot, resolves its versions and finds the
@@ -38,6 +42,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 		Domain:   c.Domain.Raise(ratify.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
+		WouldRun: verdict.Clip(project(s.view.Repo, c.Source, s.config).WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
 	}
 	if c.Models.Model != "" {
 		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.Room())

@@ -20,6 +20,8 @@ type Scratch struct {
 	Hide []string
 	// NoSandbox runs commands on the host. Only --no-sandbox sets it.
 	NoSandbox bool
+	// UnsandboxedPlans lets an approved plan run on the host, if the plan says so.
+	UnsandboxedPlans bool
 }
 
 func project(repo *gitrepo.Repo, source verdict.Source, c config.Config) scratch.Project {

@@ -38,6 +38,15 @@ func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsRes
 	}
 
 	split := investigate.WithoutModel(s.report, fact)
+	if step.Case.Models.Model == "" && fact == nil && step.Case.Layers == verdict.StaticScratch {
+		found, err := project(s.view.Repo, step.Case.Source, s.config).Recognise(ctx, s.view.Head.Hash, &s.report)
+		if err != nil {
+			return result, scratchFailure(err)
+		}
+		if found != nil && split.Type == verdict.Bug {
+			split = investigate.Recognised(s.report, *found)
+		}
+	}
 	if step.Case.Models.Model != "" {
 		investigator, _, err := a.investigator(ctx, step)
 		if err != nil {

@@ -15,6 +15,8 @@ const AboutMemo = "about"
 type About struct {
 	Title  string        `json:"title"`
 	Models config.Models `json:"models,omitzero"`
+	// NoSandbox is set for an issue whose plans run on the host.
+	NoSandbox bool `json:"no_sandbox,omitempty"`
 }
 
 // Listing is how a run appears in `skeptic runs` and in the Temporal UI.

@@ -15,6 +15,8 @@ import (
 // VerifyIssueInput names an issue whose snapshot the caller has stored.
 type VerifyIssueInput struct {
 	Case activities.Case `json:"case"`
+	// Yes approves every plan in advance.
+	Yes bool `json:"yes,omitempty"`
 }
 
 // VerifyIssueResult is the gist of a verdict.
@@ -31,11 +33,11 @@ type VerifyIssueResult struct {
 // VerifyIssue checks an issue claim by claim, has the draft verdict ratified,
 // and stores the result.
 func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, error) {
-	v := newVerification(in)
+	v := newVerification(ctx, in)
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, v.progress); err != nil {
 		return VerifyIssueResult{}, err
 	}
-	for _, step := range []func(workflow.Context) error{v.readIssue, v.splitClaims, v.checkClaims, v.judgeFix, v.ratify} {
+	for _, step := range []func(workflow.Context) error{v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify} {
 		if err := step(ctx); err != nil {
 			return VerifyIssueResult{}, err
 		}
@@ -52,15 +54,24 @@ type verification struct {
 	// original is the duplicate found, whether or not it becomes the verdict.
 	original *verdict.Original
 	record   verdict.Record
+
+	gate gate
+	yes  bool
+	// proof is the plan that ran last, and unrun is set when none could be made.
+	proof    *trial
+	unrun    bool
+	attempts int
 }
 
-func newVerification(in VerifyIssueInput) *verification {
+func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
 	c := in.Case
-	return &verification{c: c, phase: Reading, record: verdict.Record{
+	v := &verification{c: c, yes: in.Yes, phase: Reading, record: verdict.Record{
 		Format: verdict.Format, Run: c.Run, Repo: c.Source.Repo, Host: c.Source.Host, Issue: c.Issue,
 		Commit: c.Source.Commit, Layers: c.Layers, Model: c.Models.Model,
 		Layer2: verdict.Layer2{State: verdict.Layer2NotNeeded},
 	}}
+	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2}
+	return v
 }
 
 func (v *verification) readIssue(ctx workflow.Context) (err error) {
@@ -71,7 +82,7 @@ func (v *verification) readIssue(ctx workflow.Context) (err error) {
 		v.note("Part of the thread was not read, so no verdict may dismiss the report.")
 	}
 	if v.read.Shallow {
-		v.note("The clone is shallow, so older history was not checked; run git fetch --unshallow.")
+		v.note("The clone is shallow, so older history was not checked; run git fetch --unshallow, and verify again with --fresh.")
 	}
 	return err
 }
@@ -140,7 +151,11 @@ func (v *verification) judgeFix(ctx workflow.Context) error {
 }
 
 func (v *verification) store(ctx workflow.Context) (VerifyIssueResult, error) {
+	v.gate.drain()
 	r := v.record
+	if r.Layer2.State == verdict.Layer2Needed {
+		r.Layer2.WouldRun = v.read.WouldRun
+	}
 	key, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, activities.RecordInput{Case: v.c, Record: r})
 	if err != nil {
 		return VerifyIssueResult{}, err
@@ -186,6 +201,9 @@ func (v *verification) noteFailure(sought, why string) {
 }
 
 func (v *verification) enter(ctx workflow.Context, phase Phase) error {
+	if v.phase == phase {
+		return nil
+	}
 	v.phase = phase
 	v.show(ctx)
 	return index(ctx, PhaseAttribute.ValueSet(string(phase)))
@@ -193,6 +211,10 @@ func (v *verification) enter(ctx workflow.Context, phase Phase) error {
 
 // show puts the run's state where the Temporal UI displays it.
 func (v *verification) show(ctx workflow.Context) {
+	if v.phase == Waiting {
+		workflow.SetCurrentDetails(ctx, v.gateDetails())
+		return
+	}
 	heading := "Phase: " + string(v.phase)
 	if v.phase == Done {
 		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, render.Markdown(v.record.Next))
@@ -202,7 +224,10 @@ func (v *verification) show(ctx workflow.Context) {
 }
 
 func (v *verification) progress() (Progress, error) {
-	p := Progress{Phase: v.phase, Total: len(v.record.Claims), Usage: v.record.Usage}
+	p := Progress{Phase: v.phase, Total: len(v.record.Claims), Usage: v.record.Usage, Attempts: v.attempts}
+	if layer2 := v.record.Layer2; v.phase == Waiting {
+		p.Plan, p.PlanDigest, p.Deadline = layer2.Plan, layer2.PlanDigest, layer2.Deadline
+	}
 	for _, claim := range v.record.Claims {
 		if claim.Result != "" {
 			p.Checked++

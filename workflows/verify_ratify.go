@@ -48,12 +48,12 @@ func (v *verification) ratify(ctx workflow.Context) error {
 func (v *verification) findings() verdict.Findings {
 	return verdict.Findings{
 		Type: v.record.Type, Claims: v.record.Claims, Original: v.original, Decisions: v.record.Decisions,
-		Cut: v.read.Cut, SymptomDropped: v.table.SymptomDropped, Newer: v.record.Version.Newer,
+		Cut: v.read.Cut, SymptomDropped: v.table.SymptomDropped, Newer: v.record.Version.Newer, Unrun: v.unrun,
 	}
 }
 
 func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings verdict.Findings, draft verdict.Draft) (Ratification, error) {
-	byCode := draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence
+	byCode := draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || v.settledByRun(draft)
 	in := RatifyInput{
 		Contract:    ratify.IssueContract(v.c.Issue, v.record.CoreSymptom, findings, draft, byCode),
 		Evidence:    verdict.AppendNew(nil, draft.Evidence...),
@@ -61,6 +61,10 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	}
 	if byCode {
 		in.Evidence = verdict.AppendNew(in.Evidence, v.record.Citations()...)
+	}
+	if v.proof != nil && len(v.proof.Files) > 0 && draft.Basis == verdict.Ran && !byCode {
+		definition := &in.Contract.Criteria[len(in.Contract.Criteria)-1]
+		definition.Must += " The test that was run was written by a model: it puts the reporter's case to this repository's own code, and fails because of the core symptom and nothing else."
 	}
 	if draft.Original != nil {
 		in.GroundTruth.Issues = append(in.GroundTruth.Issues, store.IssueKey(v.c.Run, draft.Original.Issue))

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"strings"
+	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
@@ -35,6 +36,8 @@ type Phase string
 const (
 	Reading   Phase = "reading"
 	Checking  Phase = "checking"
+	Waiting   Phase = "waiting" // at the gate
+	Running   Phase = "running" // an approved plan
 	Ratifying Phase = "ratifying"
 	Done      Phase = "done"
 )
@@ -49,6 +52,12 @@ type Progress struct {
 	Checked int           `json:"checked"`
 	Total   int           `json:"total"`
 	Usage   verdict.Usage `json:"usage"`
+	// Plan, its digest and its deadline are set while the run is [Waiting].
+	Plan       *verdict.Plan `json:"plan,omitempty"`
+	PlanDigest string        `json:"plan_digest,omitempty"`
+	Deadline   time.Time     `json:"deadline,omitzero"`
+	// Attempts counts the commits at which a plan has run.
+	Attempts int `json:"attempts,omitempty"`
 }
 
 // index updates a run's search attributes, if it was started with them. A child

@@ -45,6 +45,9 @@ type Options struct {
 	ScratchDir string
 	// NoSandbox lets this process run commands on the host.
 	NoSandbox bool
+	// UnsandboxedPlans lets this process run an issue's plan on the host, if the
+	// approved plan says so.
+	UnsandboxedPlans bool
 	// Notify is told of waits and other things that a person would want to know.
 	// It must be safe for concurrent use.
 	Notify func(message string)
@@ -73,6 +76,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
 	a.activities.Scratch = activities.Scratch{
 		Dir: scratch, Cache: filepath.Join(cache, "build"), Hide: []string{env.Home}, NoSandbox: options.NoSandbox,
+		UnsandboxedPlans: options.UnsandboxedPlans,
 	}
 	return a, err
 }

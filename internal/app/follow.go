@@ -101,10 +101,10 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 	if err != nil {
 		return err
 	}
+	if err := a.CanFollow(ctx, run); err != nil {
+		return err
+	}
 	if cluster.Embedded() {
-		if err := a.Env.Models.Differs(run.models); err != nil {
-			return BadInput("cannot work on %s: %w", run.ID, err)
-		}
 		stop, err := a.Work(ctx, run.queue, WorkerOptions{})
 		if err != nil {
 			return err
@@ -185,7 +185,7 @@ func describeFailure(id string, err error) error {
 	if cause.Type() == activities.FailureInput {
 		return BadInput("%s", cause.Message())
 	}
-	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again, and keeps the model's replies so far", cause.Message())
+	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again and, without --fresh, keeps the model's replies so far", cause.Message())
 }
 
 func (c *Cluster) progress(ctx context.Context, id string) (workflows.Progress, error) {

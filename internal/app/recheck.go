@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,8 +13,9 @@ import (
 )
 
 // Recheck reads a verdict's evidence again, with no model and no engine. With
-// where.At it also looks for that evidence at another commit.
-func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where) (verdict.Recheck, error) {
+// where.At it also looks for that evidence at another commit. With rerun it also
+// runs the verdict's plan, and that run is the last item of the result.
+func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, rerun *Rerun) (verdict.Recheck, error) {
 	if where.Repo == "" && record.Host != "" {
 		where.Repo = record.Host + "/" + record.Repo
 	}
@@ -48,5 +50,12 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where) (
 			return verdict.Recheck{}, err
 		}
 	}
-	return source.Recheck(ctx, record, at)
+	recheck, err := source.Recheck(ctx, record, at)
+	if err != nil || rerun == nil {
+		return recheck, err
+	}
+	again, err := a.rerun(ctx, record, target, cmp.Or(at, source.View), *rerun)
+	recheck.Evidence = append(recheck.Evidence, again)
+	recheck.OK = recheck.OK && again.Standing != verdict.Stale && again.Standing != verdict.Untrue
+	return recheck, err
 }

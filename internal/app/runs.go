@@ -40,8 +40,9 @@ type Run struct {
 	Title    string          `json:"title"`
 	Started  time.Time       `json:"started"`
 
-	queue  string
-	models config.Models
+	queue     string
+	models    config.Models
+	noSandbox bool
 }
 
 func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
@@ -54,6 +55,7 @@ func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
 		Repo:    decode[string](attributes[workflows.RepoAttribute.GetName()]),
 		Issue:   decode[int](attributes[workflows.IssueAttribute.GetName()]),
 		Title:   about.Title, Started: info.GetStartTime().AsTime(), queue: info.GetTaskQueue(), models: about.Models,
+		noSandbox: about.NoSandbox,
 	}
 	switch info.GetStatus() {
 	case enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, enumspb.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:

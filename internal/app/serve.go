@@ -57,7 +57,7 @@ type duty struct {
 type server struct {
 	app     *App
 	workers map[duty]func()
-	// refused holds the runs whose other models were already reported.
+	// refused holds the runs whose other settings were already reported.
 	refused map[string]bool
 }
 
@@ -76,7 +76,7 @@ func (s *server) duties(ctx context.Context) (map[duty]bool, error) {
 			continue
 		}
 		busy[run.queue] = true
-		switch err := s.app.Env.Models.Differs(run.models); {
+		switch err := s.app.unfit(run); {
 		case run.Status != Running:
 			duties[duty{run.queue, true}] = true
 		case err == nil:

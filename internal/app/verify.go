@@ -22,10 +22,17 @@ type IssueRequest struct {
 	Domain     verdict.Domain
 	// Fresh verifies again although a verdict is stored.
 	Fresh bool
+	// Yes approves every plan in advance. Without it each is put to Ask, and with
+	// neither the run stays at the gate.
+	Yes bool
+	Ask Asker
+	// NoSandbox asks for plans that run on the host. It takes [Options.UnsandboxedPlans].
+	NoSandbox bool
 }
 
 // Verify returns an issue's verdict: the stored one if it may be reused, else that
-// of a run which it starts or attaches to. Watch may be nil.
+// of a run which it starts or attaches to. That of a run which stays at the gate is
+// provisional, as for [App.Resume]. Watch may be nil.
 func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verdict.Record, error) {
 	var record verdict.Record
 	c, issue, err := a.prepare(ctx, req)
@@ -41,18 +48,24 @@ func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verd
 		return record, err
 	}
 	run, err := a.Start(ctx, Launch{
-		ID: c.Run, Workflow: workflows.VerifyIssue, Input: workflows.VerifyIssueInput{Case: c}, Fresh: req.Fresh,
-		Listing: workflows.Listing{About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models}, Repo: c.Source.Repo, Issue: c.Issue},
+		ID: c.Run, Workflow: workflows.VerifyIssue, Input: workflows.VerifyIssueInput{Case: c, Yes: req.Yes}, Fresh: req.Fresh,
+		Listing: workflows.Listing{
+			About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models, NoSandbox: c.NoSandbox}, Repo: c.Source.Repo, Issue: c.Issue,
+		},
 	})
 	if err != nil {
 		return record, err
 	}
+	if req.Yes {
+		req.Ask = approveInAdvance // for a run that was started without it
+	}
+	if c.Layers == verdict.StaticScratch {
+		return a.Resume(ctx, run, watch, req.Ask)
+	}
 	if err := a.Follow(ctx, run, watch); err != nil {
 		return record, err
 	}
-	record = verdict.Record{}
-	err = a.Store.GetJSON(ctx, store.ResultKey(c.Run), &record)
-	return record, err
+	return a.result(ctx, run)
 }
 
 // prepare reads the issue, resolves the commit and stores the config.
@@ -69,6 +82,10 @@ func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case,
 	}
 	target, err := a.Locate(ctx, req.Where)
 	if err != nil {
+		return c, issue, err
+	}
+	c.NoSandbox = req.NoSandbox && req.Layers == verdict.StaticScratch
+	if c.ScratchDir, err = a.checkScratchDir(ctx, target.Repo); err != nil {
 		return c, issue, err
 	}
 	settings, err := a.Config(ctx, target, req.ConfigFile)

@@ -56,6 +56,7 @@ func (a *App) Work(ctx context.Context, queue string, options WorkerOptions) (st
 	if !options.WorkflowsOnly {
 		w.RegisterActivity(a.activities)
 	}
+	a.sweep()
 	stopped := errors.New("the worker was stopped")
 	if err := w.Start(); err != nil {
 		interrupt(stopped)

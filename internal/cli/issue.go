@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skeptic/skeptic/internal/app"
-	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 // verifyFlags say how issues are verified.
 type verifyFlags struct {
-	request app.IssueRequest
-	from    string
-	failOn  []verdict.Verdict
-	output  outputFlags
+	request    app.IssueRequest
+	from       string
+	scratchDir string
+	failOn     []verdict.Verdict
+	output     outputFlags
 }
 
 func (f *verifyFlags) register(cmd *cobra.Command) {
@@ -31,6 +31,9 @@ func (f *verifyFlags) register(cmd *cobra.Command) {
 	choice[verdict.Layers]{allowed: []verdict.Layers{verdict.Static, verdict.StaticScratch}, one: &f.request.Layers}.register(cmd, "layers", "how far to go")
 	choice[verdict.Domain]{allowed: verdict.Domains(), one: &f.request.Domain}.register(cmd, "domain", "raise the domain, which takes three skeptics unless it is ordinary")
 	choice[verdict.Verdict]{allowed: verdict.Verdicts(), many: &f.failOn}.register(cmd, "fail-on", "exit 1 on any of these `verdicts`")
+	cmd.Flags().BoolVarP(&f.request.Yes, "yes", "y", false, "approve every plan in advance, unseen")
+	cmd.Flags().BoolVar(&f.request.NoSandbox, "no-sandbox", false, "plan to run on this machine, with your files and the network in reach")
+	registerScratchDir(cmd, &f.scratchDir)
 	f.output.register(cmd)
 }
 
@@ -44,9 +47,14 @@ verdicts: duplicate, already-fixed, by-design, confirmed, not-reproduced or
 needs-evidence.
 
 Set SKEPTIC_MODEL to have a model trace what code alone cannot check. Ctrl-C
-pauses the run, and the same command resumes it or prints its stored verdict.`,
+pauses the run, and the same command resumes it or prints its stored verdict.
+
+With --layers static+scratch, a symptom that only a run can decide gets a plan.
+Nothing in it runs until you approve it: at the prompt, or after exit 5 with
+skeptic approve.`,
 		Example: `  skeptic issue 123
   skeptic issue https://github.com/spf13/cobra/issues/2257 --at v1.9.1
+  skeptic issue 123 --layers static+scratch
   skeptic issue --from report.md -C ~/src/project
   gh issue list --state all --json number,title,body,createdAt,state,comments | skeptic issue 123 --from -
   skeptic issue 123 --jq .verdict
@@ -76,7 +84,9 @@ pauses the run, and the same command resumes it or prints its stored verdict.`,
 }
 
 func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
-	return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+	flags.request.Ask = sh.asker(osUser())
+	options := app.Options{ScratchDir: flags.scratchDir, UnsandboxedPlans: flags.request.NoSandbox}
+	return sh.withApp(cmd.Context(), options, func(a *app.App) error {
 		record, err := a.Verify(cmd.Context(), flags.request, sh.status.watcher())
 		if err != nil {
 			return err
@@ -84,7 +94,7 @@ func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
 		if a.Env.Models.Model == "" {
 			sh.status.notify("No model is set, so only code checked this issue. To use one, set SKEPTIC_MODEL and OPENAI_API_KEY (or OPENAI_BASE_URL).")
 		}
-		if err := emit(sh, flags.output, record, render.Issue); err != nil {
+		if err := sh.emitVerdict(flags.output, record); err != nil {
 			return err
 		}
 		if slices.Contains(flags.failOn, record.Verdict) {

@@ -20,22 +20,34 @@ const maxVerdictBytes = 32 << 20
 func (sh *shell) recheckCommand() *cobra.Command {
 	var where app.Where
 	var output outputFlags
+	var options app.Options
+	var run bool
+	how := app.Rerun{Show: sh.showPlan}
 	cmd := &cobra.Command{
 		Use:   "recheck VERDICT.json",
 		Short: "Read a verdict's evidence again, with no model and no engine",
 		Long: `Read every citation of a verdict again at its source. With --at, also look for
-it at another commit, following renames. Exit 1 if any is stale or false.`,
+it at another commit, following renames. Exit 1 if any is stale or false.
+
+With --run, also run the verdict's build or test again in the sandbox. Its commands
+come from the config and the built-in recipes, never from the file, and the plan is
+printed first.`,
 		Example: `  skeptic issue 123 --json > verdict.json
   skeptic recheck verdict.json
-  skeptic recheck verdict.json --at origin/main`,
+  skeptic recheck verdict.json --at origin/main
+  skeptic recheck verdict.json --run --at my-fix`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			record, err := sh.readRecord(args[0])
 			if err != nil {
 				return err
 			}
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				recheck, err := a.Recheck(cmd.Context(), record, where)
+			var rerun *app.Rerun
+			if run {
+				rerun = &how
+			}
+			return sh.withApp(cmd.Context(), options, func(a *app.App) error {
+				recheck, err := a.Recheck(cmd.Context(), record, where, rerun)
 				if err != nil {
 					return err
 				}
@@ -47,6 +59,10 @@ it at another commit, following renames. Exit 1 if any is stale or false.`,
 		},
 	}
 	registerWhere(cmd, &where, "also look for the evidence at this `REV`")
+	cmd.Flags().BoolVar(&run, "run", false, "run the verdict's plan again, at --at if given")
+	cmd.Flags().StringVar(&how.ConfigFile, "config", "", "with --run, use this `FILE` in place of the default branch's .skeptic.yaml")
+	cmd.Flags().BoolVar(&how.NoSandbox, "no-sandbox", false, "with --run, run on this machine; only for a plan that was approved here")
+	registerScratchDir(cmd, &options.ScratchDir)
 	output.register(cmd)
 	return cmd
 }

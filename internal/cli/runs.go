@@ -12,21 +12,27 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/workflows"
 )
 
 func (sh *shell) runsCommand() *cobra.Command {
 	var filter app.RunFilter
 	var output outputFlags
+	var waiting bool
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "List runs, the unfinished ones first",
 		Long: `List runs, the unfinished ones first. With the embedded engine, a run that no
 command follows is paused until its command, or skeptic serve, runs again.`,
 		Example: `  skeptic runs
+  skeptic runs --waiting
   skeptic runs --jq '.[] | select(.verdict == "confirmed") | .run'`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if waiting {
+				filter.Phase = workflows.Waiting
+			}
 			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
 				runs, err := a.Runs(cmd.Context(), filter)
 				if err != nil {
@@ -40,6 +46,7 @@ command follows is paused until its command, or skeptic serve, runs again.`,
 		},
 	}
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "L", 50, "list at most this many; 0 lists all")
+	cmd.Flags().BoolVar(&waiting, "waiting", false, "list only the runs that wait at the gate")
 	output.register(cmd)
 	return cmd
 }

@@ -36,6 +36,8 @@ SKEPTIC_MODEL_CONTEXT. Other commands share this server.`,
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&options.UnsandboxedPlans, "no-sandbox", false, "also work on issues started with --no-sandbox, whose approved plans run on this machine")
+	registerScratchDir(cmd, &options.ScratchDir)
 	cmd.Flags().IntVar(&options.UIPort, "ui-port", 8233, "the UI's `port`, if it is free and this command starts the engine")
 	return cmd
 }

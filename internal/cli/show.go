@@ -14,18 +14,31 @@ import (
 
 func (sh *shell) showCommand() *cobra.Command {
 	var output outputFlags
+	var saveTo string
 	cmd := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run's verdict, or say why it has none",
+		Long: `Print a run's verdict. For a run at the gate, print its provisional verdict and
+its plan, and exit 5.`,
 		Example: `  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b
-  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json`,
+  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json
+  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --save repro`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: sh.completeRuns(app.RunFilter{}),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error { return sh.show(cmd.Context(), a, args[0], output) })
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				if saveTo != "" {
+					return sh.save(cmd.Context(), a, args[0], saveTo)
+				}
+				return sh.show(cmd.Context(), a, args[0], output)
+			})
 		},
 	}
+	cmd.Flags().StringVar(&saveTo, "save", "", "write the run's reproduction and logs into this `DIR`, and print their paths")
 	output.register(cmd)
+	cobra.CheckErr(cmd.MarkFlagDirname("save"))
+	cmd.MarkFlagsMutuallyExclusive("save", "json")
+	cmd.MarkFlagsMutuallyExclusive("save", "jq")
 	return cmd
 }
 
@@ -34,6 +47,9 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 	found, err := a.Stored(ctx, id, &stored)
 	if err != nil {
 		return err
+	}
+	if result, ok := asRatification(stored); found && ok {
+		return emit(sh, output, result, render.Ratification)
 	}
 	if found {
 		record, err := decodeRecord(id, stored)
@@ -46,6 +62,9 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 	run, err := a.Run(ctx, id)
 	if err != nil {
 		return err
+	}
+	if run.Waiting() {
+		return sh.showParked(ctx, a, run, output)
 	}
 	if err := emit(sh, output, []app.Run{run}, printRuns); err != nil {
 		return err

@@ -66,7 +66,9 @@ func (s *statusLine) watcher() app.Watcher {
 	return func(_ context.Context, p workflows.Progress) error {
 		frame++
 		line := fmt.Sprintf("%c %s", spinner[frame%len(spinner)], p.Phase)
-		if p.Total > 0 {
+		if p.Phase == workflows.Running {
+			line += fmt.Sprintf(" · attempt %d", p.Attempts+1)
+		} else if p.Total > 0 {
 			line += fmt.Sprintf(" · %d of %d checked", p.Checked, p.Total)
 		}
 		if p.Usage.ModelCalls > 0 {

@@ -27,11 +27,27 @@ type checkAnswer struct {
 type checkValues struct {
 	Claim       verdict.Claim
 	CoreSymptom string
+	// Hooks describes the hooks that this check may run, or is empty.
+	Hooks string
 }
 
 // Check has the model try to refute one claim, and returns the row with what
 // code could confirm of its answer.
 func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSymptom string) (verdict.Claim, verdict.Usage, error) {
+	check := v.checkByReading
+	if claim.Kind == verdict.KindHook && v.Hooks.Guide != "" {
+		check = v.checkHook
+	}
+	result, err := check(ctx, checkValues{Claim: claim, CoreSymptom: coreSymptom})
+	if result.Failed != "" {
+		result.Value = claim.Unprove("not checked: " + result.Failed)
+		result.Value.Needs = fmt.Sprintf("Verify again with --fresh, since %s.", result.Failed)
+	}
+	return result.Value, result.Usage, err
+}
+
+func (v Investigator) checkByReading(ctx context.Context, values checkValues) (reader.Result[verdict.Claim], error) {
+	claim := values.Claim
 	job := reader.Job[checkAnswer, verdict.Claim]{
 		Tools: v.tools(), Turns: sideTurns,
 		Accept: func(ctx context.Context, answer checkAnswer) (verdict.Claim, []string, error) {
@@ -41,12 +57,7 @@ func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSympto
 	if claim.Symptom {
 		job.Turns = symptomTurns
 	}
-	result, err := ask(ctx, v, "check", checkValues{claim, coreSymptom}, job)
-	if result.Failed != "" {
-		result.Value = claim.Unprove("not checked: " + result.Failed)
-		result.Value.Needs = fmt.Sprintf("Verify again with --fresh, since %s.", result.Failed)
-	}
-	return result.Value, result.Usage, err
+	return ask(ctx, v, "check", values, job)
 }
 
 func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answer checkAnswer) (verdict.Claim, []string, error) {

@@ -41,6 +41,7 @@ type Investigator struct {
 	Source  evidence.Source
 	Repo    string
 	Report  intake.Report
+	Hooks   Hooks
 	Background
 }
 

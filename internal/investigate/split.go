@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/scratch"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -34,6 +36,16 @@ func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
 	return Split{
 		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
 		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
+	}
+}
+
+// Recognised returns the split of a report whose core symptom code found a way to
+// run. Whatever else the thread says may be a failure that has no row.
+func Recognised(report intake.Report, found scratch.Recognised) Split {
+	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Approve a run of it."}
+	return Split{
+		Type: verdict.Bug, CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
+		SymptomDropped: !evidence.OnlyAboutRun(report, found.Request.Test, found.Request.Expect),
 	}
 }
 

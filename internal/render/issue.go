@@ -41,6 +41,7 @@ func Issue(w io.Writer, r verdict.Record, s Style) error {
 	}
 	p.field("Hidden content", hidden(r.Hidden)...)
 	p.field("Layer 2 needed", layer2(r.Layer2))
+	p.field("Ignored at the gate", ignored(r.Layer2)...)
 	p.field("Fixed by", src.fix(r.FixedBy))
 	p.gap()
 	p.field("Leads", best(each(r.Leads, src.lead))...)
@@ -183,12 +184,15 @@ func layer2(l verdict.Layer2) phrase {
 	}
 	claims := orElse(around("claims ", join(", ", each(l.Claims, rowNumber)...), ""), "yes")
 	command := prose(unpunctuated(l.WouldRun))
+	if l.Plan != nil {
+		command = prose(planSubject(*l.Plan))
+	}
 	var state phrase
 	switch l.State {
 	case verdict.Layer2Waiting:
 		state = own("waiting for approval")
 	case verdict.Layer2Denied:
-		state = own("denied, so nothing ran")
+		state = cat(own("denied"), around(" by ", prose(deniedBy(l)), ""), own(", so nothing ran"))
 	case verdict.Layer2Expired:
 		state = own("expired without an answer, so nothing ran")
 	}
@@ -198,6 +202,24 @@ func layer2(l verdict.Layer2) phrase {
 	}
 	return join(" — ", claims, join("; ", run, state,
 		around("plan ", prose(l.PlanDigest), ""), around("approved by ", prose(l.ApprovedBy), "")))
+}
+
+func deniedBy(l verdict.Layer2) (by string) {
+	for _, answer := range l.Answers {
+		if answer.Ignored == "" {
+			by = answer.By
+		}
+	}
+	return by
+}
+
+func ignored(l verdict.Layer2) (items []phrase) {
+	for _, answer := range l.Answers {
+		if answer.Ignored != "" {
+			items = append(items, cat(own("an answer"), around(" by ", prose(answer.By), ""), own(": "), prose(answer.Ignored)))
+		}
+	}
+	return best(items)
 }
 
 func (s source) fix(f *verdict.Fix) phrase {

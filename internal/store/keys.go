@@ -14,6 +14,15 @@ func OpenKey(run string) string { return "open/" + segment(run) }
 // ResultKey holds a run's verdict or ratification.
 func ResultKey(run string) string { return "verdicts/" + segment(run) + ".json" }
 
+// ParkedKey holds the provisional verdict of a run at the gate, with its plan.
+func ParkedKey(run string) string { return "parked/" + segment(run) + ".json" }
+
+// HookKey holds what a hook printed for a claim, given the call with that digest.
+// It lies among the run's replies, and is forgotten with them.
+func HookKey(run string, claim int, digest string) string {
+	return fmt.Sprintf("%s/hook-%d-%s.json", RepliesPrefix(run), claim, digest)
+}
+
 // IssueKey holds the snapshot of an issue that a run read.
 func IssueKey(run string, number int) string {
 	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)

@@ -13,7 +13,7 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 	if final.Original != nil {
 		r.DuplicateOf = &final.Original.Issue
 	}
-	if core, ok := f.Core(); ok && !slices.ContainsFunc(f.Claims, Claim.Decided) {
+	if core, ok := f.Core(); ok && r.Layer2.State != Layer2Ran && !slices.ContainsFunc(f.Claims, Claim.Decided) {
 		r.Blocked = cmp.Or(core.How, "nothing in the issue can be looked up")
 	}
 	// Only a symptom can change the verdict, so only that is worth a run.
@@ -24,5 +24,14 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 			}
 		}
 	}
+	return r
+}
+
+// Provisional returns r as it stands while its plan waits at the gate. Its verdict
+// is not ratified, and never dismisses the report.
+func (r Record) Provisional(f Findings) Record {
+	f.Unrun = true
+	r = r.Conclude(f, f.Decide(), Ratification{}, nil)
+	r.Next = "Read the plan, then answer with `skeptic approve " + r.Run + "` or `skeptic deny " + r.Run + "`."
 	return r
 }

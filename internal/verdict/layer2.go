@@ -1,5 +1,10 @@
 package verdict
 
+import "time"
+
+// InAdvance is who approved a plan that --yes released.
+const InAdvance = "--yes"
+
 // Layer2State says how far layer 2 got.
 type Layer2State string
 
@@ -23,8 +28,12 @@ type Layer2 struct {
 	PlanDigest string `json:"plan_digest"`
 	Plan       *Plan  `json:"plan"`
 	ApprovedBy string `json:"approved_by"`
-	// Answers lists every answer that reached the gate, ignored ones too.
-	Answers []Answer `json:"answers,omitempty"`
+	// Deadline is when a waiting plan expires.
+	Deadline time.Time `json:"deadline,omitzero"`
+	// Answers lists the answers that reached the gate, ignored ones too.
+	// MoreIgnored counts those of them that are not listed.
+	Answers     []Answer `json:"answers,omitempty"`
+	MoreIgnored int      `json:"more_ignored,omitempty"`
 }
 
 // Approval is the payload of the signal that answers the gate.
@@ -40,3 +49,7 @@ type Answer struct {
 	// Ignored says why the answer had no effect, or is empty if it had one.
 	Ignored string `json:"ignored,omitempty"`
 }
+
+// WantsRun reports whether a run should have the last word on the claim: one could
+// decide it, and neither code nor a hook has.
+func (c Claim) WantsRun() bool { return c.Runnable() && (!c.Decided() || c.Basis == Read) }

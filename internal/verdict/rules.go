@@ -17,6 +17,8 @@ type Findings struct {
 	SymptomDropped bool
 	// Newer is set when the reported version is newer than the commit.
 	Newer bool
+	// Unrun is set when a run was to decide the core symptom, and none took place.
+	Unrun bool
 }
 
 // Draft is a verdict that has not been ratified.
@@ -87,6 +89,8 @@ func (f Findings) Withheld() string {
 		return "the thread may allege a failure that was not checked"
 	case f.Newer:
 		return "the reported version is newer than this commit"
+	case f.Unrun:
+		return "the core symptom was not run"
 	}
 	for _, c := range f.Claims {
 		if (c.Symptom || c.Core) && !c.Decided() {

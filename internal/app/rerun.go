@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Rerun says how a verdict's plan is run again.
+type Rerun struct {
+	// ConfigFile replaces the repository's config.
+	ConfigFile string
+	// NoSandbox runs on the host, which only a plan that this store saw approved may.
+	NoSandbox bool
+	// Show is given the plan before any of it runs.
+	Show func(verdict.Plan) error
+}
+
+// rerun runs a verdict's plan at the commit of view, with no model and no engine.
+// The record may be anyone's, so its commands, limits and sandbox are not used:
+// the plan is made anew from the config and the recipes.
+func (a *App) rerun(ctx context.Context, record verdict.Record, target Target, view *gitrepo.View, how Rerun) (verdict.Rechecked, error) {
+	kept := record.Layer2.Plan
+	if kept == nil || record.Layer2.State != verdict.Layer2Ran {
+		return verdict.Rechecked{}, BadInput("this verdict has no plan that ran; leave out --run, or verify the issue with --layers static+scratch")
+	}
+	runner, err := a.rerunner(ctx, record, target, how)
+	if err != nil {
+		return verdict.Rechecked{}, err
+	}
+	request := scratch.Request{Kind: kept.Kind, Recipe: kept.Recipe, Test: kept.Test, Path: kept.Path, Files: kept.Files, Expect: kept.Expect, Race: kept.Race}
+	if kept.Kind == verdict.PlanReproduction && view.Tree.Has(kept.Path) {
+		a.notify("%s is in the tree at %s, so that copy runs.", kept.Path, verdict.Short(view.Head.Hash))
+		request.Kind, request.Files = verdict.PlanTest, nil
+	}
+	plan, err := runner.Plan(ctx, request, scratch.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: runner.Sandbox.Name(), Report: &intake.Report{}})
+	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
+		return verdict.Rechecked{}, BadInput("the verdict's plan cannot run at %s: %w; if it was made with --config, give that here too", verdict.Short(view.Head.Hash), refusal)
+	}
+	if err != nil {
+		return verdict.Rechecked{}, err
+	}
+	if err := how.Show(plan); err != nil {
+		return verdict.Rechecked{}, err
+	}
+	attempt, err := runner.Attempt(ctx, plan, plan.Commit)
+	if err != nil {
+		return verdict.Rechecked{}, err
+	}
+	if attempt.Outcome != scratch.Passed && attempt.Outcome != scratch.FailedAsClaimed {
+		return verdict.Rechecked{}, fmt.Errorf("the run at %s neither passed nor failed as claimed (%s): %s", verdict.Short(plan.Commit), attempt.Outcome, attempt.Line)
+	}
+	return compareRun(record, attempt), nil
+}
+
+func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target, how Rerun) (*scratch.Runner, error) {
+	if how.NoSandbox {
+		own, err := a.result(ctx, Run{ID: record.Run})
+		if err != nil || own.Layer2.State != verdict.Layer2Ran || own.Layer2.PlanDigest != record.Layer2.Plan.Digest() || own.Commit != record.Commit {
+			return nil, BadInput("--no-sandbox is only for a plan that was approved here, and the store has no such verdict; leave it out")
+		}
+	}
+	if _, err := a.checkScratchDir(ctx, target.Repo); err != nil {
+		return nil, err
+	}
+	settings, err := a.Config(ctx, target, how.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	where := a.activities.Scratch
+	box, err := sandbox.Detect(ctx, sandbox.Options{Unsandboxed: how.NoSandbox, Image: settings.Scratch.Image, Hide: where.Hide})
+	if err != nil {
+		return nil, fmt.Errorf("nothing was run: %w", err)
+	}
+	a.sweep()
+	project := scratch.Project{Repo: target.Repo, Name: path.Join(target.Source.Host, target.Source.Repo), Config: settings.Layer2}
+	return &scratch.Runner{Project: project, Sandbox: box, Root: where.Dir, Cache: where.Cache, Logs: a.Store}, nil
+}
+
+// compareRun says whether a run that passed or failed as claimed bears out the core row.
+func compareRun(record verdict.Record, attempt scratch.Attempt) verdict.Rechecked {
+	core, _ := verdict.Findings{Claims: record.Claims}.Core()
+	failed := attempt.Outcome == scratch.FailedAsClaimed
+	again := verdict.Rechecked{Evidence: attempt.Evidence, Standing: verdict.Holds, Why: "run again, it passed"}
+	if failed {
+		again.Why = "run again, it failed as claimed"
+	}
+	switch {
+	case !failed && core.Kind == verdict.KindBehavior:
+		again.Standing, again.Why = verdict.Unavailable, again.Why+", and one clean run refutes nothing"
+	case failed != (core.Result == verdict.True):
+		again.Standing, again.Why = verdict.Stale, fmt.Sprintf("%s, but the verdict has the core symptom as %s", again.Why, core.Result)
+		if attempt.Commit == record.Commit {
+			again.Standing = verdict.Untrue
+		}
+	}
+	return again
+}
+
+// sweep removes the scratch folders of processes that died.
+func (a *App) sweep() {
+	if err := sandbox.Sweep(a.activities.Scratch.Dir); err != nil {
+		a.notify("Some old scratch folders could not be removed: %v.", err)
+	}
+}

@@ -1,0 +1,382 @@
+package workflows
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/investigate"
+	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+const gateWait = 72 * time.Hour
+
+// gateWorld runs VerifyIssue on fake steps, for an issue with one row.
+type gateWorld struct {
+	t   *testing.T
+	env *testsuite.TestWorkflowEnvironment
+	in  VerifyIssueInput
+
+	reading   verdict.Claim
+	decisions []verdict.Decision
+	// plans are handed out in turn, and outcomes are those at the commit.
+	plans    []activities.PlanScratchResult
+	outcomes []scratch.Outcome
+	onPark   func()
+
+	asked    []activities.PlanScratchInput
+	ran      []string
+	parked   []verdict.Record
+	contract Contract
+	record   verdict.Record
+}
+
+func gatePlan(kind verdict.PlanKind, content string) activities.PlanScratchResult {
+	plan := verdict.Plan{Kind: kind, Commit: "head", Test: "TestIt"}
+	result := activities.PlanScratchResult{Plan: &plan}
+	if kind == verdict.PlanReproduction {
+		plan.Files = []verdict.PlanFile{{Path: "it_test.go", Content: content}}
+		result.Files = []Evidence{{Type: verdict.EvidenceFile, Path: "it_test.go", SHA256: content}}
+	}
+	result.Digest = plan.Digest()
+	return result
+}
+
+// newGateWorld has a model read the symptom as false, and a run show it.
+func newGateWorld(t *testing.T) *gateWorld {
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
+	w := &gateWorld{
+		t: t, env: suite.NewTestWorkflowEnvironment(), onPark: func() {},
+		in: VerifyIssueInput{Case: activities.Case{Run: "run", Layers: verdict.StaticScratch}},
+		reading: verdict.Claim{
+			N: 1, Kind: verdict.KindRuntime, Core: true, Symptom: true, Result: verdict.False, Basis: verdict.Read,
+			Evidence: []Evidence{{Type: verdict.EvidenceQuote, Path: "a.go", Line: 1, Quote: "guard"}},
+		},
+		plans: []activities.PlanScratchResult{gatePlan(verdict.PlanReproduction, "first")}, outcomes: []scratch.Outcome{scratch.FailedAsClaimed},
+	}
+	w.in.Case.Models.Model = "model"
+	w.env.SetTestTimeout(time.Minute)
+	w.env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
+	w.fake("ReadIssue", func(context.Context, activities.Case) (activities.ReadIssueResult, error) {
+		return activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}, nil
+	})
+	w.fake("SplitClaims", func(context.Context, activities.Step) (activities.SplitClaimsResult, error) {
+		return activities.SplitClaimsResult{Table: investigate.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}}, nil
+	})
+	w.fake("FindDecisions", func(context.Context, activities.FindDecisionsInput) (activities.FindDecisionsResult, error) {
+		return activities.FindDecisionsResult{Decisions: w.decisions}, nil
+	})
+	w.fake("FindDuplicates", func(context.Context, activities.FindDuplicatesInput) (activities.FindDuplicatesResult, error) {
+		return activities.FindDuplicatesResult{}, nil
+	})
+	w.fake("PlanScratch", func(_ context.Context, in activities.PlanScratchInput) (activities.PlanScratchResult, error) {
+		w.asked = append(w.asked, in)
+		return w.plans[len(w.asked)-1], nil
+	})
+	w.fake("Park", func(_ context.Context, in activities.RecordInput) (string, error) {
+		w.parked = append(w.parked, in.Record)
+		w.onPark()
+		return "", nil
+	})
+	w.fake("RunScratch", func(_ context.Context, in activities.RunScratchInput) (activities.RunScratchResult, error) {
+		w.ran = append(w.ran, in.Plan.Digest())
+		log := Evidence{Type: verdict.EvidenceRun, Commit: in.Commit, Log: "log"}
+		return activities.RunScratchResult{Attempt: scratch.Attempt{Commit: in.Commit, Outcome: w.outcomes[len(w.ran)-1], Evidence: log}}, nil
+	})
+	w.fake("Record", func(_ context.Context, in activities.RecordInput) (string, error) {
+		w.record = in.Record
+		return "", in.Record.Ratified()
+	})
+	w.env.RegisterWorkflowWithOptions(func(_ workflow.Context, in RatifyInput) (Ratification, error) {
+		w.contract = in.Contract
+		return Ratification{Run: "ratify", Verdict: Pass}, nil
+	}, workflow.RegisterOptions{Name: "Ratify"})
+	return w
+}
+
+func (w *gateWorld) fake(name string, step any) {
+	w.env.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: name})
+}
+
+func (w *gateWorld) approval(plan int) Approval {
+	return Approval{Plan: w.plans[plan].Digest, Approve: true, By: "ana"}
+}
+
+func (w *gateWorld) signalAt(after time.Duration, payload any) {
+	w.env.RegisterDelayedCallback(func() { w.env.SignalWorkflow(ApprovalSignal, payload) }, after)
+}
+
+func (w *gateWorld) run() verdict.Record {
+	w.t.Helper()
+	w.env.ExecuteWorkflow(VerifyIssue, w.in)
+	require.NoError(w.t, w.env.GetWorkflowError())
+	return w.record
+}
+
+// expires runs to the end, where nothing has run and one answer was ignored.
+func (w *gateWorld) expires(why string) {
+	w.t.Helper()
+	record := w.run()
+	require.Empty(w.t, w.ran)
+	require.Equal(w.t, verdict.Layer2Expired, record.Layer2.State)
+	require.Len(w.t, record.Layer2.Answers, 1)
+	require.Contains(w.t, record.Layer2.Answers[0].Ignored, why)
+}
+
+func TestGateRunsOnlyAfterApproval(t *testing.T) {
+	w := newGateWorld(t)
+	w.env.RegisterDelayedCallback(func() {
+		require.Empty(t, w.ran)
+		answer, err := w.env.QueryWorkflow(ProgressQuery)
+		require.NoError(t, err)
+		var progress Progress
+		require.NoError(t, answer.Get(&progress))
+		require.Equal(t, Waiting, progress.Phase)
+		require.Equal(t, w.plans[0].Digest, progress.PlanDigest)
+		require.Equal(t, progress.PlanDigest, progress.Plan.Digest())
+	}, gateWait-2*time.Minute)
+	w.signalAt(gateWait-time.Minute, w.approval(0))
+
+	record := w.run()
+
+	require.Equal(t, []string{w.plans[0].Digest}, w.ran)
+	require.Equal(t, verdict.Confirmed, record.Verdict)
+	require.Equal(t, verdict.Ran, record.Basis)
+	require.Equal(t, verdict.Layer2Ran, record.Layer2.State)
+	require.Equal(t, "ana", record.Layer2.ApprovedBy)
+	require.Contains(t, record.Claims[0].Evidence, w.plans[0].Files[0])
+	require.Equal(t, verdict.NeedsEvidence, w.parked[0].Verdict, "a provisional verdict never dismisses")
+	require.Error(t, w.parked[0].Ratified())
+}
+
+func TestGateDetailsHoldThePlanAndTheSignal(t *testing.T) {
+	planned := gatePlan(verdict.PlanReproduction, "func TestIt() {}")
+	v := verification{record: verdict.Record{Layer2: verdict.Layer2{Plan: planned.Plan, PlanDigest: planned.Digest}}}
+
+	details := v.gateDetails()
+
+	require.Contains(t, details, "func TestIt() {}")
+	require.Contains(t, details, "`layer2-approval`")
+	_, pasted, _ := strings.Cut(details, "```json\n")
+	pasted, _, _ = strings.Cut(pasted, "\n")
+	require.Equal(t, verdict.Answer{Approval: Approval{Plan: planned.Digest, Approve: true, By: "YOUR NAME"}}, readAnswer(rawSignal("json/plain", pasted)))
+}
+
+func rawSignal(encoding, data string) converter.RawValue {
+	return converter.NewRawValue(&commonpb.Payload{Metadata: map[string][]byte{"encoding": []byte(encoding)}, Data: []byte(data)})
+}
+
+func TestGateIgnoresMalformedAnswers(t *testing.T) {
+	digest := gatePlan(verdict.PlanReproduction, "first").Digest
+	for name, c := range map[string]struct{ encoding, data, why string }{
+		"not JSON":         {"json/plain", `{"plan": "DIGEST", "approve": true`, "not JSON"},
+		"a string":         {"json/plain", `"DIGEST"`, "not JSON"},
+		"wrong type":       {"json/plain", `{"plan": "DIGEST", "approve": "true"}`, "not JSON"},
+		"wrong name":       {"json/plain", `{"plan": "DIGEST", "approve": true, "by": 7}`, "not JSON"},
+		"unknown encoding": {"binary/zip", `{"plan": "DIGEST", "approve": true}`, "not JSON"},
+		"no approve":       {"json/plain", `{"plan": "DIGEST", "by": "ana"}`, "lacks"},
+		"null":             {"binary/null", ``, "lacks"},
+		"no digest":        {"json/plain", `{"approve": true}`, "another plan"},
+		"part of a digest": {"json/plain", `{"plan": "` + digest[:12] + `", "approve": true}`, "another plan"},
+		"wrong denial":     {"json/plain", `{"plan": "0000", "approve": false}`, "another plan"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newGateWorld(t)
+			w.signalAt(time.Hour, rawSignal(c.encoding, strings.ReplaceAll(c.data, "DIGEST", digest)))
+			w.expires(c.why)
+		})
+	}
+}
+
+func TestGateIgnoresAnEarlyAnswer(t *testing.T) {
+	w := newGateWorld(t)
+	w.signalAt(0, w.approval(0))
+	w.expires("no plan had been shown")
+}
+
+func TestGateIgnoresAnAnswerInTheTaskThatShowsThePlan(t *testing.T) {
+	w := newGateWorld(t)
+	w.onPark = func() { w.env.SignalWorkflowSkippingWorkflowTask(ApprovalSignal, w.approval(0)) }
+	w.expires("no plan had been shown")
+}
+
+func TestGateIgnoresAnAnswerThatOvertakesTheTimer(t *testing.T) {
+	w := newGateWorld(t)
+	var layer2 verdict.Layer2
+	w.signalAt(time.Minute, w.approval(0))
+	w.env.ExecuteWorkflow(func(ctx workflow.Context) (*Approval, error) {
+		deadline := workflow.Now(ctx).Add(time.Hour)
+		// No process is up, so the answer is first read once the deadline has passed.
+		if err := workflow.Sleep(ctx, 2*time.Hour); err != nil {
+			return nil, err
+		}
+		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &layer2}
+		return g.await(ctx, w.plans[0].Digest, deadline)
+	})
+
+	var taken *Approval
+	require.NoError(t, w.env.GetWorkflowResult(&taken))
+	require.Nil(t, taken)
+	require.Equal(t, []verdict.Answer{{Approval: w.approval(0), Ignored: "it was received after the deadline"}}, layer2.Answers)
+}
+
+func TestGateTakesTheFirstAnswerOnly(t *testing.T) {
+	w := newGateWorld(t)
+	denial := Approval{Plan: w.plans[0].Digest, By: "bo"}
+	w.env.RegisterDelayedCallback(func() {
+		w.env.SignalWorkflowSkippingWorkflowTask(ApprovalSignal, denial)
+		w.env.SignalWorkflow(ApprovalSignal, w.approval(0))
+	}, time.Hour)
+
+	record := w.run()
+
+	require.Empty(t, w.ran)
+	require.Equal(t, verdict.Layer2Denied, record.Layer2.State)
+	require.Equal(t, []verdict.Answer{{Approval: denial}, {Approval: w.approval(0), Ignored: "that plan was no longer waiting"}}, record.Layer2.Answers)
+	require.Equal(t, verdict.NotReproduced, record.Verdict, "the static verdict")
+	require.Equal(t, verdict.Read, record.Basis)
+}
+
+func TestGateBoundsTheAnswersThatItLists(t *testing.T) {
+	w := newGateWorld(t)
+	for i := range maxIgnored + 5 {
+		w.signalAt(time.Hour, Approval{Plan: fmt.Sprint(i), By: strings.Repeat("x", 10_000)})
+	}
+	w.signalAt(2*time.Hour, w.approval(0))
+
+	layer2 := w.run().Layer2
+
+	require.Len(t, layer2.Answers, maxIgnored+1)
+	require.Equal(t, 5, layer2.MoreIgnored)
+	require.Less(t, len(layer2.Answers[0].By), 100)
+	require.Equal(t, verdict.Answer{Approval: w.approval(0)}, layer2.Answers[maxIgnored])
+}
+
+func TestCancellingAtTheGateIsNoExpiry(t *testing.T) {
+	w := newGateWorld(t)
+	w.env.RegisterDelayedCallback(w.env.CancelWorkflow, time.Hour)
+	w.env.ExecuteWorkflow(VerifyIssue, w.in)
+	require.True(t, temporal.IsCanceledError(w.env.GetWorkflowError()))
+	require.Empty(t, w.ran)
+	require.Zero(t, w.record)
+}
+
+func TestARewriteTakesANewApproval(t *testing.T) {
+	w := newGateWorld(t)
+	w.plans = append(w.plans, gatePlan(verdict.PlanReproduction, "second"))
+	w.outcomes = []scratch.Outcome{scratch.DidNotBuild, scratch.FailedAsClaimed}
+	w.signalAt(time.Hour, w.approval(0))
+	w.signalAt(2*time.Hour, w.approval(0))
+	w.env.RegisterDelayedCallback(func() { require.Len(t, w.ran, 1) }, 3*time.Hour)
+	w.signalAt(4*time.Hour, w.approval(1))
+
+	record := w.run()
+
+	require.Equal(t, []string{w.plans[0].Digest, w.plans[1].Digest}, w.ran)
+	require.Equal(t, "first", w.asked[1].Rewrite[0].Content)
+	require.Equal(t, w.plans[1].Digest, record.Layer2.PlanDigest)
+	require.NotEmpty(t, record.Layer2.Answers[1].Ignored)
+	require.Equal(t, verdict.Confirmed, record.Verdict)
+}
+
+func TestRewritesEnd(t *testing.T) {
+	w := newGateWorld(t)
+	w.in.Yes, w.plans, w.outcomes = true, nil, nil
+	for i := range 5 {
+		w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, fmt.Sprint(i))), append(w.outcomes, scratch.DidNotBuild)
+	}
+
+	record := w.run()
+
+	require.Len(t, w.ran, 3)
+	require.Empty(t, w.parked)
+	require.Equal(t, "--yes", record.Layer2.ApprovedBy)
+	require.Equal(t, verdict.NeedsEvidence, record.Verdict)
+}
+
+func TestWhatDecidesTheCoreSymptom(t *testing.T) {
+	const noPlan = scratch.Outcome("")
+	for name, c := range map[string]struct {
+		kind      verdict.Kind
+		read      verdict.Result
+		onPurpose bool
+		outcome   scratch.Outcome
+		want      verdict.Verdict
+		basis     verdict.Basis
+	}{
+		"an inconclusive run undoes a reading":   {verdict.KindRuntime, verdict.True, false, scratch.FailedOtherwise, verdict.NeedsEvidence, verdict.NoBasis},
+		"a pass without a control is no proof":   {verdict.KindTemplate, verdict.False, false, scratch.Passed, verdict.NeedsEvidence, verdict.NoBasis},
+		"a hook that was only read is run":       {verdict.KindHook, verdict.False, false, scratch.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"a clean run leaves a race's reading":    {verdict.KindBehavior, verdict.True, false, scratch.Passed, verdict.Confirmed, verdict.Read},
+		"a failing run confirms a race":          {verdict.KindBehavior, verdict.Unproven, false, scratch.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"with no plan a reading confirms":        {verdict.KindRuntime, verdict.True, false, noPlan, verdict.Confirmed, verdict.Read},
+		"with no plan a reading does not refute": {verdict.KindRuntime, verdict.False, false, noPlan, verdict.NeedsEvidence, verdict.NoBasis},
+		"with no plan nothing is by design":      {verdict.KindRuntime, verdict.True, true, noPlan, verdict.Confirmed, verdict.Read},
+		"what a run shows may be by design":      {verdict.KindRuntime, verdict.True, true, scratch.FailedAsClaimed, verdict.ByDesign, verdict.Read},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newGateWorld(t)
+			w.in.Yes, w.reading.Kind, w.reading.Result, w.outcomes[0] = true, c.kind, c.read, c.outcome
+			if c.onPurpose {
+				w.decisions = []verdict.Decision{{Holds: true, Claims: []int{1}, Evidence: w.reading.Evidence}}
+			}
+			if c.outcome == noPlan {
+				w.plans[0] = activities.PlanScratchResult{WhyNot: "no sandbox; install one"}
+			}
+
+			record := w.run()
+
+			require.Equal(t, c.want, record.Verdict)
+			require.Equal(t, c.basis, record.Basis)
+			if c.outcome == noPlan {
+				require.Equal(t, verdict.Layer2Needed, record.Layer2.State)
+				require.Contains(t, record.Notes, "Nothing was run: no sandbox; install one.")
+			}
+		})
+	}
+}
+
+func TestWhichRunsTakeASkeptic(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind            verdict.PlanKind
+		quoted, skeptic bool
+	}{
+		"a build that printed the reporter's error": {verdict.PlanBuild, true, false},
+		"a test whose failure a model described":    {verdict.PlanTest, false, true},
+		"a reproduction":                            {verdict.PlanReproduction, true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newGateWorld(t)
+			w.in.Yes, w.plans[0] = true, gatePlan(c.kind, "test")
+			w.plans[0].Quoted = c.quoted
+			require.Equal(t, verdict.Confirmed, w.run().Verdict)
+			require.Equal(t, c.skeptic, w.contract.Criteria[0].Check == nil)
+		})
+	}
+}
+
+func TestTheStaticLayerPlansNothing(t *testing.T) {
+	w := newGateWorld(t)
+	w.in.Yes, w.in.Case.Layers, w.reading.Result = true, verdict.Static, verdict.Unproven
+
+	layer2 := w.run().Layer2
+
+	require.Empty(t, w.asked)
+	require.Equal(t, verdict.Layer2{State: verdict.Layer2Needed, Claims: []int{1}, WouldRun: "go test"}, layer2)
+}
