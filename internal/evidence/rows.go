@@ -49,8 +49,11 @@ func Rows(ctx context.Context, view *gitrepo.View, repo string, report intake.Re
 			if err != nil {
 				return nil, err
 			}
-			if claim != nil && !slices.ContainsFunc(rows, func(earlier verdict.Claim) bool { return repeats(*claim, earlier) }) {
-				claim.Text = verdict.Clip(ref.Text, 200)
+			if claim == nil {
+				continue
+			}
+			claim.Text = verdict.Clip(ref.Text, 200)
+			if !slices.ContainsFunc(rows, func(earlier verdict.Claim) bool { return repeats(*claim, earlier) }) {
 				rows = append(rows, *claim)
 			}
 		}
@@ -61,9 +64,10 @@ func Rows(ctx context.Context, view *gitrepo.View, repo string, report intake.Re
 	return rows, nil
 }
 
-// repeats reports whether a row shows nothing that an earlier one does not.
+// repeats reports whether an earlier, more decisive row has the same words or
+// shows the same thing.
 func repeats(claim, earlier verdict.Claim) bool {
-	return claim.How == earlier.How && slices.EqualFunc(claim.Evidence, earlier.Evidence, func(a, b verdict.Evidence) bool { return a.String() == b.String() })
+	return claim.Text == earlier.Text || claim.How == earlier.How && slices.EqualFunc(claim.Evidence, earlier.Evidence, func(a, b verdict.Evidence) bool { return a.String() == b.String() })
 }
 
 // references returns those of one kind that are looked up, inner frames first.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -76,8 +77,11 @@ func (r *reading) soughtRow(ctx context.Context, s *sought) (*verdict.Claim, err
 	switch {
 	case s == nil:
 		return nil, nil
+	case s.fits(s.now.best) && s.symbol != "" && s.now.best.score == used:
+		// Some code uses the name, which need not be the code that the reporter means.
+		return r.foundRow(verdict.Unproven, s.symbol, s.now.best, ", but no definition was found"), nil
 	case s.fits(s.now.best):
-		return r.foundRow(s.symbol, s.now.best, ""), nil
+		return r.foundRow(verdict.True, s.symbol, s.now.best, ""), nil
 	case !s.fits(s.then.best):
 		return nil, nil
 	}
@@ -92,14 +96,14 @@ func (r *reading) soughtRow(ctx context.Context, s *sought) (*verdict.Claim, err
 	return r.goneRow(ctx, file, s.then.best, what)
 }
 
-func (r *reading) foundRow(symbol string, h hit, note string) *verdict.Claim {
+func (r *reading) foundRow(result verdict.Result, symbol string, h hit, note string) *verdict.Claim {
 	verb := symbol + " is defined"
 	if symbol == "" {
 		verb = "the message is written"
 	} else if h.score == used {
 		verb = symbol + " occurs"
 	}
-	return row(verdict.True, fmt.Sprintf("%s at %s:%d%s", verb, h.path, h.line, note), quoteOf(r.head, h.path, h.line, h.text))
+	return row(result, fmt.Sprintf("%s at %s:%d%s", verb, h.path, h.line, note), quoteOf(r.head, h.path, h.line, h.text))
 }
 
 // symbolRow checks a symbol that a frame or a sentence places in one of our files.
@@ -108,14 +112,14 @@ func (r *reading) symbolRow(ctx context.Context, file place, ref intake.Referenc
 	if name == "" || strings.HasPrefix(ref.Symbol, "<") {
 		return nil, nil
 	}
-	now, err := r.findIn(ctx, r.head, file.now, name)
+	now, err := r.findIn(ctx, r.head, file.now, name, ref.Line)
 	if err != nil || now.score > 0 {
-		return r.foundRow(name, now, r.renamed(file)), err
+		return r.foundRow(verdict.True, name, now, r.renamed(file)), err
 	}
 	if elsewhere != nil && elsewhere.fits(elsewhere.now.best) {
-		return r.foundRow(name, elsewhere.now.best, ", not in "+ref.Path), nil
+		return r.foundRow(verdict.Unproven, name, elsewhere.now.best, ", not in "+ref.Path), nil
 	}
-	then, err := r.findIn(ctx, file.since, file.then, name)
+	then, err := r.findIn(ctx, file.since, file.then, name, ref.Line)
 	switch {
 	case err != nil:
 		return nil, err
@@ -127,12 +131,19 @@ func (r *reading) symbolRow(ctx context.Context, file place, ref intake.Referenc
 	return r.quoteRow(ctx, file, name, ref.Line)
 }
 
-func (r *reading) findIn(ctx context.Context, commit, file, name string) (hit, error) {
+// findIn finds name in one file. Of several definitions it takes the last one
+// above line, which is the one that a frame at that line is in.
+func (r *reading) findIn(ctx context.Context, commit, file, name string, line int) (hit, error) {
 	if file == "" {
 		return hit{}, nil
 	}
 	content, err := r.content(ctx, commit, file)
-	p := symbolProbe(r.project, "", name)
-	p.read(file, content)
-	return p.best, err
+	above, anywhere := symbolProbe(r.project, "", name), symbolProbe(r.project, "", name)
+	above.latest = true
+	lines := bytes.SplitAfter(content, []byte("\n"))
+	if above.read(file, bytes.Join(lines[:min(max(line, 0), len(lines))], nil)); above.best.score > used {
+		return above.best, err
+	}
+	anywhere.read(file, content)
+	return anywhere.best, err
 }

@@ -95,3 +95,25 @@ func TestRows(t *testing.T) {
 	}, hows[:len(hows)-1])
 	require.Equal(t, verdict.KindVersion, rows[len(rows)-1].Kind)
 }
+
+func TestRowsOfFramesPermalinksAndDiffs(t *testing.T) {
+	r := gittest.New(t)
+	const shapes = "class Circle:\n    def area(self):\n        return pi * self.r ** 2\n\nclass Square:\n    def area(self):\n        return self.side * scale_factor\n"
+	commit := r.Commit("start", files{"widget/shapes.py": shapes})
+	view := r.View(commit)
+	for body, want := range map[string]struct {
+		result verdict.Result
+		line   int
+	}{
+		"```\nTraceback (most recent call last):\n  File \"/v/site-packages/widget/shapes.py\", line 7, in area\nNameError\n```":                              {verdict.True, 6},
+		"See https://github.com/acme/widget/blob/" + commit + "/widget/shapes.py#L3":                                                                          {verdict.True, 3},
+		"```diff\n--- a/widget/shapes.py\n+++ b/widget/shapes.py\n@@ -7 +7 @@\n-        return self.side * scale_factor\n+        return self.side ** 2\n```": {verdict.True, 7},
+		"I think `scale_factor` is never set.": {verdict.Unproven, 7},
+	} {
+		rows, err := Rows(t.Context(), view, repo, read("fails", body), verdict.Baseline{})
+		require.NoError(t, err)
+		require.NotEmpty(t, rows, body)
+		requireCited(t, view, rows[0])
+		require.Equal(t, []any{want.result, want.line}, []any{rows[0].Result, rows[0].Evidence[0].Line}, body)
+	}
+}

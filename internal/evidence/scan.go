@@ -26,7 +26,9 @@ type probe struct {
 	needles []string
 	// score rates a line; 0 is no fit.
 	score func(path string, content []byte, line string) int
-	best  hit
+	// latest makes the later of two equal lines the best.
+	latest bool
+	best   hit
 }
 
 type hit struct {
@@ -84,7 +86,8 @@ func (p *probe) read(name string, content []byte) {
 				continue
 			}
 			text := strings.TrimPrefix(string(line), "\uFEFF")
-			if score := p.score(name, content, text); score > p.best.score && !trivial(fold(text)) {
+			score := p.score(name, content, text)
+			if better := score > p.best.score || p.latest && score > 0 && score == p.best.score; better && !trivial(fold(text)) {
 				p.best = hit{name, bytes.Count(content[:start], []byte("\n")) + 1, fold(text), score}
 			}
 		}
