@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,11 +132,14 @@ func (v *View) resolveName(ctx context.Context, name string) (string, error) {
 			return tag.Commit, nil
 		}
 	}
-	if name = strings.ToLower(name); len(name) < 7 || strings.Trim(name, "0123456789abcdef") != "" {
+	if name = strings.ToLower(name); len(name) < 7 || len(name) > 64 || strings.Trim(name, "0123456789abcdef") != "" {
 		return "", nil
 	}
 	hash, err := v.Repo.Resolve(ctx, name)
-	if err != nil || !strings.HasPrefix(hash, name) {
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return "", err // git was killed or did not start, which says nothing of the commit
+	}
+	if !strings.HasPrefix(hash, name) {
 		return "", ctx.Err()
 	}
 	beyond, err := v.Repo.Log(ctx, LogQuery{From: []string{hash}, Not: v.Tips(), Max: 1})

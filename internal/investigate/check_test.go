@@ -216,7 +216,7 @@ func TestCheckEndsWhateverTheModelDoes(t *testing.T) {
 		"a NUL in a commit":   call("diff", obj{"commit": "v1\x00"}),
 		"a NUL in a search":   call("search", obj{"text": "a\x00b"}),
 		"a newline in a path": call("read", obj{"path": "mean.go\nREADME.md"}),
-		"a huge commit name":  call("list", obj{"at": strings.Repeat("v", 140_000)}),
+		"a huge commit name":  call("list", obj{"at": strings.Repeat("a", 140_000)}),
 		"a broken expression": call("search", obj{"text": "(", "regexp": true}),
 		"an option as a path": call("log", obj{"path": "--all"}),
 	} {
