@@ -1,11 +1,15 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/investigate"
 	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/scratch"
@@ -32,7 +36,8 @@ type PlanScratchResult struct {
 	Digest string        `json:"digest,omitempty"`
 	// Files cite the plan's files, which are in the store.
 	Files []verdict.Evidence `json:"files,omitempty"`
-	// Quoted is set when the plan expects an error that the thread quotes.
+	// Quoted is set when the plan runs the very build or test that is said to fail,
+	// and expects an error that the thread quotes.
 	Quoted bool `json:"quoted,omitempty"`
 	// WhyNot holds the cause and the remedy.
 	WhyNot string        `json:"why_not,omitempty"`
@@ -61,7 +66,7 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	if err != nil || result.Plan == nil {
 		return result, scratchFailure(err)
 	}
-	result.Digest, result.Quoted = result.Plan.Digest(), result.Plan.Expect != "" && s.report.Says(result.Plan.Expect)
+	result.Digest, result.Quoted = result.Plan.Digest(), quoted(s.report, in.Claim, *result.Plan)
 	for _, file := range result.Plan.Files {
 		hash := store.Hash([]byte(file.Content))
 		if err := a.Store.Put(ctx, store.FileKey(hash), []byte(file.Content)); err != nil {
@@ -72,10 +77,26 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	return result, nil
 }
 
+// quoted keeps a build that some passing remark mentions from standing in for a
+// core symptom of another kind.
+func quoted(report intake.Report, core verdict.Claim, plan verdict.Plan) bool {
+	reported := core.Kind == verdict.KindTemplate
+	if plan.Test != "" {
+		reported = strings.Contains(core.Text, plan.Test)
+	}
+	return reported && plan.Expect != "" && report.Says(plan.Expect)
+}
+
 // control returns the code that the reporter saw or, with that unknown, the
-// parent of the commit that a model read as the fix.
+// parent of the commit that a model read as the fix. Where the reporter saw the
+// checked commit itself, a version that is said to work makes a better control.
 func control(ctx context.Context, s *subject, in PlanScratchInput) (string, error) {
-	if saw := in.Background.Baseline.Commit; saw != "" || in.Claim.FixedBy == nil {
+	saw := in.Background.Baseline.Commit
+	if saw == in.Case.Source.Commit {
+		working, err := evidence.LastWorking(ctx, s.view, in.Case.Source.Repo, s.report)
+		return cmp.Or(working, saw), err
+	}
+	if saw != "" || in.Claim.FixedBy == nil {
 		return saw, nil
 	}
 	return s.view.Repo.Resolve(ctx, in.Claim.FixedBy.Commit+"^")

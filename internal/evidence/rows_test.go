@@ -117,3 +117,19 @@ func TestRowsOfFramesPermalinksAndDiffs(t *testing.T) {
 		require.Equal(t, []any{want.result, want.line}, []any{rows[0].Result, rows[0].Evidence[0].Line}, body)
 	}
 }
+
+func TestLastWorking(t *testing.T) {
+	r := gittest.New(t)
+	at := map[string]string{}
+	for _, tag := range []string{"v1.1.0", "v1.2.0", "v1.3.0"} {
+		at[tag] = r.Commit(tag, nil)
+		r.Git("tag", tag)
+	}
+	for body, tag := range map[string]string{
+		"Broken on v1.3.0. It worked in v1.1.0. It worked in v1.2.0 too.": "v1.2.0", "v1.1.0 was fine.": "v1.1.0", "Broken on v1.2.0.": "",
+	} {
+		commit, err := LastWorking(t.Context(), r.View("HEAD"), repo, read("fails", body))
+		require.NoError(t, err)
+		require.Equal(t, at[tag], commit, body)
+	}
+}
