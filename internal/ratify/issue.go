@@ -1,6 +1,7 @@
 package ratify
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -36,7 +37,8 @@ func definition(issueType verdict.IssueType, draft verdict.Draft) string {
 			shared = "Issue #%d asks for the same thing"
 		}
 		return fmt.Sprintf(shared+", so that one change would settle both; like wording is not enough. "+
-			"That issue was not fixed, was not closed as stale and is not itself a duplicate.", draft.Original.Issue)
+			"That issue (state: %s) was not fixed, was not closed as stale and is not itself a duplicate; having been declined is no obstacle.",
+			draft.Original.Issue, cmp.Or(draft.Original.State, "unknown"))
 	case verdict.AlreadyFixed:
 		return fmt.Sprintf("The core symptom was true in the code that the reporter saw, it is false at the checked commit, "+
 			"and commit %s explains why, in whole and not in part.", draft.FixedBy.Commit) + nothingElse
