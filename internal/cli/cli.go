@@ -118,12 +118,17 @@ Exit codes:
 	}
 	root.AddCommand(
 		sh.issueCommand(),
+		sh.ratifyCommand(),
+		sh.approveCommand(),
+		sh.denyCommand(),
 		sh.runsCommand(),
 		sh.showCommand(),
 		sh.cancelCommand(),
 		sh.recheckCommand(),
 		sh.serveCommand(),
+		sh.mcpCommand(),
 		sh.doctorCommand(),
+		sh.demoCommand(),
 	)
 	return root
 }
