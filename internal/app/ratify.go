@@ -32,6 +32,8 @@ type RatifyRequest struct {
 	// the commands that base's config names, and may cite no file outside the
 	// repository.
 	Untrusted bool
+	// NoLooseFiles reads no evidence from outside git, for a contract with no folder.
+	NoLooseFiles bool
 }
 
 // Ratify returns the judgement of a result: the stored one if it may be reused,

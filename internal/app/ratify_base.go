@@ -20,12 +20,24 @@ type base struct {
 	movable bool
 }
 
+// Base returns the commit that --base names in clone or, with no name, the default
+// branch. It is empty if the clone shows none.
+func (a *App) Base(ctx context.Context, clone Target, name string) (string, error) {
+	found, err := (&submission{App: a, req: RatifyRequest{Base: name}, clone: clone}).trustedBase(ctx)
+	return found.commit, err
+}
+
 // trustedBase finds a base without asking the contract: the caller's, or else the
 // default branch if the clone shows one.
 func (s *submission) trustedBase(ctx context.Context) (base, error) {
 	if name := s.req.Base; name != "" {
-		// A branch comes first, or a new tag of the same name would replace it.
-		commit, _, err := s.resolve(ctx, "refs/heads/"+name, name, "refs/remotes/origin/"+name)
+		// The executor can make a branch or a tag of any name. So a remote's branch
+		// comes before a local one, that before a tag, and a hash is only a hash.
+		revisions := []string{"refs/remotes/" + name, "refs/heads/" + name, name, "refs/remotes/origin/" + name}
+		if gitrepo.IsHash(name) {
+			revisions = []string{name}
+		}
+		commit, _, err := s.resolve(ctx, revisions...)
 		if err == nil && commit == "" {
 			err = BadInput("--base: %q is not a commit in %s; fetch it, or name another", name, s.clone.Repo.Dir())
 		}
@@ -89,7 +101,25 @@ func (s *submission) settleBase(ctx context.Context) error {
 	if inside {
 		s.note("The base already holds the result, so nothing that the result did could be set aside.")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.noteIgnored(ctx)
+}
+
+// noteIgnored says where the result's contract or config is not the one in use.
+func (s *submission) noteIgnored(ctx context.Context) error {
+	trusted, err := s.result.Repo.Tree(ctx, s.base.commit)
+	result, otherErr := s.result.Repo.Tree(ctx, s.result.Source.Commit)
+	if err = errors.Join(err, otherErr); err != nil {
+		return err
+	}
+	for _, path := range result.Differences(trusted) {
+		if path == s.kept || path == config.FileName {
+			s.note("The result's %s differs from the base's, and was not used.", path)
+		}
+	}
+	return nil
 }
 
 // holdsResult reports whether the result is part of b. If the executor could have

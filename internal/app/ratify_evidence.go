@@ -16,7 +16,7 @@ import (
 // storeEvidence fixes, by its hash, each cited file that lies outside git. One
 // that is nowhere is left for the run to report as missing.
 func (s *submission) storeEvidence(ctx context.Context) error {
-	if s.req.Untrusted {
+	if s.req.Untrusted || s.req.NoLooseFiles {
 		return nil
 	}
 	for _, reference := range s.in.Contract.Evidence {
