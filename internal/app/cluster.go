@@ -68,7 +68,12 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 	}
 	options.Logger = temporalLogger()
 	cluster.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
-	if cluster.Client, err = client.DialContext(ctx, options); err != nil {
+	if cluster.Embedded() {
+		cluster.Client, err = dialEmbedded(ctx, options)
+		if err != nil {
+			return nil, fmt.Errorf("connecting to the engine in %s: %w; run the same command again", cluster.host.dir, err)
+		}
+	} else if cluster.Client, err = client.DialContext(ctx, options); err != nil {
 		return nil, fmt.Errorf("connecting to Temporal at %s: %w; check TEMPORAL_ADDRESS, or unset it to use the embedded engine", options.HostPort, err)
 	}
 	if !cluster.Embedded() {
@@ -79,6 +84,18 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 	}
 	a.cluster = cluster
 	return cluster, nil
+}
+
+// dialEmbedded tries more than once, because the server's host may exit during the
+// client's first call, which is the one that the SDK does not retry.
+func dialEmbedded(ctx context.Context, options client.Options) (client.Client, error) {
+	const tries = 5
+	for try := 1; ; try++ {
+		c, err := client.DialContext(ctx, options)
+		if err == nil || try == tries || ctx.Err() != nil {
+			return c, err
+		}
+	}
 }
 
 func embeddedOptions(ctx context.Context, h *host) (client.Options, error) {
