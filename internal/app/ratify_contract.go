@@ -50,7 +50,7 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 		if again {
 			from = s.base
 		}
-		s.note("The contract is %s as %s has it, whatever the result did to it.", s.kept, from.name)
+		s.note("The contract is %s as %s has it.", s.kept, from.name)
 	}
 	return s.settleBase(ctx)
 }

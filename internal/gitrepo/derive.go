@@ -56,26 +56,26 @@ func openHead(ctx context.Context, dir string) (*View, error) {
 type draft struct {
 	of  *Repo
 	dir string
-	// objects, shallow and index are the paths of those in the repository.
-	objects, shallow, index string
+	// These are the paths of the repository's own.
+	objects, shallow, index, exclude string
 	// options go before each git command, and env into its environment.
 	options, env []string
 }
 
 func (r *Repo) newDraft(ctx context.Context, folder string) (*draft, error) {
 	out, err := r.git(ctx, "rev-parse", "--show-object-format", "--path-format=absolute",
-		"--git-path", "objects", "--git-path", "shallow", "--git-path", "index")
+		"--git-path", "objects", "--git-path", "shallow", "--git-path", "index", "--git-path", "info/exclude")
 	if err != nil {
 		return nil, err
 	}
 	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
-	if len(fields) != 4 {
+	if len(fields) != 5 {
 		return nil, fmt.Errorf("git rev-parse printed %q; git 2.31 or later is needed", out)
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	d := &draft{of: r, objects: fields[1], shallow: fields[2], index: fields[3]}
+	d := &draft{of: r, objects: fields[1], shallow: fields[2], index: fields[3], exclude: fields[4]}
 	if d.dir, err = os.MkdirTemp(folder, "draft-"); err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (d *draft) publish(ctx context.Context, dir, head string, trees []*Tree) (*
 	err := errors.Join(
 		os.WriteFile(filepath.Join(d.dir, "HEAD"), []byte(head+"\n"), 0o600),
 		os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600),
-		d.adopt(d.shallow),
+		d.adopt(d.shallow, ""),
 	)
 	if err != nil {
 		return nil, err
@@ -151,17 +151,17 @@ func (d *draft) commit(ctx context.Context, parent string, when int64, tree *Tre
 	return d.git(ctx, text, "hash-object", "-t", "commit", "-w", "--stdin")
 }
 
-// adopt copies a file of the repository, if it exists. The copy keeps its time,
-// by which git tells whether an index may be believed.
-func (d *draft) adopt(path string) error {
+// adopt copies a file of the repository, if it exists, into a folder of the draft.
+// The copy keeps its time, by which git tells whether an index may be believed.
+func (d *draft) adopt(path, folder string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	content, readErr := os.ReadFile(path)
-	if err = errors.Join(err, readErr); err != nil {
+	if err = errors.Join(err, readErr, os.MkdirAll(filepath.Join(d.dir, folder), 0o700)); err != nil {
 		return err
 	}
-	copied := filepath.Join(d.dir, filepath.Base(path))
+	copied := filepath.Join(d.dir, folder, filepath.Base(path))
 	return errors.Join(os.WriteFile(copied, content, 0o600), os.Chtimes(copied, info.ModTime(), info.ModTime()))
 }

@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -47,20 +48,8 @@ func (r *Repo) Uncommitted(ctx context.Context, folder, head string) ([]string, 
 func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) (tree *Tree, changed []string, err error) {
 	root := d.of.WorkTree(ctx)
 	d.options = append(d.of.workTreeSettings(ctx), "-C", root, "--work-tree", root)
-	paths, hidden, err := d.listWorkTree(ctx, root)
+	paths, err := d.copyIndex(ctx, root)
 	if err != nil {
-		return nil, nil, err
-	}
-	shared, _ := filepath.Glob(filepath.Join(filepath.Dir(d.index), "sharedindex.*")) // a path that is no pattern has none
-	for _, file := range append(shared, d.index) {
-		if err := d.adopt(file); err != nil {
-			return nil, nil, err
-		}
-	}
-	// Only this step may need the repository's objects: it expands a sparse index.
-	d.env = []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + d.objects}
-	_, err = d.git(ctx, hidden, "update-index", "--no-split-index", "--force-write-index", "--force-remove", "-z", "--stdin")
-	if d.env = nil; err != nil {
 		return nil, nil, err
 	}
 	if _, err := d.git(ctx, paths, slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})...); err != nil {
@@ -84,13 +73,32 @@ func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) 
 	return tree, tree.Differences(committed), nil
 }
 
+// copyIndex gives the draft a plain copy of the index, and returns the paths to stage.
+func (d *draft) copyIndex(ctx context.Context, root string) (string, error) {
+	shared, _ := filepath.Glob(filepath.Join(filepath.Dir(d.index), "sharedindex.*")) // a path that is no pattern has none
+	err := d.adopt(d.exclude, "info")
+	for _, file := range append(shared, d.index) {
+		err = errors.Join(err, d.adopt(file, ""))
+	}
+	if err != nil {
+		return "", err
+	}
+	// Only these steps may need the repository's objects, to expand a sparse index.
+	d.env = []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + d.objects}
+	defer func() { d.env = nil }()
+	paths, hidden, err := d.listWorkTree(ctx, root)
+	if err == nil {
+		_, err = d.git(ctx, hidden, "update-index", "--no-split-index", "--force-write-index", "--force-remove", "-z", "--stdin")
+	}
+	return paths, err
+}
+
 // listWorkTree returns the paths to stage and, of those, the ones whose changes
 // the index is told to overlook. Each path ends in a NUL.
 func (d *draft) listWorkTree(ctx context.Context, root string) (paths, hidden string, err error) {
-	list := []string{"--git-dir", d.of.gitDir, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"}
-	out, err := output(ctx, command(ctx, slices.Concat(d.options, list)...))
+	out, err := d.git(ctx, "", "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
 	var tracked, untracked, overlooked strings.Builder
-	for record := range strings.SplitSeq(string(out), "\x00") {
+	for record := range strings.SplitSeq(out, "\x00") {
 		tag, path, _ := strings.Cut(record, " ")
 		switch {
 		case path == "" || strings.HasSuffix(path, "/"): // another repository inside this one

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -188,16 +187,7 @@ func (p Project) checkout(ctx context.Context, c Checkout) (source, error) {
 	if err != nil {
 		return src, err
 	}
-	truth := &gitrepo.Tree{Entries: slices.DeleteFunc(slices.Clone(base.Entries), func(e gitrepo.Entry) bool { return !c.GroundTruth(e.Path) })}
-	entries := slices.Clone(truth.Entries)
-	for _, entry := range src.Entries {
-		// A file or link in place of a folder of ground truth goes too, and the reverse.
-		if _, displaces := nearest(truth, entry.Path, "."); !c.GroundTruth(entry.Path) && !truth.Has(entry.Path) && !displaces {
-			entries = append(entries, entry)
-		}
-	}
-	slices.SortFunc(entries, func(a, b gitrepo.Entry) int { return strings.Compare(a.Path, b.Path) })
-	src.Tree = &gitrepo.Tree{Entries: entries}
+	src.Tree = src.Overlay(base.Tree, c.GroundTruth)
 	return src, nil
 }
 

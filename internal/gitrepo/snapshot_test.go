@@ -1,0 +1,103 @@
+package gitrepo_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+)
+
+// backdate makes any later touch of a file under dir show, and returns a function
+// that lists them with their sizes and times.
+func backdate(t *testing.T, dir string) func() []string {
+	list := func(each func(path string)) (files []string) {
+		require.NoError(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+			if err == nil && !info.IsDir() {
+				each(path)
+				files = append(files, fmt.Sprint(path, info.Size(), info.ModTime()))
+			}
+			return err
+		}))
+		return files
+	}
+	list(func(path string) { require.NoError(t, os.Chtimes(path, gittest.Start, gittest.Start)) })
+	return func() []string { return list(func(string) {}) }
+}
+
+func snapshotOf(t *testing.T, repo *gittest.Repo) (snapshot, head *gitrepo.View) {
+	head = repo.View("HEAD")
+	snapshot, err := head.Repo.Snapshot(t.Context(), t.TempDir(), head.Head.Hash)
+	require.NoError(t, err)
+	return snapshot, head
+}
+
+func TestSnapshotHoldsTheWorkAndLeavesNoTrace(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{
+		".gitignore": "*.env\n", ".gitattributes": "* filter=spy\n", "same/a": "a", "edited": "old", "gone": "x", "assumed": "old", "skipped": "old", "swap/f": "f",
+	})
+	clean, head := snapshotOf(t, repo)
+	require.Equal(t, head.Head.Hash, clean.Head.Hash)
+
+	repo.Git("update-index", "--assume-unchanged", "assumed")
+	repo.Git("update-index", "--skip-worktree", "skipped")
+	repo.Git("update-index", "--split-index")
+	require.NoError(t, os.Remove(filepath.Join(repo.Dir, "gone")))
+	require.NoError(t, os.RemoveAll(filepath.Join(repo.Dir, "swap")))
+	repo.Write(gittest.Files{"edited": "new", "assumed": "new", "skipped": "new", "new dir/é": "a", "swap": "file", "secret.env": "key", "private": "", ".git/info/exclude": "private\n"})
+	marker := filepath.Join(t.TempDir(), "ran")
+	repo.Git("config", "filter.spy.clean", "touch "+marker)
+	repo.Git("config", "core.fsmonitor", "touch "+marker)
+	state := backdate(t, filepath.Join(repo.Dir, ".git"))
+	before := state()
+
+	snapshot, _ := snapshotOf(t, repo)
+	again, _ := snapshotOf(t, repo)
+	uncommitted, err := head.Repo.Uncommitted(t.Context(), t.TempDir(), head.Head.Hash)
+
+	require.NoError(t, err)
+	require.Equal(t, []string{"assumed", "edited", "gone", "new dir/é", "skipped", "swap", "swap/f"}, uncommitted)
+	require.Equal(t, uncommitted, snapshot.Tree.Differences(head.Tree))
+	require.Equal(t, snapshot.Head.Hash, again.Head.Hash)
+	require.Equal(t, []string{head.Head.Hash}, snapshot.Head.Parents)
+	for path, want := range map[string]string{"edited": "new", "same/a": "a"} {
+		content, err := snapshot.Repo.File(t.Context(), snapshot.Head.Hash, path)
+		require.NoError(t, err)
+		require.Equal(t, want, string(content))
+	}
+	require.Equal(t, before, state())
+	require.NoFileExists(t, marker)
+}
+
+func TestSnapshotOfUnusualCheckouts(t *testing.T) {
+	for name, checkOut := range map[string]func(repo *gittest.Repo, dir string){
+		"linked":  func(repo *gittest.Repo, dir string) { repo.Git("worktree", "add", "-q", dir) },
+		"shallow": func(repo *gittest.Repo, dir string) { repo.Git("clone", "-q", "--depth=1", "file://"+repo.Dir, dir) },
+		"CRLF":    func(repo *gittest.Repo, dir string) { repo.Git("clone", "-q", "-c", "core.autocrlf=true", ".", dir) },
+		"sparse": func(repo *gittest.Repo, dir string) {
+			repo.Git("clone", "-q", ".", dir)
+			repo.Git("-C", dir, "sparse-checkout", "set", "--sparse-index", "near")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo, dir := gittest.New(t), filepath.Join(t.TempDir(), "checkout")
+			repo.Commit("Start", gittest.Files{"near/a": "a\n"})
+			repo.Commit("More", gittest.Files{"far/b": "b\n"})
+			checkOut(repo, dir)
+			repo.Dir = dir
+			repo.Write(gittest.Files{"near/new": "c\n"})
+
+			snapshot, head := snapshotOf(t, repo)
+
+			require.Equal(t, []string{"near/new"}, snapshot.Tree.Differences(head.Tree))
+			_, err := snapshot.Repo.Log(t.Context(), gitrepo.LogQuery{From: []string{snapshot.Head.Hash}})
+			require.NoError(t, err)
+		})
+	}
+}
