@@ -52,7 +52,7 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	}
 	runner, err := a.caseRunner(ctx, in.Case, s, in.Case.NoSandbox)
 	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
-		return PlanScratchResult{WhyNot: refusal.Reason + "; then verify again with --fresh"}, nil
+		return PlanScratchResult{WhyNot: refusal.Reason + ". Afterwards, verify again with --fresh"}, nil
 	}
 	if err != nil {
 		return PlanScratchResult{}, err

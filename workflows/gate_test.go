@@ -219,19 +219,20 @@ func TestGateIgnoresAnAnswerInTheTaskThatShowsThePlan(t *testing.T) {
 func TestGateIgnoresAnAnswerThatOvertakesTheTimer(t *testing.T) {
 	w := newGateWorld(t)
 	var layer2 verdict.Layer2
+	var taken *Approval
 	w.signalAt(time.Minute, w.approval(0))
-	w.env.ExecuteWorkflow(func(ctx workflow.Context) (*Approval, error) {
+	w.env.ExecuteWorkflow(func(ctx workflow.Context) (err error) {
 		deadline := workflow.Now(ctx).Add(time.Hour)
 		// No process is up, so the answer is first read once the deadline has passed.
 		if err := workflow.Sleep(ctx, 2*time.Hour); err != nil {
-			return nil, err
+			return err
 		}
 		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &layer2}
-		return g.await(ctx, w.plans[0].Digest, deadline)
+		taken, err = g.await(ctx, w.plans[0].Digest, deadline)
+		return err
 	})
 
-	var taken *Approval
-	require.NoError(t, w.env.GetWorkflowResult(&taken))
+	require.NoError(t, w.env.GetWorkflowError())
 	require.Nil(t, taken)
 	require.Equal(t, []verdict.Answer{{Approval: w.approval(0), Ignored: "it was received after the deadline"}}, layer2.Answers)
 }

@@ -72,7 +72,7 @@ func (v *verification) goWithoutRun(reading verdict.Claim, whyNot string) {
 	if reading.Decided() {
 		reading = reading.Unprove(fmt.Sprintf("a model read it as %s, which was not run: %s", reading.Result, reading.How))
 	}
-	reading.Needs = "It takes a run to decide this, but " + whyNot + "."
+	reading.Needs = "It takes a run to decide this, and none was made: " + whyNot + "."
 	v.record.Claims[reading.N-1] = reading
 }
 

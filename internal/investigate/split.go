@@ -42,7 +42,7 @@ func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
 // Recognised returns the split of a report whose core symptom code found a way to
 // run. Whatever else the thread says may be a failure that has no row.
 func Recognised(report intake.Report, found scratch.Recognised) Split {
-	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Approve a run of it."}
+	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Verify again, and approve the plan."}
 	return Split{
 		Type: verdict.Bug, CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
 		SymptomDropped: !evidence.OnlyAboutRun(report, found.Request.Test, found.Request.Expect),

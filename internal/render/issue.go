@@ -17,7 +17,11 @@ func Issue(w io.Writer, r verdict.Record, s Style) error {
 	p, src := newPage(s), sourceOf(r)
 	p.line(join(" · ", issueNumber("Issue", r.Issue).in(bold), prose(r.Title).in(bold),
 		cat(own("checked at "), short(r.Commit)), cat(own("layers: "), prose(r.Layers))))
-	p.field("Verdict", status(r.Verdict))
+	if r.Layer2.State == verdict.Layer2Waiting {
+		p.field("Verdict", cat(status(r.Verdict), own(" (provisional)")))
+	} else {
+		p.field("Verdict", status(r.Verdict))
+	}
 	p.field("Core symptom", orElse(prose(r.CoreSymptom), "none identified"))
 	p.field("Basis", basis(r.Basis))
 	if r.Type != verdict.Bug {

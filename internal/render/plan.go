@@ -40,17 +40,22 @@ type listing struct {
 	lines []string
 }
 
+// add breaks text at the edge, even inside a word, and keeps all its spaces.
 func (l *listing) add(lead, text string) {
-	indent := min(len(lead), l.width/2)
-	for line := range strings.SplitSeq(ansi.Hardwrap(Plain(text), l.width-indent, true), "\n") {
+	l.put(lead, strings.Split(ansi.Hardwrap(Plain(text), l.width-len(lead), true), "\n"))
+}
+
+func (l *listing) put(lead string, lines []string) {
+	continued := strings.Repeat(" ", len(lead)-2) + "» "
+	for _, line := range lines {
 		l.lines = append(l.lines, strings.TrimRight(lead+line, " "))
-		lead = strings.Repeat(" ", max(indent-2, 0)) + "» "
+		lead = continued
 	}
 }
 
 func (l *listing) field(label, text string) {
-	if text != "" {
-		l.add(fmt.Sprintf("%-9s", label+":"), text)
+	if lead := fmt.Sprintf("%-9s", label+":"); text != "" {
+		l.put(lead, wrap(Plain(text), l.width-len(lead), l.width-len(lead)))
 	}
 }
 
@@ -109,7 +114,7 @@ func (l *listing) script(script verdict.Script) {
 		if len(marks) > 0 {
 			line = "[" + strings.Join(marks, ", ") + "] " + line
 		}
-		l.add(fmt.Sprintf("  %-9s", Plain(string(c.Stage))), line)
+		l.add(fmt.Sprintf("  %-9.8s", Plain(string(c.Stage))), line)
 	}
 }
 
