@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/investigate"
 	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/scratch"
