@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/reader"
@@ -81,9 +82,9 @@ func combine(results []verdict.CriterionResult) verdict.CriterionResult {
 // checksum byte for byte.
 func checkContent(check verdict.Check, file verdict.Evidence, content []byte) []verdict.CriterionResult {
 	var results []verdict.CriterionResult
-	text := strings.ReplaceAll(string(reader.AsText(content)), "\r\n", "\n")
+	text := canonical(string(reader.AsText(content)))
 	look := func(sought string, wanted bool) {
-		before, _, holds := strings.Cut(text, strings.ReplaceAll(sought, "\r\n", "\n"))
+		before, _, holds := strings.Cut(text, canonical(sought))
 		cited, says := file, "lacks"
 		switch {
 		case holds:
@@ -106,6 +107,9 @@ func checkContent(check verdict.Check, file verdict.Evidence, content []byte) []
 	}
 	return results
 }
+
+// canonical gives one spelling to line ends and to accented letters.
+func canonical(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // fits validates a JSON document. The schema has no loader, so a reference to
 // another document is never fetched.

@@ -37,9 +37,11 @@ func TestChecksThatRunNothing(t *testing.T) {
 	require.NoError(t, os.Symlink("a.txt", filepath.Join(repo.Dir, "link")))
 	repo.Commit("Link", nil)
 	b := newBench(t, repo, "golden")
+	b.outside("menu", "cafe\u0301")
 	b.outside("run.log", "\xff\xfeo\x00k\x00")
 
 	for check, want := range map[string]verdict.Outcome{
+		"{file: menu, lacks: caf\u00e9}":         fail,
 		"{file: a.txt}":                          pass,
 		"{file: gone}":                           fail,
 		"{file: gone, exists: false}":            pass,

@@ -33,7 +33,11 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 		out.Verdict = "REPROVADO"
 	}
 	for _, e := range r.EvidenceChecked {
-		out.Evidence = append(out.Evidence, e.String())
+		cited := e.String()
+		if e.Type == verdict.EvidenceQuote && e.Line == 0 { // a whole file
+			cited = e.Path + " at " + verdict.Short(e.Commit)
+		}
+		out.Evidence = append(out.Evidence, cited)
 	}
 	for _, h := range r.Holes {
 		out.Holes = append(out.Holes, furo(h))
