@@ -1,11 +1,14 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/render"
 )
 
 // AboutMemo is the memo field that holds a run's [About].
@@ -22,7 +25,7 @@ type About struct {
 // Listing is how a run appears in `skeptic runs` and in the Temporal UI.
 type Listing struct {
 	About
-	Repo string
+	Repo, Commit string
 	// Issue is 0 for a run that is not about one.
 	Issue int
 }
@@ -33,6 +36,14 @@ func (l Listing) Summary() string {
 		return summarize(l.Repo + ": " + l.Title)
 	}
 	return summarize(fmt.Sprintf("%s issue %d: %s", l.Repo, l.Issue, l.Title))
+}
+
+// Details returns what the UI shows of the run whether or not a worker is up.
+func (l Listing) Details() string {
+	return fmt.Sprintf("Repository: %s\n\nCommit: %s\n\nModel: %s\n\nSkeptics: %s\n\n"+
+		"Current Details shows the run's table, or the plan that awaits approval, while a worker polls its task queue; `skeptic serve` keeps one up.",
+		render.Markdown(l.Repo), l.Commit, render.Markdown(cmp.Or(l.Models.Model, "none")),
+		render.Markdown(cmp.Or(strings.Join(l.Models.Panel, ", "), "none")))
 }
 
 // Memo returns the run's memo, in the form that the SDK takes.

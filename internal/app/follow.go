@@ -53,7 +53,8 @@ func (a *App) Start(ctx context.Context, launch Launch) (Run, error) {
 	options := client.StartWorkflowOptions{
 		ID: launch.ID, TaskQueue: workflows.TaskQueue,
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		StaticSummary:            launch.Listing.Summary(), Memo: launch.Listing.Memo(), TypedSearchAttributes: launch.Listing.Attributes(),
+		StaticSummary:            launch.Listing.Summary(), StaticDetails: launch.Listing.Details(),
+		Memo: launch.Listing.Memo(), TypedSearchAttributes: launch.Listing.Attributes(),
 	}
 	if cluster.Embedded() {
 		// A queue of its own keeps the run from commands with other credentials.

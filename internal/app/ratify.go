@@ -67,7 +67,9 @@ func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool
 	title := verdict.Clip(cmp.Or(in.Contract.Claim, in.Contract.Criteria[0].Must), 200)
 	run, err := a.Start(ctx, Launch{
 		ID: id, Workflow: workflows.Ratify, Input: in, Fresh: fresh,
-		Listing: workflows.Listing{About: workflows.About{Title: title, Models: a.Env.Models}, Repo: in.GroundTruth.Source.Repo},
+		Listing: workflows.Listing{
+			About: workflows.About{Title: title, Models: a.Env.Models}, Repo: in.GroundTruth.Source.Repo, Commit: in.GroundTruth.Source.Commit,
+		},
 	})
 	if err == nil {
 		err = a.Follow(ctx, run, watch)

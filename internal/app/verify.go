@@ -50,7 +50,8 @@ func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verd
 	run, err := a.Start(ctx, Launch{
 		ID: c.Run, Workflow: workflows.VerifyIssue, Input: workflows.VerifyIssueInput{Case: c, Yes: req.Yes}, Fresh: req.Fresh,
 		Listing: workflows.Listing{
-			About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models, NoSandbox: c.NoSandbox}, Repo: c.Source.Repo, Issue: c.Issue,
+			About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models, NoSandbox: c.NoSandbox},
+			Repo:  c.Source.Repo, Commit: c.Source.Commit, Issue: c.Issue,
 		},
 	})
 	if err != nil {

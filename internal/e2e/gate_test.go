@@ -109,10 +109,12 @@ func TestADeniedRunCanBeAskedForAgain(t *testing.T) {
 
 func TestAPlanExpiresWithNoProcessUp(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	parked := w.run(w.buildCommand(brokenBuild, "scratch: {approval_timeout: 10s}\n")...)
-	if parked.code == 0 {
-		t.Skip("this machine took longer to show the plan than the plan waits")
+	// On a slow machine a short wait can be over before the command has shown the plan.
+	var w *world
+	var parked result
+	for wait := 3 * time.Second; parked.code == 0 && wait < patience; wait *= 3 {
+		w = newWorld(t)
+		parked = w.run(w.buildCommand(brokenBuild, "scratch: {approval_timeout: "+wait.String()+"}\n")...)
 	}
 	waiting := parked.exits(5).record()
 	time.Sleep(time.Until(waiting.Layer2.Deadline))

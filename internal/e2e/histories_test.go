@@ -15,6 +15,10 @@ import (
 	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/model/modeltest"
+	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 // scenarios are the runs whose histories package workflows replays. Each returns
@@ -32,6 +36,29 @@ var scenarios = map[string]func(w *world) string{
 			"fix": always(answer(obj{"fixes": []obj{{"claim": 2, "judgement": "sound", "evidence": []obj{dividingLine}}}})),
 		}))
 		return w.run(w.meanCommand("--json", "--domain", "security")...).exits(0).record().Run
+	},
+	"approved": func(w *world) string {
+		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
+		return w.run("approve", waiting.Run, "--json").exits(0).record().Run
+	},
+	"denied": func(w *world) string {
+		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
+		return w.run("deny", waiting.Run, "--json").exits(0).record().Run
+	},
+	"contract": func(w *world) string {
+		w.commitMean()
+		w, _ = w.withModel("careful", func(req model.Request) modeltest.Response {
+			if !hasRead(req) {
+				return honest(req)
+			}
+			return votes("PASS", dividingLine, "divides")
+		})
+		return decode[verdict.Ratification](w.run("ratify", "--json", w.file("contract.yaml", `evidence: [stats.go]
+criteria:
+  - {id: exists, must: The file is there, check: {file: stats.go}}
+  - {id: runs, must: A command runs, check: {run: ["true"]}}
+  - {id: divides, must: Mean divides by the length}
+`)).exits(0)).Run
 	},
 	"reclassified": func(w *world) string {
 		w, _ = w.withModel("careful", reclassifying)

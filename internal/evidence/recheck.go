@@ -30,6 +30,13 @@ func (s Source) Recheck(ctx context.Context, record verdict.Record, at *gitrepo.
 		}
 		result.Evidence = append(result.Evidence, read)
 	}
+	if core, _ := (verdict.Findings{Claims: record.Claims}).Core(); record.Verdict != verdict.NeedsEvidence &&
+		(len(result.Evidence) == 0 || record.Type == verdict.Bug && !core.Decided()) {
+		result.Evidence = append(result.Evidence, verdict.Rechecked{
+			Evidence: commitOf(s.View.Head.Hash), Standing: verdict.Untrue,
+			Why: "the verdict cites nothing for its core symptom, which no run of skeptic allows",
+		})
+	}
 	if record.FixedBy != nil {
 		read, err := s.recheckFix(ctx, record, at)
 		if err != nil {

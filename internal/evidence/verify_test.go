@@ -121,3 +121,14 @@ func TestRecheck(t *testing.T) {
 	record.Claims[0].Evidence[0].Line = 1
 	expect(false, verdict.Untrue, verdict.Stale)
 }
+
+func TestRecheckRefusesAVerdictStrippedOfItsEvidence(t *testing.T) {
+	r := gittest.New(t)
+	source := Source{View: r.View(r.Commit("start", files{"q.go": broken}))}
+	for name, ok := range map[verdict.Verdict]bool{verdict.NotReproduced: false, verdict.NeedsEvidence: true} {
+		record := verdict.Record{Type: verdict.Bug, Verdict: name, Claims: []verdict.Claim{{Core: true, Result: verdict.False}}}
+		got, err := source.Recheck(t.Context(), record, nil)
+		require.NoError(t, err)
+		require.Equal(t, ok, got.OK, name)
+	}
+}

@@ -6,26 +6,24 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// GitHub's limits on a search query, and ours on its results.
+// GitHub's limit on a search query, and ours on its results.
 const (
 	maxQueryLength = 256
-	maxOperators   = 5
 	maxResults     = 30
 )
 
-var notSearchable = regexp.MustCompile(`[^\pL\pM\pN_./-]+`)
+var searchable = regexp.MustCompile(`[\pL\pM\pN_]+`)
 
-// Search makes one request for the open and closed issues that hold any of
-// words, and returns up to 30, best first. The first six words that fit are
-// used, so put the most telling first; each is matched as a phrase, never as
-// syntax. Comments are not read: an issue that has some is Partial.
+// Search makes one request for the open and closed issues that hold all of
+// words, and returns up to 30, best first. A word is never read as syntax, and
+// one that does not fit in the query is left out. Comments are not read: an
+// issue that has some is Partial.
 func (c *Client) Search(ctx context.Context, repo string, words []string) ([]verdict.Issue, error) {
 	if err := checkRepo(repo); err != nil {
 		return nil, err
@@ -35,7 +33,7 @@ func (c *Client) Search(ctx context.Context, repo string, words []string) ([]ver
 		return nil, nil
 	}
 	subject := "a search of " + repo
-	params := url.Values{"q": {query}, "per_page": {strconv.Itoa(maxResults)}, "advanced_search": {"true"}}
+	params := url.Values{"q": {query}, "per_page": {strconv.Itoa(maxResults)}}
 	r, err := c.get(ctx, subject, c.restURL+"/search/issues?"+params.Encode())
 	if err != nil {
 		return nil, err
@@ -58,21 +56,18 @@ func (c *Client) Search(ctx context.Context, repo string, words []string) ([]ver
 	return issues, nil
 }
 
-// searchQuery returns "" when no word can be searched for.
+// searchQuery returns "" when no word can be searched for. Lower case keeps a
+// word from being an operator.
 func searchQuery(repo string, words []string) string {
-	var terms []string
-	query := ""
-	for _, word := range words {
-		text := strings.Trim(notSearchable.ReplaceAllString(strings.ToLower(word), " "), " ./-")
-		term := `"` + text + `"`
-		if text == "" || slices.Contains(terms, term) {
-			continue
+	scope := "repo:" + repo + " is:issue"
+	query := scope
+	for _, word := range searchable.FindAllString(strings.ToLower(strings.Join(words, " ")), -1) {
+		if len(query)+1+len(word) <= maxQueryLength {
+			query += " " + word
 		}
-		// Without the brackets, OR would bind looser than the qualifiers.
-		longer := "repo:" + repo + " is:issue ( " + strings.Join(append(slices.Clip(terms), term), " OR ") + " )"
-		if len(terms) <= maxOperators && len(longer) <= maxQueryLength {
-			terms, query = append(terms, term), longer
-		}
+	}
+	if query == scope {
+		return ""
 	}
 	return query
 }

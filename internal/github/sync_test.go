@@ -100,12 +100,11 @@ func TestSearch(t *testing.T) {
 	for n := 1; n <= 40; n++ {
 		fake.Put(repo, thread(n, n%2))
 	}
-	found, err := fake.Client().Search(t.Context(), repo, []string{"crash 33", "stops"})
+	found, err := fake.Client().Search(t.Context(), repo, []string{"crash", "stops"})
 	require.NoError(t, err)
 	require.Len(t, found, 30)
-	require.Equal(t, 33, found[0].Number)
 	require.True(t, found[0].Partial)
-	require.Equal(t, thread(2, 0), found[2])
+	require.Equal(t, thread(2, 0), found[1])
 
 	found, err = fake.Client().Search(t.Context(), repo, []string{"", `"()`})
 	require.NoError(t, err)
@@ -116,5 +115,5 @@ func TestSearch(t *testing.T) {
 	require.NoError(t, err)
 	sent, err := url.Parse(fake.Requests()[1].URI)
 	require.NoError(t, err)
-	require.Equal(t, `repo:acme/tool is:issue ( "x repo a/b" OR "not" OR "is open" OR "a" OR "b" OR "c" )`, sent.Query().Get("q"))
+	require.Equal(t, `repo:acme/tool is:issue x repo a b not is open not a b c d`, sent.Query().Get("q"))
 }

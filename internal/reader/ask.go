@@ -84,6 +84,9 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 		var objections []string
 		if given, malformed := decodeAnswer[A](reply); malformed != "" {
 			result.Failed, objections = "the model's answer was malformed", []string{malformed}
+			if malformed == answerNow {
+				result.Failed = "the model went on reading after its last turn"
+			}
 		} else if result.Value, objections, err = job.Accept(ctx, given); err != nil {
 			return Result[R]{}, err
 		} else {
@@ -108,7 +111,7 @@ func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
 	if i := slices.IndexFunc(reply.Message.Calls, isAnswer); i >= 0 {
 		text = reply.Message.Calls[i].Arguments
 	} else if len(reply.Message.Calls) > 0 {
-		return answer, "There is no more reading. Call the answer tool."
+		return answer, answerNow
 	}
 	start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
 	switch {

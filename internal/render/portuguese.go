@@ -33,11 +33,7 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 		out.Verdict = "REPROVADO"
 	}
 	for _, e := range r.EvidenceChecked {
-		cited := e.String()
-		if e.Type == verdict.EvidenceQuote && e.Line == 0 { // a whole file
-			cited = e.Path + " at " + verdict.Short(e.Commit)
-		}
-		out.Evidence = append(out.Evidence, cited)
+		out.Evidence = append(out.Evidence, e.String())
 	}
 	for _, h := range r.Holes {
 		out.Holes = append(out.Holes, furo(h))

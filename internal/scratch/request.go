@@ -14,7 +14,7 @@ import (
 
 const (
 	maxFiles     = 3
-	maxFileBytes = 32 << 10
+	maxFileBytes = 12 << 10
 	maxPathBytes = 400
 	minExpect    = 8
 	maxExpect    = 300

@@ -146,6 +146,9 @@ func (e Evidence) String() string {
 	}
 	switch e.Type {
 	case EvidenceQuote:
+		if e.Line == 0 { // a whole file
+			return fmt.Sprintf("%s at %s", e.Path, Short(e.Commit))
+		}
 		return fmt.Sprintf("%s:%d at %s%s", e.Path, e.Line, Short(e.Commit), quote)
 	case EvidenceAbsent:
 		return e.absence(quote)
