@@ -25,6 +25,14 @@ const MaxBytes = 1 << 20
 type File struct {
 	name string
 	root *yaml.Node // nil when the file is empty
+	// followed keeps an alias from being followed twice, since it may hold itself.
+	followed map[use]bool
+}
+
+// use is an anchored value, read as one type.
+type use struct {
+	node *yaml.Node
+	as   reflect.Type
 }
 
 // UnknownKeyError is about a key that the struct has no field for.
@@ -42,7 +50,7 @@ func (e *UnknownKeyError) Error() string {
 // Decode reads r into the struct that into points at, by its yaml tags. An
 // empty file leaves it as it is.
 func Decode(name string, r io.Reader, into any) (File, error) {
-	file := File{name: name}
+	file := File{name: name, followed: map[use]bool{}}
 	text, err := textfile.ReadAll(name, r, MaxBytes)
 	if err != nil {
 		return file, err
@@ -87,7 +95,10 @@ func (f File) checkShape(node *yaml.Node, t reflect.Type, place string) error {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if node.Kind == yaml.AliasNode || node.Tag == "!!null" || reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()) {
+	if node.Kind == yaml.AliasNode {
+		return f.checkAlias(node, t, place)
+	}
+	if node.Tag == "!!null" || reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()) {
 		return nil
 	}
 	want, shape := yaml.ScalarNode, "a single value"
@@ -117,11 +128,33 @@ func (f File) checkShape(node *yaml.Node, t reflect.Type, place string) error {
 	return nil
 }
 
+func (f File) checkAlias(node *yaml.Node, t reflect.Type, place string) error {
+	if f.followed[use{node.Alias, t}] {
+		return nil
+	}
+	f.followed[use{node.Alias, t}] = true
+	return f.checkShape(node.Alias, t, place)
+}
+
+// checkMerged checks what "<<" brings into a mapping: another, or a list of them.
+func (f File) checkMerged(node *yaml.Node, t reflect.Type) error {
+	if node.Kind == yaml.SequenceNode {
+		t = reflect.SliceOf(t)
+	}
+	return f.checkShape(node, t, `"<<"`)
+}
+
 func (f File) checkKeys(node *yaml.Node, t reflect.Type) error {
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
 		if key.Tag == "!!merge" {
+			if err := f.checkMerged(value, t); err != nil {
+				return err
+			}
 			continue
+		}
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
 		}
 		var inner reflect.Type
 		if t.Kind() == reflect.Map {
