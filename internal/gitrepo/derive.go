@@ -57,25 +57,25 @@ type draft struct {
 	of  *Repo
 	dir string
 	// These are the paths of the repository's own.
-	objects, shallow, index, exclude string
+	objects, shallow, exclude string
 	// options go before each git command, and env into its environment.
 	options, env []string
 }
 
 func (r *Repo) newDraft(ctx context.Context, folder string) (*draft, error) {
 	out, err := r.git(ctx, "rev-parse", "--show-object-format", "--path-format=absolute",
-		"--git-path", "objects", "--git-path", "shallow", "--git-path", "index", "--git-path", "info/exclude")
+		"--git-path", "objects", "--git-path", "shallow", "--git-path", "info/exclude")
 	if err != nil {
 		return nil, err
 	}
 	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
-	if len(fields) != 5 {
+	if len(fields) != 4 {
 		return nil, fmt.Errorf("git rev-parse printed %q; git 2.31 or later is needed", out)
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	d := &draft{of: r, objects: fields[1], shallow: fields[2], index: fields[3], exclude: fields[4]}
+	d := &draft{of: r, objects: fields[1], shallow: fields[2], exclude: fields[3]}
 	if d.dir, err = os.MkdirTemp(folder, "draft-"); err != nil {
 		return nil, err
 	}

@@ -91,6 +91,9 @@ func needHashes(revs ...string) error {
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := command(ctx, append([]string{"--git-dir", r.gitDir, "--bare"}, args...)...)
 	cmd.Dir = r.gitDir
+	// No such file exists. Some commands load the index unasked, and loading a
+	// split one touches its shared file.
+	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(r.gitDir, "no-index"))
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,10 +76,10 @@ func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) 
 
 // copyIndex gives the draft a plain copy of the index, and returns the paths to stage.
 func (d *draft) copyIndex(ctx context.Context, root string) (string, error) {
-	shared, _ := filepath.Glob(filepath.Join(filepath.Dir(d.index), "sharedindex.*")) // a path that is no pattern has none
-	err := d.adopt(d.exclude, "info")
-	for _, file := range append(shared, d.index) {
-		err = errors.Join(err, d.adopt(file, ""))
+	shared, err := fs.Glob(os.DirFS(d.of.gitDir), "sharedindex.*")
+	err = errors.Join(err, d.adopt(d.exclude, "info"))
+	for _, name := range append(shared, "index") {
+		err = errors.Join(err, d.adopt(filepath.Join(d.of.gitDir, name), ""))
 	}
 	if err != nil {
 		return "", err

@@ -75,6 +75,23 @@ func TestSnapshotHoldsTheWorkAndLeavesNoTrace(t *testing.T) {
 	require.NoFileExists(t, marker)
 }
 
+func TestReadingAChangeLeavesASplitIndexAlone(t *testing.T) {
+	repo := gittest.New(t)
+	first, second := repo.Commit("Start", gittest.Files{"a": "1\n"}), repo.Commit("More", gittest.Files{"a": "2\n"})
+	repo.Git("update-index", "--split-index")
+	clone := repo.View("HEAD").Repo
+	state := backdate(t, filepath.Join(repo.Dir, ".git"))
+	before := state()
+
+	patch, _, err := clone.Diff(t.Context(), first, second, 1000)
+	require.NoError(t, err)
+	require.Contains(t, patch, "+2")
+	_, err = clone.Changes(t.Context(), first, second)
+	require.NoError(t, err)
+
+	require.Equal(t, before, state())
+}
+
 func TestSnapshotOfUnusualCheckouts(t *testing.T) {
 	for name, checkOut := range map[string]func(repo *gittest.Repo, dir string){
 		"linked":  func(repo *gittest.Repo, dir string) { repo.Git("worktree", "add", "-q", dir) },
