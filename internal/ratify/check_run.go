@@ -10,7 +10,7 @@ import (
 )
 
 func (w Work) checkout(recipe string) scratch.Checkout {
-	checkout := scratch.Checkout{Commit: w.Commit, Base: w.Base, Recipe: recipe}
+	checkout := scratch.Checkout{Commit: w.Commit, Base: w.Base, Recipe: recipe, Changed: w.Changed}
 	if len(w.GroundTruth) > 0 {
 		checkout.GroundTruth = w.GroundTruth.Match
 	}

@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -19,6 +20,8 @@ type Checkout struct {
 	GroundTruth func(path string) bool
 	// Recipe fetches the dependencies. If it is empty, the tree decides.
 	Recipe string
+	// Changed lists the paths that the executor changed outside ground truth.
+	Changed []string
 }
 
 // Output is what a hook or a contract's command did. Its outcome is [Passed]
@@ -41,7 +44,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 		return Output{}, err
 	}
 	s, err := r.commandSetup(ctx, src, c.Recipe, args[0])
-	if err != nil {
+	if err = cmp.Or(err, r.checkFetch(s, c)); err != nil {
 		return Output{}, err
 	}
 	command := s.add(verdict.StageTest, args...)
@@ -62,6 +65,20 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 		return Output{}, err
 	}
 	return w.output(ctx, c.Commit, *last)
+}
+
+// checkFetch refuses a fetch that would run code of the executor's choosing. A
+// fetch has the network and the registry's settings, and a check has no gate.
+func (r *Runner) checkFetch(s setup, c Checkout) error {
+	if s.like == nil || s.like.steersFetch == nil {
+		return nil
+	}
+	i := slices.IndexFunc(c.Changed, s.like.steersFetch.MatchString)
+	if i < 0 || r.Sandbox.Name() == verdict.NoSandbox {
+		return nil
+	}
+	return refuse("the result changes %s, which can name code that runs with network while dependencies are fetched; "+
+		"list that file under ground_truth, or review it and make it part of the base", c.Changed[i])
 }
 
 // commandSetup returns the script that readies a tree for program.
@@ -137,7 +154,7 @@ func (t *testRun) test(ctx context.Context, name string) (Attempt, error) {
 		return Attempt{}, err
 	}
 	s, err := t.setup(ctx, t.src, request.Recipe, target)
-	if err != nil {
+	if err = cmp.Or(err, t.checkFetch(s, t.checkout)); err != nil {
 		return Attempt{}, err
 	}
 	if !s.decides(target) {

@@ -41,6 +41,9 @@ type builtin struct {
 	// summary and guide describe the recipe to a person and to a model.
 	summary, guide string
 	script         func(context.Context, source, target) (setup, error)
+	// steersFetch matches the files that can make the fetch run code, and that it
+	// cannot do without. It is nil where there are none.
+	steersFetch *regexp.Regexp
 }
 
 var builtins = []*builtin{&goRecipe, &pythonRecipe, &nodeRecipe, &rustRecipe, &mavenRecipe}

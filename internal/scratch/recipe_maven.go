@@ -31,6 +31,8 @@ var mavenRecipe = builtin{
 	summary:    "mvn dependency:go-offline, then mvn compile or one test with Surefire",
 	guide:      "a file src/test/java/PACKAGE/NameTest.java in the module, with a test method for the framework that pom.xml lists; the test's name is the method's",
 	script:     mavenScript,
+
+	steersFetch: regexp.MustCompile(`(?i)(^|/)(pom\.xml$|\.mvn(/|$))`),
 }
 
 var junitVersion = regexp.MustCompile(`(?is)(?:<artifactId>junit-(?:jupiter[\w-]*|bom)</artifactId>\s*<version>|<[\w.-]*(?:junit|jupiter)[\w.-]*>)([56])(\.\d+\.\d+)<`)
