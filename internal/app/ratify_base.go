@@ -65,6 +65,10 @@ func (s *submission) branch(ctx context.Context, name, why string) (base, error)
 func (s *submission) namedBase(ctx context.Context, name string) (base, error) {
 	const why = "named by the contract"
 	if name != "HEAD" && !gitrepo.IsHash(name) {
+		// A local branch can be called origin/main too.
+		if commit, _, err := s.resolve(ctx, "refs/remotes/"+name); err != nil || commit != "" {
+			return base{commit: commit, name: name, why: why}, err
+		}
 		if found, err := s.branch(ctx, name, why); err != nil || found.commit != "" {
 			return found, err
 		}

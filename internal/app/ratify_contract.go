@@ -32,10 +32,11 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	var doubt error
 	if committed {
-		// Before its word on the base is taken.
-		if _, err := s.holdsResult(ctx, s.base); err != nil {
-			return err
+		// Its word on the base is taken only if the executor cannot have edited it.
+		if _, doubt = s.holdsResult(ctx, s.base); doubt != nil && !s.neverEdited(ctx) {
+			return doubt
 		}
 	}
 	from := s.base
@@ -49,10 +50,20 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 		}
 		if again {
 			from = s.base
+		} else if doubt != nil {
+			return doubt
 		}
 		s.note("The contract is %s as %s has it.", s.kept, from.name)
 	}
 	return s.settleBase(ctx)
+}
+
+// neverEdited reports whether the base's history shows the kept contract being
+// added, and no other change to it.
+func (s *submission) neverEdited(ctx context.Context) bool {
+	repo := s.clone.Repo
+	commits, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{s.base.commit}, Paths: []string{s.kept}, Max: 2})
+	return err == nil && len(commits) == 1 && !repo.Shallow()
 }
 
 // followBase moves to the base that the contract names, unless the caller named

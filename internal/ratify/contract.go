@@ -66,6 +66,9 @@ func findAccount(node *yaml.Node) *yaml.Node {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && accountKey.MatchString(item.Value) {
 			return item
 		}
+		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "commands" {
+			continue // its keys are the owner's names for commands, such as count_messages
+		}
 		if key := findAccount(item); key != nil {
 			return key
 		}

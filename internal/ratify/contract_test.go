@@ -140,3 +140,9 @@ func TestPublishedSchemaIsCurrent(t *testing.T) {
 		require.Equal(t, valid, resolved.Validate(document) == nil, text)
 	}
 }
+
+func TestACommandMayHaveAnyName(t *testing.T) {
+	contract, err := ParseContract("c.yaml", strings.NewReader(oneCriterion+"commands: {count_messages: [wc, -l, queue]}"))
+	require.NoError(t, err)
+	require.Contains(t, contract.Commands, "count_messages")
+}
