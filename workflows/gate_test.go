@@ -174,7 +174,7 @@ func TestGateDetailsHoldThePlanAndTheSignal(t *testing.T) {
 	require.Contains(t, details, "func TestIt() {}")
 	require.Contains(t, details, "`layer2-approval`")
 	_, pasted, _ := strings.Cut(details, "```json\n")
-	pasted, _, _ = strings.Cut(pasted, "\n")
+	pasted, _, _ = strings.Cut(pasted, "```")
 	require.Equal(t, verdict.Answer{Approval: Approval{Plan: planned.Digest, Approve: true, By: "YOUR NAME"}}, readAnswer(rawSignal("json/plain", pasted)))
 }
 
@@ -370,6 +370,15 @@ func TestWhichRunsTakeASkeptic(t *testing.T) {
 			require.Equal(t, c.skeptic, w.contract.Criteria[0].Check == nil)
 		})
 	}
+}
+
+func TestARunDismissesNothingThatAModelSplitWithoutASkeptic(t *testing.T) {
+	v := verification{proof: &trial{PlanScratchResult: gatePlan(verdict.PlanBuild, "")}}
+	v.proof.Quoted = true
+	fixed := verdict.Draft{Verdict: verdict.AlreadyFixed, Basis: verdict.Ran}
+	require.True(t, v.settledByRun(fixed))
+	v.c.Models.Model = "model"
+	require.False(t, v.settledByRun(fixed))
 }
 
 func TestTheStaticLayerPlansNothing(t *testing.T) {

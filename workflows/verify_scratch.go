@@ -122,7 +122,8 @@ func (v *verification) gateDetails() string {
 	layer2 := v.record.Layer2
 	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s\n"+
 		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`.\n\n"+
-		"```json\n{\"plan\": %q, \"approve\": true, \"by\": \"YOUR NAME\"}\n```\n",
+		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
+		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
 		layer2.Deadline.Format(time.RFC3339), render.Markdown(v.record.CoreSymptom),
 		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
 }
@@ -191,7 +192,14 @@ func (v *verification) settledByRun(draft verdict.Draft) bool {
 	if v.proof == nil || draft.Basis != verdict.Ran || v.proof.Plan.Kind == verdict.PlanReproduction {
 		return false
 	}
-	// Where code chose the run, and no error is quoted, the claim is only that it fails.
-	bare := v.c.Models.Model == "" && v.proof.Plan.Expect == ""
-	return draft.Verdict == verdict.Confirmed && (v.proof.Quoted || bare) || draft.Verdict == verdict.AlreadyFixed && v.proof.Quoted
+	byCode := v.c.Models.Model == ""
+	switch draft.Verdict {
+	case verdict.Confirmed:
+		// Where code chose the run, and no error is quoted, the claim is only that it fails.
+		return v.proof.Quoted || byCode && v.proof.Plan.Expect == ""
+	case verdict.AlreadyFixed:
+		// A model's rows may leave out a failure, which only a skeptic would see.
+		return v.proof.Quoted && byCode
+	}
+	return false
 }

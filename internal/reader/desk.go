@@ -83,7 +83,7 @@ func (d *Desk) Excerpt(content []byte, from, to int) (text string, first, last i
 	}
 	var body strings.Builder
 	for n := first; n <= min(to, first+maxLines-1, len(lines)) && body.Len() < d.Room; n++ {
-		fmt.Fprintf(&body, "%d|%s\n", n, cutLine(lines[n-1]))
+		fmt.Fprintf(&body, "%d|%s\n", n, cutLine(lines[n-1], max(maxLineChars, d.Room/(min(to, len(lines))-first+1))))
 		last = n
 	}
 	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
@@ -122,7 +122,7 @@ func (d *Desk) search(ctx context.Context, args searchArgs) (string, error) {
 		if gitrepo.Binary([]byte(match.Text)) {
 			match.Text = "(not text)"
 		}
-		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(strings.TrimSpace(match.Text)))
+		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(strings.TrimSpace(match.Text), maxLineChars))
 		d.Trail.Saw(commit, match.Path, match.Line, match.Line)
 	}
 	if len(matches) == 0 {
@@ -198,9 +198,9 @@ func cleanPath(path string) string {
 	return path
 }
 
-func cutLine(line string) string {
-	if len(line) > maxLineChars {
-		return strings.ToValidUTF8(line[:maxLineChars], "") + " [line cut]"
+func cutLine(line string, limit int) string {
+	if len(line) > limit {
+		return strings.ToValidUTF8(line[:limit], "") + " [line cut; read it alone for more]"
 	}
 	return line
 }
