@@ -77,13 +77,26 @@ func (lr linkReport) meant(doc string, links []link) (found []link, exact bool) 
 	if len(found) > 0 {
 		return found, true
 	}
-	found = filter(links, func(l link) bool {
-		return slices.ContainsFunc(lr.labels, func(label string) bool { return len(wordIndexes(strings.ToLower(l.text), label)) > 0 })
-	})
+	found = filter(links, lr.describes)
 	if slices.ContainsFunc(found, func(l link) bool { return l.target != found[0].target }) {
 		return nil, false
 	}
 	return found, false
+}
+
+func (lr linkReport) describes(l link) bool {
+	return slices.ContainsFunc(lr.labels, func(label string) bool { return len(wordIndexes(strings.ToLower(l.text), label)) > 0 })
+}
+
+// sentenceOn returns the sentence that calls l dead, since the first such may be
+// about a link that has been mended.
+func (r *reading) sentenceOn(l link, lr linkReport) string {
+	for _, sentence := range append([]string{lr.sentence}, statement(r.report)...) {
+		if strings.Contains(sentence, l.file()) && deadWord.MatchString(ownWords(sentence)) {
+			return sentence
+		}
+	}
+	return lr.sentence
 }
 
 // page is a document at one commit.
@@ -168,7 +181,7 @@ func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
 			return nil, nil
 		}
 		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
-		return stated(row(verdict.True, how, now.cite(broken)...), lr.sentence), nil
+		return stated(row(verdict.True, how, now.cite(broken)...), r.sentenceOn(broken[0], lr)), nil
 	}
 	if !inTree || !r.accountedFor(lr, file, now, then) {
 		return nil, nil
@@ -223,8 +236,12 @@ func (r *reading) calledTarget(file place) bool {
 }
 
 // accountedFor reports whether each path mentioned is the document, a link of
-// it, or a file that exists. Any other may be a second dead link.
+// it, or a file that exists. Any other may be a second dead link, as is one that
+// the report only describes.
 func (r *reading) accountedFor(lr linkReport, file place, now, then page) bool {
+	if slices.ContainsFunc(now.in(dead, now.links), lr.describes) {
+		return false
+	}
 	return !slices.ContainsFunc(lr.names, func(word string) bool {
 		linked := slices.ContainsFunc(slices.Concat(now.meant, then.meant), func(l link) bool { return spells(word, l, file.now) || spells(word, l, file.then) })
 		known := linked || len(r.named(now.tree, word))+len(r.named(r.then, word)) > 0 || len(now.meant)+len(then.meant) == 0

@@ -28,7 +28,12 @@ var (
 	// theirs marks a report that may be about the reporter's own program.
 	theirs = anyOf(`my|our|mine|we|i (?:wrote|added|created|made|have|defined|put|call|use)|custom|plugin|wrapper|application|app|project|modified|vendor\w*|(?:up|down)grad\w+|updat\w+`)
 	// saysAbsent marks a report that the code is missing, which its absence would confirm.
-	saysAbsent  = anyOf(`exists?|missing|no such|not found|(?:can ?not|can't|couldn't|could not) (?:find|be found|import)|undefined|unresolved|removed|deleted|docs?|documentation|documented|readme|mention\w*|refer\w*|should (?:be|have|live|go)|needs?|add|create|todo`)
+	saysAbsent = anyOf(`exists?|missing|no such|not found|(?:can ?not|can't|couldn't|could not) (?:find|be found|import)|undefined|unresolved|removed|deleted|docs?|documentation|documented|readme|mention\w*|refer\w*|should (?:be|have|live|go)|needs?|add|create|todo`)
+	// blames leads up to code that is named as the reason for something else, and blamed follows it.
+	blames = anyOf(`causes?|caused|because|due to|since|culprit|reason|suspect|think|believe|looks like|seems?|traced|tracked|comes? from|probably|likely|according to|(?:problem|bug|fault) (?:is|lies)`)
+	blamed = anyOf(`(?:is|be) (?:the |to )?(?:root )?(?:cause|culprit|reason|blame|responsible|at fault)`)
+	// follows marks a sentence on what a defect leads to, or on what was expected instead.
+	follows     = regexp.MustCompile(`(?i)^\W*(?:it|this|that|which|no)\b|\b(?:attackers?|impact|leads? to|result(?:s|ing)? in|allows?|could|may|should|expected)\b`)
 	buildOutput = regexp.MustCompile(`(?i)(^|/)(build|dist|out|target|gen|generated|vendor|node_modules|third_party)/|[._-](pb|pb2|gen|generated|min)[._]`)
 	// everyonesFolder is a folder that the reporter's own project may have too.
 	everyonesFolder = regexp.MustCompile(`^((src|lib|app|pkg|cmd|internal|tests?|examples?|scripts?|utils?|main|java|config|components|middleware|api|core|common|bin)/)+$`)
@@ -57,7 +62,7 @@ func placingIn(sentences []string) (placing, bool) {
 func (r *reading) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	p, ok := placingIn(statement(r.report))
 	prose := ownWords(strings.Join(thread(r.report), "\n"))
-	if !ok || !r.exact() || r.baseline.Newer || theirs.MatchString(prose) || saysAbsent.MatchString(prose) || !r.couldBeOurs(p) || r.namesRealFile(p) {
+	if !ok || !r.exact() || r.baseline.Newer || theirs.MatchString(prose) || saysAbsent.MatchString(prose) || !r.couldBeOurs(p) || r.namesRealFile(p) || p.onlyExplains(r.report) {
 		return nil, nil
 	}
 	// A file that the build writes is named by the build, and a symbol that is
@@ -73,6 +78,20 @@ func (r *reading) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	}
 	how := fmt.Sprintf("neither %s nor %s is in %s, or in any other visible commit", p.path, p.symbol, baselineName(r.baseline))
 	return stated(row(verdict.False, how, evidence...), p.sentence), nil
+}
+
+// onlyExplains reports whether the thread tells of a failure that stands without
+// the code placed. A wrong diagnosis does not refute that.
+func (p placing) onlyExplains(report intake.Report) bool {
+	before, _, _ := strings.Cut(p.sentence, p.symbol)
+	if before = ownWords(before); blames.MatchString(before) || blamed.MatchString(p.sentence) {
+		return true
+	}
+	return slices.ContainsFunc(thread(report)[1:], func(sentence string) bool {
+		words := ownWords(sentence)
+		fails := grave.MatchString(words) || misbehaves.MatchString(words) || failure.MatchString(words)
+		return fails && !strings.Contains(sentence, p.symbol) && !follows.MatchString(words)
+	})
 }
 
 // couldBeOurs reports whether the path would be handwritten source of this

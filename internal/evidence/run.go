@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"regexp"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
@@ -32,10 +33,23 @@ func CheckBisected(ctx context.Context, view *gitrepo.View, baseline verdict.Bas
 	return fix, whyNot, err
 }
 
-var aboutRun = regexp.MustCompile(`(?i)\b(build\w*|compil\w+|tests?)\b`)
+var (
+	aboutBuild = anyOf(`build\w*|compil\w+`)
+	aboutTest  = anyOf(`test`)
+	testName   = regexp.MustCompile(`\b[Tt]est[A-Z_]\w*(\.\w)?`)
+)
 
-// OnlyAboutRun reports whether all that the thread says is about a build or a test
+// OnlyAboutRun reports whether all that the thread says is about one build or test
 // that fails, given that test's name and the error, either of which may be empty.
 func OnlyAboutRun(report intake.Report, test, printed string) bool {
-	return plainly(report) && topic{words: aboutRun, texts: []string{test, printed}}.alone(report, true)
+	about := topic{words: aboutBuild, texts: []string{test, printed}}
+	if test != "" {
+		about.words = aboutTest
+	}
+	for _, m := range testName.FindAllStringSubmatch(report.Text(), -1) {
+		if isFile := m[1] != ""; !isFile && m[0] != test && !strings.Contains(printed, m[0]) {
+			return false
+		}
+	}
+	return plainly(report) && about.alone(report, true)
 }

@@ -25,6 +25,9 @@ var (
 	another = anyOf(`also|additionally|in addition|besides|separately|unrelated|another|second(?:ly)?|furthermore|moreover|plus|as well|by the way|btw|on top of|apart from|other (?:issue|problem|bug|links?|typos?)s?|(?:real|main|bigger|actual) (?:issue|problem|bug)`)
 	grave   = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
 	failure = regexp.MustCompile(`(?i)n't\b|\b(?:fail\w*|errors?|wrong\w*|incorrect\w*|broken|breaks?|bugs?|missing|outdated|out of date|stale|not|cannot|never|nothing|unable|unexpected\w*|slow|invalid|instead|should|stops?|lacks?|empty|garbled|rejects?|returns?|prints?)\b`)
+	// unlisted marks a report that gives one instance of several, or says that it outlived a fix.
+	unlisted = anyOf(`e\.g|for (?:example|instance)|such as|etc|others?|more|several|multiple|many|a few|some|lots|full of|one of|` +
+		`same|similar\w*|likewise|too|elsewhere|everywhere|throughout|places|still|again`)
 	// misbehaves marks a clause about what a program does, whatever word it holds.
 	misbehaves = anyOf(`fail\w*|errors?|breaks?|slow|stops?|rejects?|returns?|prints?`)
 	// setting is a sentence that says where or how the reporter was reading.
@@ -135,6 +138,9 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 		}
 		return "QUOTED"
 	})
+	if dismissing && unlisted.MatchString(masked) {
+		return true
+	}
 	about := false
 	for _, clause := range clauseEnd.Split(masked, -1) {
 		words := ownWords(clause)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -146,11 +147,20 @@ func (r *reading) checkWord(ctx context.Context, file place, c correction) (*ver
 	case r.baseline.Commit != "":
 		before = c.cite(file.since, file.then, then)
 	}
+	// The report may speak of a second place in words that name no file.
+	if left, err := r.repo.Grep(ctx, r.head, c.search()); len(left) > 0 || err != nil {
+		return nil, err
+	}
 	after, err := r.mendedWord(ctx, file.now, now, before[0], c)
 	if len(after) == 0 {
 		return nil, err
 	}
 	return r.fixedRow(ctx, fix, fmt.Sprintf("%s said “%s”", before[0].Path, verdict.Clip(c.wrong, 80)), append(before, after...))
+}
+
+// search finds the wrong text, in any case unless that is what the report corrects.
+func (c correction) search() gitrepo.Search {
+	return gitrepo.Search{Patterns: []string{c.wrong}, IgnoreCase: !strings.EqualFold(c.wrong, c.right), Word: true, Max: 1}
 }
 
 func (c correction) cite(commit, name string, text folded) []verdict.Evidence {
