@@ -52,6 +52,9 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 			objections = append(objections, "A decision needs a quote of its record, from a file at the checked commit or from a commit's message.")
 			continue
 		}
+		if len(dropped) > 0 {
+			continue // any real line would otherwise carry a record that was made up
+		}
 		decisions = append(decisions, verdict.Decision{
 			Summary: verdict.Clip(given.Summary, maxLine), Reason: verdict.Clip(given.Reason, maxLine),
 			Holds: given.Holds, NewFact: verdict.Clip(given.NewFact, maxLine),

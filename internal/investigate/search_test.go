@@ -45,6 +45,7 @@ func TestADecisionNeedsItsRecord(t *testing.T) {
 		return found.Value
 	}
 	require.Len(t, decisions([]obj{ruleAt("", "AGENTS.md")}), 1)
+	require.Empty(t, decisions([]obj{ruleAt("", "docs/adr/1.md"), ruleAt("", "AGENTS.md")}), "a lie beside a truth")
 	for name, cited := range lies {
 		require.Empty(t, decisions(cited), name)
 	}

@@ -118,13 +118,14 @@ func (f Findings) symptoms(result Result) []Claim {
 	return rows
 }
 
-// dismissal rests on every symptom, so a model's reading of any makes it a reading.
+// dismissal rests on every symptom, so a model's reading of any makes it a reading,
+// and it is mechanical only if code decided them all.
 func (f Findings) dismissal(v Verdict, core Claim) Draft {
 	draft := Draft{Verdict: v, Basis: core.Basis}
 	for _, c := range slices.Concat(f.symptoms(Fixed), f.symptoms(False)) {
 		draft.Evidence = append(draft.Evidence, c.Evidence...)
-		if c.Basis == Read {
-			draft.Basis = Read
+		if c.Basis == Read || draft.Basis == Mechanical {
+			draft.Basis = c.Basis
 		}
 	}
 	return draft

@@ -86,6 +86,13 @@ func TestAReadingOfAnySymptomMakesADismissalAReading(t *testing.T) {
 	require.Equal(t, v.Read, f.Decide().Basis)
 }
 
+func TestAHooksAnswerMakesNoDismissalMechanical(t *testing.T) {
+	f := bug(v.False)
+	f.Claims = append(f.Claims, symptom(2, v.False))
+	f.Claims[0].Basis, f.Claims[1].Basis = v.Mechanical, v.Ran
+	require.Equal(t, v.Ran, f.Decide().Basis)
+}
+
 func anyFindings(t *rapid.T) v.Findings {
 	rarely := rapid.SampledFrom([]bool{false, false, false, false, true})
 	f := v.Findings{
