@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -87,17 +88,17 @@ func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitr
 	case err != nil:
 		return nil, ignore(err, gitrepo.ErrNotRepository)
 	}
-	remotes, err := githubRemotes(ctx, repo)
+	urls, err := repo.RemoteURLs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	named := func(remote verdict.Source) bool { return strings.EqualFold(remote.Repo, source.Repo) }
+	remotes := githubRemotes(urls)
 	switch {
 	case source.Repo == "" && len(remotes) > 0:
 		*source = remotes[0]
 	case source.Repo == "":
 		source.Repo = strings.TrimSuffix(filepath.Base(cmp.Or(repo.WorkTree(ctx), repo.Dir())), ".git")
-	case where.Dir == "" && len(remotes) > 0 && !slices.ContainsFunc(remotes, named):
+	case where.Dir == "" && !mayBeCloneOf(source.Repo, urls):
 		return nil, nil
 	}
 	source.Dir = repo.Dir()
@@ -105,8 +106,7 @@ func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitr
 }
 
 // githubRemotes lists the remotes on hosts that gh knows as GitHub.
-func githubRemotes(ctx context.Context, repo *gitrepo.Repo) ([]verdict.Source, error) {
-	urls, err := repo.RemoteURLs(ctx)
+func githubRemotes(urls []string) []verdict.Source {
 	hosts := append(auth.KnownHosts(), "github.com", github.DefaultHost())
 	var remotes []verdict.Source
 	for _, url := range urls {
@@ -115,7 +115,18 @@ func githubRemotes(ctx context.Context, repo *gitrepo.Repo) ([]verdict.Source, e
 			remotes = append(remotes, verdict.Source{Host: host, Repo: name})
 		}
 	}
-	return remotes, err
+	return remotes
+}
+
+// mayBeCloneOf reports whether a clone with these remotes may hold repo. A mirror
+// or an SSH alias is told by the repository's name alone.
+func mayBeCloneOf(repo string, urls []string) bool {
+	if remotes := githubRemotes(urls); len(remotes) > 0 {
+		return slices.ContainsFunc(remotes, func(remote verdict.Source) bool { return strings.EqualFold(remote.Repo, repo) })
+	}
+	return len(urls) == 0 || slices.ContainsFunc(urls, func(url string) bool {
+		return strings.EqualFold(path.Base(strings.TrimSuffix(url, ".git")), path.Base(repo))
+	})
 }
 
 func (a *App) cachedClone(ctx context.Context, source verdict.Source, offline bool) (*gitrepo.Repo, error) {
