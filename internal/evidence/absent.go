@@ -130,22 +130,42 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	if e.Path != "" {
 		paths = []string{e.Path}
 	}
-	ids, complete, err := view.Repo.HistoryBlobs(ctx, view.Tips(), paths...)
+	ids, err := view.Repo.HistoryBlobs(ctx, view.Tips(), paths...)
 	if err != nil {
 		return err
 	}
-	holds, read := holder(e.Quote), 0
+	holds, read := holder(e.Quote), map[string]bool{}
 	err = view.Repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
-		if read++; holds(content) {
+		if read[id] = true; holds(content) {
 			return untrue("the text is in an earlier version of a file (blob %s); git log -S finds the commit", verdict.Short(id))
 		}
 		return nil
 	})
-	if err == nil && (!complete || read < len(ids)) {
-		return unavailable("some files of the history cannot be read, being too large or missing from this clone; use a full clone")
+	if err == nil {
+		err = onlyDataUnread(ctx, view, e, filter(ids, func(id string) bool { return !read[id] }))
 	}
 	if err == nil {
 		neverSeen.Store(search, true)
 	}
 	return err
+}
+
+// onlyDataUnread lets a search of the whole history stand although a few blobs,
+// too large or missing from the clone, went unread, if none is a source file.
+func onlyDataUnread(ctx context.Context, view *gitrepo.View, e verdict.Evidence, unread []string) error {
+	const few = 10
+	incomplete := unavailable("some files of the history cannot be read, being too large or missing from this clone; use a full clone")
+	if len(unread) > few || len(unread) > 0 && e.Path != "" {
+		return incomplete
+	}
+	for _, id := range unread {
+		paths, err := view.Repo.PathsOf(ctx, view.Tips(), id)
+		if err != nil {
+			return err
+		}
+		if len(paths) == 0 || slices.ContainsFunc(paths, sourceFile.MatchString) {
+			return incomplete
+		}
+	}
+	return nil
 }

@@ -71,7 +71,35 @@ func corrections(sentences []string, isFile func(string) bool) []correction {
 			}
 		}
 	}
+	if len(all) == 0 {
+		return soleQuotation(sentences, isFile)
+	}
 	return all
+}
+
+// sighted leads up to words as the reporter found them, as opposed to how they should be.
+var sighted = regexp.MustCompile(`(?i)\b(?:says|reads|has|contains|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? $`)
+
+// soleQuotation takes a report that speaks of a typo, and quotes just one text as
+// what a file says, to call that text wrong.
+func soleQuotation(sentences []string, isFile func(string) bool) []correction {
+	var found []correction
+	for _, sentence := range sentences {
+		for _, at := range quoted.FindAllStringIndex(sentence, -1) {
+			text := quotations(sentence[at[0]:at[1]])[0]
+			if isFile(text) || slices.ContainsFunc(found, func(c correction) bool { return len(wordIndexes(c.wrong, text)) > 0 }) {
+				continue
+			}
+			if len(found) > 0 || !sighted.MatchString(sentence[:at[0]]) {
+				return nil
+			}
+			found = append(found, correction{wrong: text, sentence: sentence})
+		}
+	}
+	if !typoWord.MatchString(ownWords(strings.Join(sentences, "\n"))) {
+		return nil
+	}
+	return found
 }
 
 var continues = regexp.MustCompile(`(?i)^(?:(?:it|this|that) )?should\b`)

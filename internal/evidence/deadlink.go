@@ -16,6 +16,8 @@ import (
 var (
 	linkWord = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href`)
 	deadWord = anyOf(`dead|broken|dangling|404(?:s|ing|'s)?|not found|no such file|non-?existent|nowhere|(?:missing|deleted|removed) (?:file|page)|(?:does|do|did) ?n[o']t (?:exist|work|open|resolve)|no longer (?:exists?|works?)|not working|(?:is ?n[o']t|not) there`)
+	// bareDead is a whole clause with no subject of its own, as in ", which no longer exists".
+	bareDead = regexp.MustCompile(`^\W*` + deadWord.String() + `\W*$`)
 	notDead  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never|longer|none|without)|n't)(?: \w+){0,2} (?:dead|broken|dangling|404)|\b(?:works?|opens?|resolves?) (?:fine|now|ok|correctly|for me)|\b(?:was|were) (?:dead|broken)|\b(?:is|are) (?:fine|ok)`)
 	// otherSite marks a link that may be dead only where the file is shown or shipped.
 	otherSite = anyOf(`pypi|npm\w*|crates|rubygems|nuget|maven|packagist|docker ?hub|godoc|rustdoc|javadoc|marketplace|registry|read ?the ?docs|web ?site|site|homepage|(?:github|gh).pages|wiki|` +
@@ -167,7 +169,7 @@ func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	if own, err := r.handwritten(ctx, file.now); !own {
 		return nil, err
 	}
-	about := topic{words: linkTopic}
+	about := topic{words: linkTopic, sequel: bareDead}
 	for _, l := range slices.Concat(now.meant, then.meant) {
 		about.texts = append(about.texts, l.file(), l.text)
 	}

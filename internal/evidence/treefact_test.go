@@ -25,6 +25,7 @@ func TestTreeFact(t *testing.T) {
 	const invented = "`frame_reorder()` in `codec/reorder.c` reads freed memory."
 	for want, bodies := range map[verdict.Result][]string{
 		verdict.True: {
+			"README.md has \"recieve\" near the end. Not a big deal, just a typo.", "Typo under See also: README.md reads \"You recieve teh value\".",
 			"The link to docs/install.md in README.md is broken.", "The install guide link in the README gives a 404.", "README.md links to `docs/faq.md`, which does not exist.",
 			"Clicking the \"FAQ\" link in README.md gives a 404. Happy to send a PR if you like.", "GUIDE.rst has a dead link to api/index.rst.",
 			"README.md: teh should be the", "Typo in README.md: s/recieve/receive/", "README.md says \"recieve\", should say \"receive\".", "In `README.md`, `recieve` -> `receive`.",
@@ -32,6 +33,7 @@ func TestTreeFact(t *testing.T) {
 			"The README says \"You recieve teh value\". It should read \"You receive the value\".", "\"recieve\" in README.md should be \"receive\".",
 		},
 		verdict.Fixed: {
+			"The link in README.md points to `setup.md`, which no longer exists. v1.0.0", "Was reading README.md for v1.0.0 and noticed \"occured\". Just a typo.",
 			"The link to setup.md in README.md is dead. v1.0.0", "README.md has a broken link to `setup.md`.", "On v1.0.0 the link to later.md in INDEX.md is a 404.",
 			"Typo in README.md at v1.0.0: \"occured\" should be \"occurred\".", "README.md: occured should be occurred",
 		},
@@ -41,6 +43,7 @@ func TestTreeFact(t *testing.T) {
 			invented + " This leads to a crash. An attacker could corrupt the heap. Version v1.0.0.",
 		},
 		"": {
+			"README.md misspells \"value\".", "README.md says \"It is separate\".", "The link to setup.md in README.md is dead, and the installer no longer works. v1.0.0",
 			"The link to docs/install.md in README.md is not broken.", "Maybe the link to docs/install.md in README.md is broken?", "On PyPI the link to docs/usgae.md in INDEX.md is broken.",
 			"The link to docs/usage.md#part in README.md is broken.", "The link to docs/usage.html in README.md is broken.", "The link to plan.md in NOTES.md is dead. v1.0.0",
 			"The link to setup.md in README.md is dead. The parser crashes on empty input.", "The link to setup.md in README.md is dead and sorting puts ten before two.",

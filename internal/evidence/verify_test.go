@@ -132,3 +132,18 @@ func TestRecheckRefusesAVerdictStrippedOfItsEvidence(t *testing.T) {
 		require.Equal(t, ok, got.OK, name)
 	}
 }
+
+func TestHistoryAbsenceToleratesOnlyUnreadData(t *testing.T) {
+	for lost, want := range map[string]verdict.Standing{"demo.gif": verdict.Holds, "big.go": verdict.Unavailable} {
+		r := gittest.New(t)
+		r.Commit("start", files{"q.go": broken, lost: "too large for this clone\n"})
+		id := r.Git("rev-parse", "HEAD:"+lost)
+		r.Git("rm", "-q", lost)
+		view := r.View(r.Commit("remove it", nil))
+		require.NoError(t, os.Remove(filepath.Join(r.Dir, ".git", "objects", id[:2], id[2:])))
+
+		got, err := Source{View: view}.Verify(t.Context(), verdict.Evidence{Type: verdict.EvidenceAbsent, Quote: "neverWritten", History: true})
+		require.NoError(t, err)
+		require.Equal(t, want, got.Standing, lost)
+	}
+}

@@ -59,8 +59,12 @@ func quotations(sentence string) []string {
 // ownWords returns a sentence without what it quotes or names, so that a file
 // called errors.md or a quoted "not" is not read as the reporter's statement.
 func ownWords(sentence string) string {
-	return pathWord.ReplaceAllString(quoted.ReplaceAllString(strings.ReplaceAll(sentence, "n’t", "n't"), "QUOTED"), "PATH")
+	sentence = idiom.ReplaceAllString(strings.ReplaceAll(sentence, "n’t", "n't"), "")
+	return pathWord.ReplaceAllString(quoted.ReplaceAllString(sentence, "QUOTED"), "PATH")
 }
+
+// idiom holds a word of complaint, and makes none.
+var idiom = anyOf(`see also|(?:not a|no) big deal|not urgent|nothing (?:major|serious)`)
 
 // paths returns the distinct paths and addresses in sentences.
 func paths(sentences []string) []string {
@@ -106,6 +110,8 @@ var askToMend = regexp.MustCompile(`(?i)^(?:can|could|would) (?:you|someone|this
 type topic struct {
 	// words match a clause that is about it.
 	words *regexp.Regexp
+	// sequel, if set, matches a clause that is about it only after one that is.
+	sequel *regexp.Regexp
 	// texts are the link's or the word's own spellings.
 	texts []string
 }
@@ -145,7 +151,7 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 	for _, clause := range clauseEnd.Split(masked, -1) {
 		words := ownWords(clause)
 		spelled := (strings.Contains(clause, "TOPIC") || t.spelledIn(clause)) && !misbehaves.MatchString(words)
-		if spelled || t.words.MatchString(words) || about && pronoun.MatchString(words) {
+		if spelled || t.words.MatchString(words) || about && (pronoun.MatchString(words) || t.sequel != nil && t.sequel.MatchString(words)) {
 			about = true
 			continue
 		}

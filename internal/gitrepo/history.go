@@ -2,36 +2,45 @@ package gitrepo
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"strings"
 )
 
 // HistoryBlobs returns every version of every file in the ancestors of tips,
-// or only of those at or below paths, and whether the clone has them all.
-func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) (ids []string, complete bool, err error) {
+// or only of those at or below paths, those that the clone lacks too.
+func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) (ids []string, err error) {
 	revisions, err := revisionList(tips, nil)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	args := []string{
 		"rev-list", "--objects", "--no-object-names", "--missing=print", "--full-history",
 		"--filter=object:type=blob", "--filter-provided-objects", "--stdin", "--",
 	}
-	complete = true
 	err = r.stream(ctx, revisions, append(args, paths...), func(out *bufio.Reader) error {
 		for {
 			line, err := out.ReadString('\n')
 			if err != nil {
 				return err
 			}
-			if strings.HasPrefix(line, "?") {
-				complete = false
-			} else {
-				ids = append(ids, strings.TrimSpace(line))
-			}
+			ids = append(ids, strings.Trim(line, "?\n"))
 		}
 	})
-	return ids, complete, err
+	return ids, err
+}
+
+// PathsOf returns the paths at which the ancestors of tips added or removed a
+// blob, which the clone need not have. It finds none that only a merge wrote.
+func (r *Repo) PathsOf(ctx context.Context, tips []string, id string) ([]string, error) {
+	revisions, err := revisionList(tips, nil)
+	if err = cmp.Or(err, needHashes(id)); err != nil {
+		return nil, err
+	}
+	cmd := r.command(ctx, "log", "-z", "--format=", "--name-only", "--no-renames", "--find-object="+id, "--stdin")
+	cmd.Stdin = revisions
+	out, err := output(ctx, cmd)
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
 }
 
 // MergedBy returns the merge that brought commit into the first-parent line of
