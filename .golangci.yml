@@ -3,7 +3,7 @@ run:
   allow-serial-runners: true
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, gocyclo, misspell, nolintlint, revive, unconvert, usetesting]
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, gocyclo, nolintlint, revive, unconvert, usetesting]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

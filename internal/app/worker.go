@@ -16,7 +16,7 @@ import (
 
 func init() {
 	// Left unset, the SDK hashes the whole binary at each start.
-	worker.SetBinaryChecksum(fmt.Sprintf("skeptic-rules-%d", verdict.Rules)) //nolint:staticcheck // the replacement would turn on worker versioning
+	worker.SetBinaryChecksum(fmt.Sprintf("skeptic-rules-%d", verdict.Rules))
 }
 
 // WorkerOptions say what a worker does.

@@ -39,11 +39,11 @@ var scenarios = map[string]func(w *world) string{
 	},
 	"approved": func(w *world) string {
 		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
-		return w.run("approve", waiting.Run, "--json").exits(0).record().Run
+		return w.run("approve", waiting.Run, "--by", "owner", "--json").exits(0).record().Run
 	},
 	"denied": func(w *world) string {
 		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
-		return w.run("deny", waiting.Run, "--json").exits(0).record().Run
+		return w.run("deny", waiting.Run, "--by", "owner", "--json").exits(0).record().Run
 	},
 	"contract": func(w *world) string {
 		w.commitMean()

@@ -67,8 +67,8 @@ func (r *reading) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	}
 	// A file that the build writes is named by the build, and a symbol that is
 	// merely misspelled or misplaced is still real code.
-	real, err := r.occursAnywhere(ctx, append(r.otherSymbols(p), p.symbol, path.Base(p.path))...)
-	if real || err != nil {
+	exists, err := r.occursAnywhere(ctx, append(r.otherSymbols(p), p.symbol, path.Base(p.path))...)
+	if exists || err != nil {
 		return nil, err
 	}
 	evidence := []verdict.Evidence{absenceOf(r.head, p.path, ""), absenceOf(r.head, "", p.symbol)}

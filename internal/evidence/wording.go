@@ -155,11 +155,17 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 			about = true
 			continue
 		}
-		accounted := len(strings.Fields(words)) <= 2 || setting.MatchString(words) || courtesy.MatchString(words) || askToMend.MatchString(words) ||
-			strings.Contains(words, "PATH") && len(strings.Fields(words)) <= 4
-		if failure.MatchString(words) || dismissing && !accounted {
+		if failure.MatchString(words) || dismissing && !aside(words) {
 			return true
 		}
 	}
 	return false
+}
+
+// aside reports whether a clause is too short, or too plainly a courtesy or a
+// setting, to tell of a failure.
+func aside(words string) bool {
+	length := len(strings.Fields(words))
+	return length <= 2 || length <= 4 && strings.Contains(words, "PATH") ||
+		setting.MatchString(words) || courtesy.MatchString(words) || askToMend.MatchString(words)
 }

@@ -51,29 +51,31 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 	if v.Dismisses() && f.Withheld() != "" {
 		return Draft{}, false
 	}
-	core, hasCore := f.Core()
-	is := func(result Result) bool { return hasCore && f.Type == Bug && core.Decided() && core.Result == result }
+	core, _ := f.Core()
+	// A wish or a question has no symptom to confirm.
+	stands := f.coreIs(True) || f.Type != Bug
+	nothingHolds := len(f.symptoms(True)) == 0
 	switch v {
 	case Duplicate:
-		if o := f.Original; o != nil && len(o.Evidence) > 0 && (is(True) || f.Type != Bug) {
+		if o := f.Original; o != nil && len(o.Evidence) > 0 && stands {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, o.Evidence), Original: o}, true
 		}
 	case AlreadyFixed:
-		if is(Fixed) && len(f.symptoms(True)) == 0 {
+		if f.coreIs(Fixed) && nothingHolds {
 			draft := f.dismissal(v, core)
 			draft.FixedBy = core.FixedBy
 			return draft, true
 		}
 	case ByDesign:
-		if evidence := f.onPurpose(); len(evidence) > 0 && (is(True) || f.Type != Bug) {
+		if evidence := f.onPurpose(); len(evidence) > 0 && stands {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, evidence)}, true
 		}
 	case Confirmed:
-		if is(True) {
+		if f.coreIs(True) {
 			return Draft{Verdict: v, Basis: core.Basis, Evidence: core.Evidence}, true
 		}
 	case NotReproduced:
-		if is(False) && len(f.symptoms(True)) == 0 {
+		if f.coreIs(False) && nothingHolds {
 			return f.dismissal(v, core), true
 		}
 	}
@@ -106,6 +108,11 @@ func (f Findings) Core() (Claim, bool) {
 		return f.Claims[i], true
 	}
 	return Claim{}, false
+}
+
+func (f Findings) coreIs(result Result) bool {
+	core, _ := f.Core()
+	return f.Type == Bug && core.Decided() && core.Result == result
 }
 
 func (f Findings) symptoms(result Result) []Claim {
