@@ -83,6 +83,8 @@ type Record struct {
 	// Model is the model that read the issue, or empty with none.
 	Model string `json:"model,omitempty"`
 	Usage Usage  `json:"usage"`
+	// Carried is set where a sweep shows the verdict of an earlier run.
+	Carried *Carried `json:"carried,omitempty"`
 }
 
 // Demotion is a draft verdict that did not pass, with the holes found in it.
