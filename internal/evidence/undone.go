@@ -77,12 +77,12 @@ func edits(patch string) []edit {
 	return all
 }
 
-// aside matches comments and imports, which come and go without undoing a fix.
-var aside = regexp.MustCompile(`^(//|/\*|# |import |from \S+ import |use |#include|"[\w./-]+"$)`)
+// incidental matches comments and imports, which come and go without undoing a fix.
+var incidental = regexp.MustCompile(`^(//|/\*|# |import |from \S+ import |use |#include|"[\w./-]+"$)`)
 
 // undone compares counts, because the same lines often occur elsewhere in a file.
 func (e edit) undone(before, after, now string) bool {
-	slight := func(line string) bool { return trivial(line) || aside.MatchString(line) }
+	slight := func(line string) bool { return trivial(line) || incidental.MatchString(line) }
 	added, removed := slices.DeleteFunc(slices.Clone(e.added), slight), slices.DeleteFunc(slices.Clone(e.removed), slight)
 	gained := func(text, since string) bool { return strings.Count(now, text) > strings.Count(since, text) }
 	if len(added)+len(removed) == 0 || slices.ContainsFunc(added, func(line string) bool { return gained(line, before) }) {
