@@ -155,16 +155,16 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 			about = true
 			continue
 		}
-		if failure.MatchString(words) || dismissing && !aside(words) {
+		if failure.MatchString(words) || dismissing && !isAside(words) {
 			return true
 		}
 	}
 	return false
 }
 
-// aside reports whether a clause is too short, or too plainly a courtesy or a
+// isAside reports whether a clause is too short, or too plainly a courtesy or a
 // setting, to tell of a failure.
-func aside(words string) bool {
+func isAside(words string) bool {
 	length := len(strings.Fields(words))
 	return length <= 2 || length <= 4 && strings.Contains(words, "PATH") ||
 		setting.MatchString(words) || courtesy.MatchString(words) || askToMend.MatchString(words)
