@@ -136,10 +136,24 @@ func (r *reading) versionRow() *verdict.Claim {
 		claim = row(verdict.Unproven, "the thread reports a version newer than "+verdict.Short(r.head))
 		claim.Needs = "a check at the reported version or later"
 	case b.ByDate:
-		claim = row(verdict.Unproven, fmt.Sprintf("the reporter gives no exact version; on the day of the report the code was at %s; commits since: %d", verdict.Short(b.Commit), b.CommitsSince), commitOf(b.Commit))
+		claim = row(verdict.Unproven, fmt.Sprintf("%s; on the day of the report the code was at %s; commits since: %d", r.whyByDate(), verdict.Short(b.Commit), b.CommitsSince), commitOf(b.Commit))
 	default:
 		claim = row(verdict.Unproven, "no one tag has that name, and the report has no date to go by")
 	}
 	claim.Kind, claim.Text = verdict.KindVersion, b.Reported
 	return claim
+}
+
+// whyByDate says why the version that the thread gives is not the baseline.
+func (r *reading) whyByDate() string {
+	for _, v := range r.report.Versions {
+		if v.Text != r.baseline.Reported {
+			continue
+		}
+		if parts := r.report.Parts; v.Part > 0 && (parts[v.Part].Author == "" || parts[v.Part].Author != parts[0].Author) {
+			return "a commenter gives this version, which need not be the reporter's"
+		}
+		break
+	}
+	return "this names no one tag or commit"
 }

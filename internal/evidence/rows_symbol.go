@@ -79,7 +79,7 @@ func (r *reading) soughtRow(ctx context.Context, s *sought) (*verdict.Claim, err
 		return nil, nil
 	case s.fits(s.now.best) && s.symbol != "" && s.now.best.score == used:
 		// Some code uses the name, which need not be the code that the reporter means.
-		return r.foundRow(verdict.Unproven, s.symbol, s.now.best, ", but no definition was found"), nil
+		return r.foundRow(verdict.Unproven, s.symbol, s.now.best, ", which may be a field, a local name or a use of other code"), nil
 	case s.fits(s.now.best):
 		return r.foundRow(verdict.True, s.symbol, s.now.best, ""), nil
 	case !s.fits(s.then.best):

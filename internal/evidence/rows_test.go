@@ -118,6 +118,23 @@ func TestRowsOfFramesPermalinksAndDiffs(t *testing.T) {
 	}
 }
 
+func TestTheVersionRowSaysWhoseVersionItIs(t *testing.T) {
+	r := gittest.New(t)
+	r.Git("tag", "v1.2.0", r.Commit("start", files{"q.go": broken}))
+	view := r.View("HEAD")
+	for want, issue := range map[string]verdict.Issue{
+		"a commenter gives this version": {Comments: []verdict.Comment{{Author: "other", Body: "Same on v1.2.0."}}},
+		"v1.2.0 is commit":               {Comments: []verdict.Comment{{Author: "reporter", Body: "This is on v1.2.0."}}},
+		"names no one tag or commit":     {Body: "It happens on master."},
+	} {
+		issue.Title, issue.Author, issue.CreatedAt = "fails", "reporter", gittest.Start.AddDate(0, 0, 1)
+		report := intake.Read(issue, intake.Options{Repo: repo})
+		rows, err := Rows(t.Context(), view, repo, report, resolve(t, view, report))
+		require.NoError(t, err)
+		require.Contains(t, rows[len(rows)-1].How, want)
+	}
+}
+
 func TestLastWorking(t *testing.T) {
 	r := gittest.New(t)
 	at := map[string]string{}

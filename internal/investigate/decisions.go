@@ -2,6 +2,7 @@ package investigate
 
 import (
 	"context"
+	"regexp"
 
 	"github.com/skeptic/skeptic/internal/reader"
 	"github.com/skeptic/skeptic/internal/search"
@@ -9,8 +10,10 @@ import (
 )
 
 const (
-	searchTurns  = 4
-	maxDecisions = 4
+	searchTurns = 4
+	// accidentTurns is one round of searches, for what is hardly ever chosen.
+	accidentTurns = 1
+	maxDecisions  = 4
 )
 
 type decisionsAnswer struct {
@@ -35,8 +38,19 @@ type decisionsValues struct {
 // starting from passages.
 func (v Investigator) Decisions(ctx context.Context, table Table, passages []search.Passage) (reader.Result[[]verdict.Decision], error) {
 	return ask(ctx, v, "decisions", decisionsValues{table, passages}, reader.Job[decisionsAnswer, []verdict.Decision]{
-		Tools: v.tools(), Turns: searchTurns, Accept: v.acceptDecisions,
+		Tools: v.tools(), Turns: decisionTurns(table, passages), Accept: v.acceptDecisions,
 	})
+}
+
+var accident = regexp.MustCompile(`(?i)\b(crash|panic|segfault|segmentation fault|sig(segv|abrt|bus)|data race|deadlock|use.after.free|double free|(heap|stack|buffer) overflow|memory leak)`)
+
+// decisionTurns cuts the search short for a crash of which code found no record.
+// It never skips it, since a project may panic on purpose.
+func decisionTurns(table Table, passages []search.Passage) int {
+	if len(passages) == 0 && table.Type == verdict.Bug && accident.MatchString(table.CoreSymptom) {
+		return accidentTurns
+	}
+	return searchTurns
 }
 
 func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswer) ([]verdict.Decision, []string, error) {

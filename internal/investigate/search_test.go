@@ -8,6 +8,7 @@ import (
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/investigate"
+	"github.com/skeptic/skeptic/internal/search"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -49,6 +50,26 @@ func TestADecisionNeedsItsRecord(t *testing.T) {
 	for name, cited := range lies {
 		require.Empty(t, decisions(cited), name)
 	}
+}
+
+func TestTheSearchForDecisionsIsShortForAnUnrecordedCrash(t *testing.T) {
+	t.Parallel()
+	v, _ := withRecords(t)
+	searches := func(symptom string, passages ...search.Passage) (turns int) {
+		endless := say(call("search", obj{"text": "purpose"}))
+		_, err := asking(v, endless).Decisions(t.Context(), investigate.Table{Type: verdict.Bug, CoreSymptom: symptom}, passages)
+		require.NoError(t, err)
+		require.Contains(t, endless.shown(), "The issue, #7:")
+		for _, request := range endless.requests {
+			if len(request.Tools) > 1 {
+				turns++
+			}
+		}
+		return turns
+	}
+	require.Equal(t, 1, searches(symptom))
+	require.Equal(t, 4, searches(symptom, search.Passage{Path: "AGENTS.md", Line: 1, Text: rule}))
+	require.Equal(t, 4, searches("Mean rounds down"))
 }
 
 func TestAJudgementNeedsItsRecord(t *testing.T) {

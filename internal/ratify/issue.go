@@ -49,5 +49,6 @@ func definition(issueType verdict.IssueType, draft verdict.Draft) string {
 		return "The core symptom is false at the checked commit: given the reporter's case, this repository's code does not do it. " +
 			"That the cause was not found, or that the diagnosis is wrong, is not enough." + nothingElse
 	}
-	return "The core symptom holds at the checked commit: given the reporter's case, this repository's code or files do what is reported."
+	return "The core symptom holds at the checked commit: given the reporter's case as the thread states it, " +
+		"with no deciding fact guessed, this repository's code or files do what is reported."
 }
