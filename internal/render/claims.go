@@ -106,6 +106,10 @@ func ClaimTable(claims []verdict.Claim) string {
 }
 
 func (p *page) claims(rows []row) {
+	if p.outline != nil {
+		p.outline.claims(rows)
+		return
+	}
 	p.gap()
 	defer p.gap()
 	if !p.Terminal {

@@ -14,7 +14,7 @@ const bestShown = 5
 
 // Issue writes the text form of a verdict.
 func Issue(w io.Writer, r verdict.Record, s Style) error {
-	p, src := newPage(s), sourceOf(r)
+	p := newPage(s)
 	p.line(join(" · ", issueNumber("Issue", r.Issue).in(bold), prose(r.Title).in(bold),
 		cat(own("checked at "), short(r.Commit)), cat(own("layers: "), prose(r.Layers))))
 	if r.Layer2.State == verdict.Layer2Waiting {
@@ -22,6 +22,14 @@ func Issue(w io.Writer, r verdict.Record, s Style) error {
 	} else {
 		p.field("Verdict", status(r.Verdict))
 	}
+	p.findings(r)
+	p.field("Next", orElse(prose(r.Next), "nothing"))
+	return p.writeTo(w)
+}
+
+// findings adds what a verdict rests on.
+func (p *page) findings(r verdict.Record) {
+	src := sourceOf(r)
 	p.field("Core symptom", orElse(prose(r.CoreSymptom), "none identified"))
 	p.field("Basis", basis(r.Basis))
 	if r.Type != verdict.Bug {
@@ -59,8 +67,6 @@ func Issue(w io.Writer, r verdict.Record, s Style) error {
 
 	p.gap()
 	p.ratified(r)
-	p.field("Next", orElse(prose(r.Next), "nothing"))
-	return p.writeTo(w)
 }
 
 // Unreadable returns the line, safe for a terminal, that says that an issue

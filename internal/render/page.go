@@ -1,5 +1,6 @@
 // Package render turns the records of package verdict into text for people:
-// Markdown that is fit to post on GitHub, or lines fitted to a terminal.
+// Markdown that is fit to post on GitHub, or lines fitted to a terminal; and for
+// a sweep, a web page or CSV as well.
 //
 // Every string in a record is taken as untrusted, since records are also read
 // back from files. Each reaches the output through a phrase, which escapes it for
@@ -34,6 +35,8 @@ type Style struct {
 type page struct {
 	Style
 	lines []string
+	// outline, if set, takes fields, bullets and claims in place of lines.
+	outline *outline
 }
 
 func newPage(s Style) *page {
@@ -59,6 +62,10 @@ func (p *page) gap() {
 // line adds a line that starts with this package's own words. In Markdown it is
 // a paragraph, as only some of GitHub's pages keep a single line break.
 func (p *page) line(parts ...phrase) {
+	if p.outline != nil {
+		p.outline.field("", cat(parts...))
+		return
+	}
 	if p.Terminal {
 		p.wrapped("", "  ", cat(parts...))
 		return
@@ -72,6 +79,10 @@ func (p *page) line(parts ...phrase) {
 func (p *page) field(label string, items ...phrase) {
 	items = slices.DeleteFunc(slices.Clone(items), func(item phrase) bool { return len(item) == 0 })
 	if len(items) == 0 {
+		return
+	}
+	if p.outline != nil {
+		p.outline.field(label, items...)
 		return
 	}
 	head := own("%s: ", label).in(bold)
@@ -104,6 +115,8 @@ func (p *page) bullet(depth int, item phrase) {
 	indent := strings.Repeat("  ", depth)
 	switch {
 	case len(item) == 0:
+	case p.outline != nil:
+		p.outline.bullet(item)
 	case p.Terminal:
 		p.wrapped(indent+"  - ", indent+"    ", item)
 	default:

@@ -177,6 +177,9 @@ func (p phrase) terminal(colored bool) string {
 	return out.String()
 }
 
+// plain is the text alone, for a writer that does its own escaping.
+func (p phrase) plain() string { return p.terminal(false) }
+
 // status shows a verdict, a result, an outcome or a standing in its colour.
 func status[T ~string](value T) phrase {
 	switch string(value) {

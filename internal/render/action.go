@@ -1,0 +1,125 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Action is the kind of thing that a maintainer should do about an issue.
+type Action string
+
+// The actions. [Actions] gives their order.
+const (
+	ActionApprove     Action = "approve"      // a plan waits at the gate, and will expire
+	ActionFixCritical Action = "fix-critical" // confirmed, in a critical domain
+	ActionClose       Action = "close"        // closable on what code read or ran
+	ActionFix         Action = "fix"          // confirmed
+	ActionReview      Action = "review"       // closable on a model's reading
+	ActionRetry       Action = "retry"        // failed
+	ActionLook        Action = "look"         // undecided, with something definite to follow up
+	ActionDecide      Action = "decide"       // a feature request or a question
+	ActionInvestigate Action = "investigate"  // undecided
+	ActionWait        Action = "wait"         // not verified yet
+)
+
+// advice is how an action is put to a reader.
+type advice struct {
+	Action         Action
+	Heading, Blurb string
+}
+
+// agenda lists the actions, the most pressing first.
+var agenda = []advice{
+	{ActionApprove, "Answer the plans that wait", "Nothing runs until you approve it, and a plan expires."},
+	{ActionFixCritical, "Fix the critical bugs", "Confirmed, and they touch security, money, deployment or a schema."},
+	{ActionClose, "Close", "These rest on a run, or on a fact that code read."},
+	{ActionFix, "Schedule a fix", "The core symptom holds."},
+	{ActionReview, "Check, then close", "These rest on a model's reading, and nothing was run."},
+	{ActionRetry, "Sweep again", "These failed and have no verdict. The next sweep tries them again."},
+	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, or a commit names the issue."},
+	{ActionDecide, "Decide or answer", "Feature requests and questions."},
+	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
+	{ActionWait, "Not verified yet", "The sweep has not reached these."},
+}
+
+// Actions lists the actions, the most pressing first.
+func Actions() []Action {
+	actions := make([]Action, len(agenda))
+	for i, a := range agenda {
+		actions[i] = a.Action
+	}
+	return actions
+}
+
+func (a Action) rank() int {
+	return slices.IndexFunc(agenda, func(item advice) bool { return item.Action == a })
+}
+
+func actionFor(s verdict.Swept, r *verdict.Record) Action {
+	switch {
+	case s.Status == verdict.StatusFailed:
+		return ActionRetry
+	case s.Status == verdict.StatusWaiting:
+		return ActionApprove
+	case s.Verdict == "":
+		return ActionWait
+	case s.Verdict == verdict.Confirmed && r.Domain.Critical():
+		return ActionFixCritical
+	case s.Verdict == verdict.Confirmed:
+		return ActionFix
+	case s.Verdict == verdict.Duplicate || s.Verdict.Dismisses():
+		if r.Basis == verdict.Ran || r.Basis == verdict.Mechanical {
+			return ActionClose
+		}
+		return ActionReview
+	case r.Type == verdict.Feature || r.Type == verdict.Question:
+		return ActionDecide
+	case r.Demoted != nil || symptomHolds(r) || namingCommit(r) != nil:
+		return ActionLook
+	}
+	return ActionInvestigate
+}
+
+func symptomHolds(r *verdict.Record) bool {
+	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Symptom && c.Result == verdict.True })
+}
+
+// namingCommit returns the first lead whose message names the issue, or nil.
+func namingCommit(r *verdict.Record) *verdict.CommitLead {
+	for i, c := range r.Commits {
+		if strings.HasPrefix(c.Why, "names #") {
+			return &r.Commits[i]
+		}
+	}
+	return nil
+}
+
+// morePressing orders issues by action. Within one, the plan that expires first
+// leads, then the strongest basis, the safest verdict to act on, a critical
+// domain, and the newest issue.
+func morePressing(a, b Entry) int {
+	if byAction := cmp.Compare(a.Action.rank(), b.Action.rank()); byAction != 0 {
+		return byAction
+	}
+	return cmp.Or(
+		a.Deadline.Compare(b.Deadline),
+		inOrder(a.Basis, b.Basis, verdict.Ran, verdict.Mechanical, verdict.Read),
+		inOrder(a.Verdict, b.Verdict, verdict.AlreadyFixed, verdict.Duplicate, verdict.ByDesign),
+		inOrder(a.Domain.Critical(), b.Domain.Critical(), true),
+		cmp.Compare(b.Issue, a.Issue),
+	)
+}
+
+// inOrder compares by place in order. Values that it lacks come last.
+func inOrder[T comparable](a, b T, order ...T) int {
+	place := func(value T) int {
+		if i := slices.Index(order, value); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	return cmp.Compare(place(a), place(b))
+}

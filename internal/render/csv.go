@@ -1,0 +1,91 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// sheetColumns are a public interface: add at the end, and rename none.
+var sheetColumns = []struct {
+	name string
+	cell func(Entry) string
+}{
+	{"issue", func(e Entry) string { return strconv.Itoa(e.Issue) }},
+	{"title", func(e Entry) string { return textCell(e.Title) }},
+	{"action", func(e Entry) string { return textCell(e.Action) }},
+	{"verdict", func(e Entry) string { return textCell(e.Verdict) }},
+	{"status", func(e Entry) string { return textCell(e.Status) }},
+	{"basis", func(e Entry) string { return textCell(e.Basis) }},
+	{"next", func(e Entry) string { return textCell(e.Next) }},
+	{"core_symptom", func(e Entry) string { return textCell(e.CoreSymptom) }},
+	{"type", func(e Entry) string { return textCell(e.Type) }},
+	{"domain", func(e Entry) string { return textCell(e.Domain) }},
+	{"labels", func(e Entry) string { return textCell(strings.Join(e.Labels, ", ")) }},
+	{"opened", func(e Entry) string { return day(e.CreatedAt) }},
+	{"duplicate_of", func(e Entry) string {
+		if e.DuplicateOf == nil {
+			return ""
+		}
+		return strconv.Itoa(*e.DuplicateOf)
+	}},
+	{"fixed_by", func(e Entry) string { return textCell(fixOf(e).Commit) }},
+	{"fixed_in", func(e Entry) string { return textCell(fixOf(e).Release) }},
+	{"leads", func(e Entry) string { return textCell(strings.Join(first(e.Leads, bestShown), ", ")) }},
+	{"change", func(e Entry) string { return textCell(e.Change) }},
+	{"was", func(e Entry) string { return textCell(e.Was) }},
+	{"error", func(e Entry) string { return textCell(e.Error) }},
+	{"commit", func(e Entry) string { return textCell(e.Commit) }},
+	{"url", func(e Entry) string { return textCell(e.URL) }},
+	{"run", func(e Entry) string { return textCell(e.Run) }},
+}
+
+// SweepCSV writes a row for each issue, the most pressing first. Excel needs the
+// byte order mark to read UTF-8.
+func SweepCSV(w io.Writer, r verdict.Report) error {
+	out := bufio.NewWriter(w) // which keeps its first error for Flush
+	cells := make([]string, len(sheetColumns))
+	for i, column := range sheetColumns {
+		cells[i] = column.name
+	}
+	fmt.Fprint(out, "\ufeff", strings.Join(cells, ","), "\r\n")
+	for _, e := range Brief(r).Issues {
+		for i, column := range sheetColumns {
+			cells[i] = column.cell(e)
+		}
+		fmt.Fprint(out, strings.Join(cells, ","), "\r\n")
+	}
+	return out.Flush()
+}
+
+func fixOf(e Entry) verdict.Fix {
+	if e.FixedBy == nil {
+		return verdict.Fix{}
+	}
+	return *e.FixedBy
+}
+
+var (
+	// formula also looks after a semicolon, where many locales start a cell.
+	formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠])`)
+	// numeric is text that a spreadsheet would rewrite, as 1.10 to 1.1.
+	numeric = regexp.MustCompile(`^\d[\d.,/: %-]*([eE]\+?\d+)?$`)
+)
+
+// textCell keeps text from being read as a formula or a number. It always quotes,
+// which encoding/csv cannot, since importers split bare text at semicolons too.
+func textCell[T ~string](value T) string {
+	text := formula.ReplaceAllString(prose(value).plain(), "$1'$2")
+	switch {
+	case text == "":
+		return ""
+	case numeric.MatchString(text):
+		text = "'" + text
+	}
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}

@@ -1,0 +1,206 @@
+package render
+
+import (
+	"crypto/sha256"
+	_ "embed" // the page's parts
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+var (
+	//go:embed web/report.html
+	pageSource string
+	//go:embed web/report.css
+	pageStyle string
+	//go:embed web/report.js
+	pageScript string
+)
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{
+		"text":      func(text string) string { return prose(text).plain() },
+		"short":     func(hash string) string { return short(hash).plain() },
+		"moment":    func(t time.Time) string { return moment(t).plain() },
+		"amount":    func(n int, noun string) string { return amount(n, noun).plain() },
+		"thousands": thousands,
+		"only":      only,
+	}).Parse(pageSource))
+})
+
+// SweepPage writes a sweep as one web page that loads nothing.
+func SweepPage(w io.Writer, r verdict.Report) error {
+	return pageTemplate().Execute(w, newWebPage(Brief(r)))
+}
+
+// webPage is what web/report.html shows.
+type webPage struct {
+	Briefing
+	Policy string
+	Style  template.CSS
+	Script template.JS
+
+	RepoURL, CommitURL string
+	Tokens             string
+	Carried            int
+	Bars               []bar
+	Steps              []agendaStep
+	Changed            []webRow
+	Failures, Suspects []webGroup
+	// Data is for the script, which draws the table of all issues.
+	Data struct {
+		RepoURL string   `json:"repo"`
+		Columns []string `json:"columns"`
+		Rows    []webRow `json:"rows"`
+	}
+}
+
+// webRow is an issue with its text made plain.
+type webRow struct {
+	Issue   int      `json:"issue"`
+	Title   string   `json:"title"`
+	Labels  []string `json:"labels,omitempty"`
+	Opened  string   `json:"opened,omitempty"`
+	Outcome string   `json:"outcome"`
+	Grounds string   `json:"grounds,omitempty"`
+	Action  Action   `json:"action"`
+	Next    string   `json:"next"`
+	// Tags are what the third filter selects by: the status and the change.
+	Tags   []string `json:"tags"`
+	Was    string   `json:"was,omitempty"`
+	Detail *outline `json:"detail"`
+}
+
+type bar struct {
+	Outcome string
+	Count   int
+	// Percent is of the longest bar.
+	Percent float64
+}
+
+// agendaStep is an action with the first of the issues that need it.
+type agendaStep struct {
+	advice
+	Count int
+	First []webRow
+}
+
+// webGroup is issues that share a cause or a file.
+type webGroup struct {
+	Shared string
+	Issues []int
+}
+
+func newWebPage(b Briefing) webPage {
+	// A browser hashes what it parsed, and it parses CRLF as LF.
+	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
+	src := b.source(b.Commit)
+	p := webPage{
+		Briefing: b, Style: template.CSS(style), Script: template.JS(script),
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+			hashSource(style), hashSource(script)),
+		RepoURL: src.url, CommitURL: src.commitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
+		Failures: webGroups(b.failures(), func(e Entry) string { return e.Error }),
+		Suspects: webGroups(first(b.suspects(), bestShown), func(e Entry) string { return e.Leads[0] }),
+	}
+	if b.Usage.ModelCalls > 0 {
+		p.Tokens = amount(b.Usage.InputTokens+b.Usage.OutputTokens, "token").plain()
+	}
+	p.Data.RepoURL, p.Data.Rows = src.url, make([]webRow, len(b.Issues))
+	for _, title := range headerRow() {
+		p.Data.Columns = append(p.Data.Columns, title[0].plain())
+	}
+	for i, e := range b.Issues {
+		row := newWebRow(e, src)
+		p.Data.Rows[i] = row
+		if len(p.Steps) == 0 || p.Steps[len(p.Steps)-1].Action != e.Action {
+			p.Steps = append(p.Steps, agendaStep{advice: agenda[e.Action.rank()]})
+		}
+		step := &p.Steps[len(p.Steps)-1]
+		if step.Count++; step.Count <= perListShown {
+			step.First = append(step.First, row)
+		}
+		if e.Change == ChangeVerdict && len(p.Changed) < bestShown {
+			p.Changed = append(p.Changed, row)
+		}
+	}
+	return p
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func newWebRow(e Entry, src source) webRow {
+	row := webRow{
+		Issue: e.Issue, Title: orElse(prose(e.Title), "(no title)").plain(), Opened: day(e.CreatedAt), Outcome: Plain(e.outcome()), Grounds: grounds(e).plain(),
+		Action: e.Action, Next: brief(e, longestText).plain(), Tags: []string{string(e.Status)}, Was: Plain(e.Was), Detail: outlineOf(e, src),
+	}
+	if e.Action == ActionApprove {
+		row.Grounds = around("provisionally ", prose(e.Verdict), "").plain()
+		row.Next = join(", ", around("It ", wouldRun(e), ""), around("if approved by ", moment(e.Deadline), "")).plain()
+	}
+	if e.Change != "" {
+		row.Tags = append(row.Tags, string(e.Change))
+	}
+	for _, label := range e.Labels {
+		row.Labels = append(row.Labels, prose(label).plain())
+	}
+	return row
+}
+
+// bars has every verdict, and each other outcome that some issue has.
+func bars(b Briefing) []bar {
+	var all []bar
+	for _, v := range verdict.Verdicts() {
+		all = append(all, bar{Outcome: string(v), Count: b.Verdicts[v]})
+	}
+	slices.SortStableFunc(all, func(x, y bar) int { return y.Count - x.Count })
+	for _, s := range []verdict.Status{verdict.StatusWaiting, verdict.StatusFailed, verdict.StatusPending} {
+		if b.Statuses[s] > 0 {
+			all = append(all, bar{Outcome: string(s), Count: b.Statuses[s]})
+		}
+	}
+	longest := slices.MaxFunc(all, func(x, y bar) int { return x.Count - y.Count }).Count
+	for i := range all {
+		if all[i].Count > 0 { // one issue among thousands still shows
+			all[i].Percent = max(100*float64(all[i].Count)/float64(longest), 1.5)
+		}
+	}
+	return all
+}
+
+func webGroups(groups [][]Entry, shared func(Entry) string) []webGroup {
+	out := make([]webGroup, len(groups))
+	for i, group := range groups {
+		out[i].Shared = shared(group[0])
+		for _, e := range group {
+			out[i].Issues = append(out[i].Issues, e.Issue)
+		}
+	}
+	return out
+}
+
+// only is the search that selects exactly these issues.
+func only(issues []int) string {
+	terms := make([]string, len(issues))
+	for i, n := range issues {
+		terms[i] = fmt.Sprintf("#%d", n)
+	}
+	return strings.Join(terms, " ")
+}
+
+func day(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.DateOnly)
+}

@@ -1,0 +1,268 @@
+// @ts-check
+// Draws the table of issues, a page at a time. Data only ever becomes text nodes,
+// and the page's policy refuses any attempt to parse a string as markup.
+
+/**
+ * These mirror outline.go and html.go.
+ * @typedef {{t: string, c?: string, p?: string}} Mark
+ * @typedef {{l: string, i: Mark[][]}} Field
+ * @typedef {{before?: Field[], claims?: Mark[][][][], after?: Field[], plan?: string, approve?: string}} Outline
+ * @typedef {{issue: number, title: string, labels?: string[], opened?: string, outcome: string, grounds?: string,
+ *   action: string, next: string, tags: string[], was?: string, detail: Outline}} Row
+ */
+
+const pageSize = 50;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} id */
+const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** @type {{repo: string, columns: string[], rows: Row[]}} */
+const data = JSON.parse(byId("data").textContent ?? "");
+const filters = ["q", "outcome", "action", "tag"].map(control);
+const [search, outcome, action, tag] = filters;
+const headings = new Map([...action.querySelectorAll("option")].map((option) => [option.value, option.text]));
+const sorters = [...byId("table").querySelectorAll("button")];
+const view = { sort: "rank", descending: false, page: 0, rows: data.rows };
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Name
+ * @param {Name} name
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function make(name, className, ...children) {
+  const element = document.createElement(name);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/** @param {Mark} mark */
+function drawMark({ t: text, c: className = "", p: path }) {
+  if (!path || !data.repo) return make("bdi", className, text);
+  return Object.assign(make("a", className, make("bdi", "", text)), { href: data.repo + path });
+}
+
+/** @param {Mark[][]} items */
+const drawItems = (items) => items.map((marks) => make("div", "", ...marks.map(drawMark)));
+
+/** @param {Field[]} fields */
+const drawFields = (fields = []) =>
+  make("dl", "", ...fields.flatMap((field) => [make("dt", "", field.l), make("dd", "", ...drawItems(field.i))]));
+
+/** @param {Mark[][][][]} claims */
+function drawClaims(claims) {
+  const rows = claims.map((cells) => make("tr", "", ...cells.map((items, i) => {
+    const cell = make("td", "", ...drawItems(items));
+    cell.dataset.column = data.columns[i];
+    return cell;
+  })));
+  const head = make("tr", "", ...data.columns.map((title) => make("th", "", title)));
+  return make("table", "claims", make("thead", "", head), make("tbody", "", ...rows));
+}
+
+/** @param {Outline} detail */
+function drawDetail({ before, claims, after, plan, approve }) {
+  const cell = make("td", "", drawFields(before), claims ? drawClaims(claims) : "", drawFields(after));
+  cell.colSpan = sorters.length;
+  if (plan && approve) {
+    cell.append(make("h3", "", "The plan that waits"), make("pre", "", plan), make("pre", "command", approve));
+  }
+  return make("tr", "detail", cell);
+}
+
+/** @param {Row} row */
+function drawRow(row) {
+  const title = make("button", "title", make("bdi", "", row.title));
+  const verdict = make("span", "outcome", row.outcome);
+  verdict.dataset.outcome = row.outcome;
+  const change = row.was ? `was ${row.was}` : row.tags.includes("new") ? "new" : "";
+  const labels = (row.labels ?? []).map((label) => make("bdi", "label", label));
+  const line = make("tr", "row",
+    make("td", "number", drawMark({ t: `#${row.issue}`, p: row.issue > 0 ? `/issues/${row.issue}` : "" })),
+    make("td", "", title, make("p", "next", ...labels, make("bdi", "", row.next))),
+    make("td", "", verdict, make("p", "next", [row.grounds, change].filter(Boolean).join(", "))),
+    make("td", "", headings.get(row.action) ?? ""),
+    make("td", "number", row.opened ?? ""));
+  title.ariaExpanded = "false";
+  title.addEventListener("click", () => {
+    const open = title.ariaExpanded === "true";
+    if (open) line.nextElementSibling?.remove();
+    else line.after(drawDetail(row.detail));
+    title.ariaExpanded = String(!open);
+  });
+  return line;
+}
+
+const titles = () => /** @type {HTMLElement[]} */ ([...byId("rows").querySelectorAll(".title")]);
+
+/** @param {number} page */
+function showPage(page) {
+  const start = page * pageSize;
+  const rows = view.rows.slice(start, start + pageSize);
+  const [from, to, matching, all] = [start + 1, start + rows.length, view.rows.length, data.rows.length].map((n) => n.toLocaleString("en"));
+  view.page = page;
+  byId("rows").replaceChildren(...rows.map(drawRow));
+  byId("shown").textContent = rows.length === 0 ? "No issue matches."
+    : `${from}–${to} of ${matching}` + (matching === all ? "" : `, filtered from ${all}`);
+  control("previous").disabled = page === 0;
+  control("next").disabled = start + pageSize >= view.rows.length;
+}
+
+/** @param {string} text */
+const fold = (text) => text.toLowerCase().normalize("NFC");
+
+/** @type {Map<Row, string>} */
+const texts = new Map();
+
+/**
+ * Returns all that a row shows when open, but for the titles of other issues.
+ * @param {Row} row
+ */
+function textOf(row) {
+  let text = texts.get(row);
+  if (text === undefined) {
+    const { before = [], claims = [], after = [] } = row.detail;
+    const parts = [`#${row.issue}`, row.title, row.outcome, row.grounds, row.next, ...(row.labels ?? [])];
+    const fields = [...before, ...after].filter((field) => field.l !== "Similar");
+    for (const items of [...fields.map((field) => field.i), ...claims.flat()]) {
+      for (const marks of items) for (const mark of marks) parts.push(mark.t);
+    }
+    texts.set(row, (text = fold(parts.join(" "))));
+  }
+  return text;
+}
+
+/** Keeps the rows that pass every filter, have every word, and have one of the numbers given. */
+function selected() {
+  const terms = fold(search.value).split(/\s+/).filter(Boolean);
+  const numbers = new Set(terms.filter((term) => /^#\d+$/.test(term)));
+  const words = terms.filter((term) => !numbers.has(term));
+  return data.rows.filter((row) =>
+    (!outcome.value || row.outcome === outcome.value) &&
+    (!action.value || row.action === action.value) &&
+    (!tag.value || row.tags.includes(tag.value)) &&
+    (numbers.size === 0 || numbers.has(`#${row.issue}`)) &&
+    words.every((word) => textOf(row).includes(word)));
+}
+
+const collate = new Intl.Collator("en", { numeric: true }).compare;
+
+/**
+ * The rows come with the most pressing first, and ties keep that order.
+ * @type {Map<string, (a: Row, b: Row) => number>}
+ */
+const orders = new Map([
+  ["issue", (a, b) => a.issue - b.issue],
+  ["title", (a, b) => collate(a.title, b.title)],
+  ["outcome", (a, b) => collate(a.outcome, b.outcome)],
+  ["opened", (a, b) => collate(a.opened ?? "", b.opened ?? "")],
+]);
+
+function show() {
+  const order = orders.get(view.sort);
+  view.rows = selected();
+  if (order) view.rows.sort(view.descending ? (a, b) => order(b, a) : order);
+  else if (view.descending) view.rows.reverse();
+  for (const sorter of sorters) {
+    const header = /** @type {HTMLElement} */ (sorter.parentElement);
+    header.ariaSort = sorter.dataset.sort !== view.sort ? null : view.descending ? "descending" : "ascending";
+  }
+  showPage(0);
+}
+
+/** Shows what the controls ask for, and keeps that in the address, so that it survives a reload. */
+function change() {
+  show();
+  const query = new URLSearchParams(filters.filter((filter) => filter.value).map((filter) => [filter.id, filter.value]));
+  if (view.sort !== "rank") query.set("sort", view.sort);
+  if (view.descending) query.set("order", "desc");
+  history.replaceState(null, "", query.size ? `#issues?${query}` : "#issues");
+}
+
+/** Shows what the address asks for. The links of the overview work through it. */
+function follow() {
+  const [place, parameters] = location.hash.split("?");
+  const query = new URLSearchParams(parameters);
+  for (const filter of filters) filter.value = query.get(filter.id) ?? "";
+  view.sort = query.get("sort") ?? "rank";
+  view.descending = query.get("order") === "desc";
+  show();
+  if (place !== "#issues") return;
+  if (view.rows.length === 1) titles()[0].click();
+  enterTable();
+}
+
+function enterTable() {
+  byId("issues").scrollIntoView();
+  (titles()[0] ?? search).focus({ preventScroll: true });
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const all = titles();
+  const at = all.indexOf(target);
+  if (event.key === "/" && target !== search) {
+    search.focus();
+    search.select();
+  } else if (target === search && (event.key === "Enter" || event.key === "ArrowDown")) {
+    all[0]?.focus();
+  } else if (at >= 0 && event.key === "ArrowDown") {
+    if (at + 1 < all.length) all[at + 1].focus();
+    else byId("next").click();
+  } else if (at >= 0 && event.key === "ArrowUp") {
+    if (at === 0) byId("previous").click();
+    if (target.isConnected) (all[at - 1] ?? search).focus();
+    else titles().at(-1)?.focus();
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
+function offerThemes() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const root = document.documentElement.dataset;
+  const dark = () => (root.theme ? root.theme === "dark" : system.matches);
+  const button = byId("theme");
+  const name = () => { button.textContent = dark() ? "Light theme" : "Dark theme"; };
+  button.addEventListener("click", () => {
+    root.theme = dark() ? "light" : "dark";
+    name();
+  });
+  system.addEventListener("change", name);
+  name();
+  button.hidden = false;
+}
+
+for (const sorter of sorters) {
+  sorter.addEventListener("click", () => {
+    view.descending = sorter.dataset.sort === view.sort && !view.descending;
+    view.sort = sorter.dataset.sort ?? "rank";
+    change();
+  });
+}
+for (const [id, step] of /** @type {const} */ ([["previous", -1], ["next", 1]])) {
+  byId(id).addEventListener("click", () => {
+    showPage(view.page + step);
+    enterTable();
+  });
+}
+byId("filters").addEventListener("input", change);
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => {
+  for (const filter of filters) filter.value = "";
+  change();
+});
+document.addEventListener("keydown", onKey);
+document.addEventListener("click", (event) => {
+  // A link to the present address causes no hashchange.
+  if (/** @type {Element} */ (event.target).closest("a")?.href === location.href) follow();
+});
+addEventListener("hashchange", follow);
+offerThemes();
+follow();
