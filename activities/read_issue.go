@@ -28,6 +28,8 @@ type ReadIssueResult struct {
 	// WouldRun describes what layer 2 would run, and ApprovalWait is how long its plan waits.
 	WouldRun     string        `json:"would_run"`
 	ApprovalWait time.Duration `json:"approval_wait"`
+	// Hooks is set when the config declares any.
+	Hooks bool `json:"hooks,omitempty"`
 }
 
 // ReadIssue reads the issue's snapshot, resolves its versions and finds the
@@ -43,6 +45,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
 		WouldRun: verdict.Clip(project(s.view.Repo, c.Source, s.config).WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
+		Hooks: len(s.config.Hooks) > 0,
 	}
 	if c.Models.Model != "" {
 		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.Room())

@@ -62,6 +62,11 @@ func (a *Activities) measure(ctx context.Context, run string, b bench, args []st
 	if err := a.Store.GetJSON(ctx, key, &measured); !errors.Is(err, store.ErrNotFound) {
 		return measured, err
 	}
+	leave, err := a.Scratch.Builds.enter(ctx)
+	if err != nil {
+		return measured, err
+	}
+	defer leave()
 	if measured, err = b.Measure(ctx, args); err != nil || measured.Failed != "" {
 		return measured, err
 	}

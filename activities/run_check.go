@@ -30,5 +30,12 @@ func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.Cr
 		run.Args = in.Command
 	}
 	b.Outside = in.Outside
+	if in.Criterion.Check.Runs() {
+		leave, err := a.Scratch.Builds.enter(ctx)
+		if err != nil {
+			return verdict.CriterionResult{}, err
+		}
+		defer leave()
+	}
 	return b.Check(ctx, in.Criterion)
 }

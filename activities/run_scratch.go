@@ -37,6 +37,11 @@ func (a *Activities) RunScratch(ctx context.Context, in RunScratchInput) (result
 	if err != nil {
 		return result, scratchFailure(err)
 	}
+	leave, err := a.Scratch.Builds.enter(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer leave()
 	if result.Attempt, err = runner.Attempt(ctx, in.Plan, in.Commit); err != nil {
 		return result, scratchFailure(err)
 	}
@@ -107,6 +112,11 @@ func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, ca
 	if err != nil {
 		return scratch.Output{}, err
 	}
+	leave, err := a.Scratch.Builds.enter(ctx)
+	if err != nil {
+		return scratch.Output{}, err
+	}
+	defer leave()
 	output, err := runner.Hook(ctx, c.Source.Commit, c.Issue, call)
 	if errors.Is(err, scratch.ErrCommitGone) {
 		return output, scratchFailure(err)

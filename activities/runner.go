@@ -22,6 +22,7 @@ type Scratch struct {
 	NoSandbox bool
 	// UnsandboxedPlans lets an approved plan run on the host, if the plan says so.
 	UnsandboxedPlans bool
+	Builds           Builds
 }
 
 func project(repo *gitrepo.Repo, source verdict.Source, c config.Config) scratch.Project {

@@ -1,49 +1,97 @@
-// Worker does the work of skeptic's runs on an existing Temporal cluster. It
-// reads the TEMPORAL_*, SKEPTIC_*, OPENAI_* and GH_* variables.
+// Worker does the work of skeptic's runs on an existing Temporal cluster. Build
+// it with: go build -o skeptic-worker ./worker
 package main
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
+
+	"github.com/spf13/pflag"
 
 	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/workflows"
 )
 
-// drain is how long steps may go on after a signal to stop.
-const drain = 20 * time.Second
+// The exit codes are the skeptic command's.
+const (
+	exitUsage       = 2
+	exitCouldNotRun = 4
+)
 
 func main() {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := run(ctx); err != nil {
-		slog.Error(err.Error())
-		os.Exit(1)
+	err := run(ctx, os.Args[1:])
+	if err == nil || errors.Is(err, pflag.ErrHelp) || ctx.Err() != nil {
+		return
 	}
+	fmt.Fprintln(os.Stderr, "skeptic-worker:", err)
+	if _, usage := errors.AsType[*app.InputError](err); usage {
+		os.Exit(exitUsage)
+	}
+	os.Exit(exitCouldNotRun)
 }
 
-func run(ctx context.Context) (err error) {
-	env, err := config.FromEnv()
+func run(ctx context.Context, args []string) (err error) {
+	f, err := parseFlags(args, os.Stdout)
 	if err != nil {
 		return err
 	}
-	a, err := app.Open(ctx, env, app.Options{Notify: func(message string) { slog.Warn(message) }})
+	env, err := config.FromEnv()
+	if err != nil {
+		return &app.InputError{Err: err}
+	}
+	if f.builds > 0 {
+		env.Builds = f.builds
+	}
+	a, err := app.Open(ctx, env, app.Options{ScratchDir: f.scratchDir, Notify: func(message string) { slog.Warn(message) }})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	stop, err := a.Work(ctx, workflows.TaskQueue, app.WorkerOptions{Drain: drain})
+
+	health := &health{ready: a.Ready}
+	if f.listen != "" {
+		metrics := a.Measure()
+		defer func() { _ = metrics.Close() }()
+		stop, err := health.serve(ctx, f.listen, metrics)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	return work(ctx, a, f, health)
+}
+
+// work polls until ctx ends or Temporal turns the worker away, and then drains.
+func work(ctx context.Context, a *app.App, f flags, health *health) (err error) {
+	if f.worker.Identity, err = a.Enlist(ctx, f.worker.Queues); err != nil {
+		return err
+	}
+	working, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	f.worker.Failed = fail
+	stop, err := a.Work(working, workflows.TaskQueue, f.worker)
 	if err != nil {
 		return err
 	}
-	defer stop()
-	slog.Info("working", "queue", workflows.TaskQueue, "model", env.Models.Model)
-	<-ctx.Done()
-	return nil
+	health.enter(polling)
+	slog.Info("working", "as", f.worker.Identity, "queues", f.queues, "model", a.Env.Models.Model, "store", a.Env.Store, "builds", a.Env.Builds)
+
+	<-working.Done()
+	health.enter(draining)
+	slog.Info("draining", "for", f.worker.Drain)
+	stop()
+	slog.Info("stopped")
+	if ctx.Err() != nil {
+		return nil
+	}
+	return fmt.Errorf("the cluster turned this worker away: %w", context.Cause(working))
 }

@@ -91,7 +91,7 @@ func (r *ratification) check(ctx workflow.Context) error {
 		if c.Check.File != "" {
 			in.Outside = r.opened.Exhibits.Outside()
 		}
-		collect(ctx, all, start(ctx, fmt.Sprintf("Check %s: %s", c.ID, c.Must), steps.RunCheck, in), func(checked CriterionResult) {
+		collect(ctx, all, start(inScratch(ctx, c.Check.Runs()), fmt.Sprintf("Check %s: %s", c.ID, c.Must), steps.RunCheck, in), func(checked CriterionResult) {
 			r.result.Criteria[i] = checked
 			r.show(ctx)
 		})
@@ -191,5 +191,6 @@ func (r *ratification) progress() (Progress, error) {
 
 // Skeptic is one attempt to refute a result, with a fresh context.
 func Skeptic(ctx workflow.Context, in activities.SkepticInput) (Opinion, error) {
+	ctx = inScratch(ctx, len(in.Contract.Commands) > 0)
 	return do[Opinion](ctx, fmt.Sprintf("Try to refute the result (lens: %s)", in.Seat.Lens), steps.Refute, in)
 }

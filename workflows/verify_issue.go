@@ -112,7 +112,8 @@ func (v *verification) checkClaims(ctx workflow.Context) error {
 	all := newFanOut(ctx)
 	for _, claim := range open {
 		in := activities.CheckClaimInput{Step: v.step(share * sharesOf(claim)), Claim: claim, CoreSymptom: v.record.CoreSymptom}
-		collect(ctx, all, start(ctx, fmt.Sprintf("Check claim %d: %s", claim.N, claim.Text), steps.CheckClaim, in), func(checked activities.CheckClaimResult) {
+		hooked := claim.Kind == verdict.KindHook && v.read.Hooks
+		collect(ctx, all, start(inScratch(ctx, hooked), fmt.Sprintf("Check claim %d: %s", claim.N, claim.Text), steps.CheckClaim, in), func(checked activities.CheckClaimResult) {
 			v.record.Claims[claim.N-1] = checked.Claim
 			v.spend(checked.Usage)
 			v.show(ctx)

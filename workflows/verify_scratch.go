@@ -29,7 +29,8 @@ func (v *verification) prove(ctx workflow.Context) error {
 	var last *trial
 	for rewrites := 0; rewrites <= maxRewrites; rewrites++ {
 		in.Step = v.step(v.tokensLeft() / 3)
-		planned, err := do[activities.PlanScratchResult](ctx, "Plan what to run", steps.PlanScratch, in)
+		// A plan names the sandbox, so it is made where it will run.
+		planned, err := do[activities.PlanScratchResult](inScratch(ctx, true), "Plan what to run", steps.PlanScratch, in)
 		if err != nil {
 			return err
 		}
@@ -145,7 +146,7 @@ func (v *verification) runPlan(ctx workflow.Context, t *trial) error {
 		case t.Plan.Control:
 			summary = "Run the plan at the reported version, "
 		}
-		ran, err := do[activities.RunScratchResult](ctx, summary+verdict.Short(t.last.Commit), steps.RunScratch, activities.RunScratchInput{
+		ran, err := do[activities.RunScratchResult](inScratch(ctx, true), summary+verdict.Short(t.last.Commit), steps.RunScratch, activities.RunScratchInput{
 			Case: v.c, Baseline: v.record.Version, Plan: *t.Plan, Commit: t.last.Commit, Earlier: t.attempts,
 		})
 		if err != nil {

@@ -21,6 +21,19 @@ import (
 // TaskQueue is the queue that `worker` and `skeptic serve` poll.
 const TaskQueue = "skeptic"
 
+// ScratchQueue returns the queue on which a workflow on queue schedules every
+// step that may use a sandbox. For [TaskQueue] that is "skeptic-scratch".
+func ScratchQueue(queue string) string { return queue + "-scratch" }
+
+// inScratch sends the steps that are started with its result to the scratch
+// queue, if they may use a sandbox.
+func inScratch(ctx workflow.Context, sandboxed bool) workflow.Context {
+	if !sandboxed {
+		return ctx
+	}
+	return workflow.WithTaskQueue(ctx, ScratchQueue(workflow.GetInfo(ctx).TaskQueueName))
+}
+
 // Register adds every workflow to a worker or a replayer.
 func Register(registry interface{ RegisterWorkflow(w any) }) {
 	registry.RegisterWorkflow(VerifyIssue)

@@ -14,6 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/clones"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/metrics"
 	"github.com/skeptic/skeptic/internal/model"
 	"github.com/skeptic/skeptic/internal/search"
 	"github.com/skeptic/skeptic/internal/store"
@@ -30,6 +31,8 @@ type App struct {
 
 	mu      sync.Mutex
 	cluster *Cluster
+	// metrics is nil unless [App.Measure] was called.
+	metrics *metrics.Metrics
 }
 
 // Options are what differs between processes.
@@ -76,7 +79,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
 	a.activities.Scratch = activities.Scratch{
 		Dir: scratch, Cache: filepath.Join(cache, "build"), Hide: []string{env.Home}, NoSandbox: options.NoSandbox,
-		UnsandboxedPlans: options.UnsandboxedPlans,
+		UnsandboxedPlans: options.UnsandboxedPlans, Builds: make(activities.Builds, max(env.Builds, 1)),
 	}
 	return a, err
 }

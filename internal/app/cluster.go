@@ -6,20 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
-	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
-
-	"github.com/skeptic/skeptic/workflows"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 // Cluster is a connection to Temporal.
@@ -66,7 +66,10 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 			return nil, err
 		}
 	}
-	options.Logger = temporalLogger()
+	options.Logger = temporalLogger(a.options.Engine == nil)
+	if a.metrics != nil {
+		options.MetricsHandler = a.metrics.SDK()
+	}
 	cluster.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 	if cluster.Embedded() {
 		cluster.Client, err = dialEmbedded(ctx, options)
@@ -74,10 +77,10 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 			return nil, fmt.Errorf("connecting to the engine in %s: %w; run the same command again", cluster.host.dir, err)
 		}
 	} else if cluster.Client, err = client.DialContext(ctx, options); err != nil {
-		return nil, fmt.Errorf("connecting to Temporal at %s: %w; check TEMPORAL_ADDRESS, or unset it to use the embedded engine", options.HostPort, err)
+		return nil, fmt.Errorf("connecting to Temporal at %s: %w; %s", options.HostPort, err, connectionRemedy(err, options))
 	}
 	if !cluster.Embedded() {
-		if err := cluster.addSearchAttributes(ctx); err != nil {
+		if err := cluster.prepareNamespace(ctx); err != nil {
 			cluster.Client.Close()
 			return nil, err
 		}
@@ -119,37 +122,46 @@ func embeddedOptions(ctx context.Context, h *host) (client.Options, error) {
 	}, nil
 }
 
-// temporalLogger is silent unless SKEPTIC_DEBUG is set: what a person needs of
-// the SDK's log reaches them as an error or a notice.
-func temporalLogger() log.Logger {
+// connectionRemedy names the setting that a failure to connect points to. gRPC
+// reports a failed handshake only as text.
+func connectionRemedy(err error, options client.Options) string {
+	said := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(err.Error(), part) })
+	}
+	switch code := statusCode(err); {
+	case code == codes.Unauthenticated || code == codes.PermissionDenied:
+		return "check TEMPORAL_API_KEY, and that it may use TEMPORAL_NAMESPACE"
+	case said("certificate required", "bad certificate", "unknown certificate authority"):
+		return "the server wants a client certificate that it trusts: set TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH"
+	case said("x509:"):
+		return "set TEMPORAL_TLS_SERVER_CA_CERT_PATH to the certificate of the server's authority, and TEMPORAL_TLS_SERVER_NAME if the server's names another host"
+	case said("does not look like a TLS handshake"):
+		return "the server does not speak TLS, which an API key turns on: set TEMPORAL_TLS=false"
+	case said("server preface", "connection reset", "broken pipe") && options.ConnectionOptions.TLS == nil:
+		return "if the server speaks TLS, set TEMPORAL_TLS=true"
+	case said("server preface", "connection reset", "broken pipe"):
+		return "if the server wants a client certificate, set TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH"
+	}
+	return "check TEMPORAL_ADDRESS. With none, the skeptic command uses its embedded engine"
+}
+
+// statusCode returns the gRPC code of an error that the SDK may have wrapped.
+func statusCode(err error) codes.Code {
+	if known, ok := errors.AsType[serviceerror.ServiceError](err); ok {
+		return known.Status().Code()
+	}
+	return status.Code(err)
+}
+
+// temporalLogger gives a worker's operator the SDK's warnings. A command is silent
+// unless SKEPTIC_DEBUG is set: what a person needs of that log reaches them as an
+// error or a notice.
+func temporalLogger(worker bool) log.Logger {
 	handler := slog.DiscardHandler
 	if os.Getenv("SKEPTIC_DEBUG") != "" {
 		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
+	} else if worker {
+		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})
 	}
 	return log.NewStructuredLogger(slog.New(handler))
-}
-
-// addSearchAttributes registers those that the namespace lacks. Where this client
-// may not ask, an administrator must have done it.
-func (c *Cluster) addSearchAttributes(ctx context.Context) error {
-	operator := c.Client.OperatorService()
-	known, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: c.Namespace})
-	if _, denied := errors.AsType[*serviceerror.PermissionDenied](err); denied {
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("reading the namespace %q: %w; check TEMPORAL_NAMESPACE", c.Namespace, err)
-	}
-	missing := workflows.SearchAttributes()
-	for name := range maps.Keys(known.GetCustomAttributes()) {
-		delete(missing, name)
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	_, err = operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: c.Namespace, SearchAttributes: missing})
-	if _, raced := errors.AsType[*serviceerror.AlreadyExists](err); err != nil && !raced {
-		return fmt.Errorf("the namespace %q needs the search attributes %v: %w; have an administrator add them", c.Namespace, missing, err)
-	}
-	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	enumspb "go.temporal.io/api/enums/v1"
-
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -77,14 +75,14 @@ func (a *App) tryEngine(ctx context.Context) Diagnosis {
 	if err != nil {
 		return tried("engine", "", err)
 	}
-	pollers, err := cluster.Client.DescribeTaskQueue(ctx, workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+	workers, err := cluster.workers(ctx)
 	switch {
 	case err != nil || cluster.Embedded():
 		return tried("engine", "embedded, with its state in "+a.Env.Home, err)
-	case len(pollers.GetPollers()) == 0:
+	case len(workers) == 0:
 		return Diagnosis{"engine", Limited, fmt.Sprintf("no worker polls %q at %s; start one with `go run ./worker`", workflows.TaskQueue, cluster.address)}
 	}
-	return tried("engine", fmt.Sprintf("%s, workers: %d", cluster.address, len(pollers.GetPollers())), nil)
+	return tried("engine", fmt.Sprintf("%s, workers: %d", cluster.address, len(workers)), a.sharesStore(ctx, workers))
 }
 
 func (a *App) tryRepository(ctx context.Context, where Where, configFile string) (Diagnosis, config.Config) {

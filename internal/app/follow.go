@@ -111,8 +111,8 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 			return err
 		}
 		defer stop()
-	} else if pollers, err := cluster.Client.DescribeTaskQueue(ctx, run.queue, enumspb.TASK_QUEUE_TYPE_WORKFLOW); err == nil && len(pollers.GetPollers()) == 0 {
-		a.notify("No worker polls the task queue %q yet; the run waits for one.", run.queue)
+	} else {
+		defer a.watchQueues(ctx, cluster, run.queue)()
 	}
 
 	following, cancel := context.WithCancel(ctx)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ const (
 	defaultContext = 128_000
 	minContext     = 4_000
 )
+
+// MaxBuilds is the most that [Env.Builds] may be.
+const MaxBuilds = 256
 
 // Env is what the environment sets.
 type Env struct {
@@ -26,6 +30,8 @@ type Env struct {
 	ModelAPI string
 	BaseURL  string
 	APIKey   string
+	// Builds is how many plans, checks and hooks this process runs at once.
+	Builds int
 }
 
 // Models are the settings that can change a verdict. They are part of a run's
@@ -66,9 +72,24 @@ func FromEnv() (Env, error) {
 	if env.Home, err = home(); err != nil {
 		return Env{}, err
 	}
+	if env.Builds, err = parseBuilds(get("SKEPTIC_BUILDS")); err != nil {
+		return Env{}, err
+	}
 	env.Store = cmp.Or(get("SKEPTIC_STORE"), filepath.Join(env.Home, "store"))
 	env.Models, err = parseModels(get("SKEPTIC_MODEL"), get("SKEPTIC_PANEL"), get("SKEPTIC_MODEL_CONTEXT"))
 	return env, err
+}
+
+// parseBuilds defaults to few, since each build uses every core and may take gigabytes.
+func parseBuilds(text string) (int, error) {
+	if text == "" {
+		return min(max(runtime.GOMAXPROCS(0)/2, 2), 4), nil
+	}
+	builds, err := strconv.Atoi(text)
+	if err != nil || builds < 1 || builds > MaxBuilds {
+		return 0, fmt.Errorf("SKEPTIC_BUILDS is %q; set it to how many builds may run at once, from 1 to %d", text, MaxBuilds)
+	}
+	return builds, nil
 }
 
 func parseModels(model, panel, context string) (Models, error) {

@@ -13,15 +13,20 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-var workerBinary = sync.OnceValues(func() (string, error) { return build("worker") })
+var workerBinary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("SKEPTIC_E2E_WORKER"); path != "" {
+		return path, nil
+	}
+	return build("worker")
+})
 
-func (w *world) startWorker() *process {
+func (w *world) startWorker(args ...string) *process {
 	w.t.Helper()
 	binary, err := workerBinary()
 	require.NoError(w.t, err)
 	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
 	w.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, binary)
+	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = w.env
 	return startProcess(w.t, cmd)
 }
@@ -43,11 +48,7 @@ func TestServeIsAClusterForAWorkerAndAStarter(t *testing.T) {
 
 func TestAWorkerDoesTheWorkOfARemoteStarter(t *testing.T) {
 	t.Parallel()
-	// A stalled command hosts the server. Unlike serve, it takes no work from the worker.
-	stalled := stallAt(t, "check")
-	hosting, _ := newWorld(t).withModel("stalled", stalled.answer)
-	stalled.holds(hosting.start(hosting.meanCommand()...))
-	shared := []string{"TEMPORAL_ADDRESS=" + hosting.engineAddress(), "SKEPTIC_STORE=" + t.TempDir(), "SKEPTIC_MODEL=careful"}
+	shared := []string{"TEMPORAL_ADDRESS=" + idleEngine(t).engineAddress(), "SKEPTIC_STORE=" + t.TempDir(), "SKEPTIC_MODEL=careful"}
 
 	w := newWorld(t).with(shared...)
 	command := w.meanCommand("--json")
@@ -72,5 +73,5 @@ func TestAWorkerDoesTheWorkOfARemoteStarter(t *testing.T) {
 
 func TestAWorkerNeedsACluster(t *testing.T) {
 	t.Parallel()
-	require.Contains(t, newWorld(t).startWorker().wait().exits(1).stderr, "TEMPORAL_ADDRESS")
+	require.Contains(t, newWorld(t).startWorker().wait().exits(2).stderr, "TEMPORAL_ADDRESS")
 }

@@ -66,7 +66,7 @@ func newWorld(t testing.TB) *world {
 	w.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SKEPTIC_HOME=" + w.home,
 		// Should a test forget its fake, the request still goes to no real host.
-		"GH_HOST=github.localhost", "GH_CONFIG_DIR=" + t.TempDir(),
+		"GH_HOST=github.localhost", "GH_CONFIG_DIR=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true",
 	}
 	return w
 }

@@ -76,10 +76,13 @@ func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
 	}
 	defer func() { _ = r.Close() }()
 	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]line{}}
-	for decoder := json.NewDecoder(r); decoder.More(); {
+	// Decoder.More would take a connection that breaks between two issues for the end.
+	for decoder := json.NewDecoder(r); ; {
 		var issue verdict.Issue
 		start := decoder.InputOffset()
-		if err := decoder.Decode(&issue); err != nil {
+		if err := decoder.Decode(&issue); errors.Is(err, io.EOF) {
+			return p, nil
+		} else if err != nil {
 			return nil, err
 		}
 		if issue.Number > 0 {
@@ -87,7 +90,6 @@ func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
 			p.lines[issue.Number] = line{start, decoder.InputOffset() - start}
 		}
 	}
-	return p, nil
 }
 
 // Others counts the pool's issues but for the one with that number.

@@ -50,5 +50,8 @@ func ReplyKey(workflow, digest string) string {
 	return RepliesPrefix(workflow) + "/" + digest + ".json"
 }
 
+// namesPrefix starts the keys of the empty objects that tell one store from another.
+const namesPrefix = "names/"
+
 // segment keeps an id that another application chose within one path element.
 func segment(id string) string { return url.PathEscape(id) }

@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,17 +13,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/aws/smithy-go"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
-	_ "gocloud.dev/blob/s3blob" // registers s3://
 	"gocloud.dev/gcerrors"
+	"golang.org/x/sync/errgroup"
 )
 
 // ErrNotFound is wrapped by errors about a key that the store lacks.
 var ErrNotFound = fs.ErrNotExist
+
+// deletesAtOnce hides the two round trips that each takes on S3.
+const deletesAtOnce = 8
 
 // Store is a bucket. A write is seen whole or not at all.
 type Store struct {
@@ -41,8 +47,10 @@ func Open(ctx context.Context, location string) (*Store, error) {
 		bucket, err = fileblob.OpenBucket(dir, &fileblob.Options{
 			CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite,
 		})
+	} else if scheme, _, _ := strings.Cut(location, "://"); scheme == "s3" {
+		bucket, err = openS3(ctx, location)
 	} else {
-		bucket, err = blob.OpenBucket(ctx, location)
+		err = fmt.Errorf("%s:// is not supported", scheme)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w; SKEPTIC_STORE must be a folder that can be written, or an s3:// URL", err)
@@ -52,6 +60,35 @@ func Open(ctx context.Context, location string) (*Store, error) {
 
 // Close releases the bucket.
 func (s *Store) Close() error { return s.bucket.Close() }
+
+// Ping fails unless the store answers a read.
+func (s *Store) Ping(ctx context.Context) error {
+	if _, err := s.Get(ctx, "ping"); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// Name returns a name that [Store.Named] finds here, by whatever path or URL the
+// store was opened, and in no other store but a copy. Processes that ask a new
+// store together may each give it one.
+func (s *Store) Name(ctx context.Context) (string, error) {
+	keys, err := s.Keys(ctx, namesPrefix)
+	if err != nil {
+		return "", err
+	}
+	if len(keys) > 0 {
+		return strings.TrimPrefix(keys[0], namesPrefix), nil
+	}
+	name := strings.ToLower(rand.Text()[:12])
+	return name, s.Put(ctx, namesPrefix+name, nil)
+}
+
+// Named reports whether [Store.Name] gave that name to this store.
+func (s *Store) Named(ctx context.Context, name string) (bool, error) {
+	keys, err := s.Keys(ctx, namesPrefix)
+	return slices.Contains(keys, namesPrefix+name), err
+}
 
 // Get returns what is stored under key.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
@@ -128,13 +165,21 @@ func (s *Store) Keys(ctx context.Context, prefix string) ([]string, error) {
 // DeleteAll removes every key that starts with prefix.
 func (s *Store) DeleteAll(ctx context.Context, prefix string) error {
 	keys, err := s.Keys(ctx, prefix)
-	for _, key := range keys {
-		err = errors.Join(err, s.Delete(ctx, key))
+	if err != nil {
+		return err
 	}
-	return err
+	deleting, ctx := errgroup.WithContext(ctx)
+	deleting.SetLimit(deletesAtOnce)
+	for _, key := range keys {
+		deleting.Go(func() error { return s.Delete(ctx, key) })
+	}
+	return deleting.Wait()
 }
 
 func describe(key string, err error) error {
+	if failed, ok := errors.AsType[*smithy.OperationError](err); ok {
+		return describeS3(key, failed)
+	}
 	switch {
 	case err == nil:
 		return nil

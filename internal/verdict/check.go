@@ -31,6 +31,9 @@ type Check struct {
 	Citations bool `json:"citations,omitempty" yaml:"-"`
 }
 
+// Runs reports whether the check runs a command or tests, and so needs a sandbox.
+func (c Check) Runs() bool { return !c.Run.IsZero() || len(c.Tests) > 0 }
+
 // Count bounds how many files match a glob, or how many of their lines match a
 // pattern.
 type Count struct {

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
+	gcaws "gocloud.dev/aws"
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/s3blob"
+)
+
+// answerTimeout is how long a server may take to begin its answer. The SDK sets
+// no limit, and a step that hangs goes on heartbeating.
+const answerTimeout = 30 * time.Second
+
+// openS3 opens s3://BUCKET[/FOLDER][?PARAMETERS], and sends nothing. It makes the
+// client itself, because the library's opener ignores the folder.
+func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
+	u, err := url.Parse(location)
+	switch {
+	case err != nil || u.Host == "":
+		return nil, errors.New("the URL is not of the form s3://BUCKET/FOLDER") // err would quote it, with any key in it
+	case u.User != nil:
+		return nil, errors.New("the URL holds a key, which belongs in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	query := u.Query()
+	endpoint, pathStyle := query.Get("endpoint"), query.Get("use_path_style")
+	query.Del("endpoint")
+	query.Del("use_path_style")
+	if at, err := url.Parse(endpoint); endpoint != "" && (err != nil || at.Host == "" || at.User != nil || at.Scheme != "http" && at.Scheme != "https") {
+		return nil, errors.New("the endpoint is not of the form https://HOST:PORT")
+	}
+	usePaths, err := strconv.ParseBool(pathStyle)
+	if pathStyle != "" && err != nil {
+		return nil, fmt.Errorf("use_path_style is %q, not true or false", pathStyle)
+	}
+	config, err := gcaws.V2ConfigFromURLParams(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	client := s3.NewFromConfig(config, func(o *s3.Options) {
+		if endpoint != "" {
+			o.BaseEndpoint = aws.String(endpoint)
+		}
+		// Other servers than Amazon's seldom have regions, or a host name for each bucket.
+		other := o.BaseEndpoint != nil
+		o.UsePathStyle = usePaths || pathStyle == "" && other
+		if other && o.Region == "" {
+			o.Region = "us-east-1"
+		}
+		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
+		}
+		o.Logger = logging.Nop{} // it warns on stderr of each object that comes without a checksum
+	})
+	if client.Options().Region == "" {
+		return nil, errors.New("the bucket's region is not known: set AWS_REGION, or add ?region=NAME")
+	}
+	bucket, err := s3blob.OpenBucket(ctx, client, u.Host, nil)
+	if folder := strings.Trim(u.Path, "/"); err == nil && folder != "" {
+		bucket = blob.PrefixedBucket(bucket, folder+"/")
+	}
+	return bucket, err
+}
+
+// describeS3 words a failed request. It goes by the server's own code, because
+// the library also takes for a missing key a missing bucket, and any error with
+// "301" in its text, as in a hash or a request's id.
+func describeS3(key string, failed *smithy.OperationError) error {
+	code, status := "", 0
+	if refusal, ok := errors.AsType[smithy.APIError](failed); ok {
+		code = refusal.ErrorCode()
+	}
+	if response, ok := errors.AsType[*awshttp.ResponseError](failed); ok {
+		status = response.HTTPStatusCode()
+	}
+	var remedy string
+	switch {
+	case code == "NoSuchKey" || code == "NotFound" && failed.Operation() == "HeadObject":
+		return fmt.Errorf("store: %s: %w", key, ErrNotFound)
+	case errors.Is(failed, context.Canceled):
+		return fmt.Errorf("store: %s: %w", key, context.Canceled)
+	case code == "NoSuchBucket":
+		remedy = "create the bucket that SKEPTIC_STORE names"
+	case status == http.StatusMovedPermanently || code == "AuthorizationHeaderMalformed":
+		remedy = "set AWS_REGION to the bucket's region"
+	case code == "RequestTimeTooSkewed":
+		remedy = "set this machine's clock"
+	case code == "AccessDenied" || code == "Forbidden":
+		remedy = "check AWS_ACCESS_KEY_ID, and that it may list the bucket and get, put and delete its objects"
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || code == "ExpiredToken":
+		remedy = "check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+	case strings.Contains(failed.Error(), "get identity"): // the SDK has no type for it
+		return fmt.Errorf("store: no credentials for the bucket were found (%w); set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE", innermost(failed))
+	default:
+		remedy = "check SKEPTIC_STORE, and that its server is up"
+	}
+	return fmt.Errorf("store: %s: %s failed: %w; %s", key, failed.Operation(), innermost(failed), remedy)
+}
+
+// innermost drops the SDK's layers, down to what the server or the network said.
+func innermost(err error) error {
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		return refusal
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}
