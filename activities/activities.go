@@ -35,17 +35,24 @@ type Activities struct {
 	Completer func() (model.Completer, error)
 	GitHub    func(host string) (*github.Client, error)
 	Scratch   Scratch
+	// Drafts is a local folder for large files on their way to the store.
+	Drafts string
 
 	sandboxes memo.Memo[*sandbox.Sandbox]
 	subjects  memo.Memo[*subject]
 	pools     memo.Memo[*pool.Pool]
+	pacers    memo.Memo[*pacer]
 }
 
-// session lets the current workflow spend up to tokens on the model called name.
-func (a *Activities) session(ctx context.Context, name string, tokens int) (reader.Session, error) {
+// session lets the current workflow spend up to tokens on the model called name, at
+// the rate of the sweep, if one is given.
+func (a *Activities) session(ctx context.Context, sweep, name string, tokens int) (reader.Session, error) {
 	completer, err := a.Completer()
 	if err != nil {
 		return reader.Session{}, permanent(FailureSettings, err)
+	}
+	if sweep != "" {
+		completer = paced{completer, a, sweep}
 	}
 	replies := reader.Replies{
 		Completer: progressing{completer}, Store: a.Store, Workflow: activity.GetInfo(ctx).WorkflowExecution.ID,

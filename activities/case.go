@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/evidence"
@@ -22,7 +23,11 @@ import (
 // under [store.IssueKey].
 type Case struct {
 	// Run is the workflow's id, from [Case.Identify].
-	Run    string         `json:"run"`
+	Run string `json:"run"`
+	// Lineage is the same at every commit, so that a sweep finds an earlier verdict.
+	Lineage string `json:"lineage,omitempty"`
+	// Sweep is the id of the sweep that started the run, if one did.
+	Sweep  string         `json:"sweep,omitempty"`
 	Source verdict.Source `json:"source"`
 	Issue  int            `json:"issue"`
 	// Config is the store's key of the config.
@@ -41,26 +46,40 @@ type Case struct {
 	ScratchDir string `json:"scratch_dir,omitempty"`
 }
 
+// settings is what, beside the issue and the commit, may change a verdict. Where
+// the clone and the scratch folder lie, and the pool, are no part of it.
+type settings struct {
+	Host, Repo, Config string
+	Models             config.Models
+	Layers             verdict.Layers
+	Domain             verdict.Domain
+	Rules              int
+	Prompts            [2]string
+	NoSandbox          bool
+}
+
+var promptDigests = sync.OnceValue(func() [2]string { return [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()} })
+
+func (c Case) settings() settings {
+	return settings{
+		c.Source.Host, strings.ToLower(c.Source.Repo), c.Config, c.Models, c.Layers,
+		c.Domain.Raise(verdict.Ordinary), verdict.Rules, promptDigests(), c.NoSandbox,
+	}
+}
+
 // Identify returns c for issue, with the id that every run has that must give
-// the same verdict. Where the clone and the scratch folder lie, and the pool, are no part of it.
+// the same verdict.
 func (c Case) Identify(issue verdict.Issue) (Case, error) {
 	digest, err := store.Digest(struct {
-		Host, Repo, Commit, Config string
-		Issue                      verdict.Issue
-		Models                     config.Models
-		Layers                     verdict.Layers
-		Domain                     verdict.Domain
-		Rules                      int
-		Prompts                    [2]string
-		NoSandbox                  bool
-	}{
-		c.Source.Host, strings.ToLower(c.Source.Repo), c.Source.Commit, c.Config, issue, c.Models, c.Layers,
-		c.Domain.Raise(verdict.Ordinary), verdict.Rules, [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()}, c.NoSandbox,
-	})
-	c.Issue = issue.Number
-	c.Run = fmt.Sprintf("issue-%s-%d-%s-%.10s", Slug(c.Source.Repo), issue.Number, verdict.Short(c.Source.Commit), digest)
+		Settings settings
+		Issue    verdict.Issue
+	}{c.settings(), issue})
+	c.Issue, c.Lineage = issue.Number, fmt.Sprintf("%s-%d-%.16s", Slug(c.Source.Repo), issue.Number, digest)
+	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), store.Hash([]byte(digest+c.Source.Commit)))
 	return c, err
 }
+
+func (c Case) runPrefix() string { return "issue-" + Slug(c.Source.Repo) + "-" }
 
 var notSlug = regexp.MustCompile(`[^a-z0-9_.]+`)
 
@@ -115,9 +134,13 @@ func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
 func (a *Activities) stored(ctx context.Context, key string, value any) error {
 	err := a.Store.GetJSON(ctx, key, value)
 	if errors.Is(err, store.ErrNotFound) {
-		return permanent(FailureSettings, fmt.Errorf("the worker's store has no %s; give the command and the workers the same SKEPTIC_STORE", key))
+		return unshared(key)
 	}
 	return err
+}
+
+func unshared(key string) error {
+	return permanent(FailureSettings, fmt.Errorf("the worker's store has no %s; give the command and the workers the same SKEPTIC_STORE", key))
 }
 
 func issueTemplates(ctx context.Context, view *gitrepo.View) ([]string, error) {
@@ -148,7 +171,7 @@ func (a *Activities) investigator(ctx context.Context, step Step) (investigate.I
 	if err != nil {
 		return investigate.Investigator{}, nil, err
 	}
-	session, err := a.session(ctx, step.Case.Models.Model, step.Tokens)
+	session, err := a.session(ctx, step.Case.Sweep, step.Case.Models.Model, step.Tokens)
 	return investigate.Investigator{
 		Session: session, Source: s.source, Repo: step.Case.Source.Repo, Report: s.report, Background: step.Background,
 		Hooks: investigate.Hooks{Guide: project(s.view.Repo, step.Case.Source, s.config).HookGuide()},

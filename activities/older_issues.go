@@ -28,10 +28,14 @@ func (a *Activities) olderIssues(ctx context.Context, c Case, s *subject) (older
 	older := olderIssues{covered: "no other issues were given"}
 	if c.Pool != "" {
 		p, err := a.pools.Get(c.Pool, func() (*pool.Pool, error) { return pool.Open(ctx, a.Store, c.Pool) })
-		if err != nil {
+		switch {
+		case err == nil:
+			older = olderIssues{p.Similar(s.report), fmt.Sprintf("%d other issues at hand", p.Others(c.Issue)), p.Issue}
+		case c.Search && errors.Is(err, store.ErrNotFound):
+			c.Pool = "" // a later sync has replaced it
+		default:
 			return older, err
 		}
-		older = olderIssues{p.Similar(s.report), fmt.Sprintf("%d other issues at hand", p.Others(c.Issue)), p.Issue}
 	}
 	if !c.Search {
 		return older, nil

@@ -2,7 +2,9 @@ package activities
 
 import (
 	"context"
+	"time"
 
+	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -26,5 +28,10 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 	}
 	in.Record.Hidden, in.Record.Unread = s.report.Hidden, s.report.Unread
 	key := store.ResultKey(in.Case.Run)
-	return key, a.Store.PutJSON(ctx, key, in.Record)
+	if err := a.Store.PutJSON(ctx, key, in.Record); err != nil || in.Case.Lineage == "" {
+		return key, err
+	}
+	return key, backlog.Remember(ctx, a.Store, in.Case.Lineage, backlog.Reached{
+		Run: in.Case.Run, At: time.Now().UTC(), Committed: s.view.Head.Time, Searched: in.Case.Pool != "" || in.Case.Search,
+	})
 }

@@ -21,6 +21,8 @@ type SkepticInput struct {
 	Exhibits    []ratify.Exhibit    `json:"exhibits"`
 	GroundTruth verdict.GroundTruth `json:"ground_truth"`
 	Tokens      int                 `json:"tokens"`
+	// Sweep is the sweep whose request rate applies, if any. It reaches no model.
+	Sweep string `json:"sweep,omitempty"`
 }
 
 // Refute has one skeptic try to refute the result.
@@ -32,7 +34,7 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
-	session, err := a.session(ctx, in.Seat.Model, in.Tokens)
+	session, err := a.session(ctx, in.Sweep, in.Seat.Model, in.Tokens)
 	if err != nil {
 		return verdict.Opinion{}, err
 	}

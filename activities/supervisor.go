@@ -28,6 +28,8 @@ const (
 	FailureUnreachable = "Unreachable"
 	// FailureQuota: the model cannot be paid for.
 	FailureQuota = "ModelQuota"
+	// FailureDiskFull: the store or the cache cannot be written.
+	FailureDiskFull = "DiskFull"
 	// FailureOther: anything else that went on failing.
 	FailureOther = "Failed"
 )
@@ -126,6 +128,9 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 	if errors.Is(err, clones.ErrUnreachable) {
 		return FailureUnreachable, 0
 	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return FailureDiskFull, 0
+	}
 	n := faults.Add(1)
 	allowed, backoff := int32(maxFaults), time.Second<<min(n-1, 6)
 	if refusal, ok := errors.AsType[*model.Error](err); ok {
@@ -139,7 +144,7 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 		}
 		backoff = cmp.Or(refusal.RetryAfter, backoff)
 	}
-	if n >= allowed || errors.Is(err, syscall.ENOSPC) {
+	if n >= allowed {
 		return FailureOther, 0
 	}
 	return FailureOther, backoff

@@ -7,8 +7,10 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 // AboutMemo is the memo field that holds a run's [About].
@@ -20,6 +22,8 @@ type About struct {
 	Models config.Models `json:"models,omitzero"`
 	// NoSandbox is set for an issue whose plans run on the host.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
+	// Pinned, for a sweep, tells its commit and its file of issues from any others.
+	Pinned string `json:"pinned,omitempty"`
 }
 
 // Listing is how a run appears in `skeptic runs` and in the Temporal UI.
@@ -28,6 +32,14 @@ type Listing struct {
 	Repo, Commit string
 	// Issue is 0 for a run that is not about one.
 	Issue int
+}
+
+// ListingOf returns the listing of an issue's run, or of a sweep.
+func ListingOf(c activities.Case, title string) Listing {
+	return Listing{
+		About: About{Title: verdict.Clip(title, 200), Models: c.Models, NoSandbox: c.NoSandbox},
+		Repo:  c.Source.Repo, Commit: c.Source.Commit, Issue: c.Issue,
+	}
 }
 
 // Summary returns the run's one line in the UI.

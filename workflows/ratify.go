@@ -137,6 +137,7 @@ func (r *ratification) convene(ctx workflow.Context, contract Contract) error {
 		options := workflow.ChildWorkflowOptions{WorkflowID: id, StaticSummary: summarize(fmt.Sprintf("Skeptic, lens %s: %s", seat.Lens, seat.Model))}
 		children[i] = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), Skeptic, activities.SkepticInput{
 			Seat: seat, Contract: contract, Exhibits: r.opened.Exhibits.Found, GroundTruth: r.in.GroundTruth, Tokens: r.opened.MaxTokens / len(panel),
+			Sweep: sweepOf(ctx),
 		})
 	}
 	for i, child := range children {

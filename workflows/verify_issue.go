@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/investigate"
 	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -17,6 +18,8 @@ type VerifyIssueInput struct {
 	Case activities.Case `json:"case"`
 	// Yes approves every plan in advance.
 	Yes bool `json:"yes,omitempty"`
+	// Sweep is set by a [Backlog], which knows the run's reports by it.
+	Sweep string `json:"sweep,omitempty"`
 }
 
 // VerifyIssueResult is the gist of a verdict.
@@ -37,17 +40,21 @@ func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, 
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, v.progress); err != nil {
 		return VerifyIssueResult{}, err
 	}
-	for _, step := range []func(workflow.Context) error{v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify} {
+	for _, step := range []func(workflow.Context) error{v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify, v.store} {
 		if err := step(ctx); err != nil {
+			v.tell(ctx, failure(v.c.Issue, err))
 			return VerifyIssueResult{}, err
 		}
 	}
-	return v.store(ctx)
+	r := v.record
+	v.tell(ctx, reached(verdict.StatusVerified, r.Verdict))
+	return VerifyIssueResult{Verdict: r.Verdict, Basis: r.Basis, CoreSymptom: r.CoreSymptom, Next: r.Next, Usage: r.Usage, Record: store.ResultKey(r.Run)}, nil
 }
 
 // verification is the state of one run of [VerifyIssue].
 type verification struct {
 	c     activities.Case
+	sweep string
 	phase Phase
 	read  activities.ReadIssueResult
 	table investigate.Table
@@ -65,7 +72,7 @@ type verification struct {
 
 func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
 	c := in.Case
-	v := &verification{c: c, yes: in.Yes, phase: Reading, record: verdict.Record{
+	v := &verification{c: c, sweep: in.Sweep, yes: in.Yes, phase: Reading, record: verdict.Record{
 		Format: verdict.Format, Run: c.Run, Repo: c.Source.Repo, Host: c.Source.Host, Issue: c.Issue,
 		Commit: c.Source.Commit, Layers: c.Layers, Model: c.Models.Model,
 		Layer2: verdict.Layer2{State: verdict.Layer2NotNeeded},
@@ -151,20 +158,18 @@ func (v *verification) judgeFix(ctx workflow.Context) error {
 	return err
 }
 
-func (v *verification) store(ctx workflow.Context) (VerifyIssueResult, error) {
+func (v *verification) store(ctx workflow.Context) error {
 	v.gate.drain()
 	r := v.record
 	if r.Layer2.State == verdict.Layer2Needed {
 		r.Layer2.WouldRun = v.read.WouldRun
 	}
-	key, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, activities.RecordInput{Case: v.c, Record: r})
-	if err != nil {
-		return VerifyIssueResult{}, err
+	if _, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, activities.RecordInput{Case: v.c, Record: r}); err != nil {
+		return err
 	}
 	v.phase = Done
 	v.show(ctx)
-	result := VerifyIssueResult{Verdict: r.Verdict, Basis: r.Basis, CoreSymptom: r.CoreSymptom, Next: r.Next, Usage: r.Usage, Record: key}
-	return result, index(ctx, PhaseAttribute.ValueSet(string(Done)), VerdictAttribute.ValueSet(string(r.Verdict)))
+	return index(ctx, PhaseAttribute.ValueSet(string(Done)), VerdictAttribute.ValueSet(string(r.Verdict)))
 }
 
 // searchShares and sharesOf divide the tokens among the steps that run side by

@@ -114,6 +114,7 @@ func (v *verification) park(ctx workflow.Context) (*Approval, error) {
 	if err := v.enter(ctx, Waiting); err != nil {
 		return nil, err
 	}
+	v.tell(ctx, reached(verdict.StatusWaiting, provisional.Record.Verdict))
 	return v.gate.await(ctx, layer2.PlanDigest, layer2.Deadline)
 }
 

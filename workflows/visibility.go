@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -16,7 +17,7 @@ import (
 var (
 	RepoAttribute    = temporal.NewSearchAttributeKeyKeyword("SkepticRepo")
 	IssueAttribute   = temporal.NewSearchAttributeKeyInt64("SkepticIssue")
-	PhaseAttribute   = temporal.NewSearchAttributeKeyKeyword("SkepticPhase")
+	PhaseAttribute   = temporal.NewSearchAttributeKeyKeyword(activities.PhaseAttribute)
 	VerdictAttribute = temporal.NewSearchAttributeKeyKeyword("SkepticVerdict")
 )
 
@@ -35,9 +36,11 @@ type Phase string
 // The phases, in order.
 const (
 	Reading   Phase = "reading"
+	Planning  Phase = "planning" // a sweep
 	Checking  Phase = "checking"
-	Waiting   Phase = "waiting" // at the gate
-	Running   Phase = "running" // an approved plan
+	Paused    Phase = "paused"                // a sweep
+	Waiting   Phase = activities.PhaseWaiting // at the gate
+	Running   Phase = "running"               // an approved plan
 	Ratifying Phase = "ratifying"
 	Done      Phase = "done"
 )
@@ -48,7 +51,7 @@ const ProgressQuery = "progress"
 // Progress is how far a run has got.
 type Progress struct {
 	Phase Phase `json:"phase"`
-	// Checked counts the claims or criteria that have a result, of Total.
+	// Checked counts the claims, criteria or issues that have a result, of Total.
 	Checked int           `json:"checked"`
 	Total   int           `json:"total"`
 	Usage   verdict.Usage `json:"usage"`
@@ -58,12 +61,19 @@ type Progress struct {
 	Deadline   time.Time     `json:"deadline,omitzero"`
 	// Attempts counts the commits at which a plan has run.
 	Attempts int `json:"attempts,omitempty"`
+	// Sweep is set by [Backlog].
+	Sweep *SweepProgress `json:"sweep,omitempty"`
 }
 
-// index updates a run's search attributes, if it was started with them. A child
-// of another application may be in a namespace that has none.
+// indexed reports whether a run was started with search attributes. A child of
+// another application may be in a namespace that has none.
+func indexed(ctx workflow.Context) bool {
+	return workflow.GetTypedSearchAttributes(ctx).ContainsKey(PhaseAttribute)
+}
+
+// index updates a run's search attributes, if it has any.
 func index(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) error {
-	if !workflow.GetTypedSearchAttributes(ctx).ContainsKey(PhaseAttribute) {
+	if !indexed(ctx) {
 		return nil
 	}
 	return workflow.UpsertTypedSearchAttributes(ctx, updates...)

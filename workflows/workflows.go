@@ -39,6 +39,7 @@ func Register(registry interface{ RegisterWorkflow(w any) }) {
 	registry.RegisterWorkflow(VerifyIssue)
 	registry.RegisterWorkflow(Ratify)
 	registry.RegisterWorkflow(Skeptic)
+	registry.RegisterWorkflow(Backlog)
 }
 
 // steps only names activities; a worker supplies the real receiver.

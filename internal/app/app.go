@@ -71,7 +71,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 	a.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Remote: options.Engine == nil}
 	a.activities = &activities.Activities{
 		Store: bucket, Clones: a.Clones, Index: search.NewIndex(filepath.Join(cache, "index")),
-		Models: env.Models, GitHub: github.New,
+		Models: env.Models, GitHub: github.New, Drafts: cache,
 		Completer: sync.OnceValues(func() (model.Completer, error) {
 			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI})
 		}),

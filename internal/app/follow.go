@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
@@ -106,11 +107,11 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 		return err
 	}
 	if cluster.Embedded() {
-		stop, err := a.Work(ctx, run.queue, WorkerOptions{})
-		if err != nil {
+		workers := a.newCrew()
+		defer workers.stop()
+		if err := workers.assign(ctx, dutiesOn(run.queues()...)); err != nil {
 			return err
 		}
-		defer stop()
 	} else {
 		defer a.watchQueues(ctx, cluster, run.queue)()
 	}
@@ -123,8 +124,12 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 	if watch != nil {
 		ticks = time.Tick(watchEvery)
 	}
-	for {
+	for disk := time.Tick(diskEvery); ; {
 		select {
+		case <-disk:
+			if err := cluster.checkDisk(); err != nil {
+				return err
+			}
 		case err := <-ended:
 			if ctx.Err() != nil {
 				return &InterruptedError{run.ID, cluster.Embedded()}
@@ -186,6 +191,9 @@ func describeFailure(id string, err error) error {
 	if cause.Type() == activities.FailureInput {
 		return BadInput("%s", cause.Message())
 	}
+	if strings.HasPrefix(id, activities.SweepPrefix) {
+		return errors.New(cause.Message())
+	}
 	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again and, without --fresh, keeps the model's replies so far", cause.Message())
 }
 
@@ -207,22 +215,4 @@ func (a *App) Outcome(ctx context.Context, run Run) error {
 		return err
 	}
 	return cluster.await(ctx, run.ID)
-}
-
-// Cancel stops a run, and returns once it has ended. It works whatever models the
-// run was started with, since it runs none of its steps.
-func (a *App) Cancel(ctx context.Context, run Run) error {
-	cluster, err := a.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	if err := cluster.Client.CancelWorkflow(ctx, run.ID, ""); err != nil {
-		return fmt.Errorf("cancelling %s: %w", run.ID, err)
-	}
-	stop, err := a.Work(ctx, run.queue, WorkerOptions{WorkflowsOnly: true})
-	if err != nil {
-		return err
-	}
-	defer stop()
-	return ignore(cluster.await(ctx, run.ID), ErrCancelled)
 }

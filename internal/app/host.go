@@ -86,6 +86,9 @@ func (h *host) elect() (Addresses, error) {
 	if err := os.MkdirAll(h.dir, 0o700); err != nil {
 		return Addresses{}, err
 	}
+	if err := checkDisk(h.dir); err != nil {
+		return Addresses{}, err
+	}
 	file := filepath.Join(h.dir, "address.json")
 	if h.lock == nil {
 		h.lock = flock.New(filepath.Join(h.dir, "lock"))

@@ -11,15 +11,11 @@ import (
 	taskqueuepb "go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/workflows"
 )
 
-const (
-	queuesEvery = 2 * time.Second
-	// pollLasts is somewhat more than a long poll. Temporal lists a worker for
-	// five minutes after its last one.
-	pollLasts = 75 * time.Second
-)
+const queuesEvery = 2 * time.Second
 
 // watchQueues tells the user, once for each spell, when no worker polls a run's
 // queue, or its scratch queue while steps wait there. It also names a worker that
@@ -75,7 +71,7 @@ func (c *Cluster) queue(ctx context.Context, name string, kind enumspb.TaskQueue
 	})
 	state := queueState{waiting: described.GetStats().GetApproximateBacklogCount()}
 	for _, poller := range described.GetPollers() {
-		if time.Since(poller.GetLastAccessTime().AsTime()) < pollLasts {
+		if time.Since(poller.GetLastAccessTime().AsTime()) < activities.PollLasts {
 			state.pollers = append(state.pollers, poller.GetIdentity())
 		}
 	}

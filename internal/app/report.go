@@ -1,7 +1,43 @@
 package app
 
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
 // ReportRequest names a sweep: by its run, or else the latest of a repository.
 type ReportRequest struct {
 	Where Where
 	Run   string
+}
+
+// ErrNoSweep is wrapped by errors about a sweep that the store lacks.
+var ErrNoSweep = errors.New("the store has no sweep")
+
+// Report returns a sweep as it stands, from the store alone. Outside a clone, and
+// given no name, it returns the latest of any repository.
+func (a *App) Report(ctx context.Context, req ReportRequest) (verdict.Report, error) {
+	var folder string
+	missing := " yet; start one with `skeptic backlog`"
+	if req.Run != "" {
+		missing = fmt.Sprintf(" %q; `skeptic runs` lists the runs, and a sweep's id starts with backlog-", req.Run)
+	} else if source, err := nameOf(ctx, req.Where); err == nil {
+		folder = store.RepoFolder(source.Host, source.Repo)
+		missing = fmt.Sprintf(" of %s; start one with `skeptic backlog`, or name the repository as that command did", source.Repo)
+	} else if req.Where.Repo != "" || req.Where.Dir != "" {
+		return verdict.Report{}, err
+	}
+	name, err := backlog.Latest(ctx, a.Store, folder, req.Run)
+	if err != nil {
+		return verdict.Report{}, err
+	}
+	if name == "" {
+		return verdict.Report{}, BadInput("%w%s", ErrNoSweep, missing)
+	}
+	return backlog.Ledger{Store: a.Store, Name: name}.Report(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	commonpb "go.temporal.io/api/common/v1"
@@ -43,6 +44,21 @@ type Run struct {
 	queue     string
 	models    config.Models
 	noSandbox bool
+	pinned    string
+}
+
+// sweepWorkflow is the name of [workflows.Backlog].
+const sweepWorkflow = "Backlog"
+
+// IsSweep reports whether the run verifies a backlog.
+func (r Run) IsSweep() bool { return r.Workflow == sweepWorkflow }
+
+// queues returns the task queues on which the run needs a worker.
+func (r Run) queues() []string {
+	if !r.IsSweep() {
+		return []string{r.queue}
+	}
+	return slices.Compact([]string{r.queue, workflows.IssueQueue(r.queue)})
 }
 
 func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
@@ -55,7 +71,7 @@ func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
 		Repo:    decode[string](attributes[workflows.RepoAttribute.GetName()]),
 		Issue:   decode[int](attributes[workflows.IssueAttribute.GetName()]),
 		Title:   about.Title, Started: info.GetStartTime().AsTime(), queue: info.GetTaskQueue(), models: about.Models,
-		noSandbox: about.NoSandbox,
+		noSandbox: about.NoSandbox, pinned: about.Pinned,
 	}
 	switch info.GetStatus() {
 	case enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, enumspb.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
@@ -99,7 +115,12 @@ type RunFilter struct {
 	// Phase keeps the running runs in that phase, and Running all that run.
 	Phase   workflows.Phase
 	Running bool
-	Limit   int
+	// Sweeps keeps only those.
+	Sweeps bool
+	Limit  int
+
+	// lagging takes the list's word for which runs have ended, to spare a call for each.
+	lagging bool
 }
 
 func (f RunFilter) keeps(run Run) bool {
@@ -117,6 +138,9 @@ func (a *App) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
 	if filter.Running || filter.Phase != "" {
 		request.Query += " AND ExecutionStatus = 'Running'"
 	}
+	if filter.Sweeps {
+		request.Query += " AND WorkflowType = '" + sweepWorkflow + "'"
+	}
 	runs, seen := []Run{}, map[string]bool{}
 	for {
 		page, err := cluster.Client.ListWorkflow(ctx, request)
@@ -125,7 +149,7 @@ func (a *App) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
 		}
 		for _, info := range page.GetExecutions() {
 			run := newRun(info)
-			if run.Status == Running {
+			if run.Status == Running && (!filter.lagging || run.IsSweep()) {
 				// The list lags, and a command often exits before it has caught up.
 				if run, err = a.Run(ctx, run.ID); err != nil && !errors.Is(err, ErrNoRun) {
 					return nil, err

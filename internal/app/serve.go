@@ -27,8 +27,8 @@ func (a *App) Serve(ctx context.Context, moved func(Addresses)) error {
 		return err
 	}
 	defer stop()
-	s := server{app: a, workers: map[duty]func(){}, refused: map[string]bool{}}
-	defer s.assign(ctx, nil)
+	s, workers := server{app: a, refused: map[string]bool{}}, a.newCrew()
+	defer workers.stop()
 
 	var last Addresses
 	for ticks := time.Tick(serveEvery); ; {
@@ -38,7 +38,12 @@ func (a *App) Serve(ctx context.Context, moved func(Addresses)) error {
 			moved(now)
 		}
 		if duties, err := s.duties(ctx); err == nil {
-			s.assign(ctx, duties)
+			if err := workers.assign(ctx, duties); err != nil && ctx.Err() == nil {
+				a.notify("%v", err)
+			}
+		}
+		if err := cluster.checkDisk(); err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
@@ -48,25 +53,18 @@ func (a *App) Serve(ctx context.Context, moved func(Addresses)) error {
 	}
 }
 
-// duty is one worker that Serve keeps up.
-type duty struct {
-	queue         string
-	workflowsOnly bool
-}
-
 type server struct {
-	app     *App
-	workers map[duty]func()
+	app *App
 	// refused holds the runs whose other settings were already reported.
 	refused map[string]bool
 }
 
 func (s *server) duties(ctx context.Context) (map[duty]bool, error) {
-	running, err := s.app.Runs(ctx, RunFilter{Running: true})
+	running, err := s.app.Runs(ctx, RunFilter{Running: true, lagging: true})
 	if err != nil {
 		return nil, err
 	}
-	recent, err := s.app.Runs(ctx, RunFilter{Limit: len(running) + recentRuns})
+	recent, err := s.app.Runs(ctx, RunFilter{Limit: len(running) + recentRuns, lagging: true})
 	if err != nil {
 		return nil, err
 	}
@@ -80,31 +78,14 @@ func (s *server) duties(ctx context.Context) (map[duty]bool, error) {
 		case run.Status != Running:
 			duties[duty{run.queue, true}] = true
 		case err == nil:
-			duties[duty{run.queue, false}] = true
+			for _, queue := range run.queues() {
+				delete(duties, duty{queue, true})
+				duties[duty{queue, false}], busy[queue] = true, true
+			}
 		case !s.refused[run.ID]:
 			s.refused[run.ID] = true
 			s.app.notify("Not working on %s: %v.", run.ID, err)
 		}
 	}
 	return duties, nil
-}
-
-// assign starts and stops workers until there is one for each duty.
-func (s *server) assign(ctx context.Context, duties map[duty]bool) {
-	for d, stop := range s.workers {
-		if !duties[d] {
-			stop()
-			delete(s.workers, d)
-		}
-	}
-	for d := range duties {
-		if s.workers[d] != nil {
-			continue
-		}
-		if stop, err := s.app.Work(ctx, d.queue, WorkerOptions{WorkflowsOnly: d.workflowsOnly}); err == nil {
-			s.workers[d] = stop
-		} else if ctx.Err() == nil {
-			s.app.notify("%v", err)
-		}
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/github"
@@ -23,43 +22,73 @@ type From struct {
 	io.Reader
 }
 
-// pick reads every issue of a file into a pool, and returns the one with that
-// number. With number 0 the file must hold one issue.
-func (a *App) pick(ctx context.Context, from From, number int) (issue verdict.Issue, poolKey string, err error) {
-	writer, err := pool.NewWriter(filepath.Join(a.Env.Home, "cache"))
+// readPool stores the issues of a file as a pool, once accept has seen them all
+// through each and asks for it. It returns the pool's key.
+func (a *App) readPool(ctx context.Context, from From, each func(verdict.Issue), accept func(count int) (bool, error)) (key string, err error) {
+	writer, err := pool.NewWriter(a.activities.Drafts)
 	if err != nil {
-		return issue, "", err
+		return "", err
 	}
 	defer func() { err = errors.Join(err, writer.Close()) }()
 
 	var count int
-	var found bool
 	var writeErr error
-	err = intake.EachIssue(from.Name, from, func(each verdict.Issue) error {
-		if count++; each.Number == number || count == 1 {
-			issue, found = each, each.Number == number
-		}
-		writeErr = errors.Join(ctx.Err(), writer.Add(each))
+	err = intake.EachIssue(from.Name, from, func(issue verdict.Issue) error {
+		count++
+		each(issue)
+		writeErr = errors.Join(ctx.Err(), writer.Add(issue))
 		return writeErr
 	})
-	switch {
-	case writeErr != nil:
-		return issue, "", writeErr
-	case err != nil:
-		return issue, "", &InputError{err}
-	case count == 0:
-		return issue, "", BadInput("%s holds no issue; save one with `gh issue view N --json number,title,body,comments,createdAt`", from.Name)
-	case count == 1 && issue.Number == 0:
-		issue.Number = number
-	case count > 1 && number == 0:
-		return issue, "", BadInput("%s holds %d issues; give the number of the one to verify", from.Name, count)
-	case !found && number != 0:
-		return issue, "", BadInput("%s holds no issue #%d (its first is #%d); check the number", from.Name, number, issue.Number)
+	if writeErr != nil {
+		return "", writeErr
 	}
-	if count > 1 {
-		poolKey, err = writer.Save(ctx, a.Store)
+	if err != nil {
+		return "", &InputError{err}
 	}
+	if keep, err := accept(count); err != nil || !keep {
+		return "", err
+	}
+	return writer.Save(ctx, a.Store)
+}
+
+// pick returns the issue of a file that has that number, and the pool of them all.
+// With number 0 the file must hold one issue.
+func (a *App) pick(ctx context.Context, from From, number int) (issue verdict.Issue, poolKey string, err error) {
+	var seen bool
+	poolKey, err = a.readPool(ctx, from, func(each verdict.Issue) {
+		if each.Number == number || !seen {
+			issue, seen = each, true
+		}
+	}, func(count int) (bool, error) {
+		switch {
+		case count == 0:
+			return false, BadInput("%s holds no issue; save one with `gh issue view N --json number,title,body,comments,createdAt`", from.Name)
+		case count == 1 && issue.Number == 0:
+			issue.Number = number
+		case count > 1 && number == 0:
+			return false, BadInput("%s holds %d issues; give the number of the one to verify", from.Name, count)
+		case issue.Number != number && number != 0:
+			return false, BadInput("%s holds no issue #%d (its first is #%d); check the number", from.Name, number, issue.Number)
+		}
+		return count > 1, nil
+	})
 	return issue, poolKey, err
+}
+
+// readBacklog returns the pool of a file's issues, which must all have a number.
+func (a *App) readBacklog(ctx context.Context, from From) (string, error) {
+	var unnumbered []string
+	return a.readPool(ctx, from, func(issue verdict.Issue) {
+		if issue.Number == 0 && unnumbered == nil {
+			unnumbered = []string{issue.Title}
+		}
+	}, func(int) (bool, error) {
+		if unnumbered != nil {
+			return false, BadInput("%s: the issue %q has no number, by which a sweep would know it; add \"number\", or verify it with `skeptic issue --from`",
+				from.Name, verdict.Clip(unnumbered[0], 80))
+		}
+		return true, nil
+	})
 }
 
 // UnreadableError says that GitHub would not give an issue.
@@ -72,30 +101,42 @@ type UnreadableError struct {
 func (e *UnreadableError) Error() string { return render.Unreadable(e.Repo, e.Number, e.Err.Error()) }
 func (e *UnreadableError) Unwrap() error { return e.Err }
 
-// fetch reads an issue from GitHub. It waits out rate limits; nothing is lost if
-// the wait is cut short, since no run exists yet.
-func (a *App) fetch(ctx context.Context, host, repo string, number int) (verdict.Issue, error) {
+// fetch reads an issue from GitHub.
+func (a *App) fetch(ctx context.Context, host, repo string, number int) (issue verdict.Issue, err error) {
 	client, err := github.New(host)
-	if err != nil {
-		return verdict.Issue{}, &UnreadableError{repo, number, err}
+	if err == nil {
+		err = a.askGitHub(ctx, func(func()) (err error) {
+			issue, err = client.Issue(ctx, repo, number)
+			return err
+		})
 	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return issue, err
+	case errors.Is(err, github.ErrTooLarge):
+		return issue, &InputError{&UnreadableError{repo, number, err}}
+	}
+	return issue, &UnreadableError{repo, number, err}
+}
+
+// askGitHub waits out rate limits and passing faults, outside any run; nothing is
+// lost if the wait is cut short. An ask of many requests tells of each that succeeds.
+func (a *App) askGitHub(ctx context.Context, ask func(progressed func()) error) error {
 	for faults := 0; ; {
-		issue, err := client.Issue(ctx, repo, number)
+		err := ask(func() { faults = 0 })
 		if err == nil || ctx.Err() != nil {
-			return issue, err
+			return err
 		}
 		wait := time.Second << faults
 		if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 			wait = max(limit.Wait, time.Second)
-		} else if errors.Is(err, github.ErrTooLarge) {
-			return issue, &InputError{&UnreadableError{repo, number, err}}
 		} else if faults++; !github.Temporary(err) || faults == githubTries {
-			return issue, &UnreadableError{repo, number, err}
+			return err
 		}
 		a.notify("%v (trying again in %s)", err, wait.Round(time.Second))
 		select {
 		case <-ctx.Done():
-			return issue, ctx.Err()
+			return ctx.Err()
 		case <-time.After(wait):
 		}
 	}

@@ -76,6 +76,24 @@ func (a *App) Locate(ctx context.Context, where Where) (Target, error) {
 	return t, err
 }
 
+// nameOf returns the repository that where names, without cloning it.
+func nameOf(ctx context.Context, where Where) (source verdict.Source, err error) {
+	if where.Repo != "" {
+		source.Host, source.Repo, err = ParseRepo(where.Repo)
+	} else {
+		_, err = localClone(ctx, where, &source)
+	}
+	return source, err
+}
+
+func nameOnGitHub(ctx context.Context, where Where) (verdict.Source, error) {
+	source, err := nameOf(ctx, where)
+	if err == nil && source.Host == "" {
+		err = BadInput("the clone has no remote on GitHub; name the repository with -R OWNER/REPO, or give the text with --from FILE")
+	}
+	return source, err
+}
+
 // localClone opens the user's clone and completes source from it. It returns nil
 // when no folder was given and the current one is no clone of the repository.
 func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitrepo.Repo, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 	"github.com/skeptic/skeptic/workflows"
@@ -49,10 +50,7 @@ func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verd
 	}
 	run, err := a.Start(ctx, Launch{
 		ID: c.Run, Workflow: workflows.VerifyIssue, Input: workflows.VerifyIssueInput{Case: c, Yes: req.Yes}, Fresh: req.Fresh,
-		Listing: workflows.Listing{
-			About: workflows.About{Title: verdict.Clip(issue.Title, 200), Models: c.Models, NoSandbox: c.NoSandbox},
-			Repo:  c.Source.Repo, Commit: c.Source.Commit, Issue: c.Issue,
-		},
+		Listing: workflows.ListingOf(c, issue.Title),
 	})
 	if err != nil {
 		return record, err
@@ -71,48 +69,55 @@ func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verd
 
 // prepare reads the issue, resolves the commit and stores the config.
 func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case, issue verdict.Issue, err error) {
-	c = activities.Case{Models: a.Env.Models, Layers: req.Layers, Domain: req.Domain, Search: req.From == nil}
+	var others string
 	if req.From != nil {
-		req.Where.Offline = true
-		issue, c.Pool, err = a.pick(ctx, *req.From, req.Number)
+		issue, others, err = a.pick(ctx, *req.From, req.Number)
 	} else {
-		issue, err = a.fetchNamed(ctx, req)
+		issue, others, err = a.fetchNamed(ctx, req)
 	}
 	if err != nil {
 		return c, issue, err
 	}
-	target, err := a.Locate(ctx, req.Where)
-	if err != nil {
+	if c, err = a.newCase(ctx, req); err != nil {
 		return c, issue, err
 	}
-	c.NoSandbox = req.NoSandbox && req.Layers == verdict.StaticScratch
-	if c.ScratchDir, err = a.checkScratchDir(ctx, target.Repo); err != nil {
-		return c, issue, err
-	}
-	settings, err := a.Config(ctx, target, req.ConfigFile)
-	if err != nil {
-		return c, issue, err
-	}
-	if c.Config, err = a.StoreConfig(ctx, settings); err != nil {
-		return c, issue, err
-	}
-	c.Source = target.Source
+	c.Pool, c.Search = others, req.From == nil
 	c, err = c.Identify(issue)
 	return c, issue, err
 }
 
-// fetchNamed reads the issue before anything is cloned, so that a wrong number
-// fails at once.
-func (a *App) fetchNamed(ctx context.Context, req IssueRequest) (verdict.Issue, error) {
-	var source verdict.Source
-	var err error
-	if req.Where.Repo != "" {
-		source.Host, source.Repo, err = ParseRepo(req.Where.Repo)
-	} else if _, err = localClone(ctx, req.Where, &source); err == nil && source.Host == "" {
-		err = BadInput("the clone has no remote on GitHub; name the repository with -R OWNER/REPO, or read the issue with --from FILE")
+// newCase returns all of a case that is not about the issue.
+func (a *App) newCase(ctx context.Context, req IssueRequest) (activities.Case, error) {
+	c := activities.Case{
+		Models: a.Env.Models, Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch,
 	}
+	req.Where.Offline = req.Where.Offline || req.From != nil
+	target, err := a.Locate(ctx, req.Where)
 	if err != nil {
-		return verdict.Issue{}, err
+		return c, err
 	}
-	return a.fetch(ctx, source.Host, source.Repo, req.Number)
+	if c.ScratchDir, err = a.checkScratchDir(ctx, target.Repo); err != nil {
+		return c, err
+	}
+	settings, err := a.Config(ctx, target, req.ConfigFile)
+	if err != nil {
+		return c, err
+	}
+	c.Source = target.Source
+	c.Config, err = a.StoreConfig(ctx, settings)
+	return c, err
+}
+
+// fetchNamed reads the issue before anything is cloned, so that a wrong number
+// fails at once. It also returns the pool that a sweep last synced, if one did.
+func (a *App) fetchNamed(ctx context.Context, req IssueRequest) (issue verdict.Issue, others string, err error) {
+	source, err := nameOnGitHub(ctx, req.Where)
+	if err != nil {
+		return issue, "", err
+	}
+	if issue, err = a.fetch(ctx, source.Host, source.Repo, req.Number); err != nil {
+		return issue, "", err
+	}
+	others, err = backlog.Mirrored(ctx, a.Store, source.Host, source.Repo)
+	return issue, others, err
 }

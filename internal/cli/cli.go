@@ -118,11 +118,14 @@ Exit codes:
 	}
 	root.AddCommand(
 		sh.issueCommand(),
+		sh.backlogCommand(),
 		sh.ratifyCommand(),
 		sh.approveCommand(),
 		sh.denyCommand(),
 		sh.runsCommand(),
 		sh.showCommand(),
+		sh.pauseCommand(),
+		sh.resumeCommand(),
 		sh.cancelCommand(),
 		sh.recheckCommand(),
 		sh.serveCommand(),

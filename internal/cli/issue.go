@@ -30,11 +30,19 @@ func (f *verifyFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.request.Fresh, "fresh", false, "verify again although a verdict is stored")
 	choice[verdict.Layers]{allowed: []verdict.Layers{verdict.Static, verdict.StaticScratch}, one: &f.request.Layers}.register(cmd, "layers", "how far to go")
 	choice[verdict.Domain]{allowed: verdict.Domains(), one: &f.request.Domain}.register(cmd, "domain", "raise the domain, which takes three skeptics unless it is ordinary")
-	choice[verdict.Verdict]{allowed: verdict.Verdicts(), many: &f.failOn}.register(cmd, "fail-on", "exit 1 on any of these `verdicts`")
+	f.registerFailOn(cmd)
 	cmd.Flags().BoolVarP(&f.request.Yes, "yes", "y", false, "approve every plan in advance, unseen")
 	cmd.Flags().BoolVar(&f.request.NoSandbox, "no-sandbox", false, "plan to run on this machine, with your files and the network in reach")
 	registerScratchDir(cmd, &f.scratchDir)
 	f.output.register(cmd)
+}
+
+func (f *verifyFlags) registerFailOn(cmd *cobra.Command) {
+	choice[verdict.Verdict]{allowed: verdict.Verdicts(), many: &f.failOn}.register(cmd, "fail-on", "exit 1 on any of these `verdicts`")
+}
+
+func (f *verifyFlags) options() app.Options {
+	return app.Options{ScratchDir: f.scratchDir, UnsandboxedPlans: f.request.NoSandbox}
 }
 
 func (sh *shell) issueCommand() *cobra.Command {
@@ -85,8 +93,7 @@ skeptic approve.`,
 
 func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
 	flags.request.Ask = sh.asker(osUser())
-	options := app.Options{ScratchDir: flags.scratchDir, UnsandboxedPlans: flags.request.NoSandbox}
-	return sh.withApp(cmd.Context(), options, func(a *app.App) error {
+	return sh.withApp(cmd.Context(), flags.options(), func(a *app.App) error {
 		record, err := a.Verify(cmd.Context(), flags.request, sh.status.watcher())
 		if err != nil {
 			return err

@@ -43,6 +43,8 @@ func (o *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().VarP(&o.jq, "jq", "q", "filter the JSON with a jq `expression`")
 }
 
+func (o *outputFlags) wantsJSON() bool { return o.json || o.jq != "" }
+
 // jqFilter is parsed with the flags, so that a slip in it costs no run.
 type jqFilter string
 
@@ -58,13 +60,32 @@ func (f *jqFilter) Set(expression string) error {
 // emit prints a result in the form that the flags ask for.
 func emit[T any](sh *shell, o outputFlags, value T, text func(io.Writer, T, render.Style) error) error {
 	sh.status.clear()
-	if !o.json && o.jq == "" {
+	if !o.wantsJSON() {
 		return text(sh.Out, value, styleOf(sh.Out))
 	}
 	encoded, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
+	return sh.writeJSON(o, encoded)
+}
+
+// emitLines prints values as JSON Lines. A jq filter sees one at a time.
+func emitLines[T any](sh *shell, o outputFlags, values []T) error {
+	sh.status.clear()
+	for _, value := range values {
+		encoded, err := json.Marshal(value)
+		if err == nil {
+			err = sh.writeJSON(o, encoded)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sh *shell) writeJSON(o outputFlags, encoded []byte) error {
 	if o.jq == "" {
 		_, err := sh.Out.Write(append(encoded, '\n'))
 		return err

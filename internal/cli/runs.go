@@ -100,7 +100,7 @@ func (sh *shell) cancelCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "cancel RUN...",
 		Short:             "Stop runs for good",
-		Long:              "Stop runs. Asking for one again starts it anew, and keeps the model's replies so far.",
+		Long:              "Stop runs; a sweep stops the runs that it started too. Asking for one again\nstarts it anew, and keeps the model's replies so far.",
 		Example:           "  skeptic cancel issue-owner-repo-123-1a2b3c4-0f9e8d7c6b",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: sh.completeRuns(app.RunFilter{Running: true}),

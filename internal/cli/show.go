@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/render"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -19,7 +22,7 @@ func (sh *shell) showCommand() *cobra.Command {
 		Use:   "show RUN",
 		Short: "Print a run's verdict, or say why it has none",
 		Long: `Print a run's verdict. For a run at the gate, print its provisional verdict and
-its plan, and exit 5.`,
+its plan, and exit 5. For a sweep, print its summary.`,
 		Example: `  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --save repro`,
@@ -43,6 +46,14 @@ its plan, and exit 5.`,
 }
 
 func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputFlags) error {
+	if strings.HasPrefix(id, activities.SweepPrefix) {
+		report, err := a.Report(ctx, app.ReportRequest{Run: id})
+		if err == nil {
+			return sh.emitSweep(output, report)
+		} else if !errors.Is(err, app.ErrNoSweep) {
+			return err
+		}
+	}
 	var stored json.RawMessage
 	found, err := a.Stored(ctx, id, &stored)
 	if err != nil {

@@ -44,6 +44,9 @@ type Client struct {
 	graphQLURL string
 }
 
+// Anonymous reports whether the client has no token.
+func (c *Client) Anonymous() bool { return c.token == "" }
+
 // Options describe a client without reference to the environment.
 type Options struct {
 	Host string

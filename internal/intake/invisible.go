@@ -33,6 +33,9 @@ var (
 	}
 )
 
+// Title returns an issue's title as [Read] does.
+func Title(issue verdict.Issue) string { return visibleTitle(issue.Title, newHiddenList(nil)) }
+
 // visibleTitle cleans a title, which GitHub does not read as Markdown or HTML.
 func visibleTitle(title string, hidden *hiddenList) string {
 	title = entity.ReplaceAllStringFunc(head(strings.TrimPrefix(title, "\uFEFF"), maxTitleBytes), func(name string) string {

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"strings"
+	"time"
 )
 
 // This file is the whole layout of the store. What a release has written under
@@ -55,3 +58,37 @@ const namesPrefix = "names/"
 
 // segment keeps an id that another application chose within one path element.
 func segment(id string) string { return url.PathEscape(id) }
+
+// LineageKey names the latest verdicts of a lineage: of one issue, as it stands,
+// under the same settings, at whichever commit.
+func LineageKey(lineage string) string { return "lineages/" + segment(lineage) + ".json" }
+
+// MirrorKey says which pool holds a repository's issues, and how current it is.
+func MirrorKey(host, repo string) string { return "mirrors/" + RepoFolder(host, repo) + ".json" }
+
+// SyncPrefix starts the keys of a sync that a sweep has not finished.
+func SyncPrefix(sweep string) string { return "syncs/" + segment(sweep) + "/" }
+
+// PaceKey holds the rate at which a sweep may ask its models.
+func PaceKey(sweep string) string { return "paces/" + segment(sweep) + ".json" }
+
+// SweepName tells one sweep from the others of its run's id. A repository's
+// sort in the order in which they started.
+func SweepName(host, repo, run string, started time.Time) string {
+	return RepoFolder(host, repo) + "/" + started.UTC().Format("20060102T150405.000") + "-" + segment(run)
+}
+
+// SweepKey holds the sweep with that [SweepName].
+func SweepKey(name string) string { return SweepsPrefix + name + ".json" }
+
+// SweepsPrefix starts every [SweepKey].
+const SweepsPrefix = "sweeps/"
+
+// PlanPrefix starts the keys of what a sweep needs only until it ends. Given a
+// folder of names, it starts those of all the sweeps in it.
+func PlanPrefix(name string) string { return "plans/" + name + "/" }
+
+// RepoFolder is the folder of every [SweepName] of a repository.
+func RepoFolder(host, repo string) string {
+	return segment(strings.ReplaceAll(strings.ToLower(cmp.Or(host, "local")+"/"+repo), "/", "+"))
+}

@@ -1,0 +1,108 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// SweepPrefix starts the id of every sweep.
+const SweepPrefix = "backlog-"
+
+// Sweep is a backlog to verify at one commit.
+type Sweep struct {
+	// Case is that of every issue, less its number and its ids. With no pool, the
+	// issues are synced from GitHub.
+	Case   Case           `json:"case"`
+	Filter backlog.Filter `json:"filter"`
+	// Fresh carries no verdict over, and reads every issue again.
+	Fresh bool `json:"fresh,omitempty"`
+	// Started tells this sweep from the others that have had its id. The workflow sets it.
+	Started time.Time `json:"started,omitzero"`
+}
+
+// Identify returns s with its id, which leaves out the commit: a sweep that was
+// interrupted is found again after a pull.
+func (s Sweep) Identify() (Sweep, error) {
+	digest, err := store.Digest(struct {
+		Settings settings
+		Filter   backlog.Filter
+		FromFile bool
+	}{s.Case.settings(), s.Filter, s.Case.Pool != ""})
+	s.Case.Sweep = fmt.Sprintf("%s%s-%.10s", SweepPrefix, Slug(s.Case.Source.Repo), digest)
+	return s, err
+}
+
+// Name returns the name of the sweep's ledger.
+func (s Sweep) Name() string {
+	return store.SweepName(s.Case.Source.Host, s.Case.Source.Repo, s.Case.Sweep, s.Started)
+}
+
+// Planner returns what decides which of the sweep's issues are verified.
+func (s Sweep) Planner(ctx context.Context, a *Activities) (*backlog.Planner, error) {
+	view, err := a.Clones.View(ctx, s.Case.Source)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := s.Filter.Select(ctx, a.Store, s.Case.Pool)
+	return &backlog.Planner{
+		Store: a.Store, Selection: selection, View: view, Repo: s.Case.Source.Repo, RunPrefix: s.Case.runPrefix(), Fresh: s.Fresh, Now: s.Started,
+		Identify: func(issue verdict.Issue) (string, string, error) {
+			c, err := s.Case.Identify(issue)
+			return c.Run, c.Lineage, err
+		},
+	}, err
+}
+
+// Sync returns what brings the stored copy of the repository's issues up to date.
+func (s Sweep) Sync(a *Activities) (backlog.Sync, error) {
+	client, err := a.GitHub(s.Case.Source.Host)
+	return backlog.Sync{
+		Store: a.Store, GitHub: client, Host: s.Case.Source.Host, Repo: s.Case.Source.Repo, Sweep: s.Case.Sweep,
+		Whole: s.Fresh, Drafts: a.Drafts, Paged: func() {},
+	}, err
+}
+
+// SyncIssues reads the issues that changed on GitHub, and returns the store's key
+// of the pool that holds them all.
+func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
+	sync, err := s.Sync(a)
+	if err != nil {
+		return "", permanent(FailureSettings, err)
+	}
+	sync.Paged = func() { madeProgress(ctx) }
+	key, err := sync.Run(ctx, s.Started)
+	if refused, ok := errors.AsType[*backlog.GitHubError](err); ok && ctx.Err() == nil && !github.Temporary(err) {
+		if _, limited := errors.AsType[*github.RateLimitError](err); !limited {
+			return "", permanent(FailureSettings, refused)
+		}
+	}
+	return key, err
+}
+
+// PlanSweep opens the sweep's ledger, and decides for each issue whether it is
+// verified or an earlier verdict carried over.
+func (a *Activities) PlanSweep(ctx context.Context, s Sweep) (backlog.Planned, error) {
+	planner, err := s.Planner(ctx, a)
+	if errors.Is(err, store.ErrNotFound) && strings.Contains(err.Error(), s.Case.Pool) {
+		err = unshared(s.Case.Pool)
+	}
+	if err != nil {
+		return backlog.Planned{}, err
+	}
+	c, ledger := s.Case, a.ledger(s)
+	if err := ledger.Open(ctx, verdict.Sweep{
+		Format: verdict.Format, Run: c.Sweep, Repo: c.Source.Repo, Host: c.Source.Host, Commit: c.Source.Commit,
+		Layers: c.Layers, Model: c.Models.Model, State: verdict.SweepUnfinished, Started: s.Started,
+	}, s.Filter); err != nil {
+		return backlog.Planned{}, err
+	}
+	return planner.Plan(ctx, ledger)
+}

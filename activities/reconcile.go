@@ -1,0 +1,130 @@
+package activities
+
+import (
+	"context"
+	"errors"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// The search attribute that holds a run's phase, and its value at the gate.
+const (
+	PhaseAttribute = "SkepticPhase"
+	PhaseWaiting   = "waiting"
+)
+
+const lookupsAtOnce = 8
+
+// Reconcile looks up runs that a sweep has not heard from. Those that are still
+// at work come back as [verdict.StatusPending].
+func (a *Activities) Reconcile(ctx context.Context, tasks []backlog.Task) ([]backlog.Report, error) {
+	reports := make([]backlog.Report, len(tasks))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(lookupsAtOnce)
+	for i, task := range tasks {
+		group.Go(func() (err error) {
+			reports[i], err = a.lookUp(ctx, task.Run)
+			reports[i].Issue = task.Issue
+			return err
+		})
+	}
+	return reports, group.Wait()
+}
+
+func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, err error) {
+	info, err := describe(ctx, run)
+	if err != nil {
+		return r, err
+	}
+	var key string
+	switch status := info.GetStatus(); {
+	case status == enumspb.WORKFLOW_EXECUTION_STATUS_COMPLETED:
+		r.Status, key = verdict.StatusVerified, store.ResultKey(run)
+	case status != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING:
+		r.Status, r.Error = verdict.StatusFailed, "its run ended with no verdict: "+status.String()
+		return r, nil
+	case atGate(info):
+		r.Status, key = verdict.StatusWaiting, store.ParkedKey(run)
+	default:
+		r.Status = verdict.StatusPending
+		return r, nil
+	}
+	var record verdict.Record
+	if err = a.Store.GetJSON(ctx, key, &record); errors.Is(err, store.ErrNotFound) {
+		r.Status, r.Error, err = verdict.StatusFailed, "its verdict is not in the store", nil
+	}
+	r.Verdict, r.Tokens, r.PlanDigest = record.Verdict, record.Usage.Tokens(), record.Layer2.PlanDigest
+	return r, err
+}
+
+// describe returns nil for a run that Temporal no longer knows.
+func describe(ctx context.Context, run string) (*workflowpb.WorkflowExecutionInfo, error) {
+	described, err := activity.GetClient(ctx).DescribeWorkflowExecution(ctx, run, "")
+	return described.GetWorkflowExecutionInfo(), unlessGone(err)
+}
+
+func unlessGone(err error) error {
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+		return nil
+	}
+	return err
+}
+
+func atGate(info *workflowpb.WorkflowExecutionInfo) bool {
+	var phase string
+	payload := info.GetSearchAttributes().GetIndexedFields()[PhaseAttribute]
+	return converter.GetDefaultDataConverter().FromPayload(payload, &phase) == nil && phase == PhaseWaiting
+}
+
+// CancelRunsInput is a sweep, and the runs that it has not heard the end of.
+type CancelRunsInput struct {
+	Sweep    Sweep    `json:"sweep"`
+	InFlight []string `json:"in_flight"`
+}
+
+// CancelRuns cancels a sweep's runs, those at the gate too, and waits for their
+// end. It leaves alone those that someone else started.
+func (a *Activities) CancelRuns(ctx context.Context, in CancelRunsInput) error {
+	entries, err := a.ledger(in.Sweep).Entries(ctx)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	runs := in.InFlight
+	for _, e := range entries {
+		if e.Status == verdict.StatusWaiting {
+			runs = append(runs, e.Run)
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(lookupsAtOnce)
+	for _, run := range runs {
+		group.Go(func() error { return a.cancelRun(ctx, in.Sweep.Case.Sweep, run) })
+	}
+	return group.Wait()
+}
+
+func (a *Activities) cancelRun(ctx context.Context, sweep, run string) error {
+	info, err := describe(ctx, run)
+	if err != nil || info.GetParentExecution().GetWorkflowId() != sweep {
+		return err
+	}
+	temporalClient := activity.GetClient(ctx)
+	if err := unlessGone(temporalClient.CancelWorkflow(ctx, run, "")); err != nil {
+		return err
+	}
+	err = temporalClient.GetWorkflow(ctx, run, "").Get(ctx, nil)
+	if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); err != nil && !ended {
+		return err
+	}
+	return a.Store.Delete(ctx, store.ParkedKey(run))
+}

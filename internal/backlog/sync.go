@@ -1,0 +1,215 @@
+// Package backlog holds the logic of a sweep: syncing a repository's issues,
+// choosing among them, deciding which earlier verdicts still stand, and keeping
+// the sweep's own record.
+package backlog
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/pool"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// resyncAfter is how often all issues are read again. A listing of what changed
+// never shows one that was deleted or transferred.
+const resyncAfter = 30 * 24 * time.Hour
+
+// mirror is the stored copy of a repository's issues, open and closed.
+type mirror struct {
+	Pool string `json:"pool"`
+	// Updated is the latest change that the pool holds, by GitHub's clock.
+	Updated time.Time `json:"updated,omitzero"`
+	// Whole is when all issues were last read.
+	Whole time.Time `json:"whole"`
+	// Anonymous is set when some were read with no token, and so without comments.
+	Anonymous bool `json:"anonymous,omitempty"`
+}
+
+// Mirrored returns the key of the pool that the last sync made, or "" with none.
+func Mirrored(ctx context.Context, s *store.Store, host, repo string) (string, error) {
+	m, err := optional[mirror](ctx, s, store.MirrorKey(host, repo))
+	return m.Pool, err
+}
+
+// optional returns the zero value for a key that the store lacks.
+func optional[T any](ctx context.Context, s *store.Store, key string) (value T, err error) {
+	if err = s.GetJSON(ctx, key, &value); errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	return value, err
+}
+
+// Sync brings the stored copy of a repository's issues up to date.
+type Sync struct {
+	Store      *store.Store
+	GitHub     *github.Client
+	Host, Repo string
+	// Sweep is the run that syncs. One that is cut short goes on from its last page.
+	Sweep string
+	// Whole reads every issue again, not only those that changed.
+	Whole bool
+	// Drafts is a local folder for the pool while it is written.
+	Drafts string
+	// Paged is called after each page.
+	Paged func()
+}
+
+// GitHubError says that GitHub would not list a repository's issues.
+type GitHubError struct {
+	Repo string
+	Err  error
+}
+
+func (e *GitHubError) Error() string {
+	return fmt.Sprintf("listing the issues of %s: %v", e.Repo, e.Err)
+}
+func (e *GitHubError) Unwrap() error { return e.Err }
+
+// listing is how far a sync has got.
+type listing struct {
+	Query github.ListQuery `json:"query"`
+	// Pages counts the pages stored.
+	Pages int  `json:"pages"`
+	Done  bool `json:"done"`
+	// Mirror is what the mirror will be, but for its pool.
+	Mirror mirror `json:"mirror"`
+}
+
+// Run returns the key of a pool that holds every issue as it is now.
+func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
+	old, err := optional[mirror](ctx, s.Store, store.MirrorKey(s.Host, s.Repo))
+	if err != nil {
+		return "", err
+	}
+	l, err := optional[listing](ctx, s.Store, s.listingKey())
+	if err != nil {
+		return "", err
+	}
+	anonymous := s.GitHub.Anonymous()
+	if l.Pages == 0 || l.Mirror.Anonymous != anonymous {
+		l = listing{Query: github.ListQuery{Since: old.Updated}, Mirror: mirror{Updated: old.Updated, Whole: old.Whole}}
+		if s.Whole || now.Sub(old.Whole) > resyncAfter || old.Anonymous && !anonymous {
+			l = listing{Mirror: mirror{Whole: now}}
+		}
+		l.Mirror.Anonymous = anonymous
+	}
+	for !l.Done {
+		if err := s.readPage(ctx, &l); err != nil {
+			return "", err
+		}
+		s.Paged()
+	}
+
+	var parts []string
+	if !l.Query.Since.IsZero() {
+		parts = append(parts, old.Pool)
+	}
+	for page := range l.Pages {
+		parts = append(parts, s.pageKey(page))
+	}
+	if l.Mirror.Pool, err = s.merge(ctx, parts); err != nil {
+		return "", err
+	}
+	if err := s.Store.PutJSON(ctx, store.MirrorKey(s.Host, s.Repo), l.Mirror); err != nil {
+		return "", err
+	}
+	// The listing goes first: it must never outlast one of its pages.
+	if err := s.Store.Delete(ctx, s.listingKey()); err != nil {
+		return "", err
+	}
+	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, store.SyncPrefix(s.Sweep)), s.retire(ctx, old.Pool, l.Mirror.Pool))
+}
+
+func (s Sync) listingKey() string { return store.SyncPrefix(s.Sweep) + "listing.json" }
+
+func (s Sync) pageKey(n int) string {
+	return fmt.Sprintf("%spage-%d.jsonl", store.SyncPrefix(s.Sweep), n)
+}
+
+func (s Sync) readPage(ctx context.Context, l *listing) error {
+	page, err := s.GitHub.Issues(ctx, s.Repo, l.Query)
+	if err != nil {
+		return &GitHubError{s.Repo, err}
+	}
+	var lines bytes.Buffer
+	for _, listed := range page.Issues {
+		issue, err := s.withThread(ctx, listed.Issue)
+		if err != nil {
+			return err
+		}
+		if err := json.NewEncoder(&lines).Encode(issue); err != nil {
+			return err
+		}
+		if listed.UpdatedAt.After(l.Mirror.Updated) {
+			l.Mirror.Updated = listed.UpdatedAt
+		}
+	}
+	if err := s.Store.Put(ctx, s.pageKey(l.Pages), lines.Bytes()); err != nil {
+		return err
+	}
+	l.Pages, l.Query.Cursor, l.Done = l.Pages+1, page.Next, page.Next == ""
+	return s.Store.PutJSON(ctx, s.listingKey(), l)
+}
+
+// withThread reads a thread that was too long for its page. With no token that
+// would spend the hour's requests on sixty issues, so those stay partial, as
+// does one that is gone or over the limit.
+func (s Sync) withThread(ctx context.Context, issue verdict.Issue) (verdict.Issue, error) {
+	if !issue.Partial || s.GitHub.Anonymous() {
+		return issue, nil
+	}
+	whole, err := s.GitHub.Issue(ctx, s.Repo, issue.Number)
+	if _, limited := errors.AsType[*github.RateLimitError](err); err == nil || limited || github.Temporary(err) || ctx.Err() != nil {
+		return whole, err
+	}
+	return issue, nil
+}
+
+// merge stores as one pool the last version of each issue in parts.
+func (s Sync) merge(ctx context.Context, parts []string) (key string, err error) {
+	versions := map[int]int{}
+	for _, part := range parts {
+		if err := pool.Each(ctx, s.Store, part, func(issue verdict.Issue, _ pool.Line) error {
+			versions[issue.Number]++
+			return nil
+		}); err != nil {
+			return "", err
+		}
+	}
+	writer, err := pool.NewWriter(s.Drafts)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, writer.Close()) }()
+	for _, part := range parts {
+		if err := pool.Each(ctx, s.Store, part, func(issue verdict.Issue, _ pool.Line) error {
+			if versions[issue.Number]--; versions[issue.Number] > 0 {
+				return nil
+			}
+			return writer.Add(issue)
+		}); err != nil {
+			return "", err
+		}
+	}
+	return writer.Save(ctx, s.Store)
+}
+
+// retire deletes the pool that current replaces, unless a sweep that has not
+// ended may be reading it.
+func (s Sync) retire(ctx context.Context, old, current string) error {
+	if old == "" || old == current {
+		return nil
+	}
+	plans, err := s.Store.Keys(ctx, store.PlanPrefix(store.RepoFolder(s.Host, s.Repo)))
+	if err != nil || len(plans) > 0 {
+		return err
+	}
+	return s.Store.Delete(ctx, old)
+}

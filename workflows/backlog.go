@@ -1,0 +1,250 @@
+package workflows
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+const (
+	// maxHistory is the length at which a sweep continues as new. A full window of
+	// starts and reports may still follow.
+	maxHistory = 1500
+	// roundEvery is how often a sweep stores its outcomes and looks up silent runs.
+	roundEvery = 10 * time.Second
+)
+
+// BacklogInput is a sweep, which [activities.Sweep.Identify] has given its id.
+type BacklogInput struct {
+	Sweep  activities.Sweep `json:"sweep"`
+	Limits Limits           `json:"limits"`
+	// Yes approves every plan in advance.
+	Yes bool `json:"yes,omitempty"`
+	// State is set only by a sweep that continues as new.
+	State *backlog.Window `json:"state,omitempty"`
+}
+
+// IssueQueue returns the queue of the children of a sweep on queue. Only on
+// [TaskQueue] is it the same: elsewhere, a command that has other credentials
+// must be able to end a sweep without working on its issues.
+func IssueQueue(queue string) string {
+	if queue == TaskQueue {
+		return queue
+	}
+	return queue + "-issues"
+}
+
+// Backlog verifies many issues at one commit, as a sliding window of
+// [VerifyIssue] children. They outlive it, and tell it by signal when they end or
+// stop at the gate. It takes [PauseSignal], [ResumeSignal] and [CancelSignal].
+func Backlog(ctx workflow.Context, in BacklogInput) (Tally, error) {
+	ctx, cancel := workflow.WithCancel(ctx)
+	s := newSweep(ctx, in, cancel)
+	if err := workflow.SetQueryHandler(ctx, ProgressQuery, s.progress); err != nil {
+		return Tally{}, err
+	}
+	err := s.plan(ctx)
+	if err == nil {
+		err = s.verify(ctx)
+	}
+	if err == nil {
+		err = s.insist(ctx, "Store the sweep", steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: verdict.SweepFinished}, nil)
+	}
+	switch {
+	case err == nil:
+		return s.State.Tally, s.enter(ctx, Done)
+	case workflow.IsContinueAsNewError(err):
+		return Tally{}, err
+	}
+	if abandonErr := s.abandon(ctx); abandonErr != nil && ctx.Err() != nil {
+		err = abandonErr
+	}
+	return Tally{}, err
+}
+
+// sweep is the state of one run of [Backlog]. What must outlast a
+// continue-as-new is in its input.
+type sweep struct {
+	BacklogInput
+	mail   mail
+	cancel workflow.CancelFunc
+	phase  Phase
+	// starting holds the children that Temporal has not yet said it started.
+	starting []starting
+	// round is ready when the next round is due, and adopted brings that forward.
+	round   workflow.Future
+	adopted bool
+	// paced is the rate that the store holds, or -1.
+	paced int
+}
+
+func newSweep(ctx workflow.Context, in BacklogInput, cancel workflow.CancelFunc) *sweep {
+	s := &sweep{BacklogInput: in, mail: openMail(ctx), cancel: cancel, paced: -1}
+	if s.State == nil {
+		s.State, s.Sweep.Started = &backlog.Window{}, workflow.Now(ctx).UTC()
+		s.Sweep.Case.Sweep = workflow.GetInfo(ctx).WorkflowExecution.ID
+	}
+	return s
+}
+
+// plan syncs the issues, and decides all of them before any child starts.
+func (s *sweep) plan(ctx workflow.Context) error {
+	if s.State.Planned {
+		return nil
+	}
+	if s.Sweep.Case.Pool == "" {
+		if err := s.enter(ctx, Reading); err != nil {
+			return err
+		}
+		if err := s.step(ctx, "Sync the issues from GitHub", steps.SyncIssues, s.Sweep, &s.Sweep.Case.Pool); err != nil {
+			return err
+		}
+	}
+	if err := s.enter(ctx, Planning); err != nil {
+		return err
+	}
+	var planned backlog.Planned
+	if err := s.step(ctx, "Decide which verdicts still stand", steps.PlanSweep, s.Sweep, &planned); err != nil {
+		return err
+	}
+	s.State.Begin(planned)
+	return nil
+}
+
+// verify keeps the window full until every issue has an outcome.
+func (s *sweep) verify(ctx workflow.Context) (err error) {
+	for w := s.State; err == nil; {
+		if err := s.readMail(ctx); err != nil {
+			return err
+		}
+		long := workflow.GetInfo(ctx).GetCurrentHistoryLength() >= maxHistory
+		switch {
+		case len(w.Outcomes) > 0 && len(w.InFlight) == 0 && (w.Finished() || w.Paused != nil):
+			err = s.keepOutcomes(ctx)
+		case w.Finished():
+			return nil
+		case s.paced != s.Limits.Rate:
+			err = s.setPace(ctx)
+		case s.adopted || s.round != nil && s.round.IsReady():
+			err = s.makeRound(ctx)
+		case long && len(s.starting) == 0:
+			return workflow.NewContinueAsNewError(ctx, Backlog, s.BacklogInput)
+		case len(w.Queue) == 0 && len(w.Batches) > 0:
+			err = s.takeBatch(ctx)
+		case !long && w.MayStart(s.Limits):
+			s.startNext(ctx)
+		default:
+			err = s.rest(ctx)
+		}
+	}
+	return err
+}
+
+func (s *sweep) setPace(ctx workflow.Context) error {
+	pace := activities.Pace{Sweep: s.Sweep.Case.Sweep, PerMinute: s.Limits.Rate}
+	if queue := workflow.GetInfo(ctx).TaskQueueName; queue == TaskQueue {
+		pace.SharedQueue = queue
+	}
+	s.paced = pace.PerMinute
+	return s.insist(ctx, "Tell the workers the rate", steps.SetPace, pace, nil)
+}
+
+func (s *sweep) takeBatch(ctx workflow.Context) error {
+	var tasks []backlog.Task
+	in := activities.TakeBatchInput{Sweep: s.Sweep, Batch: s.State.Batches[0]}
+	err := s.insist(ctx, fmt.Sprintf("Take batch %d", in.Batch+1), steps.TakeBatch, in, &tasks)
+	s.State.Batches, s.State.Queue = s.State.Batches[1:], append(s.State.Queue, tasks...)
+	return err
+}
+
+func (s *sweep) keepOutcomes(ctx workflow.Context) error {
+	w := s.State
+	in := activities.KeepOutcomesInput{Sweep: s.Sweep, Page: w.Pages, Outcomes: slices.Clone(w.Outcomes)}
+	if len(in.Outcomes) == 0 {
+		return nil
+	}
+	if err := s.insist(ctx, fmt.Sprintf("Keep %d outcomes", len(in.Outcomes)), steps.KeepOutcomes, in, nil); err != nil {
+		return err
+	}
+	w.Pages, w.Outcomes = w.Pages+1, w.Outcomes[len(in.Outcomes):]
+	return nil
+}
+
+// rest shows where the sweep stands, and waits for anything that may change it.
+func (s *sweep) rest(ctx workflow.Context) error {
+	w, phase := s.State, Checking
+	if w.PauseAtBudget(s.Limits) {
+		return nil
+	}
+	if len(w.InFlight) == 0 {
+		phase = Paused
+	} else if s.round == nil {
+		s.round = workflow.NewTimerWithOptions(ctx, roundEvery, workflow.TimerOptions{Summary: "Look up silent runs"})
+	}
+	if err := s.enter(ctx, phase); err != nil {
+		return err
+	}
+	return workflow.Await(ctx, func() bool { return s.hasMail() || s.round != nil && s.round.IsReady() })
+}
+
+// step runs one of the sweep's own activities, and reads the mail meanwhile.
+func (s *sweep) step(ctx workflow.Context, summary string, activity, input, result any) error {
+	future := start(ctx, summary, activity, input)
+	if err := s.until(ctx, future.IsReady); err != nil {
+		return err
+	}
+	return future.Get(ctx, result)
+}
+
+// insist runs a step until it succeeds. Each failure pauses the sweep, since
+// ending it would lose track of its children.
+func (s *sweep) insist(ctx workflow.Context, summary string, activity, input, result any) error {
+	for {
+		err := s.step(ctx, summary, activity, input, result)
+		if err == nil || ctx.Err() != nil || s.mail.shut {
+			return err
+		}
+		s.State.Paused = &backlog.Pause{Why: backlog.ByFault, Error: causeOf(err).Error()}
+		if err := s.enter(ctx, Paused); err != nil {
+			return err
+		}
+		if err := s.until(ctx, func() bool { return s.State.Paused == nil }); err != nil {
+			return err
+		}
+	}
+}
+
+// abandon ends a sweep that was cancelled or could not be planned.
+func (s *sweep) abandon(ctx workflow.Context) error {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	s.mail.shut = true
+	if err := s.until(ctx, func() bool { return len(s.starting) == 0 }); err != nil {
+		return err
+	}
+	in := activities.CancelRunsInput{Sweep: s.Sweep}
+	for _, task := range s.State.InFlight {
+		in.InFlight = append(in.InFlight, task.Run)
+	}
+	return errors.Join(
+		s.keepOutcomes(ctx),
+		s.step(ctx, "Cancel the sweep's runs", steps.CancelRuns, in, nil),
+		s.keepOutcomes(ctx),
+		s.step(ctx, "Store the sweep as cancelled", steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: verdict.SweepCancelled}, nil),
+	)
+}
+
+// causeOf drops the layers that Temporal wraps around an activity's error.
+func causeOf(err error) error {
+	if cause, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return errors.New(cause.Message())
+	}
+	return err
+}

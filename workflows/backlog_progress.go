@@ -1,0 +1,79 @@
+package workflows
+
+import (
+	"fmt"
+	"strings"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// Tally counts what has become of a sweep's issues.
+type Tally = backlog.Tally
+
+// SweepProgress is the part of [Progress] that only a sweep has.
+type SweepProgress struct {
+	Tally
+	Limits   Limits `json:"limits"`
+	InFlight int    `json:"in_flight"`
+	// Paused says why no issue starts, or is nil. The phase is [Paused] once those
+	// under way have ended.
+	Paused *backlog.Pause `json:"paused,omitempty"`
+	// Adopted are the runs under way that someone else started.
+	Adopted []string `json:"adopted,omitempty"`
+}
+
+func (s *sweep) progress() (Progress, error) {
+	w := s.State
+	p := Progress{Phase: s.phase, Checked: w.Tally.Done(), Total: w.Tally.Issues, Sweep: &SweepProgress{
+		Tally: w.Tally, Limits: s.Limits, InFlight: len(w.InFlight), Paused: w.Paused,
+	}}
+	if p.Phase == "" || p.Phase == Paused && w.Paused == nil {
+		p.Phase = Checking // a step is under way, after a continue-as-new or a resume
+	}
+	for _, task := range w.InFlight {
+		if task.Adopted {
+			p.Sweep.Adopted = append(p.Sweep.Adopted, task.Run)
+		}
+	}
+	return p, nil
+}
+
+func (s *sweep) enter(ctx workflow.Context, phase Phase) error {
+	changed := s.phase != phase
+	s.phase = phase
+	workflow.SetCurrentDetails(ctx, s.details())
+	if !changed {
+		return nil
+	}
+	return index(ctx, PhaseAttribute.ValueSet(string(phase)))
+}
+
+// details tells someone who has only the Temporal UI how the sweep stands, and
+// how to steer it.
+func (s *sweep) details() string {
+	var b strings.Builder
+	t := s.State.Tally
+	fmt.Fprintf(&b, "Phase: %s\n\n%d of %d issues: %d verified, %d carried over, %d at the gate, %d failed. %d tokens.\n\n",
+		s.phase, t.Done(), t.Issues, t.Verified, t.Carried, t.Waiting, t.Failed, t.Tokens)
+	for _, v := range verdict.Verdicts() {
+		if t.Verdicts[v] > 0 {
+			fmt.Fprintf(&b, "- %s: %d\n", v, t.Verdicts[v])
+		}
+	}
+	if s.State.Paused != nil {
+		fmt.Fprintf(&b, "\nPaused: %s.\n", render.Markdown(s.State.Paused.String()))
+	}
+	if s.mail.refused != "" {
+		fmt.Fprintf(&b, "\nThe last `%s` was ignored: %s.\n", ResumeSignal, render.Markdown(s.mail.refused))
+	}
+	if s.phase != Done {
+		fmt.Fprintf(&b, "\nSend the signal `%s`, `%s` or `%s`. With `%[2]s`, this data sets other limits; a budget or rate of 0 is none.\n\n"+
+			"```json\n{\n  \"concurrency\": %[4]d,\n  \"budget\": %d,\n  \"rate\": %d\n}\n```\n",
+			PauseSignal, ResumeSignal, CancelSignal, s.Limits.Concurrency, s.Limits.Budget, s.Limits.Rate)
+	}
+	return b.String()
+}
