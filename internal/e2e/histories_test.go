@@ -60,6 +60,12 @@ criteria:
   - {id: divides, must: Mean divides by the length}
 `)).exits(0)).Run
 	},
+	"sweep": func(w *world) string {
+		w, _ = w.withModel("careful", honest)
+		w.run(w.backlogCommand(2, "--budget", "1")...).exits(4)
+		w.run("resume", "--budget", "0", "--rate", "6000").exits(0)
+		return w.sweepID()
+	},
 	"reclassified": func(w *world) string {
 		w, _ = w.withModel("careful", reclassifying)
 		w.commitMean()

@@ -24,6 +24,14 @@ import (
 // patience only ends a test that hangs. Nothing asserts on time.
 const patience = 5 * time.Minute
 
+// patienceOf leaves benchmarks, and tests at full size, to go test's own timeout.
+func patienceOf(t testing.TB) time.Duration {
+	if _, benchmark := t.(*testing.B); benchmark || os.Getenv("SKEPTIC_TEST_KILLS") != "" {
+		return 24 * time.Hour
+	}
+	return patience
+}
+
 var buildDir string
 
 func TestMain(m *testing.M) {
@@ -122,7 +130,7 @@ func (w *world) command(args ...string) *exec.Cmd {
 	w.t.Helper()
 	binary, err := skepticBinary()
 	require.NoError(w.t, err)
-	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(w.t.Context(), patienceOf(w.t))
 	w.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Dir, cmd.Env = w.repo.Dir, w.env

@@ -1,18 +1,23 @@
 // Floor is the least that a command on the embedded engine can cost: it starts
 // the engine in the folder given, runs a workflow shaped like an issue's whose
 // activities do nothing, and exits.
+//
+//	floor DIR [RUNS AT-ONCE]
 package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skeptic/skeptic/internal/engine"
 )
@@ -20,13 +25,21 @@ import (
 const queue = "floor"
 
 func main() {
-	if err := run(context.Background(), os.Args[1]); err != nil {
+	runs, atOnce := 1, 1
+	var err error
+	if len(os.Args) > 2 {
+		_, err = fmt.Sscan(strings.Join(os.Args[2:], " "), &runs, &atOnce)
+	}
+	if err == nil {
+		err = run(context.Background(), os.Args[1], runs, atOnce)
+	}
+	if err != nil {
 		slog.Error(err.Error())
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, dir string) error {
+func run(ctx context.Context, dir string, runs, atOnce int) error {
 	address, _, err := engine.Start(dir, nil, 0)
 	if err != nil {
 		return err
@@ -44,11 +57,18 @@ func run(ctx context.Context, dir string) error {
 	if err := w.Start(); err != nil {
 		return err
 	}
-	started, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: queue}, parent)
-	if err != nil {
-		return err
+	var window errgroup.Group
+	window.SetLimit(atOnce)
+	for range runs {
+		window.Go(func() error {
+			started, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: queue}, parent)
+			if err != nil {
+				return err
+			}
+			return started.Get(ctx, nil)
+		})
 	}
-	return started.Get(ctx, nil)
+	return window.Wait()
 }
 
 func parent(ctx workflow.Context) error {
