@@ -9,6 +9,7 @@ import (
 
 	"go.temporal.io/api/workflowservice/v1"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/gitrepo"
 )
@@ -51,7 +52,7 @@ func (a *App) sharesStore(ctx context.Context, identities []string) error {
 		}
 		if !shared {
 			return BadInput("the worker %q has another store than %s; give every command and worker the same SKEPTIC_STORE. "+
-				"A worker that has stopped may be listed for %.0f more seconds", worker, a.Env.Store, pollLasts.Seconds())
+				"A worker that has stopped may be listed for %.0f more seconds", worker, a.Env.Store, activities.PollLasts.Seconds())
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ const barCells = 20
 // briefly names the verdicts where a line has no room for them in full.
 var briefly = strings.NewReplacer(
 	"duplicate", "dup", "already-fixed", "fixed", "by-design", "design", "confirmed", "conf", "not-reproduced", "no-repro", "needs-evidence", "unproven",
-	" tokens", " tok", " · ", " ")
+	" tokens", " tok", " · ", ", ")
 
 // Line returns the bar with its counts, shortened to fit a terminal.
 func (b Bar) Line(style Style) string {
