@@ -20,10 +20,10 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 	issues := []verdict.Issue{
 		meanOnGitHub, originalOnGitHub,
 		{Number: 11, Title: "Walrus tusks vanish", Body: "See walrus.md:1."},
-		{Number: 12, Title: "Penguin waddle stutters", Body: "See penguin.md:1."},
+		{Number: 12, Title: "Penguin waddle stutters", Body: "See penguin.rst:1."},
 	}
 	w, hub := onGitHub(t, issues...)
-	first := w.repo.Commit("Describe animals", gittest.Files{"walrus.md": "walrus tusks\n", "penguin.md": "penguin waddle\n"})
+	first := w.repo.Commit("Describe animals", gittest.Files{"walrus.md": "walrus tusks\n", "penguin.rst": "penguin waddle\n"})
 	w, server := w.withModel("careful", func(req model.Request) modeltest.Response {
 		if job(req) == "split" && !strings.Contains(req.Messages[len(req.Messages)-1].Text, meanSymptom) {
 			return answer(obj{"type": "question", "core_symptom": "It asks about an animal.", "claims": []obj{}})
