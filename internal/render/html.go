@@ -32,6 +32,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"amount":    func(n int, noun string) string { return amount(n, noun).plain() },
 		"thousands": thousands,
 		"only":      only,
+		"marks":     func(text string) []mark { return codeSpans(prose(text)) },
 	}).Parse(pageSource))
 })
 
@@ -71,7 +72,7 @@ type webRow struct {
 	Outcome string   `json:"outcome"`
 	Grounds string   `json:"grounds,omitempty"`
 	Action  Action   `json:"action"`
-	Next    string   `json:"next"`
+	Next    []mark   `json:"next"`
 	// Tags are what the third filter selects by: the status and the change.
 	Tags   []string `json:"tags"`
 	Was    string   `json:"was,omitempty"`
@@ -118,20 +119,40 @@ func newWebPage(b Briefing) webPage {
 		p.Data.Columns = append(p.Data.Columns, title[0].plain())
 	}
 	for i, e := range b.Issues {
-		row := newWebRow(e, src)
-		p.Data.Rows[i] = row
-		if len(p.Steps) == 0 || p.Steps[len(p.Steps)-1].Action != e.Action {
-			p.Steps = append(p.Steps, agendaStep{advice: agenda[e.Action.rank()]})
-		}
-		step := &p.Steps[len(p.Steps)-1]
-		if step.Count++; step.Count <= perListShown {
-			step.First = append(step.First, row)
-		}
+		p.Data.Rows[i] = newWebRow(e, src)
 		if e.Change == ChangeVerdict && len(p.Changed) < bestShown {
-			p.Changed = append(p.Changed, row)
+			p.Changed = append(p.Changed, p.Data.Rows[i])
 		}
 	}
+	p.Steps = agendaSteps(p.Data.Rows)
 	return p
+}
+
+// namedOnPage is how many issues the steps name between them.
+const namedOnPage = 12
+
+// agendaSteps takes rows with the most pressing first. The steps that find no
+// room only count their issues, as do those that another sweep takes care of.
+func agendaSteps(rows []webRow) []agendaStep {
+	var steps []agendaStep
+	for start := 0; start < len(rows); {
+		end := start + 1
+		for end < len(rows) && rows[end].Action == rows[start].Action {
+			end++
+		}
+		steps = append(steps, agendaStep{advice: agenda[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
+		start = end
+	}
+	room := namedOnPage
+	for i, step := range steps {
+		share := min(room, max(perListShown, room/(len(steps)-i)))
+		if step.Action == ActionRetry || step.Action == ActionWait {
+			share = 0
+		}
+		steps[i].First = first(step.First, share)
+		room -= len(steps[i].First)
+	}
+	return steps
 }
 
 func hashSource(text string) string {
@@ -142,11 +163,11 @@ func hashSource(text string) string {
 func newWebRow(e Entry, src source) webRow {
 	row := webRow{
 		Issue: e.Issue, Title: orElse(prose(e.Title), "(no title)").plain(), Opened: day(e.CreatedAt), Outcome: Plain(e.outcome()), Grounds: grounds(e).plain(),
-		Action: e.Action, Next: brief(e, longestText).plain(), Tags: []string{string(e.Status)}, Was: Plain(e.Was), Detail: outlineOf(e, src),
+		Action: e.Action, Next: codeSpans(brief(e, longestText)), Tags: []string{string(e.Status)}, Was: Plain(e.Was), Detail: outlineOf(e, src),
 	}
 	if e.Action == ActionApprove {
 		row.Grounds = around("provisionally ", prose(e.Verdict), "").plain()
-		row.Next = join(", ", around("It ", wouldRun(e), ""), around("if approved by ", moment(e.Deadline), "")).plain()
+		row.Next = codeSpans(join(" ", around("It ", wouldRun(e), "."), around("Answer by ", moment(e.Deadline), ".")))
 	}
 	if e.Change != "" {
 		row.Tags = append(row.Tags, string(e.Change))
@@ -155,6 +176,22 @@ func newWebRow(e Entry, src source) webRow {
 		row.Labels = append(row.Labels, prose(label).plain())
 	}
 	return row
+}
+
+// codeSpans sets as code what a sentence has between backticks.
+func codeSpans(p phrase) []mark {
+	marks := []mark{}
+	for _, s := range p {
+		parts := strings.Split(s.text, "`")
+		if s.kind != proseSpan || len(parts)%2 == 0 || strings.Contains(s.text, "``") {
+			marks = append(marks, mark{Text: s.text, Class: kindClasses[s.kind]})
+			continue
+		}
+		for i, part := range parts {
+			marks = append(marks, mark{Text: part, Class: [2]string{"", "code"}[i%2]})
+		}
+	}
+	return marks
 }
 
 // bars has every verdict, and each other outcome that some issue has.

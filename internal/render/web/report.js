@@ -8,7 +8,7 @@
  * @typedef {{l: string, i: Mark[][]}} Field
  * @typedef {{before?: Field[], claims?: Mark[][][][], after?: Field[], plan?: string, approve?: string}} Outline
  * @typedef {{issue: number, title: string, labels?: string[], opened?: string, outcome: string, grounds?: string,
- *   action: string, next: string, tags: string[], was?: string, detail: Outline}} Row
+ *   action: string, next: Mark[], tags: string[], was?: string, detail: Outline}} Row
  */
 
 const pageSize = 50;
@@ -82,7 +82,7 @@ function drawRow(row) {
   const labels = (row.labels ?? []).map((label) => make("bdi", "label", label));
   const line = make("tr", "row",
     make("td", "number", drawMark({ t: `#${row.issue}`, p: row.issue > 0 ? `/issues/${row.issue}` : "" })),
-    make("td", "", title, make("p", "next", ...labels, make("bdi", "", row.next))),
+    make("td", "", title, make("p", "next", ...labels, ...row.next.map(drawMark))),
     make("td", "", verdict, make("p", "next", [row.grounds, change].filter(Boolean).join(", "))),
     make("td", "", headings.get(row.action) ?? ""),
     make("td", "number", row.opened ?? ""));
@@ -125,9 +125,9 @@ function textOf(row) {
   let text = texts.get(row);
   if (text === undefined) {
     const { before = [], claims = [], after = [] } = row.detail;
-    const parts = [`#${row.issue}`, row.title, row.outcome, row.grounds, row.next, ...(row.labels ?? [])];
+    const parts = [`#${row.issue}`, row.title, row.outcome, row.grounds, ...(row.labels ?? [])];
     const fields = [...before, ...after].filter((field) => field.l !== "Similar");
-    for (const items of [...fields.map((field) => field.i), ...claims.flat()]) {
+    for (const items of [[row.next], ...fields.map((field) => field.i), ...claims.flat()]) {
       for (const marks of items) for (const mark of marks) parts.push(mark.t);
     }
     texts.set(row, (text = fold(parts.join(" "))));
