@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/clones"
@@ -51,6 +52,9 @@ type Options struct {
 	// UnsandboxedPlans lets this process run an issue's plan on the host, if the
 	// approved plan says so.
 	UnsandboxedPlans bool
+	// WatchEvery is how often a followed run is asked for its progress, if that is
+	// to be less often than a few times a second.
+	WatchEvery time.Duration
 	// Notify is told of waits and other things that a person would want to know.
 	// It must be safe for concurrent use.
 	Notify func(message string)

@@ -122,7 +122,7 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 	go func() { ended <- cluster.await(following, run.ID) }()
 	var ticks <-chan time.Time
 	if watch != nil {
-		ticks = time.Tick(watchEvery)
+		ticks = time.Tick(max(a.options.WatchEvery, watchEvery))
 	}
 	for disk := time.Tick(diskEvery); ; {
 		select {

@@ -35,16 +35,27 @@ type IssueRequest struct {
 // of a run which it starts or attaches to. That of a run which stays at the gate is
 // provisional, as for [App.Resume]. Watch may be nil.
 func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verdict.Record, error) {
-	var record verdict.Record
 	c, issue, err := a.prepare(ctx, req)
 	if err != nil {
+		return verdict.Record{}, err
+	}
+	if record, ok, err := a.reusable(ctx, c, req); err != nil || ok {
 		return record, err
 	}
+	return a.runCase(ctx, c, issue, req, watch)
+}
+
+// reusable returns the stored verdict, if there is one that req may be given.
+func (a *App) reusable(ctx context.Context, c activities.Case, req IssueRequest) (record verdict.Record, ok bool, err error) {
 	if !req.Fresh {
-		if stored, err := a.Stored(ctx, c.Run, &record); err != nil || stored && record.Reusable() {
-			return record, err
-		}
+		ok, err = a.Stored(ctx, c.Run, &record)
 	}
+	return record, ok && record.Reusable(), err
+}
+
+// runCase starts the run of a prepared case, or attaches to it, and follows it.
+func (a *App) runCase(ctx context.Context, c activities.Case, issue verdict.Issue, req IssueRequest, watch Watcher) (verdict.Record, error) {
+	var record verdict.Record
 	if err := a.Store.PutJSON(ctx, store.IssueKey(c.Run, c.Issue), issue); err != nil {
 		return record, err
 	}

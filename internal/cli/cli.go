@@ -131,6 +131,7 @@ Exit codes:
 		sh.serveCommand(),
 		sh.mcpCommand(),
 		sh.doctorCommand(),
+		sh.evalCommand(),
 		sh.demoCommand(),
 	)
 	return root

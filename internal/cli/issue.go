@@ -23,14 +23,19 @@ type verifyFlags struct {
 }
 
 func (f *verifyFlags) register(cmd *cobra.Command) {
-	f.request.Layers = verdict.Static
 	registerWhere(cmd, &f.request.Where, "check at this `REV` (default: HEAD)")
 	cmd.Flags().StringVar(&f.from, "from", "", "read issues from a `FILE`, or - for standard input, and use no network for them")
+	f.registerFailOn(cmd)
+	f.registerHow(cmd)
+}
+
+// registerHow adds the flags that do not depend on where the issues come from.
+func (f *verifyFlags) registerHow(cmd *cobra.Command) {
+	f.request.Layers = verdict.Static
 	cmd.Flags().StringVar(&f.request.ConfigFile, "config", "", "use this `FILE` in place of the default branch's .skeptic.yaml")
 	cmd.Flags().BoolVar(&f.request.Fresh, "fresh", false, "verify again although a verdict is stored")
 	choice[verdict.Layers]{allowed: []verdict.Layers{verdict.Static, verdict.StaticScratch}, one: &f.request.Layers}.register(cmd, "layers", "how far to go")
 	choice[verdict.Domain]{allowed: verdict.Domains(), one: &f.request.Domain}.register(cmd, "domain", "raise the domain, which takes three skeptics unless it is ordinary")
-	f.registerFailOn(cmd)
 	cmd.Flags().BoolVarP(&f.request.Yes, "yes", "y", false, "approve every plan in advance, unseen")
 	cmd.Flags().BoolVar(&f.request.NoSandbox, "no-sandbox", false, "plan to run on this machine, with your files and the network in reach")
 	registerScratchDir(cmd, &f.scratchDir)

@@ -11,9 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -117,23 +114,6 @@ func looksBinary(head []byte) bool {
 	}
 	return controls > 2 && controls*50 > len(head) || bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0 ||
 		bytes.HasPrefix(head, []byte("%PDF-"))
-}
-
-// fromWindows1252 reads each byte that is not UTF-8 as Windows-1252, the
-// encoding of a file that was saved as "ANSI".
-func fromWindows1252(data []byte) []byte {
-	if utf8.Valid(data) {
-		return data
-	}
-	text := make([]byte, 0, len(data))
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(data[0])
-		}
-		text, data = utf8.AppendRune(text, r), data[size:]
-	}
-	return text
 }
 
 // cappedReader fails where [io.LimitedReader] would pretend that the file ends.

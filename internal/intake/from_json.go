@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -137,7 +138,7 @@ func (f *savedJSON) object(at jsonPlace) error {
 	if len(raw) > github.MaxJSONBytes {
 		return f.wrapper(at, fmt.Errorf("the issue is %w", github.ErrTooLarge))
 	}
-	text := fromWindows1252(raw)
+	text := textfile.FromWindows1252(raw)
 	// Lines of JSON are usually a list that went through jq.
 	listed := at.listed || at.depth == 0 && (f.items > 0 || f.in.followed(len(raw)))
 	issue, err := github.Decode(text, listed)

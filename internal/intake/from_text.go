@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -40,7 +41,7 @@ func readSavedText(r io.Reader) (verdict.Issue, error) {
 	if len(data) > 2*verdict.MaxIssueBytes {
 		return verdict.Issue{}, tooLarge
 	}
-	text := strings.TrimSpace(github.CleanText(string(fromWindows1252(data))))
+	text := strings.TrimSpace(github.CleanText(string(textfile.FromWindows1252(data))))
 	if len(text) > verdict.MaxIssueBytes {
 		return verdict.Issue{}, tooLarge
 	}

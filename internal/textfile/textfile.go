@@ -5,8 +5,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -40,4 +42,21 @@ func ReadAll(name string, r io.Reader, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB; make it smaller", name, limit>>20)
 	}
 	return text, nil
+}
+
+// FromWindows1252 reads each byte that is not UTF-8 as Windows-1252, the
+// encoding of a file that was saved as "ANSI".
+func FromWindows1252(data []byte) []byte {
+	if utf8.Valid(data) {
+		return data
+	}
+	text := make([]byte, 0, len(data))
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if r == utf8.RuneError && size == 1 {
+			r = charmap.Windows1252.DecodeByte(data[0])
+		}
+		text, data = utf8.AppendRune(text, r), data[size:]
+	}
+	return text
 }

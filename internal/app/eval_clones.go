@@ -1,0 +1,122 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/eval"
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+// trial is a case with its clone. Its Input.At is a full hash.
+type trial struct {
+	eval.Case
+	repo      *gitrepo.Repo
+	committed time.Time
+	// missing says why the clone or the commit was not found.
+	missing error
+}
+
+// locateCases finds each case's clone and commit. It fails only if it finds none.
+func (a *App) locateCases(ctx context.Context, req EvalRequest) ([]trial, error) {
+	type clone struct {
+		repo *gitrepo.Repo
+		err  error
+	}
+	trials, clones := make([]trial, len(req.Cases)), map[string]clone{}
+	found, later := false, 0
+	for i, c := range req.Cases {
+		known, ok := clones[c.Input.Repo]
+		if !ok {
+			known.repo, known.err = a.cloneFor(ctx, c.Input, req.Repos)
+			clones[c.Input.Repo] = known
+		}
+		t, err := trial{Case: c, repo: known.repo}, known.err
+		if err == nil {
+			err = t.resolve(ctx)
+		}
+		if err != nil {
+			t.missing = fmt.Errorf("%s:%d: %w", req.Name, c.Line, err)
+		} else if found = true; c.Input.HasCode() {
+			later += c.Input.LaterComments(t.committed)
+		}
+		trials[i] = t
+	}
+	if !found {
+		return nil, trials[0].missing
+	}
+	if later > 0 {
+		a.notify("Comments written after both their case's issue and its commit: %d. The runs see them, so remove any that give a label away.", later)
+	}
+	return trials, nil
+}
+
+func (t *trial) resolve(ctx context.Context) error {
+	repo := t.repo
+	hash, err := repo.Resolve(ctx, cmp.Or(t.Input.At, "HEAD"))
+	if errors.Is(err, gitrepo.ErrNotFound) {
+		err = BadInput(`%q is not a commit in %s; fetch it, or correct "at"`, t.Input.At, repo.Dir())
+	}
+	if err != nil {
+		return err
+	}
+	commit, err := repo.Commit(ctx, hash)
+	t.Input.At, t.committed = hash, commit.Time
+	return err
+}
+
+func (a *App) cloneFor(ctx context.Context, in eval.Input, repos string) (*gitrepo.Repo, error) {
+	if !in.HasCode() {
+		return a.emptyRepo(ctx)
+	}
+	host, name, err := ParseRepo(in.Repo)
+	switch {
+	case err != nil:
+		return nil, err
+	case repos == "":
+		return a.cachedClone(ctx, verdict.Source{Host: host, Repo: name}, false)
+	}
+	return cloneUnder(ctx, repos, name)
+}
+
+// emptyRepo is for a tracker's reports, since every run needs a commit.
+func (a *App) emptyRepo(ctx context.Context) (*gitrepo.Repo, error) {
+	dir := filepath.Join(a.Env.Home, "cache", "tracker.git")
+	if err := gitrepo.Create(ctx, dir, []gitrepo.NewCommit{{Message: "Start", Time: time.Unix(0, 0)}}); err != nil {
+		return nil, err
+	}
+	return gitrepo.Open(ctx, dir)
+}
+
+func cloneUnder(ctx context.Context, repos, name string) (*gitrepo.Repo, error) {
+	owner, base, _ := strings.Cut(name, "/")
+	dir := folderNamed(folderNamed(repos, owner), base)
+	_, missing := os.Stat(dir)
+	repo, err := gitrepo.Open(ctx, dir)
+	if missing != nil || errors.Is(err, gitrepo.ErrNotRepository) {
+		return nil, BadInput("there is no clone of %s at %s; put one there, or leave out --repos to have it cloned", name, dir)
+	}
+	return repo, err
+}
+
+// folderNamed finds name in dir as it is or else, since GitHub ignores case and bare
+// clones end in .git, spelled in those ways.
+func folderNamed(dir, name string) string {
+	entries, _ := os.ReadDir(dir) // the caller finds that the path does not exist
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name }) {
+		for _, e := range entries {
+			if strings.EqualFold(strings.TrimSuffix(e.Name(), ".git"), name) {
+				return filepath.Join(dir, e.Name())
+			}
+		}
+	}
+	return filepath.Join(dir, name)
+}
