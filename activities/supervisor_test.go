@@ -41,7 +41,7 @@ func TestSupervisorDecidesWhenToTryAgain(t *testing.T) {
 		"a spent quota":             {&model.Error{Kind: model.Quota}, 0, activities.FailureQuota, never},
 		"a key that is not taken":   {&model.Error{Kind: model.Rejected}, 0, activities.FailureSettings, never},
 		"a clone that is not there": {clones.ErrUnreachable, 0, activities.FailureUnreachable, never},
-		"a full disk":               {syscall.ENOSPC, 0, activities.FailureOther, never},
+		"a full disk":               {syscall.ENOSPC, 0, activities.FailureDiskFull, never},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var suite testsuite.WorkflowTestSuite

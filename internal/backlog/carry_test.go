@@ -79,7 +79,7 @@ func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 			e.fix = e.repo.Commit("Mend the thing that was broken", gittest.Files{"fixed.go": "mended\n"})
 			e.record = verdict.Record{
 				Run: "then", Issue: 7, Commit: e.fix, Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "lead.go"}},
-				FixedBy: &verdict.FixedBy{Commit: e.fix}, Original: &verdict.Original{Issue: 3},
+				FixedBy: &verdict.Fix{Commit: e.fix}, Original: &verdict.Original{Issue: 3},
 				Claims: []verdict.Claim{{Evidence: []verdict.Evidence{
 					{Type: verdict.EvidenceQuote, Path: "cited.go"}, {Type: verdict.EvidenceAbsent, Path: "gone/"}, {Type: verdict.EvidenceAbsent, Quote: "Missing"},
 				}}},

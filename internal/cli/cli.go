@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -83,6 +85,9 @@ func (sh *shell) report(err error) int {
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
+	}
+	if _, named := errors.AsType[*fs.PathError](err); named && errors.Is(err, syscall.ENOSPC) {
+		err = fmt.Errorf("the disk is full (%w); free some space and run the same command again", err)
 	}
 	for line := range strings.Lines(prefix + err.Error()) {
 		fmt.Fprintln(sh.Err, render.Plain(strings.TrimSpace(line)))

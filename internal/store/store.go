@@ -4,6 +4,8 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -13,6 +15,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -98,12 +101,33 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 
 // Put stores data under key.
 func (s *Store) Put(ctx context.Context, key string, data []byte) error {
-	return describe(key, s.bucket.WriteAll(ctx, key, data, &blob.WriterOptions{ContentType: "application/octet-stream"}))
+	return s.Upload(ctx, key, bytes.NewReader(data))
 }
 
 // Upload stores all that r holds under key.
 func (s *Store) Upload(ctx context.Context, key string, r io.Reader) error {
-	return describe(key, s.bucket.Upload(ctx, key, r, &blob.WriterOptions{ContentType: "application/octet-stream"}))
+	// The bucket's own WriteAll and Upload keep what a failed write left, in place of
+	// the old content. Only a cancelled writer drops it.
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	var file *os.File
+	w, err := s.bucket.NewWriter(ctx, key, &blob.WriterOptions{
+		ContentType: "application/octet-stream",
+		BeforeWrite: func(as func(any) bool) error {
+			as(&file)
+			return nil
+		},
+	})
+	if err != nil {
+		return describe(key, err)
+	}
+	if _, err = io.Copy(w, r); err == nil && file != nil {
+		err = file.Sync() // Temporal will hold that this was written, after a power cut too
+	}
+	if err != nil {
+		abort()
+	}
+	return describe(key, cmp.Or(err, w.Close()))
 }
 
 // Range reads length bytes of key from offset; a negative length reads to the end.

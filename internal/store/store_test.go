@@ -1,9 +1,13 @@
 package store_test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,6 +25,19 @@ func TestAFolderHoldsPlainFiles(t *testing.T) {
 	require.Equal(t, "[1]", string(onDisk))
 	_, err = s.Get(t.Context(), store.ResultKey("other"))
 	require.ErrorIs(t, err, store.ErrNotFound)
+}
+
+func TestAFailedWriteLeavesWhatWasThere(t *testing.T) {
+	s, err := store.Open(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, s.Put(t.Context(), "key", []byte("old")))
+
+	err = s.Upload(t.Context(), "key", io.MultiReader(strings.NewReader("ne"), iotest.ErrReader(syscall.ENOSPC)))
+
+	require.ErrorContains(t, err, "disk is full")
+	kept, err := s.Get(t.Context(), "key")
+	require.NoError(t, err)
+	require.Equal(t, "old", string(kept))
 }
 
 func TestAnIDCannotLeaveItsFolder(t *testing.T) {
