@@ -77,7 +77,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 		Store: bucket, Clones: a.Clones, Index: search.NewIndex(filepath.Join(cache, "index")),
 		Models: env.Models, GitHub: github.New, Drafts: cache,
 		Completer: sync.OnceValues(func() (model.Completer, error) {
-			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI})
+			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI, Timeout: env.ModelTimeout})
 		}),
 	}
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -32,6 +33,8 @@ type Env struct {
 	APIKey   string
 	// Builds is how many plans, checks and hooks this process runs at once.
 	Builds int
+	// ModelTimeout bounds the wait for one reply. Zero takes the default.
+	ModelTimeout time.Duration
 }
 
 // Models are the settings that can change a verdict. They are part of a run's
@@ -69,6 +72,11 @@ func FromEnv() (Env, error) {
 		return Env{}, fmt.Errorf("SKEPTIC_MODEL_API is %q; set it to responses or chat, or unset it", env.ModelAPI)
 	}
 	var err error
+	if timeout := get("SKEPTIC_MODEL_TIMEOUT"); timeout != "" {
+		if env.ModelTimeout, err = time.ParseDuration(timeout); err != nil || env.ModelTimeout <= 0 {
+			return Env{}, fmt.Errorf("SKEPTIC_MODEL_TIMEOUT is %q; set it to a time with its unit, such as 90s or 30m", timeout)
+		}
+	}
 	if env.Home, err = home(); err != nil {
 		return Env{}, err
 	}

@@ -3,6 +3,7 @@ package config_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -57,7 +58,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 }
 
 func TestFromEnv(t *testing.T) {
-	for _, name := range []string{"SKEPTIC_HOME", "SKEPTIC_STORE", "SKEPTIC_MODEL", "SKEPTIC_PANEL", "SKEPTIC_MODEL_API", "SKEPTIC_MODEL_CONTEXT"} {
+	for _, name := range []string{"SKEPTIC_HOME", "SKEPTIC_STORE", "SKEPTIC_MODEL", "SKEPTIC_PANEL", "SKEPTIC_MODEL_API", "SKEPTIC_MODEL_CONTEXT", "SKEPTIC_MODEL_TIMEOUT"} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("XDG_STATE_HOME", "/state")
@@ -78,6 +79,17 @@ func TestFromEnv(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a", "b"}, panel.Models.Panel)
 	require.ErrorContains(t, panel.Models.Differs(one.Models), "SKEPTIC_PANEL is")
+
+	for _, timeout := range []string{"600", "0s", "-1m"} {
+		t.Setenv("SKEPTIC_MODEL_TIMEOUT", timeout)
+		_, err = config.FromEnv()
+		require.ErrorContains(t, err, "SKEPTIC_MODEL_TIMEOUT")
+	}
+	t.Setenv("SKEPTIC_MODEL_TIMEOUT", "1h")
+	patient, err := config.FromEnv()
+	require.NoError(t, err)
+	require.Equal(t, time.Hour, patient.ModelTimeout)
+	require.NoError(t, patient.Models.Differs(panel.Models), "a run can be resumed with more patience")
 
 	t.Setenv("SKEPTIC_MODEL_CONTEXT", "32k")
 	_, err = config.FromEnv()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -18,9 +19,9 @@ import (
 
 const (
 	openAIHost = "api.openai.com"
-	// replyTimeout is the SDK's own default. A reply is not streamed, so its
-	// headers come only once the model has finished.
-	replyTimeout = 10 * time.Minute
+	// defaultTimeout is the SDK's own. A reply is not streamed, so its headers
+	// come only once the model has finished.
+	defaultTimeout = 10 * time.Minute
 	// maxErrorBytes is how much of a failure's body is examined.
 	maxErrorBytes = 64 << 10
 
@@ -38,6 +39,9 @@ type Options struct {
 	// API is "responses" or "chat". Empty means "responses" on OpenAI's own host
 	// and "chat" elsewhere.
 	API string
+	// Timeout bounds each request, its time in the server's queue included. The
+	// default is ten minutes.
+	Timeout time.Duration
 }
 
 // Client is a [Completer] for one server. It is safe for concurrent use.
@@ -57,7 +61,7 @@ type Client struct {
 // OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS apply on OpenAI's
 // own host and nowhere else. OPENAI_ADMIN_KEY is never sent.
 func New(opts Options) (*Client, error) {
-	return newClient(opts, &http.Client{Timeout: replyTimeout})
+	return newClient(opts, &http.Client{Timeout: cmp.Or(opts.Timeout, defaultTimeout)})
 }
 
 func newClient(opts Options, transport *http.Client) (*Client, error) {
@@ -138,11 +142,17 @@ func exchange(call func(...option.RequestOption) error) ([]byte, error) {
 	case err == nil:
 		return body, nil
 	case res == nil || res.StatusCode < http.StatusBadRequest:
-		return nil, &failure{message: connectionCause(err)}
+		return nil, &failure{message: connectionCause(err), slow: tooSlow(err)}
 	}
 	// The SDK has buffered the body, and the status decides even without it.
 	body, _ = io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
 	return nil, newFailure(res.StatusCode, res.Header, body)
+}
+
+// tooSlow reports whether the time ran out, and not for want of a connection.
+func tooSlow(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	return errors.Is(err, context.DeadlineExceeded) && !network
 }
 
 // connectionCause leaves out the URL, which may hold a secret.

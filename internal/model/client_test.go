@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -219,6 +220,19 @@ func TestCancellingReturnsTheContextsError(t *testing.T) {
 		_, err := connect(t, api, server).Complete(ctx, question())
 		require.Equal(t, context.Canceled, err)
 	})
+}
+
+func TestASlowModelNamesTheTimeout(t *testing.T) {
+	server := modeltest.New(t, func(model.Request) modeltest.Response { return modeltest.Hang() })
+	client, err := model.New(model.Options{BaseURL: server.URL(), Timeout: 50 * time.Millisecond})
+	require.NoError(t, err)
+
+	_, err = client.Complete(t.Context(), question())
+
+	var failure *model.Error
+	require.ErrorAs(t, err, &failure)
+	require.Equal(t, model.Temporary, failure.Kind)
+	require.Contains(t, failure.Message, "raise SKEPTIC_MODEL_TIMEOUT")
 }
 
 func TestRequestsOverlap(t *testing.T) {

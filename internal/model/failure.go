@@ -29,6 +29,8 @@ type failure struct {
 	status                    int
 	retryAfter                time.Duration
 	message, code, typ, param string
+	// slow is set when the timeout ended the wait.
+	slow bool
 }
 
 func (f *failure) Error() string { return f.message }
@@ -133,6 +135,8 @@ func (c *Client) diagnose(f *failure) (what, remedy string) {
 		return "is rate-limited", "wait, or lower the concurrency"
 	case kind == Overflow:
 		return "was sent more than it can hold", "set SKEPTIC_MODEL_CONTEXT to the number of tokens that it takes"
+	case f.slow:
+		return "did not reply in time", "raise SKEPTIC_MODEL_TIMEOUT, or lower the concurrency"
 	case f.status == 0:
 		return "could not be reached", "check OPENAI_BASE_URL, and that the server is running"
 	case f.status < http.StatusBadRequest:
