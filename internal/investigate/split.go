@@ -56,11 +56,12 @@ type splitAnswer struct {
 	Affected    []string          `json:"affected_versions" jsonschema:"of this repository only, as written"`
 }
 
+// splitClaim has no optional field, since a small model writes none that is.
 type splitClaim struct {
 	Text    string       `json:"text" jsonschema:"copied from the thread"`
 	Kind    verdict.Kind `json:"kind"`
-	Core    bool         `json:"core,omitempty"`
-	Symptom bool         `json:"symptom,omitempty"`
+	Core    bool         `json:"core"`
+	Symptom bool         `json:"symptom"`
 }
 
 type splitValues struct {
@@ -107,7 +108,9 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (Spli
 			objections = append(objections, objection)
 			split.SymptomDropped = split.SymptomDropped || claim.Symptom
 		case split.Type != verdict.Bug && claim.Kind != verdict.KindFix:
-			// A wish or a question has nothing to refute.
+			// A wish or a question has nothing to refute. If it alleges a failure all
+			// the same, it may be a bug, which must not be dismissed unchecked.
+			split.SymptomDropped = split.SymptomDropped || given.Symptom
 		case claim.Core || !slices.ContainsFunc(split.Claims, func(c verdict.Claim) bool { return c.Text == claim.Text && c.Kind == claim.Kind }):
 			split.Claims = append(split.Claims, claim)
 		}

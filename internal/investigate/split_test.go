@@ -62,6 +62,13 @@ func TestSplitTakesOnlyTheReportersWords(t *testing.T) {
 		require.Len(t, table.Claims, 1)
 		require.True(t, table.SymptomDropped)
 	})
+	t.Run("so does a symptom in what is called a feature", func(t *testing.T) {
+		for _, alleged := range []bool{true, false} {
+			table := split(say(answer(obj{"type": "feature", "claims": []obj{{"text": symptom, "kind": "runtime", "symptom": alleged}}})))
+			require.Empty(t, table.Claims)
+			require.Equal(t, alleged, table.SymptomDropped)
+		}
+	})
 	t.Run("a broken answer leaves the title unproven", func(t *testing.T) {
 		table := split(say(answer(`{"claims": [`)))
 		require.Len(t, table.Claims, 1)

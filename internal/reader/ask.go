@@ -92,7 +92,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 		} else {
 			answered = true
 		}
-		if len(objections) == 0 {
+		if len(objections) == 0 || c.repeats(reply) {
 			break
 		}
 		corrections++

@@ -64,9 +64,11 @@ func TestHowAJobEnds(t *testing.T) {
 		"after slips":           {[]model.Reply{calling("write", "{}"), calling("look", "["), even}, 2, 3, ""},
 		"in the text":           {[]model.Reply{saying("```json\n{\"n\": 4}\n```", model.Done)}, 4, 1, ""},
 		"once corrected":        {[]model.Reply{odd, even}, 2, 2, ""},
-		"with what can be kept": {[]model.Reply{odd}, 0, 1 + maxCorrections, ""},
-		"rambling":              {[]model.Reply{saying("Two.", model.Done)}, 0, 1 + maxCorrections, "the model's answer was malformed"},
-		"cut off":               {[]model.Reply{saying(`{"n": 2}`, model.Truncated)}, 0, 1 + maxCorrections, "the model's answer was malformed"},
+		"with what can be kept": {[]model.Reply{odd}, 0, 2, ""},
+		"never right":           {[]model.Reply{odd, calling("answer", `{"n": 5}`), odd, even}, 0, 1 + maxCorrections, ""},
+		"the same, having read": {[]model.Reply{odd, calling("look", ""), odd, even}, 2, 4, ""},
+		"rambling":              {[]model.Reply{saying("Two.", model.Done)}, 0, 2, "the model's answer was malformed"},
+		"cut off":               {[]model.Reply{saying(`{"n": 2}`, model.Truncated)}, 0, 2, "the model's answer was malformed"},
 		"refusing":              {[]model.Reply{saying("No.", model.Refused)}, 0, 1, "the model refused to answer"},
 	} {
 		result := askEven(t, Session{Completer: &script{replies: c.replies}, Context: 100_000, Tokens: 1_000_000})
@@ -74,6 +76,18 @@ func TestHowAJobEnds(t *testing.T) {
 		require.Equal(t, c.failed, result.Failed, name)
 		require.Equal(t, c.calls, result.Usage.ModelCalls, name)
 	}
+}
+
+func TestOnlyAModelThatHasNotReadIsSentToRead(t *testing.T) {
+	odd := calling("answer", `{"n": 3}`)
+	hasty := &script{replies: []model.Reply{odd, calling("look", ""), odd}}
+
+	askEven(t, Session{Completer: hasty, Context: 100_000, Tokens: 1_000_000})
+
+	messages := hasty.requests[3].Messages
+	require.Contains(t, messages[2].Text, readFirst)
+	require.Contains(t, messages[6].Text, "It is odd.")
+	require.NotContains(t, messages[6].Text, readFirst)
 }
 
 func TestEndlessReadingKeepsToTheContextAndTheTokens(t *testing.T) {

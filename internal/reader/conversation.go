@@ -19,6 +19,7 @@ const (
 	answerReserve = 4_000
 
 	dropped   = "[Dropped to fit the context. Read it again if you need it.]"
+	readFirst = "You have read nothing yet. Call the read or search tool first. Then give the whole answer again, citing only what you were shown."
 	answerNow = "There is no more reading. Call the answer tool now, with only what you have seen."
 )
 
@@ -31,6 +32,10 @@ type conversation struct {
 	usage   verdict.Usage
 	// closed is set once only an answer is taken.
 	closed bool
+	// read is set once a tool was called.
+	read bool
+	// rejected is the last reply, if it was an answer that was sent back.
+	rejected *model.Message
 }
 
 func newConversation(s Session, system string, task model.Message, tools []Tool, answer model.Tool) *conversation {
@@ -108,6 +113,7 @@ func (c *conversation) wantsToRead(reply model.Reply) bool {
 }
 
 func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
+	c.read, c.rejected = true, nil
 	for _, call := range reply.Message.Calls {
 		text := fmt.Sprintf("There is no tool %q. You can only read, with the tools offered.", verdict.Clip(call.Name, 60))
 		if i := slices.IndexFunc(c.tools, func(t Tool) bool { return t.spec.Name == call.Name }); i >= 0 {
@@ -121,9 +127,21 @@ func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
 	return nil
 }
 
+// repeats reports whether reply is, word for word, the one just sent back.
+// Objecting to it again would only buy it a third time.
+func (c *conversation) repeats(reply model.Reply) bool {
+	same := func(a, b model.Call) bool { return a.Name == b.Name && a.Arguments == b.Arguments }
+	return c.rejected != nil && c.rejected.Text == reply.Message.Text && slices.EqualFunc(c.rejected.Calls, reply.Message.Calls, same)
+}
+
 // object tells the model what is wrong with its reply.
 func (c *conversation) object(reply model.Reply, objections []string) {
-	text := "Your answer was not accepted:\n- " + strings.Join(objections, "\n- ") + "\nCorrect it, and give the whole answer again."
+	c.rejected = &reply.Message
+	remedy := "Correct it, and give the whole answer again."
+	if !c.read && !c.closed {
+		remedy = readFirst
+	}
+	text := "Your answer was not accepted:\n- " + strings.Join(objections, "\n- ") + "\n" + remedy
 	if len(reply.Message.Calls) == 0 {
 		c.say(model.Message{Role: model.User, Text: text})
 	}
