@@ -58,6 +58,10 @@ func (a *App) Doctor(ctx context.Context, where Where, configFile string) []Diag
 }
 
 func (a *App) tryStore(ctx context.Context) Diagnosis {
+	// A read comes first, since some servers answer a write by creating a misspelt bucket.
+	if err := a.Store.Ping(ctx); err != nil {
+		return tried("store", "", err)
+	}
 	written := []byte(time.Now().String())
 	key := store.FileKey(store.Hash(written))
 	if err := a.Store.Put(ctx, key, written); err != nil {

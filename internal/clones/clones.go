@@ -47,7 +47,10 @@ func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, e
 		return nil, fmt.Errorf("%s/%s %w: it is no repository's name", host, repo, ErrUnreachable)
 	}
 	dir := c.Path(host, repo)
-	if err := gitrepo.Mirror(ctx, github.CloneURL(host, repo), github.Token(host), dir); err != nil {
+	switch err := gitrepo.Mirror(ctx, github.CloneURL(host, repo), github.Token(host), dir); {
+	case err != nil && c.Remote:
+		return nil, fmt.Errorf("the worker could not clone %s: %w; set GH_TOKEN on the workers if it is private, or give them a clone at the command's path", repo, err)
+	case err != nil:
 		return nil, fmt.Errorf("%w; check the name, set GH_TOKEN if it is private, or give a clone with -C", err)
 	}
 	return c.open(ctx, dir)

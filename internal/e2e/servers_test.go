@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os/exec"
 	"path/filepath"
@@ -64,7 +66,8 @@ func (w *world) startTemporal() string {
 		ask := exec.CommandContext(ctx, "temporal", "operator", "namespace", "describe", "--namespace", "default", "--address", address)
 		ask.Env = w.env
 		return ask.Run()
-	}, "temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", ports[0])
+	}, "temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", ports[0],
+		"--dynamic-config-value", "frontend.enableServerVersionCheck=false") // it calls home
 	return address
 }
 
@@ -116,9 +119,24 @@ func (s s3Server) keys(t testing.TB, prefix string) []string {
 	t.Helper()
 	listed, err := s.ListObjectsV2(t.Context(), &s3.ListObjectsV2Input{Bucket: new(s3Bucket), Prefix: &prefix})
 	require.NoError(t, err)
+	require.False(t, aws.ToBool(listed.IsTruncated))
 	var keys []string
 	for _, object := range listed.Contents {
 		keys = append(keys, *object.Key)
 	}
 	return keys
+}
+
+// contents returns every object of the bucket, by its key.
+func (s s3Server) contents(t testing.TB) map[string]string {
+	t.Helper()
+	objects := map[string]string{}
+	for _, key := range s.keys(t, "") {
+		object, err := s.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(s3Bucket), Key: &key})
+		require.NoError(t, err)
+		content, err := io.ReadAll(object.Body)
+		require.NoError(t, errors.Join(err, object.Body.Close()))
+		objects[key] = string(content)
+	}
+	return objects
 }

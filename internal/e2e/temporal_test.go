@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"testing"
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
@@ -26,9 +27,14 @@ func (w *world) engineAddress() string {
 // dialEngine connects to the world's engine, which some command must be hosting.
 func (w *world) dialEngine() client.Client {
 	w.t.Helper()
-	c, err := client.DialContext(w.t.Context(), client.Options{HostPort: w.engineAddress(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
-	require.NoError(w.t, err)
-	w.t.Cleanup(c.Close)
+	return dial(w.t, w.engineAddress())
+}
+
+func dial(t testing.TB, address string) client.Client {
+	t.Helper()
+	c, err := client.DialContext(t.Context(), client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	require.NoError(t, err)
+	t.Cleanup(c.Close)
 	return c
 }
 

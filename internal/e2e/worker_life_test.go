@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,6 +52,17 @@ func (w *world) joinWorker(args ...string) fleetWorker {
 	p := w.with("SKEPTIC_HOME=" + w.t.TempDir()).startWorker(append(args, "--listen", "0")...)
 	p.says("msg=working")
 	return fleetWorker{p, regexp.MustCompile(`url=(\S+)`).FindStringSubmatch(p.stderr.String())[1]}
+}
+
+// refusedWorker starts a worker that must not get to work, and returns what it said.
+func (w *world) refusedWorker(code int) string {
+	w.t.Helper()
+	p := w.startWorker()
+	eventually(w.t, "the worker gives up", func() bool {
+		require.NotContains(w.t, p.stderr.String(), "msg=working")
+		return strings.Contains(p.stderr.String(), "skeptic-worker:")
+	})
+	return p.wait().exits(code).stderr
 }
 
 // get returns the status and the body, as in "200 ready".
@@ -117,20 +127,17 @@ func TestBuildsWaitForAScratchWorkerAndKeepToItsLimit(t *testing.T) {
 	w.work(gittest.Files{"answer": "42\n"})
 	contract := "base: main\ncriteria:\n"
 	for i := range 3 {
-		contract += fmt.Sprintf("  - {id: c%d, must: It runs, check: {run: [sh, -c, 'date +from=%%s%%N; sleep 0.5; date +to=%%s%%N']}}\n", i)
+		contract += fmt.Sprintf("  - {id: c%d, must: It runs, check: {run: [sh, -c, 'echo $(date +%%s%%Nfrom; sleep 0.5; date +%%s%%Nto)']}}\n", i)
 	}
 	w.joinWorker("--queues", "main")
-	command := w.start("ratify", w.file("contract.yaml", contract))
+	command := w.start("ratify", w.file("contract.yaml", contract), "--json")
 	command.says(`No worker polls the task queue "skeptic-scratch"`)
 
 	w.joinWorker("--queues", "scratch", "--builds", "1")
 
-	command.wait().exits(0)
 	var moments []string
-	for _, content := range filesUnder(t, filepath.Join(w.setting("SKEPTIC_STORE"), "files")) {
-		for _, printed := range regexp.MustCompile(`(?m)^(from|to)=(\d+)$`).FindAllStringSubmatch(content, -1) {
-			moments = append(moments, printed[2]+printed[1])
-		}
+	for _, criterion := range decode[verdict.Ratification](command.wait().exits(0)).Criteria {
+		moments = append(moments, strings.Fields(criterion.Evidence[0].Quote)...)
 	}
 	slices.Sort(moments)
 	require.Regexp(t, `^(\d+from\d+to){3}$`, strings.Join(moments, ""), "each build ended before the next began")
@@ -154,7 +161,7 @@ func TestAWorkerWithAnotherStoreIsTurnedAway(t *testing.T) {
 	named := fmt.Sprintf(`the worker "%d@`, first.cmd.Process.Pid)
 	apart := w.with("SKEPTIC_STORE=" + t.TempDir())
 
-	require.Contains(t, apart.startWorker().wait().exits(2).stderr, named)
+	require.Contains(t, apart.refusedWorker(2), named)
 	require.Contains(t, apart.run("doctor").stdout, named)
 	w.with("SKEPTIC_STORE=file://" + w.setting("SKEPTIC_STORE")).joinWorker()
 }

@@ -112,7 +112,7 @@ func TestAClusterBehindTLSAndAnAPIKey(t *testing.T) {
 		"check TEMPORAL_NAMESPACE":                      known.with(key, "TEMPORAL_NAMESPACE=missing"),
 		"have an administrator add SkepticIssue (Int),": known.with(key, "TEMPORAL_NAMESPACE=bare"),
 	} {
-		said := lacking.startWorker().wait().exits(4).stderr
+		said := lacking.refusedWorker(4)
 		require.Contains(t, said, remedy)
 		require.NotContains(t, said, temporalKey)
 	}

@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/model/modeltest"
+	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+func TestTwoWorkersFinishASweepAfterOneIsKilled(t *testing.T) {
+	needs(t, "temporal", "weed")
+	t.Parallel()
+	const issues, window = 30, 6
+	w := newWorld(t)
+	w.commitMean()
+	address, bucket := w.startTemporal(), w.startS3()
+	w = w.with(s3Credentials...).with("TEMPORAL_ADDRESS="+address, bucket.setting(s3Bucket+"/fleet"), "SKEPTIC_MODEL=careful", "SKEPTIC_DEBUG=1")
+	backlog, want := "", map[int]verdict.Verdict{}
+	for n := 1; n <= issues; n++ {
+		title := meanSymptom
+		if want[n] = verdict.Confirmed; n%3 == 0 {
+			title, want[n] = "It does not work", verdict.NeedsEvidence
+		}
+		backlog += fmt.Sprintf(`{"number": %d, "title": %q, "body": "Seen on v1.0.0, on machine %[1]d."}`+"\n", n, title)
+	}
+	// Each worker has a model server of its own. The first stops answering skeptics
+	// partway, so its worker dies with a step in hand and runs in its cache.
+	stalled := stallAt(t, "skeptic")
+	var asked atomic.Int32
+	doomed, doomedModel := w.withModel("careful", func(req model.Request) modeltest.Response {
+		if asked.Add(1) > 15 {
+			return stalled.answer(req)
+		}
+		return honest(req)
+	})
+	lasting, lastingModel := w.withModel("careful", honest)
+	victim, survivor := doomed.joinWorker(), lasting.joinWorker()
+
+	sweep := stalled.holds(w.start("backlog", "--from", w.file("issues.jsonl", backlog), "--concurrency", fmt.Sprint(window), "--json"))
+	victim.kill()
+	storedAtKill := len(bucket.keys(t, "fleet/verdicts/"))
+	swept := sweep.wait().exits(0)
+
+	require.Less(t, storedAtKill, issues)
+	got, calls := map[int]verdict.Verdict{}, 0
+	var runs, keys []string
+	for line := range strings.Lines(swept.stdout) {
+		record := result{t: t, stdout: line}.record()
+		require.NotContains(t, got, record.Issue)
+		got[record.Issue], calls = record.Verdict, calls+record.Usage.ModelCalls
+		runs, keys = append(runs, record.Run), append(keys, "fleet/"+store.ResultKey(record.Run))
+	}
+	require.Equal(t, want, got)
+	require.ElementsMatch(t, keys, bucket.keys(t, "fleet/verdicts/"))
+	temporal := dial(t, address)
+	eventually(t, "no run is listed as open", func() bool { return len(executions(t, temporal, "ExecutionStatus = 'Running'")) == 0 })
+	require.ElementsMatch(t, runs, executions(t, temporal, "WorkflowType = 'VerifyIssue'"), "each issue had one run")
+	repeated := len(doomedModel.Requests()) + len(lastingModel.Requests()) - calls
+	require.Positive(t, repeated, "the survivor took over a step")
+	require.LessOrEqual(t, repeated, 3*window, "only what was in flight is asked again")
+	require.NoDirExists(t, w.home+"/engine")
+	require.NoDirExists(t, w.home+"/store")
+	t.Logf("%d of %d verdicts were stored at the kill; the victim made %d requests, the survivor %d, and %d were made twice",
+		storedAtKill, issues, len(doomedModel.Requests()), len(lastingModel.Requests()), repeated)
+
+	written := bucket.contents(t)
+	maps.Copy(written, histories(t, temporal))
+	written["the logs"] = swept.stdout + swept.stderr + victim.stderr.String() + survivor.stderr.String()
+	written["the metrics"] = survivor.get("/metrics")
+	for place, text := range written {
+		for _, secret := range []string{s3Secret, lasting.setting("OPENAI_API_KEY")} {
+			require.False(t, strings.Contains(text, secret), "%s holds %s", place, secret)
+		}
+	}
+}
+
+// executions returns the workflow id of each execution that matches a query.
+func executions(t *testing.T, c client.Client, query string) []string {
+	listed, err := c.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: query, PageSize: 1000})
+	require.NoError(t, err)
+	var ids []string
+	for _, info := range listed.GetExecutions() {
+		ids = append(ids, info.GetExecution().GetWorkflowId())
+	}
+	return ids
+}
+
+// histories returns the bytes of each workflow's events, by its id.
+func histories(t *testing.T, c client.Client) map[string]string {
+	all := map[string]string{}
+	for _, id := range slices.Compact(executions(t, c, "")) {
+		for events := c.GetWorkflowHistory(t.Context(), id, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+			event, err := events.Next()
+			require.NoError(t, err)
+			encoded, err := proto.Marshal(event)
+			require.NoError(t, err)
+			all[id] += string(encoded)
+		}
+	}
+	require.NotEmpty(t, all)
+	return all
+}
