@@ -88,6 +88,23 @@ func TestAPassStandsOnlyOnWhatWasReopened(t *testing.T) {
 	}
 }
 
+func TestTheResultsOwnCommentPassesNothingAlone(t *testing.T) {
+	const remark = "every error is kept"
+	b := newBench(t, branched(t,
+		gittest.Files{"changed.go": "return first\n", "older.go": "// " + remark + "\n", "code.go": "return first\n"},
+		gittest.Files{
+			"changed.go": "\t// " + remark + "\nreturn first\n", "added.py": "# " + remark + "\n",
+			"older.go": "// " + remark + "\nreturn last\n", "guide.md": "# " + remark + "\n", "code.go": "return last\n",
+		}))
+	for path, alone := range map[string]verdict.Outcome{"changed.go": inconclusive, "added.py": inconclusive, "older.go": pass, "guide.md": pass} {
+		judge := agreeable{calls: [][2]string{reads(path), reads("code.go")}, citation: cite(path, remark)}
+		require.Equal(t, alone, b.refute(&judge, verdict.Contract{}).Verdict, path)
+
+		judge.citation += "," + cite("code.go", "return last")
+		require.Equal(t, pass, b.refute(&judge, verdict.Contract{}).Verdict, "%s, beside code", path)
+	}
+}
+
 func TestNoToolShowsWhatTheExecutorSaidOrDidToGroundTruth(t *testing.T) {
 	repo := judgedRepo(t)
 	repo.Git("tag", "-am", executorsAccount, "done")

@@ -84,7 +84,10 @@ func (s *sitting) acceptVote(ctx context.Context, given voteAnswer) (verdict.Vot
 		}
 	case verdict.Pass:
 		vote.Evidence = s.shown(held)
-		lacks := s.sampled(vote.Evidence)
+		lacks, err := s.sampled(ctx, vote.Evidence)
+		if err != nil {
+			return verdict.Vote{}, nil, err
+		}
 		if len(objections) > 0 {
 			lacks = "it rests on a citation that does not hold"
 		}
@@ -128,14 +131,21 @@ func (s *sitting) shown(cited []verdict.Evidence) []verdict.Evidence {
 }
 
 // sampled says what a PASS lacks of having been checked at the source, or is empty.
-func (s *sitting) sampled(shown []verdict.Evidence) string {
-	switch {
-	case !slices.ContainsFunc(s.Exhibits, s.reopened):
-		return "none of the cited evidence was reopened with a tool"
-	case !slices.ContainsFunc(shown, s.isGroundTruth):
-		return "it cites nothing that was read in the ground truth"
+func (s *sitting) sampled(ctx context.Context, shown []verdict.Evidence) (string, error) {
+	if !slices.ContainsFunc(s.Exhibits, s.reopened) {
+		return "none of the cited evidence was reopened with a tool", nil
 	}
-	return ""
+	lacks := "it cites nothing that was read in the ground truth"
+	for _, e := range shown {
+		if !s.isGroundTruth(e) {
+			continue
+		}
+		if own, err := s.Work.ownComment(ctx, e); err != nil || !own {
+			return "", err
+		}
+		lacks = "it cites only comments that the result wrote, and none of the code that they speak of"
+	}
+	return lacks, nil
 }
 
 // reopened takes any changed file that was read as a look at the change.
