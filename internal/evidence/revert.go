@@ -59,7 +59,15 @@ func standingRevert(later []gitrepo.Commit, targets ...gitrepo.Commit) *gitrepo.
 
 // reverts reports whether the message of commit says that it reverts target.
 func reverts(commit, target gitrepo.Commit) bool {
-	clauses := revertClause.FindAllString(commit.Message, -1)
+	pull := pullNumber(target)
+	mayName := strings.Contains(commit.Message, target.Hash[:min(len(target.Hash), 7)]) || pull != "" && strings.Contains(commit.Message, pull)
+	if !mayName && !strings.HasPrefix(strings.ToLower(commit.Subject()), "revert") {
+		return false
+	}
+	var clauses []string
+	if mayName {
+		clauses = revertClause.FindAllString(commit.Message, -1)
+	}
 	for _, hash := range hashWord.FindAllString(strings.Join(clauses, " "), -1) {
 		if strings.HasPrefix(target.Hash, hash) {
 			return true
@@ -75,7 +83,6 @@ func reverts(commit, target gitrepo.Commit) bool {
 			return true
 		}
 	}
-	pull := pullNumber(target)
 	return pull != "" && !revertTwice.MatchString(commit.Message) &&
 		slices.ContainsFunc(pullMention.FindAllStringSubmatch(strings.Join(clauses, " "), -1), func(m []string) bool { return m[1] == pull })
 }

@@ -26,7 +26,7 @@ var distinctive = regexp.MustCompile(`^\w{2,}(_|[a-z][A-Z])\w{3,}$`)
 // search looks for the report's symbols and messages in one pass over the code,
 // and for those not found in a second over what differed at the baseline.
 func (r *reading) search(ctx context.Context) (map[string]*sought, error) {
-	const shortestSymbol, mostFrames = 3, 8
+	const mostFrames = 8
 	found := map[string]*sought{}
 	frames := filter(r.references(intake.RefFrame), func(ref intake.Reference) bool { return ref.Path == "" })
 	for _, ref := range append(r.references(intake.RefSymbol), frames[:min(len(frames), mostFrames)]...) {
@@ -43,7 +43,7 @@ func (r *reading) search(ctx context.Context) (map[string]*sought, error) {
 	for _, s := range found {
 		now = append(now, s.now)
 	}
-	if err := scan(ctx, r.repo, filter(r.view.Tree.Entries, func(e gitrepo.Entry) bool { return productCode(e.Path) }), now); err != nil {
+	if err := scan(ctx, r.view, r.view.Tree.Entries, now); err != nil {
 		return nil, err
 	}
 	for _, s := range found {
@@ -51,9 +51,12 @@ func (r *reading) search(ctx context.Context) (map[string]*sought, error) {
 			then = append(then, s.then)
 		}
 	}
-	return found, scan(ctx, r.repo, filter(r.then.Entries, func(e gitrepo.Entry) bool {
+	if len(then) == 0 || !r.movedOn() {
+		return found, nil
+	}
+	return found, scan(ctx, r.view, filter(r.then.Entries, func(e gitrepo.Entry) bool {
 		current, _ := r.view.Tree.Lookup(e.Path)
-		return current.ID != e.ID && productCode(e.Path)
+		return current.ID != e.ID
 	}), then)
 }
 

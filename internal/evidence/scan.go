@@ -18,6 +18,8 @@ const (
 	maxLineBytes = 1000
 	// maxHitsInFile bounds the work that a very common word causes.
 	maxHitsInFile = 200
+	// shortestSymbol is the length below which a name is not looked for.
+	shortestSymbol = 3
 )
 
 // probe looks for the line that best fits one reference.
@@ -26,6 +28,9 @@ type probe struct {
 	needles []string
 	// score rates a line; 0 is no fit.
 	score func(path string, content []byte, line string) int
+	// needs returns sets of clues. A file with a line that scores over best has
+	// all of one set.
+	needs func(best int) [][]clue
 	// latest makes the later of two equal lines the best.
 	latest bool
 	best   hit
@@ -38,16 +43,41 @@ type hit struct {
 	score int
 }
 
-// scan runs all probes over files, which one git process reads once.
-func scan(ctx context.Context, repo *gitrepo.Repo, files []gitrepo.Entry, probes []*probe) error {
+// scan runs all probes over the product's code among entries. It reads only the
+// files in which one of them may find something better.
+func scan(ctx context.Context, view *gitrepo.View, entries []gitrepo.Entry, probes []*probe) error {
 	if len(probes) == 0 {
 		return nil
 	}
-	return eachFile(ctx, repo, files, func(name string, content []byte) {
-		for _, p := range probes {
-			p.read(name, content)
-		}
+	index := indexOf(view)
+	files, err := index.code(ctx, view.Repo, entries)
+	if err != nil {
+		return err
+	}
+	// Copies of a file are read with the first.
+	first := map[string]int{}
+	files = filter(files, func(file code) bool {
+		return slices.ContainsFunc(probes, func(p *probe) bool { return index.mayImprove(file, p) })
 	})
+	for i, file := range slices.Backward(files) {
+		first[file.ID] = i
+	}
+	slices.SortStableFunc(files, func(a, b code) int { return first[a.ID] - first[b.ID] })
+	for _, file := range files {
+		open := filter(probes, func(p *probe) bool { return index.mayImprove(file, p) })
+		if len(open) == 0 {
+			continue
+		}
+		err := eachFile(ctx, view.Repo, []gitrepo.Entry{file.Entry}, func(name string, content []byte) {
+			for _, p := range open {
+				p.read(name, content)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // eachFile calls each with every readable text file among files.
@@ -128,9 +158,27 @@ var (
 	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 	// closure matches what a runtime appends to a function's name in a trace.
 	closure     = regexp.MustCompile(`(\.func\d+|\.\d+|::h[0-9a-f]{16}|::\{\{closure\}\}|\$\w*|\.<\w+>|\([^*][^)]*\)|\(\))+$`)
-	declaring   = regexp.MustCompile(`(?:\b(?:func|def|fn|function|class|struct|enum|trait|interface|type|const|macro_rules!)|^func \([^)]*\)|^#\s*define|^var|^\s*(?:public|private|protected)\b[^=(]*|^[A-Za-z][\w *]*[\w*])\s+\**$`)
+	declarers   = strings.Fields("func def fn function class struct enum trait interface type const macro_rules!")
+	declaring   = regexp.MustCompile(`(?:\b(?:` + strings.Join(declarers, "|") + `)|^func \([^)]*\)|^#\s*define|^var|^\s*(?:public|private|protected)\b[^=(]*|^[A-Za-z][\w *]*[\w*])\s+\**$`)
 	commentLine = regexp.MustCompile(`^\s*(//|/\*|\*|# |>>>|from |import |use )`)
 )
+
+// mayDeclare is a quick test that all which [declaring] matches passes.
+func mayDeclare(before string) bool {
+	end := len(before)
+	for end > 0 && before[end-1] == '*' {
+		end--
+	}
+	if end == 0 || before[end-1] > ' ' {
+		return false
+	}
+	if before[0] > ' ' {
+		return true
+	}
+	words := strings.TrimSpace(before[:end])
+	return strings.HasPrefix(words, "pub") || strings.HasPrefix(words, "pr") ||
+		slices.ContainsFunc(declarers, func(word string) bool { return strings.HasSuffix(words, word) })
+}
 
 // splitSymbol returns a symbol's own name and what qualifies it, if anything.
 func splitSymbol(symbol string) (owner, name string) {
@@ -142,21 +190,33 @@ func splitSymbol(symbol string) (owner, name string) {
 // symbolProbe prefers a definition to a use. A qualified name fits only where
 // its qualifier does, so that another package's name is not taken for ours.
 func symbolProbe(p project, owner, name string) *probe {
-	return &probe{needles: []string{name}, score: func(file string, content []byte, line string) int {
+	ours := owner == "" || p.called(owner)
+	word := wordClue([]byte(name))
+	use, declaration := [][]clue{{word}}, [][]clue{{declaredClue(word)}}
+	needs := func(best int) [][]clue {
+		switch {
+		case best == definedThere:
+			return nil
+		case best == 0 && ours:
+			return use
+		}
+		return declaration
+	}
+	return &probe{needles: []string{name}, needs: needs, score: func(file string, content []byte, line string) int {
 		at := wordIndexes(line, name)
 		if len(at) == 0 || commentLine.MatchString(line) {
 			return 0
 		}
 		before := line[:at[0]]
-		declares := before == "" && sourceFile.MatchString(file) || declaring.MatchString(before)
+		declares := before == "" && sourceFile.MatchString(file) || mayDeclare(before) && declaring.MatchString(before)
 		switch {
-		case !declares && (owner == "" || p.called(owner)):
+		case !declares && ours:
 			return used
 		case !declares:
 			return 0
 		case owner != "" && (strings.Contains(before, owner) || bytes.Contains(content, []byte("class "+owner)) || bytes.Contains(content, []byte("struct "+owner))):
 			return definedThere
-		case owner != "" && !p.called(owner) && len(wordIndexes(file, owner)) == 0:
+		case !ours && len(wordIndexes(file, owner)) == 0:
 			return 0
 		}
 		if strings.HasPrefix(before, "func (") || strings.HasSuffix(file, ".h") {
@@ -187,7 +247,12 @@ func messageProbe(message string) *probe {
 		return nil
 	}
 	slices.SortStableFunc(pairs, func(a, b string) int { return len(b) - len(a) })
-	return &probe{needles: pairs[:min(len(pairs), mostNeedles)], score: func(_ string, _ []byte, line string) int {
+	pairs = pairs[:min(len(pairs), mostNeedles)]
+	clues := make([][]clue, len(pairs))
+	for i, pair := range pairs {
+		eachGapClue([]byte(pair), func(c clue) { clues[i] = append(clues[i], c) })
+	}
+	return &probe{needles: pairs, needs: func(int) [][]clue { return clues }, score: func(_ string, _ []byte, line string) int {
 		best := 0
 		for _, text := range literal.FindAllString(line, -1) {
 			best = max(best, printed(text[1:len(text)-1], message))

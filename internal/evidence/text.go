@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/memo"
 	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -20,11 +22,13 @@ const maxQuote = 400
 
 // fold folds white space, and replaces invalid bytes as JSON does, so that a
 // quote still matches after it has been stored.
-func fold(text string) string {
+func fold(text string) string { return verdict.Fold(valid(text)) }
+
+func valid(text string) string {
 	if !utf8.ValidString(text) {
-		text = string([]rune(text))
+		return string([]rune(text))
 	}
-	return verdict.Fold(text)
+	return text
 }
 
 // shorten keeps the start of a folded quote. It adds no ellipsis, since what is
@@ -66,13 +70,29 @@ type folded struct {
 	starts []int
 }
 
+// foldedFiles are kept by the hash of their content, since each citation of a
+// file is read several times.
+var foldedFiles = memo.NewCache[folded](16 << 20)
+
 func newFolded(content []byte) folded {
+	sum := sha256.Sum256(content)
+	f, ok := foldedFiles.Get(string(sum[:]))
+	if !ok {
+		f = foldLines(content)
+		foldedFiles.Add(string(sum[:]), f, len(content)+8*len(f.starts))
+	}
+	return f
+}
+
+func foldLines(content []byte) folded {
+	lines := gitrepo.Lines(decode(content))
+	starts := make([]int, 0, len(lines)+1)
 	var text strings.Builder
-	var starts []int
-	for _, line := range gitrepo.Lines(decode(content)) {
+	text.Grow(len(content))
+	for _, line := range lines {
 		starts = append(starts, text.Len())
-		if line = fold(line); line != "" {
-			text.WriteString(line)
+		for word := range strings.FieldsSeq(valid(line)) {
+			text.WriteString(word)
 			text.WriteByte(' ')
 		}
 	}

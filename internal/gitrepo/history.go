@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,9 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 	if err := needHashes(commit, head); err != nil {
 		return "", err
 	}
+	if g := r.graphOf(ctx, commit, head); g != nil {
+		return g.mergedBy(commit, head), nil
+	}
 	out, err := r.git(ctx, "rev-list", "--parents", "--ancestry-path", head, "^"+commit)
 	if err != nil {
 		return "", err
@@ -71,5 +75,6 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 
 // TagsIn returns the tags on the view's commit and its ancestors, oldest first.
 func (v *View) TagsIn(ctx context.Context) ([]Tag, error) {
-	return v.Repo.tags(ctx, "--merged", v.Head.Hash)
+	tags, err := v.merged.Get("", func() ([]Tag, error) { return v.Repo.tags(ctx, "--merged", v.Head.Hash) })
+	return slices.Clone(tags), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +54,12 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes", "--stdin"}
+	if g := r.graphOf(ctx, slices.Concat(q.From, q.Not)...); g != nil {
+		if commits, ok, err := g.log(ctx, q); ok {
+			return commits, err
+		}
+	}
+	args := logArgs()
 	if q.Follow && len(q.Paths) == 1 {
 		args = append(args, "--follow")
 	}
@@ -78,18 +84,31 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	var commits []Commit
 	err = r.stream(ctx, revisions, append(append(args, "--"), q.Paths...), func(out *bufio.Reader) error {
 		for {
-			record, err := out.ReadString(0)
+			commit, err := readCommit(out)
 			if err != nil {
 				return err
 			}
-			fields := strings.SplitN(strings.TrimSuffix(record, "\x00"), "\n", 4)
-			if len(fields) != 4 {
-				return fmt.Errorf("git log printed %q", record)
-			}
-			commits = append(commits, Commit{fields[0], strings.Fields(fields[1]), unixTime(fields[2]), strings.TrimSpace(fields[3])})
+			commits = append(commits, commit)
 		}
 	})
 	return commits, err
+}
+
+// logArgs start a git log that prints what [readCommit] reads.
+func logArgs() []string {
+	return []string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes", "--stdin"}
+}
+
+func readCommit(out *bufio.Reader) (Commit, error) {
+	record, err := out.ReadString(0)
+	if err != nil {
+		return Commit{}, err
+	}
+	fields := strings.SplitN(strings.TrimSuffix(record, "\x00"), "\n", 4)
+	if len(fields) != 4 {
+		return Commit{}, fmt.Errorf("git log printed %q", record)
+	}
+	return Commit{fields[0], strings.Fields(fields[1]), unixTime(fields[2]), strings.TrimSpace(fields[3])}, nil
 }
 
 // unixTime reads seconds since 1970; a commit with a broken date gets zero.
@@ -133,6 +152,9 @@ func (r *Repo) Count(ctx context.Context, from, to string) (int, error) {
 	if err := needHashes(from, to); err != nil {
 		return 0, err
 	}
+	if g := r.graphOf(ctx, from, to); g != nil {
+		return len(g.between([]string{to}, []string{from})), nil
+	}
 	out, err := r.git(ctx, "rev-list", "--count", to, "^"+from)
 	if err != nil {
 		return 0, err
@@ -144,6 +166,9 @@ func (r *Repo) Count(ctx context.Context, from, to string) (int, error) {
 func (r *Repo) IsAncestor(ctx context.Context, older, newer string) (bool, error) {
 	if err := needHashes(older, newer); err != nil {
 		return false, err
+	}
+	if g := r.graphOf(ctx, older, newer); g != nil {
+		return g.isAncestor(older, newer), nil
 	}
 	_, err := r.git(ctx, "merge-base", "--is-ancestor", older, newer)
 	if exitCode(err) == 1 {

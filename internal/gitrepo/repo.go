@@ -14,9 +14,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -36,6 +36,13 @@ type Repo struct {
 	shallow bool
 	trees   memo.Memo[*Tree]
 	views   memo.Memo[*View]
+	blobs   *memo.Cache[[]byte]
+	// cats holds the process that answers for single objects, or nil with none
+	// running. Whoever takes it out has it to itself.
+	cats chan *cat
+	// latest is the view last asked for, whose history graph may come to hold.
+	latest atomic.Pointer[View]
+	graph  rented[graph]
 }
 
 // Open finds the repository that holds dir.
@@ -51,7 +58,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
 	}
 	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	return &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true"}, nil
+	r := &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true", blobs: memo.NewCache[[]byte](blobCacheBytes), cats: make(chan *cat, 1)}
+	r.cats <- nil
+	return r, nil
 }
 
 // Dir returns the absolute path of the git directory, which [Open] accepts.
@@ -65,6 +74,11 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	if rev == "" || strings.ContainsAny(rev, "\x00\n") {
 		return "", fmt.Errorf("revision %q: %w", rev, ErrNotFound)
 	}
+	if IsHash(rev) {
+		if o, err := r.object(ctx, rev, 0); err == nil && o.kind == "commit" && o.id == rev {
+			return rev, nil
+		}
+	}
 	out, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	hash := strings.TrimSpace(string(out))
 	if exitCode(err) > 0 || err == nil && !IsHash(hash) {
@@ -73,10 +87,10 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	return hash, err
 }
 
-var fullHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-
 // IsHash reports whether s is a full object id.
-func IsHash(s string) bool { return fullHash.MatchString(s) }
+func IsHash(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}
 
 // needHashes keeps anything but a hash from reaching git as a revision.
 func needHashes(revs ...string) error {

@@ -1,13 +1,10 @@
 package gitrepo
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -71,6 +68,9 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 		return nil, err
 	}
 	return r.trees.Get(commit, func() (*Tree, error) {
+		if tree := r.knownTree(commit); tree != nil {
+			return tree, nil
+		}
 		out, err := r.git(ctx, "ls-tree", "-rz", "--full-tree", commit)
 		if err != nil {
 			return nil, fmt.Errorf("listing %s: %w", commit, err)
@@ -97,7 +97,8 @@ func (e *UnreadableError) Error() string {
 }
 
 // File returns the content of path at commit; for a symbolic link, its target.
-// The error wraps [ErrNotFound] or is an [UnreadableError] where those apply.
+// It must not be modified. The error wraps [ErrNotFound] or is an
+// [UnreadableError] where those apply.
 func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	tree, err := r.Tree(ctx, commit)
 	if err != nil {
@@ -107,54 +108,11 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	if !ok {
 		return nil, fmt.Errorf("file %q at %.7s: %w", path, commit, ErrNotFound)
 	}
-	var content []byte
-	err = r.Blobs(ctx, []string{entry.ID}, MaxFileBytes, func(_ string, data []byte) error {
-		content = data
-		return nil
-	})
+	content, err := r.blob(ctx, entry.ID, MaxFileBytes)
 	if err == nil && content == nil {
 		return nil, &UnreadableError{path}
 	}
 	return content, err
-}
-
-// Blobs calls each, in order, with the content of every blob in ids that the
-// clone has and that is at most limit bytes long. One process reads them all.
-func (r *Repo) Blobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
-	if err := needHashes(ids...); err != nil || len(ids) == 0 {
-		return err
-	}
-	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
-	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
-		for _, id := range ids {
-			header, err := out.ReadString('\n')
-			if err != nil {
-				return err
-			}
-			fields := strings.Fields(header)
-			if len(fields) != 3 {
-				continue // "<id> missing"
-			}
-			size, err := strconv.Atoi(fields[2])
-			if err != nil {
-				return fmt.Errorf("git cat-file printed %q", header)
-			}
-			if size > limit || fields[1] != "blob" {
-				if _, err := out.Discard(size + 1); err != nil {
-					return err
-				}
-				continue
-			}
-			data := make([]byte, size+1)
-			if _, err := io.ReadFull(out, data); err != nil {
-				return err
-			}
-			if err := each(id, data[:size]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // Binary reports whether content is not text, by git's own test.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/memo"
 )
 
 // Tag is a tag that names a commit.
@@ -28,11 +30,17 @@ type View struct {
 	Tree *Tree
 	// Tags are the visible tags, oldest first.
 	Tags []Tag
+
+	merged memo.Memo[[]Tag]
+	// visible has the commits that hashes, whole or short, were found to name.
+	visible *memo.Cache[string]
 }
+
+const visibleCacheBytes = 1 << 20
 
 // At returns the view from commit.
 func (r *Repo) At(ctx context.Context, commit string) (*View, error) {
-	return r.views.Get(commit, func() (*View, error) {
+	view, err := r.views.Get(commit, func() (*View, error) {
 		head, err := r.Commit(ctx, commit)
 		if err != nil {
 			return nil, err
@@ -42,8 +50,12 @@ func (r *Repo) At(ctx context.Context, commit string) (*View, error) {
 			return nil, err
 		}
 		tags, err := r.visibleTags(ctx, head)
-		return &View{Repo: r, Head: head, Tree: tree, Tags: tags}, err
+		return &View{Repo: r, Head: head, Tree: tree, Tags: tags, visible: memo.NewCache[string](visibleCacheBytes)}, err
 	})
+	if err == nil {
+		r.latest.Store(view)
+	}
+	return view, err
 }
 
 // visibleTags dates a tag by its commit, so a release that was tagged an hour
@@ -135,6 +147,9 @@ func (v *View) resolveName(ctx context.Context, name string) (string, error) {
 	if name = strings.ToLower(name); len(name) < 7 || len(name) > 64 || strings.Trim(name, "0123456789abcdef") != "" {
 		return "", nil
 	}
+	if hash, ok := v.visible.Get(name); ok {
+		return hash, nil
+	}
 	hash, err := v.Repo.Resolve(ctx, name)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return "", err // git was killed or did not start, which says nothing of the commit
@@ -146,6 +161,7 @@ func (v *View) resolveName(ctx context.Context, name string) (string, error) {
 	if err != nil || len(beyond) > 0 {
 		return "", err
 	}
+	v.visible.Add(name, hash, len(hash))
 	return hash, nil
 }
 

@@ -68,18 +68,10 @@ func Read(issue verdict.Issue, opts Options) Report {
 }
 
 func newPart(comment verdict.Comment, blocks []block) Part {
-	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt}
-	var text strings.Builder
-	blocks = slices.DeleteFunc(blocks, func(b block) bool { return b.text == "" })
-	for i, b := range blocks {
-		if i > 0 {
-			text.WriteString("\n")
-			if !b.tight || !blocks[i-1].tight {
-				text.WriteString("\n")
-			}
-		}
-		text.WriteString(b.markdown())
+	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt, Text: textOf(blocks)}
+	for _, b := range blocks {
 		switch {
+		case b.text == "":
 		case b.kind == code:
 			part.Code = append(part.Code, b.text)
 		case b.kind == prose && !b.quoted:
@@ -90,8 +82,23 @@ func newPart(comment verdict.Comment, blocks []block) Part {
 			}
 		}
 	}
-	part.Text = text.String()
 	return part
+}
+
+// textOf joins blocks as light Markdown.
+func textOf(blocks []block) string {
+	var text strings.Builder
+	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return b.text == "" })
+	for i, b := range blocks {
+		if i > 0 {
+			text.WriteString("\n")
+			if !b.tight || !blocks[i-1].tight {
+				text.WriteString("\n")
+			}
+		}
+		text.WriteString(b.markdown())
+	}
+	return text.String()
 }
 
 // head returns at most limit bytes from the start of text, in whole characters.

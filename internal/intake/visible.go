@@ -7,5 +7,5 @@ import "github.com/skeptic/skeptic/internal/verdict"
 func Visible(issue verdict.Issue) (title, body string) {
 	hidden, allowance := newHiddenList(nil), newBudget()
 	blocks := readHTML(renderMarkdown(allowance.take(issue.Body), allowance, hidden), hidden)
-	return visibleTitle(issue.Title, hidden), newPart(verdict.Comment{}, blocks).Text
+	return visibleTitle(issue.Title, hidden), textOf(blocks)
 }

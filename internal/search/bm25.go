@@ -39,20 +39,19 @@ type scan struct {
 func newScan(q *query, docs []*document) *scan {
 	s := &scan{docs: docs, hits: make([][]hit, len(docs)), holding: make([]int, len(q.terms)), weights: make([]float64, len(q.terms))}
 	lastIn := make([]int, len(q.terms))
-	find := q.finder()
+	find := newFinder(q)
 	var hits []hit
 	for d, doc := range docs {
 		start := uint32(0)
 		hits = hits[:0]
 		for c, chunk := range doc.chunks {
-			find(doc.postings[start:chunk.end], func(i, count int) {
-				hits = append(hits, hit{int32(c), int32(i), int32(count)})
-				if lastIn[i] != d+1 {
-					lastIn[i] = d + 1
-					s.holding[i]++
-				}
-			})
-			start = chunk.end
+			hits, start = find.appendHits(hits, doc.postings[start:chunk.end], c), chunk.end
+		}
+		for _, h := range hits {
+			if lastIn[h.term] != d+1 {
+				lastIn[h.term] = d + 1
+				s.holding[h.term]++
+			}
 		}
 		s.hits[d] = append([]hit(nil), hits...)
 	}
@@ -83,6 +82,9 @@ func (s *scan) matches() []match {
 		for i, h := range s.hits[d] {
 			if i > 0 && h.chunk != s.hits[d][i-1].chunk {
 				inChunk = 0
+			}
+			if s.weights[h.term] == 0 {
+				continue
 			}
 			c := doc.chunks[h.chunk]
 			if inChunk += s.weights[h.term] * saturate(int(h.count), float64(c.length), words/float64(chunks)); inChunk > m.best {

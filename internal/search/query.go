@@ -44,23 +44,33 @@ func (q *query) addText(text string, weight float64) {
 	eachTextTerm(text, func(t term, text string) { q.add(t, text, weight) })
 }
 
-// finder returns a function that calls yield with the place in q and the count
-// of each posting that is one of its terms.
-func (q *query) finder() func(postings []posting, yield func(i, count int)) {
-	// A bit for the high bits of each term spares most postings a map lookup.
-	var filter [1 << 12]uint64
-	for _, t := range q.terms {
-		filter[t.term>>20] |= 1 << (t.term >> 14 & 63)
+// finder picks a query's terms out of postings. It is a table by the high bits
+// of a term, since a map would take most of a search's time.
+type finder struct {
+	terms []queryTerm
+	// first has one more than the place of a term with those bits, or 0, and next
+	// has the same for the term after each.
+	first [1 << 16]uint16
+	next  []uint16
+}
+
+func newFinder(q *query) *finder {
+	f := &finder{terms: q.terms, next: make([]uint16, len(q.terms))}
+	for i, t := range q.terms {
+		f.next[i], f.first[t.term>>16] = f.first[t.term>>16], uint16(i+1)
 	}
-	return func(postings []posting, yield func(i, count int)) {
-		for _, p := range postings {
-			if filter[p>>20]&(1<<(p>>14&63)) != 0 {
-				if i, ok := q.index[p.term()]; ok {
-					yield(i, p.count())
-				}
+	return f
+}
+
+func (f *finder) appendHits(hits []hit, postings []posting, chunk int) []hit {
+	for _, p := range postings {
+		for i := f.first[p>>16]; i != 0; i = f.next[i-1] {
+			if f.terms[i-1].term == p.term() {
+				hits = append(hits, hit{int32(chunk), int32(i - 1), int32(p.count())})
 			}
 		}
 	}
+	return hits
 }
 
 // clip returns at most limit bytes of text, ending between characters.

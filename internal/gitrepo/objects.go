@@ -1,0 +1,172 @@
+package gitrepo
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// catLife is how long one git process answers for single objects. Since it ends
+	// by itself a Repo needs no closing, and soon notices what a clone has lost.
+	catLife = 2 * time.Second
+	// blobCacheBytes bounds the files that a Repo keeps in memory.
+	blobCacheBytes = 32 << 20
+	// fewBlobs is how many blobs are not worth a process of their own.
+	fewBlobs = 32
+)
+
+// object is git's answer about a name. Its kind is empty if there is no such
+// object, and its data is nil if that was over the limit.
+type object struct {
+	id, kind string
+	data     []byte
+}
+
+// readObject reads one answer of git cat-file --batch.
+func readObject(out *bufio.Reader, limit int) (object, error) {
+	header, err := out.ReadString('\n')
+	fields := strings.Fields(header)
+	if err != nil || len(fields) != 3 { // "<name> missing"
+		return object{}, err
+	}
+	size, err := strconv.Atoi(fields[2])
+	if err != nil {
+		return object{}, fmt.Errorf("git cat-file printed %q", header)
+	}
+	o := object{id: fields[0], kind: fields[1]}
+	if size > limit {
+		_, err = out.Discard(size + 1)
+		return o, err
+	}
+	data := make([]byte, size+1)
+	_, err = io.ReadFull(out, data)
+	o.data = data[:size:size]
+	return o, err
+}
+
+// cat is a running git cat-file --batch.
+type cat struct {
+	in  io.Writer
+	out *bufio.Reader
+	// kill stops the process, and end also waits for it and returns why it failed.
+	kill func()
+	end  func() error
+}
+
+func (r *Repo) startCat() (*cat, error) {
+	running, kill := context.WithCancel(context.Background())
+	var stderr bytes.Buffer
+	cmd := r.command(running, "cat-file", "--batch")
+	cmd.Stderr = &stderr
+	in, err := cmd.StdinPipe()
+	var out io.Reader
+	if err == nil {
+		out, err = cmd.StdoutPipe()
+	}
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		kill()
+		return nil, err
+	}
+	c := &cat{in: in, out: bufio.NewReaderSize(out, 64<<10), kill: kill, end: func() error {
+		kill()
+		return failure(context.Background(), cmd.Wait(), &stderr)
+	}}
+	time.AfterFunc(catLife, func() {
+		current := <-r.cats
+		if current == c {
+			_, current = c.end(), nil // it was stopped on purpose
+		}
+		r.cats <- current
+	})
+	return c, nil
+}
+
+// object asks the shared process for what name, a single line, stands for.
+func (r *Repo) object(ctx context.Context, name string, limit int) (o object, err error) {
+	var c *cat
+	select {
+	case c = <-r.cats:
+	case <-ctx.Done():
+		return o, ctx.Err()
+	}
+	defer func() { r.cats <- c }()
+	if c == nil {
+		if c, err = r.startCat(); err != nil {
+			return o, err
+		}
+	}
+	release := context.AfterFunc(ctx, c.kill)
+	if _, err = io.WriteString(c.in, name+"\n"); err == nil {
+		o, err = readObject(c.out, limit)
+	}
+	if release() && err == nil {
+		return o, nil
+	}
+	ended := c.end()
+	c = nil
+	return object{}, cmp.Or(ctx.Err(), ended, err)
+}
+
+// Blobs calls each, in order, with the content of every blob in ids that the
+// clone has and that is at most limit bytes long. The content must not be modified.
+func (r *Repo) Blobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
+	if err := needHashes(ids...); err != nil {
+		return err
+	}
+	if len(ids) > fewBlobs {
+		return r.streamBlobs(ctx, ids, limit, each)
+	}
+	for _, id := range ids {
+		data, err := r.blob(ctx, id, limit)
+		if err == nil && data != nil {
+			err = each(id, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blob returns nil for what is missing, over the limit or no blob.
+func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
+	if data, ok := r.blobs.Get(id); ok {
+		if len(data) > limit {
+			data = nil
+		}
+		return data, ctx.Err()
+	}
+	o, err := r.object(ctx, id, limit)
+	if err != nil || o.kind != "blob" || o.data == nil {
+		return nil, err
+	}
+	r.blobs.Add(id, o.data, len(o.data))
+	return o.data, nil
+}
+
+// streamBlobs reads many blobs through a process of their own, and keeps none.
+func (r *Repo) streamBlobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
+	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
+	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
+		for _, id := range ids {
+			o, err := readObject(out, limit)
+			if err == nil && o.kind == "blob" && o.data != nil {
+				err = each(id, o.data)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
