@@ -18,7 +18,7 @@ const (
 
 var seed = maphash.MakeSeed()
 
-// bag counts the words of a text.
+// bag counts the words of a text: its runs of letters and digits, in lower case.
 type bag struct {
 	// words are hashes, sorted.
 	words  []uint64
@@ -28,7 +28,9 @@ type bag struct {
 
 func newBag(text string) bag {
 	var all []uint64
-	eachWord(text, func(word string) { all = append(all, maphash.String(seed, strings.ToLower(word))) })
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		all = append(all, maphash.String(seed, word))
+	}
 	slices.Sort(all)
 	g := bag{length: len(all)}
 	for i, word := range all {
@@ -38,26 +40,6 @@ func newBag(text string) bag {
 		g.counts[len(g.counts)-1]++
 	}
 	return g
-}
-
-// eachWord yields the runs of letters and digits, cut where a capital follows a
-// small letter, that are longer than one byte.
-func eachWord(text string, yield func(word string)) {
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		start, small := 0, false
-		for i, r := range run {
-			if small && unicode.IsUpper(r) {
-				if i-start > 1 {
-					yield(run[start:i])
-				}
-				start = i
-			}
-			small = unicode.IsLower(r)
-		}
-		if len(run)-start > 1 {
-			yield(run[start:])
-		}
-	}
 }
 
 func (g bag) count(word uint64) float64 {
@@ -74,17 +56,17 @@ func bm25[K any](query bag, keys []K, documents []bag) []K {
 		total += float64(d.length)
 	}
 	scores, counts := make([]float64, len(documents)), make([]float64, len(documents))
-	for _, word := range query.words {
+	for q, word := range query.words {
 		with := 0.0
 		for i, d := range documents {
 			if counts[i] = d.count(word); counts[i] > 0 {
 				with++
 			}
 		}
-		rarity := math.Log(1 + (n-with+0.5)/(with+0.5))
+		weight := float64(query.counts[q]) * math.Log(1 + (n-with+0.5)/(with+0.5))
 		for i, count := range counts {
 			if count > 0 {
-				scores[i] += rarity * count * (k1 + 1) / (count + k1*(1-b+b*float64(documents[i].length)*n/total))
+				scores[i] += weight * count * (k1 + 1) / (count + k1*(1-b+b*float64(documents[i].length)*n/total))
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func Read(name string, r io.Reader) ([]Case, error) {
 		if err := json.Unmarshal(raw, &row); err != nil {
 			return describeField(err)
 		}
-		switch isReport := row.Issue == nil && row.Title != nil && row.Truth == nil; {
+		switch isReport := row.isReport(); {
 		case isReport && len(cases) > 0, !isReport && row.Issue != nil && len(reports.issues) > 0:
 			return errors.New("the file mixes a tracker's reports with cases that name a repository; give each kind a file of its own")
 		case isReport:

@@ -88,6 +88,7 @@ func TestABadFileGetsItsLineAndCause(t *testing.T) {
 		with(`"title": "Café"`, `"x":1`): `c.jsonl:2: "issue": the issue has no title`,
 		with(`"number": 2, `, ""):        `c.jsonl:2: issue 1 of "others": there is no "number"`,
 		report:                           `c.jsonl has no report with "duplicate_of"`,
+		report + `{"number": 2}`:         "c.jsonl:2: the issue has no title",
 		report + report:                  "c.jsonl:2: the report 1 is also on line 1",
 		report + bugLine:                 "c.jsonl:2: the file mixes",
 		report + `{"number": 2, "title": "Two", "duplicate_of": 3}`: `c.jsonl:2: "duplicate_of" is 3, which is no older report`,

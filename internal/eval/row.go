@@ -16,8 +16,8 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// row is one object of a file: a case, or with a title a tracker's report. Other
-// fields are the author's notes.
+// row is one object of a file: a case, or a tracker's report. Other fields are
+// the author's notes.
 type row struct {
 	ID     caseID            `json:"id"`
 	Repo   string            `json:"repo"`
@@ -26,8 +26,13 @@ type row struct {
 	Others []json.RawMessage `json:"others"`
 	Truth  *label            `json:"truth"`
 
+	Number      *json.RawMessage `json:"number"`
 	Title       *json.RawMessage `json:"title"`
 	DuplicateOf issueNumber      `json:"duplicate_of"`
+}
+
+func (r row) isReport() bool {
+	return r.Issue == nil && r.Truth == nil && (r.Number != nil || r.Title != nil)
 }
 
 type label struct {

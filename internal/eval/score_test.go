@@ -96,7 +96,7 @@ func TestWilsonIntervals(t *testing.T) {
 func TestTheBaselineRanksSourceFilesAtTheCommit(t *testing.T) {
 	repo := gittest.New(t)
 	at := repo.Commit("Start", gittest.Files{
-		"common.go": "value value value", "rare.go": "parseHeader value", "long.go": "parse header and much else that makes it long value",
+		"common.go": "value value value", "rare.go": "parse_header(Value)", "long.go": "parse header and much else that makes it long value",
 		"none.go": "unrelated", "rare_test.go": "parse header", "notes.md": "parse header",
 	})
 	repo.Commit("Later", gittest.Files{"later.go": "parse header"})
