@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/store"
@@ -40,4 +43,17 @@ func (a *App) Report(ctx context.Context, req ReportRequest) (verdict.Report, er
 		return verdict.Report{}, BadInput("%w%s", ErrNoSweep, missing)
 	}
 	return backlog.Ledger{Store: a.Store, Name: name}.Report(ctx)
+}
+
+// Sweeps returns the ids of the sweeps in the store, the latest first.
+func (a *App) Sweeps(ctx context.Context) ([]string, error) {
+	keys, err := a.Store.Keys(ctx, store.SweepsPrefix)
+	slices.SortFunc(keys, func(a, b string) int { return strings.Compare(path.Base(b), path.Base(a)) })
+	var ids []string
+	for _, key := range keys {
+		if _, id, _ := strings.Cut(strings.TrimSuffix(path.Base(key), ".json"), "-"); !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
 }

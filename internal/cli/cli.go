@@ -124,6 +124,7 @@ Exit codes:
 	root.AddCommand(
 		sh.issueCommand(),
 		sh.backlogCommand(),
+		sh.reportCommand(),
 		sh.ratifyCommand(),
 		sh.approveCommand(),
 		sh.denyCommand(),

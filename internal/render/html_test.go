@@ -82,7 +82,12 @@ func showsTheEvidence(b *tab) {
 		"https://github.com/acme/retry/blob/" + older + "/docs/user%20guide%20%28v2%29.md?plain=1#L7",
 	})
 
-	b.click(`#first [href$="%2310"]`)
+	for words, matches := range map[string]int{"retry/backoff.go ドキュメント": 10, "@sam": 0, "#4 #7 #99": 2} {
+		b.do(chromedp.SetValue(chromedp.CSS("#q"), words))
+		require.Len(t, b.numbers(), matches, words)
+	}
+
+	b.click(`#first .whole a`)
 	require.Contains(t, b.text(".detail pre"), "go test ./retry")
 	require.Equal(t, b.text("#first .command"), b.text(".detail .command"))
 }

@@ -173,8 +173,13 @@ func headline(e Entry) phrase {
 // grounds is what a reader needs to weigh a verdict.
 func grounds(e Entry) phrase {
 	var basis, domain, carried phrase
-	if e.Basis != verdict.NoBasis {
-		basis = around("basis ", prose(e.Basis), "")
+	switch e.Basis {
+	case verdict.Mechanical:
+		basis = own("checked by code")
+	case verdict.Read:
+		basis = own("a model's reading")
+	case verdict.Ran:
+		basis = own("shown by a run")
 	}
 	if e.Domain.Critical() {
 		domain = prose(e.Domain)

@@ -118,7 +118,7 @@ const fold = (text) => text.toLowerCase().normalize("NFC");
 const texts = new Map();
 
 /**
- * Returns all that a row shows when open, but for the titles of other issues.
+ * Returns all that a row shows when open, but for the titles of other issues and of commits.
  * @param {Row} row
  */
 function textOf(row) {
@@ -126,7 +126,7 @@ function textOf(row) {
   if (text === undefined) {
     const { before = [], claims = [], after = [] } = row.detail;
     const parts = [`#${row.issue}`, row.title, row.outcome, row.grounds, ...(row.labels ?? [])];
-    const fields = [...before, ...after].filter((field) => field.l !== "Similar");
+    const fields = [...before, ...after].filter((field) => !["Similar", "Commits worth a look"].includes(field.l));
     for (const items of [[row.next], ...fields.map((field) => field.i), ...claims.flat()]) {
       for (const marks of items) for (const mark of marks) parts.push(mark.t);
     }

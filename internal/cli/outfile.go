@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/skeptic/skeptic/internal/app"
+)
+
+// writeFile puts all that write writes at path, or leaves what is there as it
+// was. A link is followed, and a pipe or a device is written to as it is.
+func writeFile(path string, write func(io.Writer) error) error {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir(), strings.HasSuffix(path, string(filepath.Separator)):
+		return app.BadInput("-o %s is a folder; name a file in it", path)
+	case err == nil && !info.Mode().IsRegular():
+		return writeError(path, writeStream(path, write))
+	}
+	return writeError(path, replaceFile(path, write))
+}
+
+func writeStream(path string, write func(io.Writer) error) error {
+	stream, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(buffered(stream, write), stream.Close())
+}
+
+func replaceFile(path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = draft.Cleanup() }()
+	if err := buffered(draft, write); err != nil {
+		return err
+	}
+	return draft.CloseAtomicallyReplace()
+}
+
+func buffered(w io.Writer, write func(io.Writer) error) error {
+	buffer := bufio.NewWriter(w)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// writeError names the user's path, where the system's error names the draft.
+func writeError(path string, err error) error {
+	cause, ok := errors.AsType[syscall.Errno](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(cause, fs.ErrNotExist), cause == syscall.ENOTDIR:
+		return app.BadInput("-o %s: there is no folder %s; make it, or choose another path", path, filepath.Dir(path))
+	case errors.Is(cause, fs.ErrPermission), cause == syscall.EROFS, cause == syscall.ENAMETOOLONG:
+		return app.BadInput("-o %s: %w; choose another path", path, cause)
+	}
+	return fmt.Errorf("%s was not written: %w; make room there, or choose another path", path, cause)
+}
