@@ -102,9 +102,17 @@ type subject struct {
 	source  evidence.Source
 }
 
-func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
+// fits fails unless this worker has the models that c was started with.
+func (a *Activities) fits(c Case) error {
 	if err := a.Models.Differs(c.Models); err != nil {
-		return nil, permanent(FailureSettings, fmt.Errorf("on the worker, %w", err))
+		return permanent(FailureSettings, fmt.Errorf("on the worker, %w", err))
+	}
+	return nil
+}
+
+func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
+	if err := a.fits(c); err != nil {
+		return nil, err
 	}
 	return a.subjects.Get(c.Run+c.Source.Dir, func() (*subject, error) {
 		s := &subject{}

@@ -90,6 +90,10 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 // PlanSweep opens the sweep's ledger, and decides for each issue whether it is
 // verified or an earlier verdict carried over.
 func (a *Activities) PlanSweep(ctx context.Context, s Sweep) (backlog.Planned, error) {
+	// Otherwise every issue would fail by itself.
+	if err := a.fits(s.Case); err != nil {
+		return backlog.Planned{}, err
+	}
 	planner, err := s.Planner(ctx, a)
 	if errors.Is(err, store.ErrNotFound) && strings.Contains(err.Error(), s.Case.Pool) {
 		err = unshared(s.Case.Pool)

@@ -105,7 +105,7 @@ func (r *ratification) judge(ctx workflow.Context) error {
 	open.Criteria = slices.DeleteFunc(slices.Clone(open.Criteria), func(c Criterion) bool { return c.Check != nil })
 	obstacle := r.opened.Exhibits.Obstacle()
 	if len(r.opened.Panel) == 0 {
-		obstacle = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
+		obstacle = verdict.NoPanel
 	}
 	if len(open.Criteria) > 0 && obstacle == "" {
 		if err := r.enter(ctx, Ratifying); err != nil {

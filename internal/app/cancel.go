@@ -19,12 +19,13 @@ func (a *App) Cancel(ctx context.Context, run Run) error {
 		return fmt.Errorf("cancelling %s: %w", run.ID, err)
 	}
 	duties := map[duty]bool{{run.queue, true}: true}
-	if run.IsSweep() && cluster.Embedded() {
-		// A sweep has steps to run even at its end.
-		duties = map[duty]bool{{run.queue, false}: true, {workflows.IssueQueue(run.queue), true}: true}
-	} else if run.IsSweep() {
+	if !cluster.Embedded() {
+		// The queue is shared, and its runs are the workers' alone.
 		duties = nil
 		defer a.watchQueues(ctx, cluster, run.queue)()
+	} else if run.IsSweep() {
+		// A sweep has steps to run even at its end.
+		duties = map[duty]bool{{run.queue, false}: true, {workflows.IssueQueue(run.queue), true}: true}
 	}
 	workers := a.newCrew()
 	defer workers.stop()

@@ -60,7 +60,7 @@ func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool
 		return result, err
 	}
 	if !fresh {
-		if stored, err := a.Stored(ctx, id, &result); err != nil || stored && result.Reusable() {
+		if stored, err := a.Stored(ctx, id, &result); err != nil || stored && result.Reusable() && a.checkPanel(result) == nil {
 			return result, err
 		}
 	}
@@ -77,7 +77,23 @@ func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool
 	if result = (verdict.Ratification{}); err == nil {
 		err = a.Store.GetJSON(ctx, store.ResultKey(id), &result)
 	}
-	return result, err
+	return result, cmp.Or(err, a.checkPanel(result))
+}
+
+// checkPanel fails if other models than this process's were seated. A worker seats
+// its own, since a ratification's input names none.
+func (a *App) checkPanel(result verdict.Ratification) error {
+	panel := a.Env.Models.Panel
+	const remedy = "give the command and the workers the same SKEPTIC_MODEL and SKEPTIC_PANEL"
+	for _, skeptic := range result.Skeptics {
+		if !slices.Contains(panel, skeptic.Model) {
+			return fmt.Errorf("a worker judged with the model %q, and this command's panel is %q; %s", skeptic.Model, strings.Join(panel, ","), remedy)
+		}
+	}
+	if len(panel) > 0 && slices.ContainsFunc(result.Criteria, func(c verdict.CriterionResult) bool { return c.Why == verdict.NoPanel }) {
+		return fmt.Errorf("the worker has no model to judge with; %s", remedy)
+	}
+	return nil
 }
 
 // ratificationID derives from all that can change the result. Where the clone

@@ -3,9 +3,8 @@ package e2e
 import (
 	"fmt"
 	"maps"
-	"slices"
+	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,45 +24,38 @@ func TestTwoWorkersFinishASweepAfterOneIsKilled(t *testing.T) {
 	t.Parallel()
 	const issues, window = 30, 6
 	w := newWorld(t)
-	w.commitMean()
 	address, bucket := w.startTemporal(), w.startS3()
 	w = w.with(s3Credentials...).with("TEMPORAL_ADDRESS="+address, bucket.setting(s3Bucket+"/fleet"), "SKEPTIC_MODEL=careful", "SKEPTIC_DEBUG=1")
-	backlog, want := "", map[int]verdict.Verdict{}
-	for n := 1; n <= issues; n++ {
-		title := meanSymptom
-		if want[n] = verdict.Confirmed; n%3 == 0 {
-			title, want[n] = "It does not work", verdict.NeedsEvidence
-		}
-		backlog += fmt.Sprintf(`{"number": %d, "title": %q, "body": "Seen on v1.0.0, on machine %[1]d."}`+"\n", n, title)
-	}
-	// Each worker has a model server of its own. The first stops answering skeptics
-	// partway, so its worker dies with a step in hand and runs in its cache.
+	// Each worker has a model server of its own. The first leaves the skeptics of later
+	// issues unanswered, so its worker dies with a step in hand and runs in its cache.
 	stalled := stallAt(t, "skeptic")
-	var asked atomic.Int32
 	doomed, doomedModel := w.withModel("careful", func(req model.Request) modeltest.Response {
-		if asked.Add(1) > 15 {
+		if job(req) == "skeptic" && ticketOf(req) > window {
 			return stalled.answer(req)
 		}
-		return honest(req)
+		return varied(req)
 	})
-	lasting, lastingModel := w.withModel("careful", honest)
+	lasting, lastingModel := w.withModel("careful", varied)
 	victim, survivor := doomed.joinWorker(), lasting.joinWorker()
 
-	sweep := stalled.holds(w.start("backlog", "--from", w.file("issues.jsonl", backlog), "--concurrency", fmt.Sprint(window), "--json"))
+	sweep := stalled.holds(w.start(w.backlogCommand(issues, "--concurrency", fmt.Sprint(window))...))
 	victim.kill()
 	storedAtKill := len(bucket.keys(t, "fleet/verdicts/"))
 	swept := sweep.wait().exits(0)
 
-	require.Less(t, storedAtKill, issues)
-	got, calls := map[int]verdict.Verdict{}, 0
+	require.True(t, 0 < storedAtKill && storedAtKill < issues, "the kill came partway, and not at %d verdicts", storedAtKill)
+	records, calls := swept.swept(), 0
+	require.Len(t, records, issues)
 	var runs, keys []string
-	for line := range strings.Lines(swept.stdout) {
-		record := result{t: t, stdout: line}.record()
-		require.NotContains(t, got, record.Issue)
-		got[record.Issue], calls = record.Verdict, calls+record.Usage.ModelCalls
+	for issue, record := range records {
+		want := verdict.Confirmed
+		if issue%3 == 0 {
+			want = verdict.NeedsEvidence
+		}
+		require.Equal(t, want, record.Verdict, issue)
+		calls += record.Usage.ModelCalls
 		runs, keys = append(runs, record.Run), append(keys, "fleet/"+store.ResultKey(record.Run))
 	}
-	require.Equal(t, want, got)
 	require.ElementsMatch(t, keys, bucket.keys(t, "fleet/verdicts/"))
 	temporal := dial(t, address)
 	eventually(t, "no run is listed as open", func() bool { return len(executions(t, temporal, "ExecutionStatus = 'Running'")) == 0 })
@@ -71,8 +63,8 @@ func TestTwoWorkersFinishASweepAfterOneIsKilled(t *testing.T) {
 	repeated := len(doomedModel.Requests()) + len(lastingModel.Requests()) - calls
 	require.Positive(t, repeated, "the survivor took over a step")
 	require.LessOrEqual(t, repeated, 3*window, "only what was in flight is asked again")
-	require.NoDirExists(t, w.home+"/engine")
-	require.NoDirExists(t, w.home+"/store")
+	require.NoDirExists(t, filepath.Join(w.home, "engine"))
+	require.NoDirExists(t, filepath.Join(w.home, "store"))
 	t.Logf("%d of %d verdicts were stored at the kill; the victim made %d requests, the survivor %d, and %d were made twice",
 		storedAtKill, issues, len(doomedModel.Requests()), len(lastingModel.Requests()), repeated)
 
@@ -101,7 +93,7 @@ func executions(t *testing.T, c client.Client, query string) []string {
 // histories returns the bytes of each workflow's events, by its id.
 func histories(t *testing.T, c client.Client) map[string]string {
 	all := map[string]string{}
-	for _, id := range slices.Compact(executions(t, c, "")) {
+	for _, id := range executions(t, c, "") {
 		for events := c.GetWorkflowHistory(t.Context(), id, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 			event, err := events.Next()
 			require.NoError(t, err)

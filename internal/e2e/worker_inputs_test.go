@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -56,4 +57,25 @@ func TestAWorkerClonesWhatItLacks(t *testing.T) {
 	require.Equal(t, verdict.Confirmed, pushed.wait().exits(0).record().Verdict)
 	require.Contains(t, unpushed.wait().exits(4).stderr, "push it")
 	require.Regexp(t, `(?s)the worker could not clone acme/unknown.*GH_TOKEN`, unknown.wait().exits(4).stderr)
+}
+
+func TestWorkersWithOtherModelsGiveNoResult(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).onCluster(idleEngine(t))
+	asking := w.with("SKEPTIC_MODEL=careful")
+	sweep := w.backlogCommand(3)
+	contract := []string{"ratify", w.file("contract.yaml", "evidence: [stats.go]\ncriteria: [{id: divides, must: Mean divides}]\n")}
+	passing := afterReading(votes("PASS", dividingLine, "divides"))
+	cheap, _ := w.withModel("cheap", passing)
+
+	for refusal, working := range map[string]*world{"the worker has no model": w, `a worker judged with the model "cheap"`: cheap} {
+		worker := working.joinWorker()
+		require.Contains(t, asking.run(contract...).exits(4).stderr, refusal)
+		require.Equal(t, 1, strings.Count(asking.run(sweep...).exits(4).stderr, "on the worker, SKEPTIC_MODEL is"))
+		worker.interrupt().exits(0)
+	}
+
+	careful, _ := w.withModel("careful", passing)
+	careful.joinWorker()
+	asking.run(contract...).exits(0)
 }

@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -187,4 +188,24 @@ func TestAWorkerIsNotReadyWithoutItsCluster(t *testing.T) {
 
 	require.Contains(t, worker.get("/readyz"), "503 no answer from Temporal")
 	require.Equal(t, "200 alive", worker.get("/healthz"))
+}
+
+func TestCancellingOnAClusterIsLeftToTheWorkers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).onCluster(idleEngine(t)).with("SKEPTIC_MODEL=careful")
+	following := w.start(w.meanCommand()...)
+	following.says("No worker polls")
+	var runs []app.Run
+	eventually(t, "the run is listed", func() bool {
+		runs = w.listRuns()
+		return len(runs) == 2 // with the one that stalls the engine's host
+	})
+	cancelling := w.start("cancel", runs[0].ID)
+	cancelling.says("No worker polls")
+
+	working, _ := w.withModel("careful", honest)
+	working.joinWorker()
+
+	cancelling.wait().exits(0)
+	require.Contains(t, following.wait().exits(4).stderr, "cancelled")
 }

@@ -105,6 +105,9 @@ type Vote struct {
 	Evidence List[Evidence] `json:"evidence"`
 }
 
+// NoPanel is why a criterion was not judged by a worker that has no model.
+const NoPanel = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
+
 // Opinion is all that one skeptic said.
 type Opinion struct {
 	Run string `json:"run"`
