@@ -37,6 +37,7 @@ const (
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
 func Start(dir string, attributes map[string]enumspb.IndexedValueType, uiPort int) (address, ui string, err error) {
+	ballast = make([]byte, ballastBytes)
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
 		return "", "", err
@@ -106,6 +107,15 @@ func serverConfig(database *config.SQL, services map[string]config.Service, addr
 // through the tasks of all earlier runs again.
 const checkpoint = 400 * time.Millisecond
 
+// cachedRuns has room for the widest sweep's runs, with their children.
+const cachedRuns = 1500
+
+// ballast is never touched, and so takes no memory of its own. It gives a small heap
+// the room that a high GOGC would, without multiplying a large one.
+var ballast []byte //nolint:unused // the collector reads its size
+
+const ballastBytes = 96 << 20
+
 func tuning() dynamicconfig.StaticClient {
 	return dynamicconfig.StaticClient{
 		dynamicconfig.EnableServerVersionCheck.Key():      false, // it calls home
@@ -120,6 +130,9 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(): checkpoint,
 		dynamicconfig.ShardUpdateMinInterval.Key():               checkpoint,
 		dynamicconfig.ShardFirstUpdateInterval.Key():             checkpoint,
+
+		// By default the state of every run that a sweep has ended stays in memory for an hour.
+		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): cachedRuns,
 
 		dynamicconfig.WorkflowIdReuseMinimalInterval.Key():               time.Duration(0),
 		dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): 200,
