@@ -27,8 +27,8 @@ type Pace struct {
 	Sweep string `json:"sweep"`
 	// PerMinute is 0 for no limit.
 	PerMinute int `json:"per_minute"`
-	// SharedQueue, if set, is the task queue whose workers divide the rate evenly.
-	SharedQueue string `json:"shared_queue,omitempty"`
+	// Queue is the task queue whose workers divide the rate evenly.
+	Queue string `json:"queue"`
 }
 
 // SetPace puts a sweep's rate where its workers find it.
@@ -88,7 +88,7 @@ func (p *pacer) refresh(ctx context.Context, s *store.Store, sweep string) error
 	}
 	limit := rate.Inf
 	if pace.PerMinute > 0 {
-		workers, err := countWorkers(ctx, pace.SharedQueue)
+		workers, err := countWorkers(ctx, pace.Queue)
 		if err != nil {
 			return err
 		}
@@ -100,9 +100,6 @@ func (p *pacer) refresh(ctx context.Context, s *store.Store, sweep string) error
 }
 
 func countWorkers(ctx context.Context, queue string) (int, error) {
-	if queue == "" {
-		return 1, nil
-	}
 	described, err := activity.GetClient(ctx).DescribeTaskQueue(ctx, queue, enumspb.TASK_QUEUE_TYPE_ACTIVITY)
 	workers := 0
 	for _, poller := range described.GetPollers() {

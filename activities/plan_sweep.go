@@ -84,7 +84,10 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 			return "", permanent(FailureSettings, refused)
 		}
 	}
-	return key, err
+	if err != nil {
+		return "", err
+	}
+	return key, a.ledger(s).Hold(ctx)
 }
 
 // PlanSweep opens the sweep's ledger, and decides for each issue whether it is

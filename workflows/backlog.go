@@ -91,7 +91,12 @@ func newSweep(ctx workflow.Context, in BacklogInput, cancel workflow.CancelFunc)
 	if s.State == nil {
 		s.State, s.Sweep.Started = &backlog.Window{}, workflow.Now(ctx).UTC()
 		s.Sweep.Case.Sweep = workflow.GetInfo(ctx).WorkflowExecution.ID
+		return s
 	}
+	// The last run's timer is gone, and a fast sweep might never see one fire.
+	round, due := workflow.NewFuture(ctx)
+	due.Set(nil, nil)
+	s.round = round
 	return s
 }
 
@@ -149,10 +154,7 @@ func (s *sweep) verify(ctx workflow.Context) (err error) {
 }
 
 func (s *sweep) setPace(ctx workflow.Context) error {
-	pace := activities.Pace{Sweep: s.Sweep.Case.Sweep, PerMinute: s.Limits.Rate}
-	if queue := workflow.GetInfo(ctx).TaskQueueName; queue == TaskQueue {
-		pace.SharedQueue = queue
-	}
+	pace := activities.Pace{Sweep: s.Sweep.Case.Sweep, PerMinute: s.Limits.Rate, Queue: IssueQueue(workflow.GetInfo(ctx).TaskQueueName)}
 	s.paced = pace.PerMinute
 	return s.insist(ctx, "Tell the workers the rate", steps.SetPace, pace, nil)
 }

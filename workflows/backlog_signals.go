@@ -28,8 +28,8 @@ type Resume struct {
 	Concurrency *int `json:"concurrency,omitempty"`
 	Budget      *int `json:"budget,omitempty"`
 	Rate        *int `json:"rate,omitempty"`
-	// Yes approves in advance the plans of the issues that are still to start.
-	Yes bool `json:"yes,omitempty"`
+	// Yes says whether the plans of the issues still to start are approved in advance.
+	Yes *bool `json:"yes,omitempty"`
 }
 
 // Apply returns the limits as r leaves them.
@@ -104,8 +104,10 @@ func (s *sweep) resume(raw converter.RawValue) {
 		s.mail.refused = err.Error()
 		return
 	}
-	s.Limits, s.Yes, s.mail.refused = limits, s.Yes || given.Yes, ""
-	s.State.Paused = nil
+	if given.Yes != nil {
+		s.Yes = *given.Yes
+	}
+	s.Limits, s.State.Paused, s.mail.refused = limits, nil, ""
 }
 
 // until reads the mail until done.

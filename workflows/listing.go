@@ -24,6 +24,8 @@ type About struct {
 	NoSandbox bool `json:"no_sandbox,omitempty"`
 	// Pinned, for a sweep, tells its commit and its file of issues from any others.
 	Pinned string `json:"pinned,omitempty"`
+	// Fresh is set for a sweep that carries nothing over.
+	Fresh bool `json:"fresh,omitempty"`
 }
 
 // Listing is how a run appears in `skeptic runs` and in the Temporal UI.

@@ -134,7 +134,7 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 			if ctx.Err() != nil {
 				return &InterruptedError{run.ID, cluster.Embedded()}
 			}
-			return errors.Join(err, a.Store.Delete(ctx, store.OpenKey(run.ID)))
+			return errors.Join(err, a.Store.Delete(ctx, store.OpenKey(run.ID)), a.Store.Delete(ctx, store.ParkedKey(run.ID)))
 		case <-ticks:
 			if progress, err := cluster.progress(following, run.ID); err == nil {
 				if err := watch(following, progress); err != nil && ctx.Err() == nil {

@@ -45,6 +45,7 @@ type Run struct {
 	models    config.Models
 	noSandbox bool
 	pinned    string
+	fresh     bool
 }
 
 // sweepWorkflow is the name of [workflows.Backlog].
@@ -71,7 +72,7 @@ func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
 		Repo:    decode[string](attributes[workflows.RepoAttribute.GetName()]),
 		Issue:   decode[int](attributes[workflows.IssueAttribute.GetName()]),
 		Title:   about.Title, Started: info.GetStartTime().AsTime(), queue: info.GetTaskQueue(), models: about.Models,
-		noSandbox: about.NoSandbox, pinned: about.Pinned,
+		noSandbox: about.NoSandbox, pinned: about.Pinned, fresh: about.Fresh,
 	}
 	switch info.GetStatus() {
 	case enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, enumspb.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:

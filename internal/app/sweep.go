@@ -38,13 +38,18 @@ func (a *App) Sweep(ctx context.Context, req SweepRequest, watch Watcher) (strin
 		return "", err
 	}
 	id, listing := s.Case.Sweep, workflows.ListingOf(s.Case, describeFilter(s.Filter))
-	listing.Pinned, req.Limits.Yes = s.Case.Source.Commit+" "+s.Case.Pool, req.Issues.Yes
+	listing.Pinned, listing.Fresh = s.Case.Source.Commit+" "+s.Case.Pool, s.Fresh
+	req.Limits.Yes = &req.Issues.Yes
 
 	run, err := a.Run(ctx, id)
 	if err = ignore(err, ErrNoRun); err != nil {
 		return id, err
 	}
+	a.nameOtherSweeps(ctx, id, s.Case.Source.Repo)
 	if run.Status == Running {
+		if s.Fresh && !run.fresh {
+			return id, BadInput("the sweep %s has not ended, and carries verdicts over; leave out --fresh to go on with it, or first run `skeptic cancel %[1]s`", id)
+		}
 		if run.pinned == listing.Pinned {
 			a.notify("Going on with the sweep %s.", id)
 			return id, a.ResumeSweep(ctx, run, req.Limits, watch)
@@ -63,6 +68,16 @@ func (a *App) Sweep(ctx context.Context, req SweepRequest, watch Watcher) (strin
 		return id, err
 	}
 	return id, a.followSweep(ctx, run, nil, watch)
+}
+
+// nameOtherSweeps tells of those that a change of settings may have left behind.
+func (a *App) nameOtherSweeps(ctx context.Context, id, repo string) {
+	runs, _ := a.Runs(ctx, RunFilter{Running: true, Sweeps: true}) // a list that fails costs only the notice
+	for _, run := range runs {
+		if run.ID != id && strings.EqualFold(run.Repo, repo) {
+			a.notify("The sweep %s, with other settings or issues, has not ended either; `skeptic cancel %[1]s` drops it.", run.ID)
+		}
+	}
 }
 
 func limitsOf(asked workflows.Resume) (workflows.Limits, error) {

@@ -21,7 +21,10 @@ type PausedError struct {
 
 func (e *PausedError) Error() string {
 	p, remedy := e.Progress, fmt.Sprintf("`skeptic resume %s`, or the same command, goes on", e.Run)
-	if p.Paused.Why == backlog.ByBudget {
+	switch p.Paused.Why {
+	case backlog.ByFault, backlog.ByFailures:
+		remedy = fmt.Sprintf("Once that is mended, %s. `skeptic cancel %s` lets the next sweep start anew, with the verdicts so far", remedy, e.Run)
+	case backlog.ByBudget:
 		remedy = fmt.Sprintf("It has used %d of %d tokens; `skeptic resume %s --budget TOKENS` goes on up to a higher total", p.Tokens, p.Limits.Budget, e.Run)
 	}
 	return fmt.Sprintf("the sweep paused after %d of %d issues: %s\n%s", p.Done(), p.Issues, p.Paused, remedy)

@@ -28,6 +28,7 @@ const (
 	whyOriginal = "its original changed"
 	whyBranch   = "its verdict is of a commit outside this history"
 	whyFile     = "a file that it cites or leads to changed"
+	whyRan      = "a run dismissed it, and the tree has changed"
 	whyNamed    = "a new commit names it"
 	whyReverted = "its fix was reverted"
 )
@@ -60,12 +61,32 @@ func (p *Planner) whyAgain(ctx context.Context, latest Reached, record verdict.R
 	case d.named[record.Issue], record.Original != nil && d.named[record.Original.Issue]:
 		return whyNamed, nil
 	}
-	if record.FixedBy != nil {
-		if reverted, err := evidence.Reverted(ctx, p.View, record.FixedBy.Commit); reverted || err != nil {
+	return p.whyChanged(ctx, record, d.paths)
+}
+
+// whyChanged says how the changed files undo a verdict, or returns "".
+func (p *Planner) whyChanged(ctx context.Context, record verdict.Record, changed []string) (string, error) {
+	if len(changed) == 0 {
+		return "", nil
+	}
+	var tied []string
+	if fix := record.FixedBy; fix != nil {
+		if reverted, err := evidence.Reverted(ctx, p.View, fix.Commit); reverted || err != nil {
 			return whyReverted, err
 		}
+		// A fix can be undone by a commit that does not say so.
+		changes, err := p.View.Repo.Changes(ctx, "", fix.Commit)
+		if err != nil {
+			return "", err
+		}
+		for _, change := range changes {
+			tied = append(tied, change.From, change.Path)
+		}
 	}
-	if tied, err := p.tiedToChange(ctx, record, d.paths); tied || err != nil {
+	if record.Verdict.Dismisses() && slices.ContainsFunc(record.Citations(), func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceRun }) {
+		return whyRan, nil // any file may have a part in a run
+	}
+	if tied, err := p.tiedToChange(ctx, record, tied, changed); tied || err != nil {
 		return whyFile, err
 	}
 	return "", nil
@@ -123,14 +144,14 @@ func (p *Planner) driftSince(ctx context.Context, commit string) (d drift, err e
 const maxGrepPaths = 500
 
 // tiedToChange reports whether the record cites or leads to a changed file, or
-// says that the tree lacks a text which one now holds.
-func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, changed []string) (bool, error) {
+// says that the tree lacks a text which one now holds. Paths count as cited.
+func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, paths, changed []string) (bool, error) {
 	touched := func(path string) bool {
 		_, file := slices.BinarySearch(changed, path)
 		i, _ := slices.BinarySearch(changed, path+"/")
 		return file || i < len(changed) && strings.HasPrefix(changed[i], path+"/")
 	}
-	if slices.ContainsFunc(record.Leads, func(lead verdict.Lead) bool { return touched(lead.Path) }) {
+	if slices.ContainsFunc(paths, touched) || slices.ContainsFunc(record.Leads, func(lead verdict.Lead) bool { return touched(lead.Path) }) {
 		return true, nil
 	}
 	var absent []string
@@ -141,9 +162,6 @@ func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, chang
 		if e.Type == verdict.EvidenceAbsent && e.Path == "" {
 			absent = append(absent, strings.FieldsFunc(e.Quote, func(r rune) bool { return r == '\n' || r == 0 })...)
 		}
-	}
-	if len(changed) == 0 {
-		return false, nil
 	}
 	search := gitrepo.Search{Patterns: absent, Max: 1}
 	if len(changed) <= maxGrepPaths {

@@ -51,19 +51,24 @@ func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 		change func(*earlier)
 		why    string
 	}{
-		"nothing":               {func(*earlier) {}, ""},
-		"another file":          {func(e *earlier) { e.commit("Edit", "other.go", "x\n") }, ""},
-		"another issue's name":  {func(e *earlier) { e.commit("Fix #70 and else/where#7", "other.go", "x\n") }, ""},
-		"29 days":               {func(e *earlier) { e.reached.At = now.Add(-29 * 24 * time.Hour) }, ""},
-		"31 days":               {func(e *earlier) { e.reached.At = now.Add(-31 * 24 * time.Hour) }, whyOld},
-		"a cited file":          {func(e *earlier) { e.commit("Edit", "cited.go", "x\n") }, whyFile},
-		"a lead":                {func(e *earlier) { e.commit("Edit", "lead.go", "x\n") }, whyFile},
-		"a renamed lead":        {func(e *earlier) { e.repo.Git("mv", "lead.go", "moved.go"); e.commit("Move", "other.go", "x\n") }, whyFile},
-		"an absent folder":      {func(e *earlier) { e.commit("Add", "gone/new.go", "x\n") }, whyFile},
-		"an absent text":        {func(e *earlier) { e.commit("Add", "other.go", "func Missing()\n") }, whyFile},
-		"a commit that names":   {func(e *earlier) { e.commit("Fix acme/stats#7", "other.go", "x\n") }, whyNamed},
-		"naming its original":   {func(e *earlier) { e.commit("Fixes #3", "other.go", "x\n") }, whyNamed},
-		"a revert":              {func(e *earlier) { e.repo.Revert(e.fix) }, whyReverted},
+		"nothing":              {func(*earlier) {}, ""},
+		"another file":         {func(e *earlier) { e.commit("Edit", "other.go", "x\n") }, ""},
+		"another issue's name": {func(e *earlier) { e.commit("Fix #70 and else/where#7", "other.go", "x\n") }, ""},
+		"29 days":              {func(e *earlier) { e.reached.At = now.Add(-29 * 24 * time.Hour) }, ""},
+		"31 days":              {func(e *earlier) { e.reached.At = now.Add(-31 * 24 * time.Hour) }, whyOld},
+		"a cited file":         {func(e *earlier) { e.commit("Edit", "cited.go", "x\n") }, whyFile},
+		"a lead":               {func(e *earlier) { e.commit("Edit", "lead.go", "x\n") }, whyFile},
+		"a renamed lead":       {func(e *earlier) { e.repo.Git("mv", "lead.go", "moved.go"); e.commit("Move", "other.go", "x\n") }, whyFile},
+		"an absent folder":     {func(e *earlier) { e.commit("Add", "gone/new.go", "x\n") }, whyFile},
+		"an absent text":       {func(e *earlier) { e.commit("Add", "other.go", "func Missing()\n") }, whyFile},
+		"a commit that names":  {func(e *earlier) { e.commit("Fix acme/stats#7", "other.go", "x\n") }, whyNamed},
+		"naming its original":  {func(e *earlier) { e.commit("Fixes #3", "other.go", "x\n") }, whyNamed},
+		"a revert":             {func(e *earlier) { e.repo.Revert(e.fix) }, whyReverted},
+		"a silent revert":      {func(e *earlier) { e.commit("Tidy up", "fixed.go", "broken\n") }, whyFile},
+		"any file, for a run": {func(e *earlier) {
+			e.record.Verdict, e.record.Claims[0].Evidence[0].Type = verdict.AlreadyFixed, verdict.EvidenceRun
+			e.commit("Edit", "other.go", "x\n")
+		}, whyRan},
 		"its original":          {func(e *earlier) { e.original.State = "closed" }, whyOriginal},
 		"its original, deleted": {func(e *earlier) { e.original.Number = 4 }, whyOriginal},
 		"a rewritten history":   {func(e *earlier) { e.repo.Git("commit", "--amend", "-m", "Other") }, whyBranch},

@@ -42,12 +42,13 @@ func (l Ledger) pagePrefix() string  { return store.PlanPrefix(l.Name) + "outcom
 
 func numbered(prefix string, n int) string { return fmt.Sprintf("%s%07d.json", prefix, n) }
 
+// Hold keeps the repository's synced pools from being deleted until the ledger is closed.
+func (l Ledger) Hold(ctx context.Context) error {
+	return l.Store.Put(ctx, store.PlanPrefix(l.Name)+"hold", nil)
+}
+
 // Open begins the ledger.
 func (l Ledger) Open(ctx context.Context, head verdict.Sweep, filter Filter) error {
-	// A plan that is not empty keeps the sweep's pool from being retired.
-	if err := l.Store.Put(ctx, store.PlanPrefix(l.Name)+"open", nil); err != nil {
-		return err
-	}
 	return l.Store.PutJSON(ctx, store.SweepKey(l.Name), stored{Sweep: head, Filter: filter})
 }
 

@@ -75,6 +75,12 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (Planned, error) {
 				return err
 			}
 		}
+		if p.Fresh {
+			// If this run fails, the next sweep must not carry the distrusted verdict.
+			if err := p.Store.Delete(ctx, store.LineageKey(e.Lineage)); err != nil {
+				return err
+			}
+		}
 		return p.Store.PutJSON(ctx, store.IssueKey(e.Run, e.Issue), issue)
 	}
 	for n := range p.Selection.batches() {

@@ -70,7 +70,7 @@ func (l Ledger) record(ctx context.Context, e *Entry, commit string) (verdict.Re
 	case verdict.StatusPending, verdict.StatusFailed:
 		return verdict.Record{}, nil
 	case verdict.StatusWaiting:
-		key, gone = store.ParkedKey(e.Run), "it was cancelled at the gate"
+		key, gone = store.ParkedKey(e.Run), "its run was cancelled at the gate, or failed after it"
 	}
 	record, err := optional[verdict.Record](ctx, l.Store, key)
 	switch e.Verdict = record.Verdict; {

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/github"
@@ -30,6 +31,8 @@ type mirror struct {
 	Whole time.Time `json:"whole"`
 	// Anonymous is set when some were read with no token, and so without comments.
 	Anonymous bool `json:"anonymous,omitempty"`
+	// Replaced are earlier pools that a sweep may still be reading.
+	Replaced []string `json:"replaced,omitempty"`
 }
 
 // Mirrored returns the key of the pool that the last sync made, or "" with none.
@@ -117,6 +120,7 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	if l.Mirror.Pool, err = s.merge(ctx, parts); err != nil {
 		return "", err
 	}
+	l.Mirror.Replaced = slices.DeleteFunc(append(old.Replaced, old.Pool), func(key string) bool { return key == "" || key == l.Mirror.Pool })
 	if err := s.Store.PutJSON(ctx, store.MirrorKey(s.Host, s.Repo), l.Mirror); err != nil {
 		return "", err
 	}
@@ -124,7 +128,7 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	if err := s.Store.Delete(ctx, s.listingKey()); err != nil {
 		return "", err
 	}
-	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, store.SyncPrefix(s.Sweep)), s.retire(ctx, old.Pool, l.Mirror.Pool))
+	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, store.SyncPrefix(s.Sweep)), s.retire(ctx, l.Mirror))
 }
 
 func (s Sync) listingKey() string { return store.SyncPrefix(s.Sweep) + "listing.json" }
@@ -201,15 +205,20 @@ func (s Sync) merge(ctx context.Context, parts []string) (key string, err error)
 	return writer.Save(ctx, s.Store)
 }
 
-// retire deletes the pool that current replaces, unless a sweep that has not
-// ended may be reading it.
-func (s Sync) retire(ctx context.Context, old, current string) error {
-	if old == "" || old == current {
+// retire deletes the pools that m replaces, unless a sweep has not ended.
+func (s Sync) retire(ctx context.Context, m mirror) error {
+	if len(m.Replaced) == 0 {
 		return nil
 	}
 	plans, err := s.Store.Keys(ctx, store.PlanPrefix(store.RepoFolder(s.Host, s.Repo)))
 	if err != nil || len(plans) > 0 {
 		return err
 	}
-	return s.Store.Delete(ctx, old)
+	for _, key := range m.Replaced {
+		if err := s.Store.Delete(ctx, key); err != nil {
+			return err
+		}
+	}
+	m.Replaced = nil
+	return s.Store.PutJSON(ctx, store.MirrorKey(s.Host, s.Repo), m)
 }

@@ -15,7 +15,7 @@ const (
 	silence = 20 * time.Second
 	// maxStreak is how many failures in a row are taken for one fault.
 	maxStreak = 20
-	// firstGuess is the tokens that an issue is expected to take before any has ended.
+	// firstGuess is the tokens that an issue is expected to take. It weighs as one issue.
 	firstGuess = 100_000
 )
 
@@ -155,10 +155,7 @@ func (w *Window) Pause(p Pause) {
 // MayStart reports whether there is an issue to start and room for it. The
 // window narrows towards the budget, so that the sweep ends near it.
 func (w *Window) MayStart(l Limits) bool {
-	mean := firstGuess
-	if w.Paid > 0 {
-		mean = w.Tally.Tokens / w.Paid
-	}
+	mean := (w.Tally.Tokens + firstGuess) / (w.Paid + 1)
 	return w.Paused == nil && len(w.Queue) > 0 && len(w.InFlight) < l.Concurrency &&
 		(l.Budget == 0 || w.Tally.Tokens+len(w.InFlight)*mean < l.Budget)
 }
@@ -221,7 +218,7 @@ func (w *Window) Settle(r Report) {
 	switch {
 	case r.Status != verdict.StatusFailed:
 		w.Streak = nil
-		if !task.Adopted {
+		if !task.Adopted && r.Tokens > 0 {
 			w.Paid++
 		}
 		w.count(r, !task.Adopted)

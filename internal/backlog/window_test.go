@@ -68,17 +68,24 @@ func TestTheTallyAgreesWithTheOutcomes(t *testing.T) {
 }
 
 func TestTheWindowNarrowsTowardsTheBudget(t *testing.T) {
-	w, limits := windowOf(100), Limits{Concurrency: 16, Budget: 25_500}
+	w, limits := windowOf(100), Limits{Concurrency: 16, Budget: 1_010_000}
 	widest := 0
 	for !w.PauseAtBudget(limits) {
 		for w.MayStart(limits) {
 			w.Start(time.Time{})
 		}
 		widest = max(widest, len(w.InFlight))
-		w.Settle(told(w.InFlight[0].Issue, verdict.StatusVerified, 1000))
+		w.Settle(told(w.InFlight[0].Issue, verdict.StatusVerified, 20_000))
 	}
 	require.Equal(t, 16, widest)
-	require.Equal(t, 26_000, w.Tally.Tokens)
+	require.Equal(t, 1_020_000, w.Tally.Tokens)
+}
+
+func TestAFreeIssueDoesNotWidenTheWindow(t *testing.T) {
+	w, limits := windowOf(100), Limits{Concurrency: 16, Budget: firstGuess}
+	w.Settle(told(w.Start(time.Time{}).Issue, verdict.StatusVerified, 0))
+	w.Start(time.Time{})
+	require.False(t, w.MayStart(limits))
 }
 
 func TestAParkedRunsTokensAreCountedOnce(t *testing.T) {

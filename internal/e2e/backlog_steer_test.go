@@ -32,6 +32,8 @@ func TestASweepPausesAtItsBudgetAndAtTheQuota(t *testing.T) {
 	require.Contains(t, out.stderr, "It has used "+strconv.Itoa(out.swept()[4].Usage.Tokens())+" of 1 tokens")
 	require.Len(t, w.run(command...).exits(4).swept(), 1, "the budget holds until it is raised")
 
+	require.Contains(t, w.run(append(command, "--fresh")...).exits(2).stderr, "leave out --fresh")
+
 	unpaid.Store(true)
 	require.Contains(t, w.run("resume", "--budget", "0").exits(4).stderr, "paused after 1 of 4 issues")
 

@@ -57,7 +57,10 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 
 	require.Len(t, decodeLines[verdict.Swept](w.with("SKEPTIC_MODEL=other").run("backlog", "--dry-run", "--jq", `select(.status == "pending")`).exits(0)), 3)
 	require.Empty(t, w.run("backlog", "--json", "--fail-on", "confirmed").exits(1).verified())
-	require.Contains(t, w.run("issue", "7", "--fresh", "--json").exits(0).record().Searched, "3 other issues at hand")
+	w.repo.Commit("Add stripes", gittest.Files{"zebra.txt": "more stripes\n"})
+	alone := w.run("issue", "7", "--json").exits(0).record()
+	require.Contains(t, alone.Searched, "3 other issues at hand")
+	require.Empty(t, w.run("backlog", "--dry-run", "--jq", `select(.issue == 7 and .run != "`+alone.Run+`")`).exits(0).stdout, "a sweep takes over one issue's verdict")
 	requireNoWrites(t, hub)
 }
 

@@ -63,7 +63,7 @@ func bm25[K any](query bag, keys []K, documents []bag) []K {
 				with++
 			}
 		}
-		weight := float64(query.counts[q]) * math.Log(1 + (n-with+0.5)/(with+0.5))
+		weight := float64(query.counts[q]) * math.Log(1+(n-with+0.5)/(with+0.5))
 		for i, count := range counts {
 			if count > 0 {
 				scores[i] += weight * count * (k1 + 1) / (count + k1*(1-b+b*float64(documents[i].length)*n/total))
