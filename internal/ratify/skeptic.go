@@ -109,6 +109,7 @@ func (s Skeptic) judge(ctx context.Context, values skepticValues) (result reader
 	}
 	result, err = reader.Ask(ctx, s.Session, reader.Job[skepticAnswer, verdict.Opinion]{
 		System: system, Task: task, Images: images, Tools: now.tools(), Turns: skepticTurns,
+		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
 		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
 			return now.accept(ctx, values.Criteria, answer)
 		},

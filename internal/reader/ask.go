@@ -41,6 +41,8 @@ type Job[A, R any] struct {
 	Tools        []Tool
 	// Turns is how many replies may ask for tools before an answer is due.
 	Turns int
+	// Lengths gives, by JSON name, those lists of A whose length is known.
+	Lengths map[string]int
 	// Accept returns what can be kept of an answer, and what is wrong with it. It
 	// must return a safe R even when it objects: the last one stands.
 	Accept func(ctx context.Context, answer A) (result R, objections []string, err error)
@@ -58,7 +60,7 @@ type Result[R any] struct {
 // or tokens gives a failed result. The error is for a model that cannot be
 // reached or paid for, and for git failing.
 func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], error) {
-	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.")
+	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.", job.Lengths)
 	if err != nil {
 		return Result[R]{}, err
 	}

@@ -2,9 +2,11 @@ package reader
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skeptic/skeptic/internal/model"
@@ -88,6 +90,30 @@ func TestOnlyAModelThatHasNotReadIsSentToRead(t *testing.T) {
 	require.Contains(t, messages[2].Text, readFirst)
 	require.Contains(t, messages[6].Text, "It is odd.")
 	require.NotContains(t, messages[6].Text, readFirst)
+}
+
+func TestALoopThatWasCutOffLeavesRoomToAnswer(t *testing.T) {
+	loop := calling("answer", `{"n": [`+strings.Repeat("2, ", 4_000))
+	loop.Stop = model.Truncated
+
+	result := askEven(t, Session{Completer: &script{replies: []model.Reply{loop, calling("answer", `{"n": 2}`)}}, Context: 4_000, Tokens: 60_000})
+
+	require.Equal(t, 2, result.Value, result.Failed)
+}
+
+func TestTheSchemaBoundsListsThatCouldRunOn(t *testing.T) {
+	type ballot struct {
+		Votes []struct {
+			Evidence []Citation `json:"evidence"`
+		} `json:"votes"`
+	}
+	tool, err := describeTool[ballot]("answer", "", map[string]int{"votes": 3})
+	require.NoError(t, err)
+
+	var schema jsonschema.Schema
+	require.NoError(t, json.Unmarshal(tool.Schema, &schema))
+	votes := schema.Properties["votes"]
+	require.Equal(t, []*int{new(3), new(3), new(maxCitations)}, []*int{votes.MinItems, votes.MaxItems, votes.Items.Properties["evidence"].MaxItems})
 }
 
 func TestEndlessReadingKeepsToTheContextAndTheTokens(t *testing.T) {

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -86,8 +87,24 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 		return reply, "the model refused to answer", nil
 	}
 	reply.Message.Calls = reply.Message.Calls[:min(len(reply.Message.Calls), maxCallsInTurn)]
+	if reply.Stop == model.Truncated {
+		reply.Message = opening(reply.Message)
+	}
 	c.say(reply.Message)
 	return reply, "", nil
+}
+
+// opening keeps only the start of what was cut off. The rest is mostly a loop,
+// which would fill the context and be taken up again.
+func opening(message model.Message) model.Message {
+	const kept = 300
+	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls)
+	for i, call := range message.Calls {
+		if !json.Valid([]byte(call.Arguments)) {
+			message.Calls[i].Arguments = verdict.Clip(call.Arguments, kept)
+		}
+	}
+	return message
 }
 
 func (c *conversation) say(message model.Message) {

@@ -26,7 +26,7 @@ type Tool struct {
 // as text: return that as the result, or as an error about something that git
 // does not have. Any other error ends the job.
 func NewTool[A any](name, description string, run func(context.Context, A) (string, error)) Tool {
-	spec, err := describeTool[A](name, description)
+	spec, err := describeTool[A](name, description, nil)
 	if err != nil {
 		panic(err) // A is fixed at compile time, so any test of the tool meets this
 	}
@@ -43,7 +43,9 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 	}}
 }
 
-func describeTool[A any](name, description string) (model.Tool, error) {
+// describeTool bounds lists in the schema, because a server that enforces it then
+// stops a model that would repeat an item until its output runs out.
+func describeTool[A any](name, description string, lengths map[string]int) (model.Tool, error) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
 		reflect.TypeFor[verdict.Lens]():         enum(verdict.Lenses()...),
@@ -57,6 +59,10 @@ func describeTool[A any](name, description string) (model.Tool, error) {
 		return model.Tool{}, fmt.Errorf("describing the tool %s: %w", name, err)
 	}
 	plainTypes(schema)
+	boundCitations(schema)
+	for list, length := range lengths {
+		schema.Properties[list].MinItems, schema.Properties[list].MaxItems = &length, &length
+	}
 	encoded, err := json.Marshal(schema)
 	return model.Tool{Name: name, Description: description, Schema: encoded}, err
 }
@@ -81,5 +87,18 @@ func plainTypes(schema *jsonschema.Schema) {
 	plainTypes(schema.Items)
 	for _, property := range schema.Properties {
 		plainTypes(property)
+	}
+}
+
+// boundCitations gives every list named "evidence" the limit that [Verify] keeps.
+func boundCitations(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	boundCitations(schema.Items)
+	for name, property := range schema.Properties {
+		if boundCitations(property); name == "evidence" {
+			property.MaxItems = new(maxCitations)
+		}
 	}
 }
