@@ -49,6 +49,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, saved := range map[string]string{
 		"UTF-16": wide, "ANSI": ansi,
 		"CRLF and a mark": "\uFEFF" + triageLine + "\r\n" + bugLine + "\r\n",
+		"an unknown fix":  strings.Replace(clean, `"abc"`, "null", 1),
 		"a list":          "[" + triageLine + ",\n" + bugLine + "]",
 		"loose values":    strings.NewReplacer(`"duplicate_of": 2`, `"duplicate_of": "#2"`, `"duplicate"`, `" Duplicate"`, "./src/", `src\\`).Replace(clean),
 	} {
@@ -89,6 +90,7 @@ func TestABadFileGetsItsLineAndCause(t *testing.T) {
 		with(`"number": 2, `, ""):        `c.jsonl:2: issue 1 of "others": there is no "number"`,
 		report:                           `c.jsonl has no report with "duplicate_of"`,
 		report + `{"number": 2}`:         "c.jsonl:2: the issue has no title",
+		with(`"verdict"`, `"veredict"`):  `c.jsonl:2: "truth" has no "verdict"`,
 		report + report:                  "c.jsonl:2: the report 1 is also on line 1",
 		report + bugLine:                 "c.jsonl:2: the file mixes",
 		report + `{"number": 2, "title": "Two", "duplicate_of": 3}`: `c.jsonl:2: "duplicate_of" is 3, which is no older report`,

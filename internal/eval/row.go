@@ -36,11 +36,12 @@ func (r row) isReport() bool {
 }
 
 type label struct {
-	Verdict     string      `json:"verdict"`
-	Files       []string    `json:"files"`
-	FixedBy     string      `json:"fixed_by"`
-	FixedAt     string      `json:"fixed_at"`
-	DuplicateOf issueNumber `json:"duplicate_of"`
+	Verdict string   `json:"verdict"`
+	Files   []string `json:"files"`
+	FixedBy string   `json:"fixed_by"`
+	// FixedAt only has to be there: a null stands for a fix whose commit is unknown.
+	FixedAt     json.RawMessage `json:"fixed_at"`
+	DuplicateOf issueNumber     `json:"duplicate_of"`
 }
 
 // caseID is a string or a number.
@@ -125,7 +126,7 @@ func (l label) toTruth(in Input) (Truth, error) {
 		t.Files = append(t.Files, path.Clean(strings.ReplaceAll(strings.TrimSpace(file), `\`, "/")))
 	}
 	switch {
-	case t.Verdict == "" && l.FixedAt == "":
+	case t.Verdict == "" && l.FixedAt == nil:
 		return t, errors.New(`"truth" has no "verdict"; add one, or "fixed_at" for a bug that a later commit fixed`)
 	case t.Verdict == "":
 		t.Verdict, t.Implied = verdict.Confirmed, true
