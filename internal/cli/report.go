@@ -32,7 +32,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.request.Where.Repo, "repo", "R", "", "the repository that was swept, as `[HOST/]OWNER/REPO`")
 	flags.StringVarP(&f.request.Where.Dir, "dir", "C", "", "its clone in `DIR`, bare or not (default: the current one)")
-	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`; .html, .csv, .json, .md or .txt chooses the format")
+	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`, or - for stdout; its extension chooses the format")
 	choice[reportFormat]{allowed: []reportFormat{reportText, reportHTML, reportCSV}, one: &f.format}.register(cmd, "format", "a summary, a web page or a table")
 	f.output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
@@ -81,7 +81,7 @@ so it needs no engine, no model and no GitHub.`,
 			if len(args) > 0 {
 				flags.request.Run = args[0]
 			}
-			if flags.file == "-" {
+			if flags.file == "-" || flags.file == "/dev/stdout" { // which may be a file open for appending
 				flags.file = ""
 			}
 			if err := flags.inferFormat(); err != nil {

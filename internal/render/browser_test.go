@@ -27,19 +27,24 @@ import (
 // patience only ends a test that hangs.
 const patience = 3 * time.Minute
 
-// findBrowser skips the test where there is none, or fails it when CI=true.
-func findBrowser(t *testing.T) string {
+// lacking skips the test, or fails it when CI=true.
+func lacking(t *testing.T, reason string) {
 	t.Helper()
-	for _, name := range []string{os.Getenv("SKEPTIC_TEST_BROWSER"), "chromium", "google-chrome", "chromium-browser"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const reason = "neither chromium nor google-chrome is on PATH; install one, or name it in SKEPTIC_TEST_BROWSER"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
+}
+
+// findBrowser passes over a snap, which cannot read the test's files.
+func findBrowser(t *testing.T) string {
+	t.Helper()
+	for _, name := range []string{os.Getenv("SKEPTIC_TEST_BROWSER"), "chromium", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil && !strings.HasPrefix(path, "/snap/") {
+			return path
+		}
+	}
+	lacking(t, "PATH has no chromium or google-chrome outside a snap; install one, or name it in SKEPTIC_TEST_BROWSER")
 	return ""
 }
 
@@ -53,7 +58,9 @@ func startBrowser(t *testing.T) context.Context {
 	t.Cleanup(stop)
 	browser, quit := chromedp.NewContext(allocator)
 	t.Cleanup(quit)
-	require.NoError(t, chromedp.Do(browser))
+	if err := chromedp.Do(browser); err != nil {
+		lacking(t, "the browser does not start: "+err.Error())
+	}
 	return browser
 }
 
