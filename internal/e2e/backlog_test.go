@@ -114,7 +114,9 @@ func TestARunAtTheGateGivesUpItsPlace(t *testing.T) {
 	require.Equal(t, verdict.Layer2Waiting, first[3].Layer2.State)
 	require.Empty(t, w.runLogs())
 
-	w.run("approve", first[3].Run).exits(0)
+	answer := []string{"approve", first[3].Run, "--plan", first[3].Layer2.PlanDigest}
+	require.Contains(t, w.run("report", "--format", "html").exits(0).stdout, ">skeptic "+strings.Join(answer, " ")+"<")
+	w.run(answer...).exits(0)
 	require.Equal(t, verdict.Confirmed, w.run("show", w.sweepID(), "--json").exits(0).swept()[3].Verdict, "a run outlives its sweep")
 	second := w.run(command...).exits(5).swept()
 	require.Equal(t, first[2].Layer2, second[2].Layer2, "the run that waits is found, not started again")

@@ -11,7 +11,7 @@ import (
 // Action is the kind of thing that a maintainer should do about an issue.
 type Action string
 
-// The actions. [Actions] gives their order.
+// The actions, the most pressing first.
 const (
 	ActionApprove     Action = "approve"      // a plan waits at the gate, and will expire
 	ActionFixCritical Action = "fix-critical" // confirmed, in a critical domain
@@ -43,15 +43,6 @@ var agenda = []advice{
 	{ActionDecide, "Decide or answer", "Feature requests and questions."},
 	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
 	{ActionWait, "Not verified yet", "The sweep has not reached these."},
-}
-
-// Actions lists the actions, the most pressing first.
-func Actions() []Action {
-	actions := make([]Action, len(agenda))
-	for i, a := range agenda {
-		actions[i] = a.Action
-	}
-	return actions
 }
 
 func (a Action) rank() int {

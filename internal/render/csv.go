@@ -70,21 +70,29 @@ func fixOf(e Entry) verdict.Fix {
 	return *e.FixedBy
 }
 
+const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
+
 var (
 	// formula also looks after a semicolon, where many locales start a cell.
 	formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠])`)
-	// numeric is text that a spreadsheet would rewrite, as 1.10 to 1.1.
-	numeric = regexp.MustCompile(`^\d[\d.,/: %-]*([eE]\+?\d+)?$`)
+	// convertible is text that a spreadsheet would take for a number, a date, a
+	// truth value or an error, and rewrite, as 1.10 to 1.1.
+	convertible = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+		`[(.\p{Sc} ]*\d[\d.,/: %)\p{Sc}-]*(e[+-]?\d+|[ap]m)?`,
+		month + `[ -]?\d[\d, -]*`,
+		`\d+[ -]` + month + `[\d, -]*`,
+		`true|false|#n/a|#[a-z/0]+[!?]`,
+	}, "|") + `)$`)
 )
 
-// textCell keeps text from being read as a formula or a number. It always quotes,
+// textCell keeps text from being read as a formula or a value. It always quotes,
 // which encoding/csv cannot, since importers split bare text at semicolons too.
 func textCell[T ~string](value T) string {
 	text := formula.ReplaceAllString(prose(value).plain(), "$1'$2")
 	switch {
 	case text == "":
 		return ""
-	case numeric.MatchString(text):
+	case convertible.MatchString(text):
 		text = "'" + text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
