@@ -50,6 +50,9 @@ func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, 
 	switch status := info.GetStatus(); {
 	case status == enumspb.WORKFLOW_EXECUTION_STATUS_COMPLETED:
 		r.Status, key = verdict.StatusVerified, store.ResultKey(run)
+	case info == nil:
+		r.Status, r.Error = verdict.StatusFailed, "Temporal no longer has its run"
+		return r, nil
 	case status != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING:
 		r.Status, r.Error = verdict.StatusFailed, "its run ended with no verdict: "+status.String()
 		return r, nil

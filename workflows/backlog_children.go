@@ -71,7 +71,11 @@ func (s *sweep) makeRound(ctx workflow.Context) error {
 	if s.adopted = false; due {
 		s.round = nil
 	}
-	if silent := s.State.Silent(workflow.Now(ctx)); len(silent) > 0 {
+	// The lookup of a run that has not started would find none, or an earlier one.
+	silent := slices.DeleteFunc(s.State.Silent(workflow.Now(ctx)), func(task backlog.Task) bool {
+		return slices.ContainsFunc(s.starting, func(child starting) bool { return child.issue == task.Issue })
+	})
+	if len(silent) > 0 {
 		var found []backlog.Report
 		if err := s.insist(ctx, "Look up the runs that have not reported", steps.Reconcile, silent, &found); err != nil {
 			return err
