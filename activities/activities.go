@@ -39,7 +39,7 @@ type Activities struct {
 	Drafts string
 
 	sandboxes memo.Memo[*sandbox.Sandbox]
-	subjects  memo.Memo[*subject]
+	subjects  memo.Cache[*subject]
 	pools     memo.Memo[*pool.Pool]
 	pacers    memo.Memo[*pacer]
 }

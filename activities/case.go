@@ -114,29 +114,35 @@ func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
 	if err := a.fits(c); err != nil {
 		return nil, err
 	}
-	return a.subjects.Get(c.Run+c.Source.Dir, func() (*subject, error) {
-		s := &subject{}
-		if err := a.stored(ctx, store.IssueKey(c.Run, c.Issue), &s.issue); err != nil {
-			return nil, err
-		}
-		if err := a.stored(ctx, c.Config, &s.config); err != nil {
-			return nil, err
-		}
-		var err error
-		if s.view, err = a.Clones.View(ctx, c.Source); err != nil {
-			return nil, err
-		}
-		s.options = intake.Options{Host: c.Source.Host, Repo: c.Source.Repo}
-		if strings.Contains(s.issue.Body, "<!--") {
-			if s.options.Templates, err = issueTemplates(ctx, s.view); err != nil {
-				return nil, err
-			}
-		}
-		s.report = intake.Read(s.issue, s.options)
-		s.source = evidence.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
+	key := subjectKey(store.IssueKey(c.Run, c.Issue), c.Source)
+	if s, ok := a.subjects.Get(key); ok {
 		return s, nil
-	})
+	}
+	s := &subject{}
+	if err := a.stored(ctx, store.IssueKey(c.Run, c.Issue), &s.issue); err != nil {
+		return nil, err
+	}
+	if err := a.stored(ctx, c.Config, &s.config); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.view, err = a.Clones.View(ctx, c.Source); err != nil {
+		return nil, err
+	}
+	s.options = intake.Options{Host: c.Source.Host, Repo: c.Source.Repo}
+	if strings.Contains(s.issue.Body, "<!--") {
+		if s.options.Templates, err = issueTemplates(ctx, s.view); err != nil {
+			return nil, err
+		}
+	}
+	s.report = intake.Read(s.issue, s.options)
+	s.source = evidence.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
+	// Counted so, the cache has room for 240 ordinary subjects or for 3 of any size.
+	a.subjects.Add(key, s, min(max(4*s.issue.Size(), 64<<10), 4<<20))
+	return s, nil
 }
+
+func subjectKey(issueKey string, source verdict.Source) string { return issueKey + " " + source.Dir }
 
 // stored reads what the command that started the run put in the store.
 func (a *Activities) stored(ctx context.Context, key string, value any) error {

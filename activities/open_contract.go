@@ -110,6 +110,10 @@ func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, globs
 	}
 	b.Source = evidence.Source{View: b.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
 	for _, key := range truth.Issues {
+		if s, ok := a.subjects.Get(subjectKey(key, truth.Source)); ok {
+			b.Source.Issues[s.issue.Number] = s.report
+			continue
+		}
 		var issue verdict.Issue
 		if err := a.stored(ctx, key, &issue); err != nil {
 			return b, err

@@ -54,27 +54,35 @@ func scan(ctx context.Context, view *gitrepo.View, entries []gitrepo.Entry, prob
 	if err != nil {
 		return err
 	}
-	// Copies of a file are read with the first.
+	open := func(file code) []*probe {
+		return filter(probes, func(p *probe) bool { return index.mayImprove(file, p) })
+	}
+	read := func(probes []*probe, entries ...gitrepo.Entry) error {
+		return eachFile(ctx, view.Repo, entries, func(name string, content []byte) {
+			for _, p := range probes {
+				p.read(name, content)
+			}
+		})
+	}
+	files = slices.DeleteFunc(files, func(file code) bool { return !index.mayImprove(file, probes...) })
+	if slices.ContainsFunc(files, func(file code) bool { return file.known == nil }) {
+		entries = nil
+		for _, file := range files {
+			entries = append(entries, file.Entry)
+		}
+		return read(probes, entries...)
+	}
+	// Copies of a file are read with the first, as in one pass over them all.
 	first := map[string]int{}
-	files = filter(files, func(file code) bool {
-		return slices.ContainsFunc(probes, func(p *probe) bool { return index.mayImprove(file, p) })
-	})
 	for i, file := range slices.Backward(files) {
 		first[file.ID] = i
 	}
 	slices.SortStableFunc(files, func(a, b code) int { return first[a.ID] - first[b.ID] })
 	for _, file := range files {
-		open := filter(probes, func(p *probe) bool { return index.mayImprove(file, p) })
-		if len(open) == 0 {
-			continue
-		}
-		err := eachFile(ctx, view.Repo, []gitrepo.Entry{file.Entry}, func(name string, content []byte) {
-			for _, p := range open {
-				p.read(name, content)
+		if probes := open(file); len(probes) > 0 {
+			if err := read(probes, file.Entry); err != nil {
+				return err
 			}
-		})
-		if err != nil {
-			return err
 		}
 	}
 	return nil

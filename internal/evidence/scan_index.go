@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/memo"
@@ -15,6 +16,9 @@ import (
 // maxClues bounds an index at about 50 MB. Files that it has no room for are
 // read for every report.
 const maxClues = 4 << 20
+
+// scansBeforeIndex keeps a run of one issue from paying for an index.
+const scansBeforeIndex = 4
 
 // codeIndexes are those of the views last searched.
 var codeIndexes = memo.Memo[*codeIndex]{Size: 2}
@@ -26,6 +30,7 @@ type codeIndex struct {
 	paths map[string]*pathClues
 	// clues counts what is kept, a version or a path as several.
 	clues int
+	scans atomic.Int64
 }
 
 type pathClues struct {
@@ -98,7 +103,7 @@ func (x *codeIndex) code(ctx context.Context, repo *gitrepo.Repo, entries []gitr
 	x.mu.RLock()
 	files, whole := x.known(entries)
 	x.mu.RUnlock()
-	if whole {
+	if x.scans.Add(1) <= scansBeforeIndex || whole {
 		return files, nil
 	}
 	x.mu.Lock()
@@ -172,11 +177,18 @@ func (p *pathClues) learn(content []byte) int {
 	return len(p.clues) - before
 }
 
-// mayImprove reports whether file may have a line that fits p better than its best.
-func (x *codeIndex) mayImprove(file code, p *probe) bool {
+// mayImprove reports whether file may have a line that fits one of probes better
+// than its best.
+func (x *codeIndex) mayImprove(file code, probes ...*probe) bool {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return slices.ContainsFunc(p.needs(p.best.score), func(all []clue) bool {
-		return file.known == nil || !slices.ContainsFunc(all, func(c clue) bool { _, ok := file.known.clues[c]; return !ok })
-	})
+	lacks := func(c clue) bool { _, ok := file.known.clues[c]; return !ok }
+	for _, p := range probes {
+		for _, all := range p.needs(p.best.score) {
+			if file.known == nil || !slices.ContainsFunc(all, lacks) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -72,7 +72,7 @@ type folded struct {
 
 // foldedFiles are kept by the hash of their content, since each citation of a
 // file is read several times.
-var foldedFiles = memo.NewCache[folded](16 << 20)
+var foldedFiles = memo.Cache[folded]{Limit: 8 << 20}
 
 func newFolded(content []byte) folded {
 	sum := sha256.Sum256(content)

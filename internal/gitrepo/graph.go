@@ -27,8 +27,6 @@ const (
 	maxMessageBytes = 32 << 20
 )
 
-const answerCacheBytes = 4 << 20
-
 var errTooLarge = errors.New("too large to keep in memory")
 
 // rented is a value that is loaded once it has been wanted often enough.
@@ -77,7 +75,8 @@ type graph struct {
 	messages string
 	ends     []int
 	// said has the commits that hold a text, and ranges those that a walk yields.
-	said, ranges *memo.Cache[[]int32]
+	said, ranges memo.Cache[[]int32]
+	counts       memo.Cache[int]
 	changes      rented[changes]
 }
 
@@ -104,10 +103,8 @@ func loadGraph(ctx context.Context, view *View) (*graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &graph{
-		view: view, places: map[string]int32{},
-		said: memo.NewCache[[]int32](answerCacheBytes), ranges: memo.NewCache[[]int32](answerCacheBytes),
-	}
+	g := &graph{view: view, places: map[string]int32{}}
+	g.said.Limit, g.ranges.Limit, g.counts.Limit = 1<<20, 8<<20, 1<<20
 	var messages strings.Builder
 	err = view.Repo.stream(ctx, tips, append(logArgs(), "--topo-order", "--reverse"), func(out *bufio.Reader) error {
 		for len(g.commits) < maxGraphCommits && messages.Len() < maxMessageBytes {
@@ -161,7 +158,7 @@ func kept(cache *memo.Cache[[]int32], key string, list func() []int32) []int32 {
 func (g *graph) saying(texts []string) []bool {
 	marks := make([]bool, len(g.commits))
 	for _, text := range texts {
-		for _, c := range kept(g.said, text, func() []int32 { return g.holding(lowerASCII(text)) }) {
+		for _, c := range kept(&g.said, text, func() []int32 { return g.holding(lowerASCII(text)) }) {
 			marks[c] = true
 		}
 	}
@@ -181,9 +178,20 @@ func (g *graph) holding(text string) (places []int32) {
 
 // between returns the ancestors of from that are none of not, newest first.
 func (g *graph) between(from, not []string) []int32 {
-	return kept(g.ranges, fmt.Sprint(from, not), func() []int32 {
-		return slices.AppendSeq(make([]int32, 0, len(g.commits)), g.newWalk(LogQuery{From: from, Not: not}).commits)
+	return kept(&g.ranges, fmt.Sprint(from, not), func() []int32 {
+		return slices.Collect(g.newWalk(LogQuery{From: from, Not: not}).commits)
 	})
+}
+
+func (g *graph) count(from, to string) int {
+	count, ok := g.counts.Get(from + to)
+	if !ok {
+		for range g.newWalk(LogQuery{From: []string{to}, Not: []string{from}}).commits {
+			count++
+		}
+		g.counts.Add(from+to, count, 0)
+	}
+	return count
 }
 
 // descendants marks commit and those that descend from it, up to the place last.

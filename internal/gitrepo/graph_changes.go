@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -62,24 +63,24 @@ func (r *Repo) knownTree(commit string) *Tree {
 		return nil
 	}
 	c := g.changes.value.Load()
-	place, ok := g.places[commit]
+	last, ok := g.places[commit]
 	if c == nil || !ok {
 		return nil
 	}
 	onLine := make([]bool, len(g.commits))
-	for onLine[place] = true; len(g.parents[place]) > 0; onLine[place] = true {
-		place = g.parents[place][0]
+	onLine[last] = true
+	for at := last; len(g.parents[at]) > 0; onLine[at] = true {
+		at = g.parents[at][0]
 	}
 	tree := &Tree{}
 	for _, name := range c.paths {
-		for _, e := range slices.Backward(c.edits[name]) {
-			if !onLine[e.commit] {
-				continue
-			}
-			if e.to != nil {
-				tree.Entries = append(tree.Entries, Entry{Path: name, Mode: e.to.mode, ID: e.to.id})
-			}
-			break
+		edits := c.edits[name]
+		i := sort.Search(len(edits), func(i int) bool { return edits[i].commit > last }) - 1
+		for i >= 0 && !onLine[edits[i].commit] {
+			i--
+		}
+		if i >= 0 && edits[i].to != nil {
+			tree.Entries = append(tree.Entries, Entry{Path: name, Mode: edits[i].to.mode, ID: edits[i].to.id})
 		}
 	}
 	return tree

@@ -153,7 +153,7 @@ func (r *Repo) Count(ctx context.Context, from, to string) (int, error) {
 		return 0, err
 	}
 	if g := r.graphOf(ctx, from, to); g != nil {
-		return len(g.between([]string{to}, []string{from})), nil
+		return g.count(from, to), nil
 	}
 	out, err := r.git(ctx, "rev-list", "--count", to, "^"+from)
 	if err != nil {

@@ -36,7 +36,7 @@ type Repo struct {
 	shallow bool
 	trees   memo.Memo[*Tree]
 	views   memo.Memo[*View]
-	blobs   *memo.Cache[[]byte]
+	blobs   memo.Cache[[]byte]
 	// cats holds the process that answers for single objects, or nil with none
 	// running. Whoever takes it out has it to itself.
 	cats chan *cat
@@ -58,7 +58,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
 	}
 	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	r := &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true", blobs: memo.NewCache[[]byte](blobCacheBytes), cats: make(chan *cat, 1)}
+	r := &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true", blobs: memo.Cache[[]byte]{Limit: blobCacheBytes}, cats: make(chan *cat, 1)}
 	r.cats <- nil
 	return r, nil
 }

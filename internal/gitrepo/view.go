@@ -33,7 +33,7 @@ type View struct {
 
 	merged memo.Memo[[]Tag]
 	// visible has the commits that hashes, whole or short, were found to name.
-	visible *memo.Cache[string]
+	visible memo.Cache[string]
 }
 
 const visibleCacheBytes = 1 << 20
@@ -50,7 +50,7 @@ func (r *Repo) At(ctx context.Context, commit string) (*View, error) {
 			return nil, err
 		}
 		tags, err := r.visibleTags(ctx, head)
-		return &View{Repo: r, Head: head, Tree: tree, Tags: tags, visible: memo.NewCache[string](visibleCacheBytes)}, err
+		return &View{Repo: r, Head: head, Tree: tree, Tags: tags, visible: memo.Cache[string]{Limit: visibleCacheBytes}}, err
 	})
 	if err == nil {
 		r.latest.Store(view)

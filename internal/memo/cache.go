@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -8,10 +9,13 @@ import (
 )
 
 // Cache keeps the values last used, up to a total size. Unlike a [Memo] it suits
-// values that differ much in size. It is safe for concurrent use.
+// values that differ much in size. The zero value is ready, and it is safe for
+// concurrent use.
 type Cache[T any] struct {
+	// Limit is how many bytes are kept; 0 means 16 MiB.
+	Limit int
+
 	mu      sync.Mutex
-	limit   int
 	total   int
 	entries *simplelru.LRU[string, sized[T]]
 }
@@ -24,16 +28,18 @@ type sized[T any] struct {
 // overhead is about what the cache itself spends on an entry.
 const overhead = 200
 
-// NewCache returns a cache of at most limit bytes.
-func NewCache[T any](limit int) *Cache[T] {
-	c := &Cache[T]{limit: limit}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ string, gone sized[T]) { c.total -= gone.bytes }) // fails only for a size below 1
-	return c
+const defaultLimit = 16 << 20
+
+func (c *Cache[T]) lock() {
+	c.mu.Lock()
+	if c.entries == nil {
+		c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ string, gone sized[T]) { c.total -= gone.bytes }) // fails only for a size below 1
+	}
 }
 
 // Get returns the value kept for key, if there is one.
 func (c *Cache[T]) Get(key string) (T, bool) {
-	c.mu.Lock()
+	c.lock()
 	defer c.mu.Unlock()
 	e, ok := c.entries.Get(key)
 	return e.value, ok
@@ -41,13 +47,14 @@ func (c *Cache[T]) Get(key string) (T, bool) {
 
 // Add keeps a value of so many bytes, unless it alone is over the limit.
 func (c *Cache[T]) Add(key string, value T, bytes int) {
-	c.mu.Lock()
+	c.lock()
 	defer c.mu.Unlock()
-	if bytes += len(key) + overhead; bytes > c.limit || c.entries.Contains(key) {
+	limit := cmp.Or(c.Limit, defaultLimit)
+	if bytes += len(key) + overhead; bytes > limit || c.entries.Contains(key) {
 		return
 	}
 	c.entries.Add(key, sized[T]{value, bytes})
-	for c.total += bytes; c.total > c.limit; {
+	for c.total += bytes; c.total > limit; {
 		c.entries.RemoveOldest()
 	}
 }

@@ -26,3 +26,16 @@ func TestComputesOnceAndKeepsNoFailure(t *testing.T) {
 	require.Equal(t, 1, computed)
 	require.Equal(t, []int{7, 7, 7, 7, 7, 7, 7, 7}, values)
 }
+
+func TestACacheDropsWhatWasUsedLongestAgo(t *testing.T) {
+	c := memo.Cache[string]{Limit: 25_000}
+	c.Add("old", "o", 10_000)
+	c.Add("idle", "i", 10_000)
+	c.Get("old")
+	c.Add("new", "n", 10_000)
+	c.Add("huge", "h", 30_000)
+	for key, want := range map[string]string{"old": "o", "idle": "", "new": "n", "huge": ""} {
+		got, ok := c.Get(key)
+		require.Equal(t, []any{want, want != ""}, []any{got, ok}, key)
+	}
+}
