@@ -132,6 +132,37 @@ func TestHistoryInMemoryAnswersAsGitDoes(t *testing.T) {
 	require.Greater(t, inMemory, histories*questions/2)
 }
 
+func TestAShallowCloneThatIsDeepenedShowsItsNewHistory(t *testing.T) {
+	ctx, origin, dir := t.Context(), t.TempDir(), t.TempDir()
+	git := func(args ...string) {
+		cmd := command(ctx, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL=file")
+		_, err := output(ctx, cmd)
+		require.NoError(t, err)
+	}
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	git("init", "-q", origin)
+	git("-C", origin, "commit", "-q", "--allow-empty", "-m", "first")
+	git("-C", origin, "commit", "-q", "--allow-empty", "-m", "second")
+	git("clone", "-q", "--depth=1", "file://"+origin, dir)
+	repo, err := Open(ctx, dir)
+	require.NoError(t, err)
+	head, err := repo.Resolve(ctx, "HEAD")
+	require.NoError(t, err)
+	_, err = repo.At(ctx, head)
+	require.NoError(t, err)
+	for range questionsBeforeGraph {
+		repo.graphOf(ctx, head)
+	}
+
+	git("-C", dir, "fetch", "-q", "--unshallow")
+	commits, err := repo.Log(ctx, LogQuery{From: []string{head}})
+	require.NoError(t, err)
+	require.Len(t, commits, 2)
+}
+
 func BenchmarkLogOfFilesSinceACommit(b *testing.B) {
 	dir, hashes := tangled(b, rand.New(rand.NewPCG(1, 1)), 2000)
 	slow, fast := twins(b, dir, hashes)
