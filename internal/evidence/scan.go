@@ -212,16 +212,16 @@ func symbolProbe(p project, owner, name string) *probe {
 	}
 	return &probe{needles: []string{name}, needs: needs, score: func(file string, content []byte, line string) int {
 		at := wordIndexes(line, name)
-		if len(at) == 0 || commentLine.MatchString(line) {
+		if len(at) == 0 {
 			return 0
 		}
 		before := line[:at[0]]
 		declares := before == "" && sourceFile.MatchString(file) || mayDeclare(before) && declaring.MatchString(before)
 		switch {
-		case !declares && ours:
-			return used
-		case !declares:
+		case !declares && !ours, commentLine.MatchString(line):
 			return 0
+		case !declares:
+			return used
 		case owner != "" && (strings.Contains(before, owner) || bytes.Contains(content, []byte("class "+owner)) || bytes.Contains(content, []byte("struct "+owner))):
 			return definedThere
 		case !ours && len(wordIndexes(file, owner)) == 0:
@@ -261,6 +261,9 @@ func messageProbe(message string) *probe {
 		eachGapClue([]byte(pair), func(c clue) { clues[i] = append(clues[i], c) })
 	}
 	return &probe{needles: pairs, needs: func(int) [][]clue { return clues }, score: func(_ string, _ []byte, line string) int {
+		if !strings.ContainsAny(line, "\"'`") {
+			return 0
+		}
 		best := 0
 		for _, text := range literal.FindAllString(line, -1) {
 			best = max(best, printed(text[1:len(text)-1], message))
