@@ -26,8 +26,12 @@ const (
 
 func main() {
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(signalled, func() {
+		stop() // first, so that a second signal ends the process at once
+		cancel()
+	})
 	err := run(ctx, os.Args[1:])
 	if err == nil || errors.Is(err, pflag.ErrHelp) || ctx.Err() != nil {
 		return

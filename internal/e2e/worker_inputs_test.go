@@ -52,11 +52,12 @@ func TestAWorkerClonesWhatItLacks(t *testing.T) {
 	unpushed := waiting()
 	require.NoError(t, os.RemoveAll(w.repo.Dir))
 
-	w.joinWorker()
+	worker := w.joinWorker()
 
 	require.Equal(t, verdict.Confirmed, pushed.wait().exits(0).record().Verdict)
 	require.Contains(t, unpushed.wait().exits(4).stderr, "push it")
 	require.Regexp(t, `(?s)the worker could not clone acme/unknown.*GH_TOKEN`, unknown.wait().exits(4).stderr)
+	require.Contains(t, worker.get("/metrics"), `skeptic_step_failures_total{retried="false",step="ReadIssue",type="Unreachable"} 1`+"\n")
 }
 
 func TestWorkersWithOtherModelsGiveNoResult(t *testing.T) {

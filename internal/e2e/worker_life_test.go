@@ -104,6 +104,7 @@ func TestAWorkerFinishesItsStepsOnSIGTERM(t *testing.T) {
 	figures := second.get("/metrics")
 	require.Contains(t, figures, `skeptic_verdicts_total{verdict="confirmed"} 1`+"\n")
 	require.Contains(t, figures, fmt.Sprintf(`skeptic_model_calls_total{model="careful",result="ok"} %d`+"\n", len(requestsOf(server, "skeptic"))))
+	require.Regexp(t, `skeptic_model_tokens_total\{direction="input",model="careful"\} [1-9]`, figures)
 	eventually(t, "the SDK's figures are served", func() bool { return strings.Contains(second.get("/metrics"), "temporal_workflow_completed_total{") })
 }
 
@@ -120,6 +121,19 @@ func TestAStepThatOutlastsTheDrainGoesToAnotherWorker(t *testing.T) {
 	w.joinWorker()
 
 	requireNoRepeat(t, server, command.wait().exits(0).record())
+}
+
+func TestASecondSignalEndsTheDrain(t *testing.T) {
+	t.Parallel()
+	stalled := stallAt(t, "check")
+	w, _ := newWorld(t).onCluster(idleEngine(t)).withModel("careful", stalled.answer)
+	worker := w.joinWorker("--drain", "1h")
+	stalled.holds(w.start(w.meanCommand()...))
+
+	worker.terminate()
+	worker.interrupt()
+
+	require.Equal(t, syscall.SIGINT, worker.cmd.ProcessState.Sys().(syscall.WaitStatus).Signal())
 }
 
 func TestBuildsWaitForAScratchWorkerAndKeepToItsLimit(t *testing.T) {
