@@ -117,7 +117,12 @@ func (w *world) startServe() (*process, string) {
 	w.t.Helper()
 	p := w.start("serve", "--ui-port", "0")
 	p.says("Serving until")
-	_, rest, _ := strings.Cut(p.stdout.String(), "Temporal server: ")
+	var rest string
+	// The two streams are copied apart, so this one may lag.
+	eventually(w.t, "serve prints its address", func() bool {
+		_, rest, _ = strings.Cut(p.stdout.String(), "Temporal server: ")
+		return strings.Contains(rest, "\n")
+	})
 	return p, strings.Fields(rest)[0]
 }
 
