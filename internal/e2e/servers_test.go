@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -16,11 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// needs skips the test unless all the programs are installed.
+// needs skips the test unless all the programs are installed. Where .ci/run has
+// installed them it sets SKEPTIC_TEST_SERVERS, and a missing one is a failure.
 func needs(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
+			require.Empty(t, os.Getenv("SKEPTIC_TEST_SERVERS"), "%s is not on PATH", program)
 			t.Skipf("%s is not on PATH; conda-forge has temporal in temporalio-cli and weed in seaweedfs", program)
 		}
 	}
