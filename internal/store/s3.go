@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -20,9 +21,40 @@ import (
 	"gocloud.dev/blob/s3blob"
 )
 
-// answerTimeout is how long a server may take to begin its answer. The SDK sets
-// no limit, and a step that hangs goes on heartbeating.
-const answerTimeout = 30 * time.Second
+// longestSilence is how long a server may neither take nor send a byte. The SDK
+// sets no limit, and a step that hangs goes on heartbeating. A limit on the whole
+// request would cut off a large pool on a slow line.
+var longestSilence = 30 * time.Second
+
+// boundSilence makes every request through t fail once it stalls, at whatever stage.
+func boundSilence(t *http.Transport) {
+	dial, limit := t.DialContext, longestSilence
+	t.ResponseHeaderTimeout = limit
+	t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return impatientConn{conn, limit}, nil
+	}
+}
+
+// impatientConn moves both deadlines on at each call, since the transport waits
+// for the answer while it still sends the request.
+type impatientConn struct {
+	net.Conn
+	limit time.Duration
+}
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.limit)) // it fails only on a closed connection, as the read will
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.limit)) // as in Read
+	return c.Conn.Write(p)
+}
 
 // openS3 opens s3://BUCKET[/FOLDER][?PARAMETERS], and sends nothing. It makes the
 // client itself, because the library's opener ignores the folder.
@@ -60,7 +92,7 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 			o.Region = "us-east-1"
 		}
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
+			o.HTTPClient = client.WithTransportOptions(boundSilence)
 		}
 		o.Logger = logging.Nop{} // it warns on stderr of each object that comes without a checksum
 	})

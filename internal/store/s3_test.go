@@ -1,11 +1,14 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -75,4 +78,32 @@ func TestABadBucketURLIsRefusedBeforeAnyRequest(t *testing.T) {
 		require.ErrorContains(t, err, want, location)
 		require.NotContains(t, err.Error(), "hunter2")
 	}
+}
+
+func TestAnAnswerThatStallsIsAnError(t *testing.T) {
+	ownSettings(t)
+	store.SetLongestSilence(t, 200*time.Millisecond)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "1000")
+		fmt.Fprint(w, "<ListBucketResult>")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	s, err := store.Open(ctx, "s3://bucket?endpoint="+server.URL)
+	require.NoError(t, err)
+
+	_, err = s.Get(ctx, "key")
+	require.ErrorContains(t, err, "its server is up")
+	_, err = s.Keys(ctx, "sweeps/")
+	require.ErrorContains(t, err, "its server is up")
+	r, err := s.Range(ctx, "key", 0, -1)
+	if err == nil {
+		_, err = io.ReadAll(r)
+		_ = r.Close()
+	}
+	require.ErrorContains(t, err, "timeout")
+	require.NoError(t, ctx.Err())
 }

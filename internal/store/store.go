@@ -16,13 +16,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/aws/smithy-go"
 	"gocloud.dev/blob"
-	"gocloud.dev/blob/fileblob"
 	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 )
@@ -30,26 +30,31 @@ import (
 // ErrNotFound is wrapped by errors about a key that the store lacks.
 var ErrNotFound = fs.ErrNotExist
 
+// ErrDamaged is wrapped by errors about a key whose content cannot be decoded.
+var ErrDamaged = errors.New("damaged")
+
 // deletesAtOnce hides the two round trips that each takes on S3.
 const deletesAtOnce = 8
 
 // Store is a bucket. A write is seen whole or not at all.
 type Store struct {
 	bucket *blob.Bucket
+	// folder is empty for S3.
+	folder string
 }
 
 // Open opens a folder (a path, or a file:// URL) or an s3:// bucket.
 func Open(ctx context.Context, location string) (*Store, error) {
 	var bucket *blob.Bucket
+	var folder string
 	var err error
 	if dir := strings.TrimPrefix(location, "file://"); !strings.Contains(dir, "://") {
 		if dir != location {
 			dir, _, _ = strings.Cut(dir, "?")
 		}
-		// NoTempDir drafts a file beside its target, since a rename cannot cross file systems.
-		bucket, err = fileblob.OpenBucket(dir, &fileblob.Options{
-			CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite,
-		})
+		if folder, err = filepath.Abs(dir); err == nil {
+			bucket, err = openFolder(folder)
+		}
 	} else if scheme, _, _ := strings.Cut(location, "://"); scheme == "s3" {
 		bucket, err = openS3(ctx, location)
 	} else {
@@ -58,7 +63,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w; SKEPTIC_STORE must be a folder that can be written, or an s3:// URL", err)
 	}
-	return &Store{bucket}, nil
+	return &Store{bucket, folder}, nil
 }
 
 // Close releases the bucket.
@@ -146,7 +151,7 @@ func (s *Store) GetJSON(ctx context.Context, key string, value any) error {
 		return err
 	}
 	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s in the store is damaged (%w); run again with --fresh", key, err)
+		return fmt.Errorf("%s in the store is %w (%w); delete it, or repeat the command that wrote it with --fresh", key, ErrDamaged, err)
 	}
 	return nil
 }
@@ -170,6 +175,11 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 
 // Keys lists the keys that start with prefix, in order.
 func (s *Store) Keys(ctx context.Context, prefix string) ([]string, error) {
+	if s.folder != "" {
+		if err := listable(s.folder, prefix); err != nil {
+			return nil, describe(prefix, err)
+		}
+	}
 	var keys []string
 	objects := s.bucket.List(&blob.ListOptions{Prefix: prefix})
 	for {
@@ -209,6 +219,10 @@ func describe(key string, err error) error {
 		return nil
 	case gcerrors.Code(err) == gcerrors.NotFound:
 		return fmt.Errorf("store: %s: %w", key, ErrNotFound)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("store: %s: %w; every user of SKEPTIC_STORE must be able to read and write all of it, so give them one group and umask 002", key, err)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fmt.Errorf("store: %s: the answer stalled (%w); check SKEPTIC_STORE, and that its server is up", key, os.ErrDeadlineExceeded)
 	case errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", syscall.ENOSPC)
 	}

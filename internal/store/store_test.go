@@ -68,3 +68,43 @@ func TestAnUnknownBucketNamesTheSetting(t *testing.T) {
 	_, err := store.Open(t.Context(), "ftp://somewhere")
 	require.ErrorContains(t, err, "SKEPTIC_STORE")
 }
+
+func TestOnlyANewRootIsPrivate(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o002))
+	shared := filepath.Join(t.TempDir(), "shared")
+	require.NoError(t, os.Mkdir(shared, 0o770))
+	for root, mode := range map[string]os.FileMode{shared: 0o770, filepath.Join(t.TempDir(), "new"): 0o700} {
+		s, err := store.Open(t.Context(), root)
+		require.NoError(t, err)
+		require.NoError(t, s.Put(t.Context(), "a/key", nil))
+
+		for name, want := range map[string]os.FileMode{".": mode, "a": 0o775, "a/key": 0o664} {
+			info, err := os.Stat(filepath.Join(root, name))
+			require.NoError(t, err)
+			require.Equal(t, want, info.Mode().Perm(), name)
+		}
+	}
+}
+
+func TestAFolderThatCannotBeReadIsNotEmpty(t *testing.T) {
+	dir := t.TempDir()
+	s, err := store.Open(t.Context(), dir)
+	require.NoError(t, err)
+	require.NoError(t, os.Symlink("loop", filepath.Join(dir, "loop")))
+	_, err = s.Keys(t.Context(), "loop/")
+	require.ErrorIs(t, err, syscall.ELOOP)
+
+	t.Run("another user's", func(t *testing.T) {
+		if os.Geteuid() == 0 {
+			t.Skip("root reads every folder")
+		}
+		require.NoError(t, os.MkdirAll(filepath.Join(dir, "sweeps"), 0o700))
+		require.NoError(t, os.Mkdir(filepath.Join(dir, "sweeps", "theirs"), 0))
+		for _, prefix := range []string{"sweeps/", "sweeps/theirs/"} {
+			_, err = s.Keys(t.Context(), prefix)
+			require.ErrorContains(t, err, "umask")
+		}
+		_, err = s.Keys(t.Context(), "sweeps/mine")
+		require.NoError(t, err)
+	})
+}
