@@ -63,8 +63,9 @@ func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, 
 		return r, nil
 	}
 	var record verdict.Record
-	if err = a.Store.GetJSON(ctx, key, &record); errors.Is(err, store.ErrNotFound) {
-		r.Status, r.Error, err = verdict.StatusFailed, "its verdict is not in the store", nil
+	if err = a.Store.GetJSON(ctx, key, &record); errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
+		r.Status, r.Error = verdict.StatusFailed, "its verdict is missing from the store, or damaged"
+		return r, nil
 	}
 	r.Verdict, r.Tokens, r.PlanDigest = record.Verdict, record.Usage.Tokens(), record.Layer2.PlanDigest
 	return r, err

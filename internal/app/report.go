@@ -7,13 +7,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// ReportRequest names a sweep: by its run, or else the latest of a repository.
+// ReportRequest names a sweep: by its id or its name, or else the latest of a repository.
 type ReportRequest struct {
 	Where Where
 	Run   string
@@ -42,7 +43,7 @@ func (a *App) Report(ctx context.Context, req ReportRequest) (verdict.Report, er
 	if name == "" {
 		return verdict.Report{}, BadInput("%w%s", ErrNoSweep, missing)
 	}
-	return backlog.Ledger{Store: a.Store, Name: name}.Report(ctx)
+	return backlog.Ledger{Store: a.Store, Name: name}.Report(ctx, time.Now())
 }
 
 // Sweeps returns the ids of the sweeps in the store, the latest first.

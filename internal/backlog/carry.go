@@ -104,7 +104,7 @@ func (p *Planner) originalChanged(ctx context.Context, record verdict.Record) (b
 	if err != nil {
 		return false, err
 	}
-	then, err := optional[verdict.Issue](ctx, p.Store, store.IssueKey(record.Run, record.Original.Issue))
+	then, err := intact[verdict.Issue](ctx, p.Store, store.IssueKey(record.Run, record.Original.Issue))
 	return !reflect.DeepEqual(now, then), err
 }
 

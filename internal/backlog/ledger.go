@@ -106,9 +106,13 @@ func (l Ledger) read(ctx context.Context) (sweep stored, err error) {
 			sweep.Entries, err = entries, planErr
 		}
 	}
-	return sweep, errors.Join(err, forEach(ctx, len(sweep.Entries), func(ctx context.Context, i int) error {
+	return sweep, errors.Join(err, l.catchUpAll(ctx, sweep))
+}
+
+func (l Ledger) catchUpAll(ctx context.Context, sweep stored) error {
+	return forEach(ctx, len(sweep.Entries), func(ctx context.Context, i int) error {
 		return l.catchUp(ctx, &sweep.Entries[i], sweep.Sweep)
-	}))
+	})
 }
 
 // planned returns the batches with the outcomes kept so far.
@@ -149,7 +153,7 @@ func (l Ledger) catchUp(ctx context.Context, e *Entry, sweep verdict.Sweep) erro
 	if err != nil || earlier.of(e.Run).At.Before(sweep.Started) {
 		return err
 	}
-	record, err := optional[verdict.Record](ctx, l.Store, store.ResultKey(e.Run))
+	record, err := intact[verdict.Record](ctx, l.Store, store.ResultKey(e.Run))
 	if record.Run != "" {
 		e.Status, e.Verdict = verdict.StatusVerified, record.Verdict
 	}

@@ -26,7 +26,7 @@ type Reached struct {
 type lineage []Reached
 
 func readLineage(ctx context.Context, s *store.Store, name string) (lineage, error) {
-	return optional[lineage](ctx, s, store.LineageKey(name))
+	return intact[lineage](ctx, s, store.LineageKey(name))
 }
 
 // Remember adds a verdict to the lineage with that name. Of two added at once one

@@ -136,7 +136,7 @@ func (p *Planner) batch(ctx context.Context, n int, prepare func(context.Context
 
 func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err error) {
 	e.Swept = verdict.Swept{
-		Issue: issue.Number, Title: verdict.Clip(intake.Title(issue), 300), Labels: issue.Labels, CreatedAt: issue.CreatedAt,
+		Issue: issue.Number, Title: verdict.Clip(intake.Title(issue), 300), Labels: issue.Labels, CreatedAt: issue.CreatedAt, State: issue.State,
 		Status: verdict.StatusPending, Why: whyFresh,
 	}
 	if e.Run, e.Lineage, err = p.Identify(issue); err != nil || p.Fresh {
@@ -149,7 +149,7 @@ func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err
 	latest := earlier.nearest(e.Run, p.View.Head.Time)
 	var record verdict.Record
 	if latest.Run != "" {
-		if record, err = optional[verdict.Record](ctx, p.Store, store.ResultKey(latest.Run)); err != nil {
+		if record, err = intact[verdict.Record](ctx, p.Store, store.ResultKey(latest.Run)); err != nil {
 			return e, err
 		}
 	}

@@ -49,6 +49,15 @@ func optional[T any](ctx context.Context, s *store.Store, key string) (value T, 
 	return value, err
 }
 
+// intact is [optional] for what can be made again: a damaged value counts as none.
+func intact[T any](ctx context.Context, s *store.Store, key string) (none T, err error) {
+	value, err := optional[T](ctx, s, key)
+	if errors.Is(err, store.ErrDamaged) {
+		return none, nil
+	}
+	return value, err
+}
+
 // Sync brings the stored copy of a repository's issues up to date.
 type Sync struct {
 	Store      *store.Store

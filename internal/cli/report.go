@@ -67,7 +67,8 @@ func (sh *shell) reportCommand() *cobra.Command {
 		Use:   "report [RUN]",
 		Short: "Show a sweep as a summary, a web page or a table",
 		Long: `Show what a sweep of the backlog found, with what to do first at the top. With no
-RUN it is the repository's latest sweep, finished or not.
+RUN it is the repository's latest sweep, finished or not. An unfinished one names
+the last that finished.
 
 The web page is one file that loads nothing. The command only reads the store,
 so it needs no engine, no model and no GitHub.`,

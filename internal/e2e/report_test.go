@@ -11,6 +11,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/render"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -83,4 +84,22 @@ func TestReportsASweep(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, sheet, string(kept))
 	require.NoDirExists(t, engine)
+}
+
+func TestADamagedVerdictCostsOnlyItsIssue(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commitMean()
+	issues := `{"number": 1, "title": "It is slow", "state": "closed"}` + "\n" + `{"number": 2, "title": "It sometimes hangs"}`
+	sweep := []string{"backlog", "--from", w.file("issues.jsonl", issues), "--state", "all", "--json"}
+	damaged := w.run(sweep...).exits(0).swept()[2].Run
+	require.NoError(t, os.Truncate(filepath.Join(w.home, "store", store.ResultKey(damaged)), 40))
+	rows := func() string {
+		return w.run("report", "--jq", `.issues[] | "\(.issue) \(.state) \(.status) \(.action)"`).exits(0).stdout
+	}
+
+	require.Equal(t, "2 null failed retry\n1 closed verified none\n", rows())
+	w.run(sweep...).exits(0)
+	require.Equal(t, "2 null verified investigate\n1 closed carried none\n", rows())
+	require.Equal(t, 2, w.run("show", damaged, "--json").exits(0).record().Issue)
 }

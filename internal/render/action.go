@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,12 +18,14 @@ const (
 	ActionFixCritical Action = "fix-critical" // confirmed, in a critical domain
 	ActionClose       Action = "close"        // closable on what code read or ran
 	ActionFix         Action = "fix"          // confirmed
+	ActionReopen      Action = "reopen"       // closed, but a symptom holds
 	ActionReview      Action = "review"       // closable on a model's reading
 	ActionRetry       Action = "retry"        // failed
 	ActionLook        Action = "look"         // undecided, with something definite to follow up
 	ActionDecide      Action = "decide"       // a feature request or a question
 	ActionInvestigate Action = "investigate"  // undecided
 	ActionWait        Action = "wait"         // not verified yet
+	ActionNone        Action = "none"         // closed
 )
 
 // advice is how an action is put to a reader.
@@ -37,12 +40,14 @@ var agenda = []advice{
 	{ActionFixCritical, "Fix the critical bugs", "Confirmed, and they touch security, money, deployment or a schema."},
 	{ActionClose, "Close", "These rest on a run, or on a fact that code read."},
 	{ActionFix, "Schedule a fix", "The core symptom holds."},
+	{ActionReopen, "Consider reopening", "These are closed, but a symptom holds."},
 	{ActionReview, "Check, then close", "These rest on a model's reading, and nothing was run."},
 	{ActionRetry, "Sweep again", "These failed and have no verdict. The next sweep tries them again."},
-	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, or a commit names the issue."},
+	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, or a commit may have fixed it."},
 	{ActionDecide, "Decide or answer", "Feature requests and questions."},
 	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
 	{ActionWait, "Not verified yet", "The sweep has not reached these."},
+	{ActionNone, "Already closed", "No symptom of these was found to hold."},
 }
 
 func (a Action) rank() int {
@@ -57,6 +62,10 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionApprove
 	case s.Verdict == "":
 		return ActionWait
+	case s.Closed() && (s.Verdict == verdict.Confirmed || s.Verdict == verdict.NeedsEvidence && symptomHolds(r)):
+		return ActionReopen
+	case s.Closed():
+		return ActionNone
 	case s.Verdict == verdict.Confirmed && r.Domain.Critical():
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:
@@ -78,10 +87,14 @@ func symptomHolds(r *verdict.Record) bool {
 	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Symptom && c.Result == verdict.True })
 }
 
-// namingCommit returns the first lead whose message names the issue, or nil.
+// namesOnly is the reason of a lead that names the issue, with no caveat after it.
+var namesOnly = regexp.MustCompile(`^names #\d+$`)
+
+// namingCommit returns the oldest lead that names the issue and may be its fix, or
+// nil. Later ones tend to repeat the number, as the commit of a release does.
 func namingCommit(r *verdict.Record) *verdict.CommitLead {
-	for i, c := range r.Commits {
-		if strings.HasPrefix(c.Why, "names #") {
+	for i, c := range slices.Backward(r.Commits) {
+		if namesOnly.MatchString(c.Why) && !strings.HasPrefix(strings.ToLower(c.Subject), "revert") {
 			return &r.Commits[i]
 		}
 	}

@@ -35,6 +35,9 @@ type Briefing struct {
 	Duplicates verdict.List[DuplicateGroup] `json:"duplicates"`
 	// Previous is nil for a first sweep.
 	Previous *Comparison `json:"previous"`
+
+	// handle is what `skeptic report` finds this sweep by.
+	handle string
 }
 
 // Entry is one issue of a briefing.
@@ -79,12 +82,15 @@ const (
 
 // Comparison is what changed since the previous finished sweep.
 type Comparison struct {
-	Run     string    `json:"run"`
+	Run string `json:"run"`
+	// Name finds it although a later sweep has the same id.
+	Name    string    `json:"name"`
 	Commit  string    `json:"commit"`
 	Started time.Time `json:"started"`
 	New     int       `json:"new"`
 	Changed int       `json:"changed"`
-	// Gone are its issues that this sweep lacks: closed, or not selected.
+	// Gone are its issues that this sweep lacks: closed, or not selected. Only a
+	// finished sweep has any, since another may not have listed all of its own.
 	Gone verdict.List[verdict.Swept] `json:"gone"`
 }
 
@@ -101,7 +107,7 @@ func Brief(r verdict.Report) Briefing {
 	b := Briefing{
 		Format: verdict.Format, Run: s.Run, Repo: s.Repo, Host: s.Host, Commit: s.Commit, Layers: s.Layers,
 		Model: s.Model, State: s.State, Started: s.Started, Ended: s.Ended,
-		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses),
+		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), handle: cmp.Or(r.Name, s.Run),
 	}
 	src := b.source(s.Commit)
 	for _, swept := range s.Issues {
@@ -118,6 +124,10 @@ func Brief(r verdict.Report) Briefing {
 	b.Duplicates = duplicateGroups(b.Issues)
 	if r.Previous != nil {
 		b.Previous = compare(b.Issues, *r.Previous)
+		b.Previous.Name = r.PreviousName
+		if s.State != verdict.SweepFinished {
+			b.Previous.Gone = nil
+		}
 	}
 	slices.SortFunc(b.Issues, morePressing)
 	return b
@@ -150,6 +160,13 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 	switch commit := namingCommit(r); {
 	case e.Action == ActionApprove:
 		e.PlanDigest, e.Deadline = r.Layer2.PlanDigest, r.Layer2.Deadline
+		e.advise(fmt.Sprintf("Read the plan, then answer with `%s` or `skeptic deny %s`.", approveLine(e), shellWord(e.Run)))
+	case e.Action == ActionReopen:
+		e.advise("It is closed, but a symptom holds: see whether that was meant.")
+	case e.Action == ActionNone:
+		e.advise("Nothing: it is closed.")
+	case e.Error == verdict.PlanExpired:
+		e.Next = "Its plan expired; sweep again."
 	case e.Action == ActionRetry:
 		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")
 	case e.Action == ActionWait:
@@ -160,16 +177,31 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 	return e
 }
 
+// advise replaces the record's own advice, which the page shows among the findings.
+func (e *Entry) advise(next string) { e.Next, e.record.Next = next, next }
+
 // Shortfall says how far a sweep got and how to go on, or is empty if it finished.
 func (b Briefing) Shortfall() string {
 	left := fmt.Sprintf("with %s of %s not verified", thousands(b.Statuses[verdict.StatusPending]), amount(len(b.Issues), "issue").plain())
-	switch b.State {
-	case verdict.SweepFinished:
-		return ""
-	case verdict.SweepCancelled:
-		return "This sweep was cancelled " + left + ". `skeptic backlog` starts another."
+	if len(b.Issues) == 0 {
+		left = "with no issue listed"
 	}
-	return "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
+	var said string
+	switch {
+	case b.State == verdict.SweepFinished:
+		return ""
+	case b.State != verdict.SweepCancelled:
+		said = "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
+	case b.Statuses[verdict.StatusPending]+b.Statuses[verdict.StatusCarried] == len(b.Issues):
+		// A sweep that could not be planned is stored as cancelled too.
+		said = "This sweep was cancelled, or its planning failed, " + left + ". `skeptic backlog` starts another."
+	default:
+		said = "This sweep was cancelled " + left + ". `skeptic backlog` starts another."
+	}
+	if b.Previous != nil && b.Previous.Name != "" {
+		said += " `skeptic report " + shellWord(b.Previous.Name) + "` shows the last one that finished."
+	}
+	return said
 }
 
 // final reports whether the issue has a verdict that is not provisional.
@@ -285,7 +317,7 @@ func (b Briefing) failures() [][]Entry {
 // files that several point to.
 func (b Briefing) suspects() [][]Entry {
 	open := b.where(func(e Entry) bool {
-		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide}, e.Action)
+		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
 	})
 	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })
 	return slices.DeleteFunc(groups, func(group []Entry) bool { return len(group) < 2 })

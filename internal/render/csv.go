@@ -43,6 +43,7 @@ var sheetColumns = []struct {
 	{"commit", func(e Entry) string { return textCell(e.Commit) }},
 	{"url", func(e Entry) string { return textCell(e.URL) }},
 	{"run", func(e Entry) string { return textCell(e.Run) }},
+	{"state", func(e Entry) string { return textCell(e.State) }},
 }
 
 // SweepCSV writes a row for each issue, the most pressing first. Excel needs the

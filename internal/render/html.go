@@ -49,7 +49,7 @@ type webPage struct {
 	Script template.JS
 
 	RepoURL, CommitURL string
-	Tokens             string
+	Handle, Tokens     string
 	Carried            int
 	Bars               []bar
 	Steps              []agendaStep
@@ -104,7 +104,7 @@ func newWebPage(b Briefing) webPage {
 	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
 	src := b.source(b.Commit)
 	p := webPage{
-		Briefing: b, Style: template.CSS(style), Script: template.JS(script),
+		Briefing: b, Handle: b.handle, Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			hashSource(style), hashSource(script)),
 		RepoURL: src.url, CommitURL: src.commitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
@@ -132,7 +132,8 @@ func newWebPage(b Briefing) webPage {
 const namedOnPage = 12
 
 // agendaSteps takes rows with the most pressing first. The steps that find no
-// room only count their issues, as do those that another sweep takes care of.
+// room only count their issues, as do those that another sweep takes care of and
+// those that need nothing.
 func agendaSteps(rows []webRow) []agendaStep {
 	var steps []agendaStep
 	for start := 0; start < len(rows); {
@@ -146,7 +147,7 @@ func agendaSteps(rows []webRow) []agendaStep {
 	room := namedOnPage
 	for i, step := range steps {
 		share := min(room, max(perListShown, room/(len(steps)-i)))
-		if step.Action == ActionRetry || step.Action == ActionWait {
+		if step.Action == ActionRetry || step.Action == ActionWait || step.Action == ActionNone {
 			share = 0
 		}
 		steps[i].First = first(step.First, share)
@@ -166,7 +167,7 @@ func newWebRow(e Entry, src source) webRow {
 		Action: e.Action, Next: codeSpans(brief(e, longestText)), Tags: []string{string(e.Status)}, Was: Plain(e.Was), Detail: outlineOf(e, src),
 	}
 	if e.Action == ActionApprove {
-		row.Grounds = around("provisionally ", prose(e.Verdict), "").plain()
+		row.Grounds = join(", ", closedNote(e), around("provisionally ", prose(e.Verdict), "")).plain()
 		row.Next = codeSpans(join(" ", around("It ", wouldRun(e), "."), around("Answer by ", moment(e.Deadline), ".")))
 	}
 	if e.Change != "" {

@@ -44,7 +44,7 @@ func SweepSummary(w io.Writer, r verdict.Report, s Style) error {
 	p.changes(b)
 
 	p.gap()
-	p.field("Every issue", step("skeptic report "+shellWord(b.Run)+" -o report.html"))
+	p.field("Every issue", step("skeptic report "+shellWord(b.handle)+" -o report.html"))
 	return p.writeTo(w)
 }
 
@@ -116,7 +116,7 @@ func (p *page) doFirst(b Briefing) {
 			continue
 		}
 		heading := own("%s (%s)", a.Heading, thousands(len(entries)))
-		if room == 0 {
+		if room == 0 || a.Action == ActionNone {
 			later = append(later, heading)
 			continue
 		}
@@ -155,7 +155,11 @@ func (p *page) changes(b Briefing) {
 	p.gap()
 	head := cat(own("Since the sweep at "), short(c.Commit), own(":")).in(bold)
 	if c.New+c.Changed+len(gone) == 0 {
-		p.line(head, own(" nothing changed"))
+		same := " nothing changed"
+		if b.State != verdict.SweepFinished {
+			same += " so far"
+		}
+		p.line(head, own("%s", same))
 		return
 	}
 	p.line(head)
@@ -187,7 +191,14 @@ func grounds(e Entry) phrase {
 	if e.Status == verdict.StatusCarried {
 		carried = around("carried from ", short(e.Commit), "")
 	}
-	return join(", ", domain, basis, carried)
+	return join(", ", closedNote(e), domain, basis, carried)
+}
+
+func closedNote(e Entry) phrase {
+	if !e.Closed() {
+		return nil
+	}
+	return own("closed")
 }
 
 func wouldRun(e Entry) phrase {

@@ -69,7 +69,7 @@ func fixedEarlier(r *verdict.Record) {
 	r.FixedBy, r.Next = &verdict.Fix{Commit: older, Release: "v1.5.0"}, "Close it as fixed, and ask the reporter to move to v1.5.0 or later."
 }
 
-// sampleReport has every action, status and change.
+// sampleReport has every status, change and action for an open issue.
 func sampleReport() verdict.Report {
 	b := newSweep()
 	b.add(1, "Backoff sometimes hangs", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) { r.Next = "Ask for a goroutine dump." })

@@ -48,6 +48,8 @@ type Swept struct {
 	Title     string       `json:"title"`
 	Labels    List[string] `json:"labels"`
 	CreatedAt time.Time    `json:"created_at,omitzero"`
+	// State is the [Issue.State].
+	State string `json:"state,omitempty"`
 	// Run is the run whose verdict counts: for a carried one, the earlier run.
 	Run    string `json:"run"`
 	Status Status `json:"status"`
@@ -58,6 +60,12 @@ type Swept struct {
 	// Error says why a failed issue has no verdict.
 	Error string `json:"error,omitempty"`
 }
+
+// Closed reports whether the issue is known to be closed.
+func (s Swept) Closed() bool { return s.State == "closed" }
+
+// PlanExpired is the [Swept.Error] of an issue whose plan was not answered in time.
+const PlanExpired = "its plan expired; sweep again"
 
 // Carried marks a verdict that a sweep took over from an earlier run. The
 // record's own commit is the one that it was checked at.
@@ -74,4 +82,7 @@ type Report struct {
 	Records map[int]Record
 	// Previous is the finished sweep before this one, or nil.
 	Previous *Sweep
+	// PreviousName tells Previous from the other sweeps with its id. Name does so
+	// for Sweep, and is set only if a later one has that id.
+	Name, PreviousName string
 }
