@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	enumspb "go.temporal.io/api/enums/v1"
+
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -80,13 +82,17 @@ func (a *App) tryEngine(ctx context.Context) Diagnosis {
 		return tried("engine", "", err)
 	}
 	workers, err := cluster.workers(ctx)
-	switch {
-	case err != nil || cluster.Embedded():
+	if err != nil || cluster.Embedded() {
 		return tried("engine", "embedded, with its state in "+a.Env.Home, err)
-	case len(workers) == 0:
-		return Diagnosis{"engine", Limited, fmt.Sprintf("no worker polls %q at %s; start one with `go run ./worker`", workflows.TaskQueue, cluster.address)}
 	}
-	return tried("engine", fmt.Sprintf("%s, workers: %d", cluster.address, len(workers)), a.sharesStore(ctx, workers))
+	if err := a.matches(ctx, workers); err != nil {
+		return tried("engine", "", err)
+	}
+	main, err := cluster.queue(ctx, workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+	if err == nil && len(main.pollers) == 0 {
+		return Diagnosis{"engine", Limited, fmt.Sprintf("no worker polls %q at %s; start one with `skeptic-worker`", workflows.TaskQueue, cluster.address)}
+	}
+	return tried("engine", fmt.Sprintf("%s, workers: %d", cluster.address, len(workers)), err)
 }
 
 func (a *App) tryRepository(ctx context.Context, where Where, configFile string) (Diagnosis, config.Config) {

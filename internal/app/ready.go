@@ -12,6 +12,7 @@ import (
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/store"
 )
 
 // Enlist checks that this process is fit to join the workers on the cluster, and
@@ -28,22 +29,59 @@ func (a *App) Enlist(ctx context.Context, queues Queues) (identity string, err e
 	if err != nil {
 		return "", fmt.Errorf("listing the other workers: %w", err)
 	}
-	if err := a.sharesStore(ctx, workers); err != nil {
+	if err := a.matches(ctx, workers); err != nil {
 		return "", err
 	}
 	name, err := a.Store.Name(ctx)
 	host, _ := os.Hostname() // it only helps a person to find the process
-	return fmt.Sprintf("%d@%s%s%s", os.Getpid(), host, storeMark, name), err
+	return fmt.Sprintf("%d@%s", os.Getpid(), host) + releaseMark + activities.Release() + modelsMark + a.modelsDigest() + storeMark + name, err
 }
 
-// storeMark comes before the name of a worker's store in its identity.
-const storeMark = " store="
+// These come before what a worker's identity says of it.
+const (
+	releaseMark = " release="
+	modelsMark  = " models="
+	storeMark   = " store="
+)
+
+// marked returns the word after a mark in a worker's identity, or "".
+func marked(identity, mark string) string {
+	_, rest, _ := strings.Cut(identity, mark)
+	word, _, _ := strings.Cut(rest, " ")
+	return word
+}
+
+func (a *App) modelsDigest() string {
+	m := a.Env.Models
+	return store.Hash(fmt.Appendf(nil, "%q %q %d", m.Model, m.Panel, m.Context))[:8]
+}
+
+// unlike is the error about a worker that differs from this process.
+func unlike(identity, has, setting string) error {
+	worker, _, _ := strings.Cut(identity, " ")
+	return BadInput("the worker %q has %s; give every command and worker the same %s. "+
+		"A worker that has stopped may be listed for %.0f more seconds", worker, has, setting, activities.PollLasts.Seconds())
+}
+
+// matches fails if one of these workers has other rules, prompts or models than
+// this process, or another store.
+func (a *App) matches(ctx context.Context, identities []string) error {
+	for _, identity := range identities {
+		if release := marked(identity, releaseMark); release != "" && release != activities.Release() {
+			return unlike(identity, "other rules or prompts", "release of skeptic")
+		}
+		if models := marked(identity, modelsMark); models != "" && models != a.modelsDigest() {
+			return unlike(identity, "other models", "SKEPTIC_MODEL, SKEPTIC_PANEL and SKEPTIC_MODEL_CONTEXT")
+		}
+	}
+	return a.sharesStore(ctx, identities)
+}
 
 // sharesStore fails if one of these workers has another store than this process.
 func (a *App) sharesStore(ctx context.Context, identities []string) error {
 	for _, identity := range identities {
-		worker, name, marked := strings.Cut(identity, storeMark)
-		if !marked {
+		name := marked(identity, storeMark)
+		if name == "" {
 			continue
 		}
 		shared, err := a.Store.Named(ctx, name)
@@ -51,8 +89,7 @@ func (a *App) sharesStore(ctx context.Context, identities []string) error {
 			return err
 		}
 		if !shared {
-			return BadInput("the worker %q has another store than %s; give every command and worker the same SKEPTIC_STORE. "+
-				"A worker that has stopped may be listed for %.0f more seconds", worker, a.Env.Store, activities.PollLasts.Seconds())
+			return unlike(identity, "another store than "+a.Env.Store, "SKEPTIC_STORE")
 		}
 	}
 	return nil
@@ -62,8 +99,8 @@ func (a *App) sharesStore(ctx context.Context, identities []string) error {
 // that it could only fail. Having no sandbox is a warning, because a repository's
 // config may name a container image.
 func (a *App) preflight(ctx context.Context, queues Queues) error {
-	if store := a.tryStore(ctx); store.Health != Healthy {
-		return errors.New(store.Detail)
+	if stored := a.tryStore(ctx); stored.Health != Healthy {
+		return errors.New(stored.Detail)
 	}
 	if _, err := gitrepo.Version(ctx); err != nil {
 		return err

@@ -168,7 +168,7 @@ func (w *world) setting(name string) (value string) {
 	return value
 }
 
-func TestAWorkerWithAnotherStoreIsTurnedAway(t *testing.T) {
+func TestAWorkerWithAnotherStoreOrModelIsTurnedAway(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).onCluster(idleEngine(t))
 	first := w.joinWorker()
@@ -178,7 +178,20 @@ func TestAWorkerWithAnotherStoreIsTurnedAway(t *testing.T) {
 
 	require.Contains(t, apart.refusedWorker(2), named)
 	require.Contains(t, apart.run("doctor").stdout, named)
+	other, _ := w.withModel("other", honest)
+	require.Contains(t, other.refusedWorker(2), "has other models")
+	require.Contains(t, other.run("doctor").stdout, "has other models")
 	w.with("SKEPTIC_STORE=file://" + w.setting("SKEPTIC_STORE")).joinWorker()
+}
+
+func TestDoctorWantsAWorkerOnTheMainQueue(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).onCluster(idleEngine(t))
+	w.joinWorker("--queues", "scratch")
+	apart := w.with("SKEPTIC_STORE=" + t.TempDir())
+	eventually(t, "the worker is listed", func() bool { return strings.Contains(apart.run("doctor").stdout, "another store") })
+
+	require.Contains(t, w.run("doctor").stdout, "skeptic-worker")
 }
 
 func TestAWorkerAddsTheSearchAttributes(t *testing.T) {
