@@ -69,6 +69,25 @@ func TestEveryOlderReportOfAGroupIsAnOriginal(t *testing.T) {
 	require.Equal(t, []verdict.Issue{{Number: 1, Title: "One"}}, cases[0].Input.Blind().Others)
 }
 
+func TestATrackersCommentsReachNoRun(t *testing.T) {
+	cases := mustRead(t,
+		`{"number": 1, "title": "One", "comments": [{"body": "Also reported as #2"}]}`,
+		`{"number": 2, "title": "Two", "comments": [{"body": "Duplicate of #1"}], "duplicate_of": 1}`)
+
+	require.Equal(t, Input{Issue: verdict.Issue{Number: 2, Title: "Two"}, Others: []verdict.Issue{{Number: 1, Title: "One"}}}, cases[0].Input.Blind())
+}
+
+func TestATrackersPullRequestsAreSkipped(t *testing.T) {
+	cases := mustRead(t,
+		`{"number": 1, "title": "One"}`,
+		`{"number": 2, "title": "Mend one", "pull_request": {"url": "u"}, "duplicate_of": 1}`,
+		`{"number": 3, "title": "Three", "duplicate_of": 2}`,
+		`{"number": 4, "title": "Four", "duplicate_of": 1}`)
+
+	require.Len(t, cases, 1)
+	require.Equal(t, []verdict.Issue{{Number: 1, Title: "One"}, {Number: 3, Title: "Three"}}, cases[0].Input.Blind().Others)
+}
+
 func TestABadFileGetsItsLineAndCause(t *testing.T) {
 	with := func(old, replacement string) string {
 		return bugLine + "\n" + strings.Replace(triageLine, old, replacement, 1)

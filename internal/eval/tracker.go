@@ -1,9 +1,13 @@
 package eval
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -13,13 +17,21 @@ type tracker struct {
 	issues []verdict.Issue
 	// entries maps a report's number to what else is known of it.
 	entries map[int]entry
+	// pulls are the numbers of the pull requests, which an export lists among the issues.
+	pulls []int
 }
 
 type entry struct{ index, line, duplicateOf int }
 
 func (t *tracker) add(line int, raw []byte, duplicateOf int) error {
 	issue, err := decodeIssue(raw, true)
-	if err != nil {
+	if errors.Is(err, github.ErrPullRequest) {
+		var pull struct{ Number issueNumber }
+		if json.Unmarshal(raw, &pull) == nil {
+			t.pulls = append(t.pulls, int(pull.Number))
+		}
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if first, ok := t.entries[issue.Number]; ok {
@@ -29,7 +41,7 @@ func (t *tracker) add(line int, raw []byte, duplicateOf int) error {
 		t.entries = map[int]entry{}
 	}
 	// An export shows these as they are today, and they may give the label away.
-	issue.State, issue.StateReason, issue.Labels = "", "", nil
+	issue.State, issue.StateReason, issue.Labels, issue.Comments = "", "", nil, nil
 	t.entries[issue.Number] = entry{len(t.issues), line, duplicateOf}
 	t.issues = append(t.issues, issue)
 	return nil
@@ -38,6 +50,10 @@ func (t *tracker) add(line int, raw []byte, duplicateOf int) error {
 func (t *tracker) cases() ([]Case, error) {
 	for _, issue := range t.issues {
 		e := t.entries[issue.Number]
+		if slices.Contains(t.pulls, e.duplicateOf) { // no search can find that original
+			e.duplicateOf = 0
+			t.entries[issue.Number] = e
+		}
 		if original, ok := t.entries[e.duplicateOf]; e.duplicateOf != 0 && (!ok || !t.issues[original.index].OlderThan(issue)) {
 			return nil, atLine(e.line, fmt.Errorf(`"duplicate_of" is %d, which is no older report in this file; add it, or write null`, e.duplicateOf))
 		}
