@@ -29,7 +29,7 @@ func (sh *shell) evalCommand() *cobra.Command {
 		Use:   "eval CASES.jsonl",
 		Short: "Score skeptic on labelled cases",
 		Long: `Verify each case as skeptic issue would, and print how often the verdict and the
-searches were right. A run sees no label, and no later commit or issue.
+searches were right. A run sees no "truth", and no later commit or issue.
 
 A line of the file is an issue at a commit, with its verdict or its later fix:
 

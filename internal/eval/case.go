@@ -59,10 +59,15 @@ func (in Input) Blind() Input {
 	return blind
 }
 
-// LaterComments counts the comments written after both the issue and the commit.
+// LaterComments counts the comments that a run sees, on the issue and on the
+// others, that were written after both the issue and the commit.
 // Only the case's author can tell a late detail from a word of the outcome.
 func (in Input) LaterComments(commit time.Time) int {
-	return len(filter(in.Issue.Comments, func(c verdict.Comment) bool {
-		return c.CreatedAt.After(commit) && c.CreatedAt.After(in.Issue.CreatedAt)
-	}))
+	later := 0
+	for _, issue := range append(in.Blind().Others, in.Issue) {
+		later += len(filter(issue.Comments, func(c verdict.Comment) bool {
+			return c.CreatedAt.After(commit) && c.CreatedAt.After(in.Issue.CreatedAt)
+		}))
+	}
+	return later
 }

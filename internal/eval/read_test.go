@@ -146,3 +146,11 @@ func TestBlindKeepsTheThreadAndDropsTheOutcome(t *testing.T) {
 		require.Equal(t, later, in.LaterComments(day(commit)))
 	}
 }
+
+func TestLaterCommentsOfTheOthersCount(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2024, 1, n, 0, 0, 0, 0, time.UTC) }
+	thread := []verdict.Comment{{CreatedAt: day(5)}, {CreatedAt: day(20)}}
+	in := Input{Issue: verdict.Issue{Number: 5}, Others: []verdict.Issue{{Number: 2, Comments: thread}, {Number: 9, Comments: thread}}}
+
+	require.Equal(t, 1, in.LaterComments(day(10)), "no run sees the newer issue")
+}
