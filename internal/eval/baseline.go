@@ -20,6 +20,9 @@ var (
 	testFile   = regexp.MustCompile(`(^|/)(tests?|__tests__|spec|testdata)/|(^|/)test_|[._](test|spec)\.|Tests?\.`)
 )
 
+// searchable reports whether the baseline would search a file of that name.
+func searchable(path string) bool { return sourceFile.MatchString(path) && !testFile.MatchString(path) }
+
 // Baseline searches with plain BM25, the issue's title and body being the query.
 // It is safe for concurrent use.
 type Baseline struct {
@@ -38,8 +41,8 @@ type Ranking struct {
 	Issues []int
 }
 
-// Rank searches the older issues of a case and, if its label names files, the
-// source files of the commit in.At that are not tests.
+// Rank searches the older issues of a case and, if its label names one of them,
+// the source files of its commit that are not tests.
 func (l *Baseline) Rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found Ranking, err error) {
 	text := func(issue verdict.Issue) bag { return newBag(issue.Title + "\n" + issue.Body) }
 	query := text(c.Input.Issue)
@@ -49,7 +52,7 @@ func (l *Baseline) Rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found 
 		numbers, issues = append(numbers, other.Number), append(issues, text(other))
 	}
 	found.Issues = bm25(query, numbers, issues)
-	if len(c.Truth.Files) > 0 {
+	if len(c.Truth.scoredFiles()) > 0 {
 		found.Files, err = l.files(ctx, repo, c.Input.At, query)
 	}
 	return found, err
@@ -63,7 +66,7 @@ func (l *Baseline) files(ctx context.Context, repo *gitrepo.Repo, commit string,
 	var paths, ids, unread []string
 	read := map[string]bag{}
 	for _, entry := range tree.Entries {
-		if !entry.Regular() || !sourceFile.MatchString(entry.Path) || testFile.MatchString(entry.Path) {
+		if !entry.Regular() || !searchable(entry.Path) {
 			continue
 		}
 		paths, ids = append(paths, entry.Path), append(ids, entry.ID)

@@ -47,6 +47,9 @@ type Truth struct {
 // Live reports whether a verdict that dismisses the issue would close it wrongly.
 func (t Truth) Live() bool { return t.Verdict != "" && !t.Verdict.Dismisses() }
 
+// scoredFiles are the labelled files that both searches can find.
+func (t Truth) scoredFiles() []string { return filter(t.Files, searchable) }
+
 // Blind returns the input with no newer issue, and no word of how the issue was closed.
 func (in Input) Blind() Input {
 	blind := Input{Repo: in.Repo, At: in.At, Issue: in.Issue}

@@ -44,7 +44,8 @@ type Result struct {
 	// that it did not pass.
 	Draft   verdict.Verdict `json:"draft,omitempty"`
 	Demoted bool            `json:"demoted,omitempty"`
-	// File and Original are nil where the label names none.
+	// File and Original are nil where the label names none. Only source files that
+	// are not tests count.
 	File     *Place        `json:"file,omitempty"`
 	Original *Place        `json:"original,omitempty"`
 	Usage    verdict.Usage `json:"usage"`
@@ -103,7 +104,7 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 	for _, similar := range record.Similar {
 		own.Issues = append(own.Issues, similar.Issue)
 	}
-	r.File, r.Original = placeOf(t.Files, own.Files, plain.Files), placeOf(t.Originals, own.Issues, plain.Issues)
+	r.File, r.Original = placeOf(t.scoredFiles(), own.Files, plain.Files), placeOf(t.Originals, own.Issues, plain.Issues)
 	r.Miss = r.File.Misses(FilesShown) || r.Original.Misses(OriginalsShown)
 	if r.Outcome == Searched {
 		return r

@@ -78,12 +78,22 @@ func TestTally(t *testing.T) {
 }
 
 func TestHitsCountTheFirstRightAnswer(t *testing.T) {
-	c := Case{Truth: Truth{Verdict: verdict.Confirmed, Files: []string{"x", "y"}}}
-	record := verdict.Record{Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "a"}, {Path: "y"}, {Path: "x"}}}
+	c := Case{Truth: Truth{Verdict: verdict.Confirmed, Files: []string{"x.go", "y.go"}}}
+	record := verdict.Record{Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "a.go"}, {Path: "y.go"}, {Path: "x.go"}}}
 
-	hits := Tally(Setting{}, []Result{Score(c, record, Ranking{Files: []string{"x"}}), Score(c, verdict.Record{}, Ranking{})}).Files
+	hits := Tally(Setting{}, []Result{Score(c, record, Ranking{Files: []string{"x.go"}}), Score(c, verdict.Record{}, Ranking{})}).Files
 
 	require.Equal(t, [][2]int{{0, 2}, {1, 2}, {1, 2}}, [][2]int{fraction(hits[0].Skeptic), fraction(hits[1].Skeptic), fraction(hits[0].BM25)})
+}
+
+func TestOnlyFilesThatBothSearchesCanFindAreScored(t *testing.T) {
+	record := verdict.Record{Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "README.md"}, {Path: "x_test.go"}, {Path: "x.go"}}}
+	place := func(files ...string) *Place {
+		return Score(Case{Truth: Truth{Verdict: verdict.Confirmed, Files: files}}, record, Ranking{Files: []string{"x.go"}}).File
+	}
+
+	require.Equal(t, &Place{Skeptic: 3, BM25: 1}, place("README.md", "x_test.go", "x.go"))
+	require.Nil(t, place("README.md", "x_test.go"))
 }
 
 func TestWilsonIntervals(t *testing.T) {
