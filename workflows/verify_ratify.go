@@ -30,6 +30,9 @@ func (v *verification) ratify(ctx workflow.Context) error {
 	}
 
 	demoted := &verdict.Demotion{Draft: draft.Verdict, Holes: first.Holes}
+	if draft.Original != nil {
+		demoted.DuplicateOf = &draft.Original.Issue
+	}
 	if other, ok := findings.Supports(verdict.Verdict(first.SuggestedReclassification)); ok && other.Verdict != draft.Verdict {
 		second, err := v.ratifyDraft(ctx, "ratify-again", findings, other)
 		if err != nil {

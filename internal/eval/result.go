@@ -40,8 +40,8 @@ type Result struct {
 	DuplicateOf *int `json:"duplicate_of,omitempty"`
 	// SameFix says whether the verdict names the label's fix, where both name one.
 	SameFix *bool `json:"same_fix,omitempty"`
-	// Draft is what the skeptics were given, if they were asked, and Demoted says
-	// that it did not pass.
+	// Draft is set if it went to skeptics or did not pass, and Demoted says that it
+	// did not.
 	Draft   verdict.Verdict `json:"draft,omitempty"`
 	Demoted bool            `json:"demoted,omitempty"`
 	// File and Original are nil where the label names none. Only source files that
@@ -55,6 +55,8 @@ type Result struct {
 	Miss bool `json:"miss"`
 
 	live bool
+	// heard is set if a whole panel judged Draft, and sound if Draft agrees with the label.
+	heard, sound bool
 }
 
 // Place is where two searches put the first right answer: 1 is first, and 0 is
@@ -115,15 +117,23 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 		r.SameFix = new(strings.HasPrefix(record.FixedBy.Commit, t.FixedBy))
 		r.Miss = r.Miss || !*r.SameFix
 	}
-	if record.Demoted != nil {
-		r.Draft, r.Demoted = record.Demoted.Draft, true
-	} else if len(record.Ratification.Skeptics) > 0 {
-		r.Draft = record.Verdict
+	seated := len(record.Ratification.Skeptics) > 0
+	r.heard = seated && !record.Ratification.LostSkeptic()
+	if d := record.Demoted; d != nil {
+		r.Draft, r.Demoted, r.sound = d.Draft, true, t.agrees(d.Draft, d.DuplicateOf)
+		// Where skeptics had another verdict put in its place, the ratification is that one's.
+		r.heard = r.heard || record.Verdict != verdict.NeedsEvidence
+	} else if seated {
+		r.Draft, r.sound = record.Verdict, r.Outcome == Right
 	}
 	// Code alone is not expected to confirm a bug of which only the fix is known.
 	excused := r.Outcome == Abstained && t.Implied && record.Model == ""
 	r.Miss = r.Miss || r.Outcome != Right && !excused
 	return r
+}
+
+func (t Truth) agrees(got verdict.Verdict, original *int) bool {
+	return got == t.Verdict && (original == nil || slices.Contains(t.Originals, *original))
 }
 
 func (t Truth) outcome(record verdict.Record) Outcome {
@@ -134,7 +144,7 @@ func (t Truth) outcome(record verdict.Record) Outcome {
 		return Searched
 	case t.Live() && got.Dismisses():
 		return Dismissed
-	case got == t.Verdict && (record.DuplicateOf == nil || slices.Contains(t.Originals, *record.DuplicateOf)):
+	case t.agrees(got, record.DuplicateOf):
 		return Right
 	case got == verdict.NeedsEvidence:
 		return Abstained

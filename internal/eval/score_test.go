@@ -77,6 +77,30 @@ func TestTally(t *testing.T) {
 	require.Equal(t, Spread{Cases: 6, Total: 1170, Median: 40, Max: 1000}, card.Tokens)
 }
 
+func TestDemotionsCountOnlyWhatSkepticsJudged(t *testing.T) {
+	whole, short := []verdict.Opinion{{}}, []verdict.Opinion{{}, {}, {Lost: "it refused"}}
+	for name, c := range map[string]struct {
+		original         int
+		ended            verdict.Verdict
+		panel            []verdict.Opinion
+		rightly, wrongly int
+	}{
+		"the label's original":           {2, verdict.NeedsEvidence, whole, 0, 1},
+		"another original":               {3, verdict.NeedsEvidence, whole, 1, 0},
+		"no skeptic":                     {2, verdict.NeedsEvidence, nil, 0, 0},
+		"a lost skeptic":                 {3, verdict.NeedsEvidence, short, 0, 0},
+		"replaced by what code ratified": {2, verdict.Confirmed, nil, 0, 1},
+	} {
+		result := Score(Case{Truth: Truth{Verdict: verdict.Duplicate, Originals: []int{2}}}, verdict.Record{
+			Verdict: c.ended, Demoted: &verdict.Demotion{Draft: verdict.Duplicate, DuplicateOf: &c.original}, Ratification: verdict.Ratification{Skeptics: c.panel},
+		}, Ranking{})
+
+		got := Tally(Setting{}, []Result{result}).Drafts
+
+		require.Equal(t, [][2]int{{c.rightly, c.rightly}, {c.wrongly, c.wrongly}}, [][2]int{fraction(got.DemotedRightly), fraction(got.DemotedWrongly)}, name)
+	}
+}
+
 func TestHitsCountTheFirstRightAnswer(t *testing.T) {
 	c := Case{Truth: Truth{Verdict: verdict.Confirmed, Files: []string{"x.go", "y.go"}}}
 	record := verdict.Record{Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "a.go"}, {Path: "y.go"}, {Path: "x.go"}}}

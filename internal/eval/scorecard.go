@@ -59,7 +59,7 @@ type Hits struct {
 	BM25    Rate `json:"bm25"`
 }
 
-// Drafts is what the skeptics did with the drafts that they were given.
+// Drafts is what the skeptics did with the drafts that they judged, none of them lost.
 type Drafts struct {
 	// DemotedRightly is out of the drafts that differ from their label, and
 	// DemotedWrongly out of those that agree with it.
@@ -123,11 +123,9 @@ func hits(results []Result, place func(Result) *Place) []Hits {
 }
 
 func drafts(judged []Result) Drafts {
-	// A draft that passed is the verdict, which may also be wrong in its original.
-	sound := func(r Result) bool { return r.Draft == r.Expected && (r.Demoted || r.Outcome == Right) }
 	demoted := func(r Result) bool { return r.Demoted }
 	return Drafts{
-		DemotedRightly: rateOf(filter(judged, func(r Result) bool { return r.Draft != "" && !sound(r) }), demoted),
-		DemotedWrongly: rateOf(filter(judged, sound), demoted),
+		DemotedRightly: rateOf(filter(judged, func(r Result) bool { return r.heard && !r.sound }), demoted),
+		DemotedWrongly: rateOf(filter(judged, func(r Result) bool { return r.heard && r.sound }), demoted),
 	}
 }

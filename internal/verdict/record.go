@@ -91,6 +91,8 @@ type Record struct {
 type Demotion struct {
 	Draft Verdict    `json:"draft"`
 	Holes List[Hole] `json:"holes"`
+	// DuplicateOf is the original that a draft of [Duplicate] named.
+	DuplicateOf *int `json:"duplicate_of,omitempty"`
 }
 
 // Decision is a record that the behaviour reported is on purpose.
