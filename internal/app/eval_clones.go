@@ -47,6 +47,9 @@ func (a *App) locateCases(ctx context.Context, req EvalRequest) ([]trial, error)
 			t.missing = fmt.Errorf("%s:%d: %w", req.Name, c.Line, err)
 		} else if found = true; c.Input.HasCode() {
 			later += c.Input.LaterComments(t.committed)
+			for _, doubt := range t.doubts(ctx) {
+				a.notify("%s:%d: %s.", req.Name, c.Line, doubt)
+			}
 		}
 		trials[i] = t
 	}
@@ -71,6 +74,25 @@ func (t *trial) resolve(ctx context.Context) error {
 	commit, err := repo.Commit(ctx, hash)
 	t.Input.At, t.committed = hash, commit.Time
 	return err
+}
+
+// doubts says where the repository speaks against the label. What git cannot
+// answer raises none: a clone need not hold the fix, and the run meets any other failure.
+func (t *trial) doubts(ctx context.Context) (doubts []string) {
+	if fix, err := t.repo.Resolve(ctx, t.Truth.FixedAt); err == nil && t.Truth.Live() {
+		if fixed, _ := t.repo.IsAncestor(ctx, fix, t.Input.At); fixed {
+			doubts = append(doubts, `"at" already holds the fix in "fixed_at", so the bug may not be live there; name a commit before the fix`)
+		}
+	}
+	if len(t.Truth.Files) == 0 {
+		return doubts
+	}
+	tree, err := t.repo.Tree(ctx, t.Input.At)
+	exists := func(path string) bool { _, ok := tree.Lookup(path); return ok }
+	if err == nil && !slices.ContainsFunc(t.Truth.Files, exists) {
+		doubts = append(doubts, `none of "files" is a file at "at", so no search can find one; give paths from the repository's root`)
+	}
+	return doubts
 }
 
 func (a *App) cloneFor(ctx context.Context, in eval.Input, repos string) (*gitrepo.Repo, error) {

@@ -70,6 +70,25 @@ func TestEvalScoresEachCaseAndGoesOnPastOneThatCannotRun(t *testing.T) {
 	require.Contains(t, w.run(append(command, "--limit", "1")...).exits(2).stderr, "is not a commit")
 }
 
+func TestEvalWarnsOfLabelsThatTheRepositorySpeaksAgainst(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	broken := w.commitMean()
+	fixed := w.repo.Commit("Guard the division", gittest.Files{"stats.go": meanFixed})
+	command := w.evalCommand(
+		labelled("sound", broken, meanIssue, `{"fixed_at": "`+fixed+`", "files": ["added.go", "stats.go"]}`),
+		labelled("late", fixed, meanIssue, `{"fixed_at": "`+fixed[:8]+`"}`),
+		labelled("mistyped", broken, meanIssue, `{"fixed_at": null, "files": ["stat.go"]}`),
+		labelled("settled", fixed, meanIssue, `{"verdict": "already-fixed", "fixed_at": "`+fixed+`"}`),
+	)
+
+	warnings := w.run(append(command, "--concurrency", "1")...).exits(0).stderr
+
+	require.Contains(t, warnings, `cases.jsonl:2: "at" already holds the fix`)
+	require.Contains(t, warnings, `cases.jsonl:3: none of "files"`)
+	require.Equal(t, 2, strings.Count(warnings, "cases.jsonl:"), warnings)
+}
+
 func TestEvalKeepsLabelsAndTheFutureFromEveryRun(t *testing.T) {
 	t.Parallel()
 	w, server := newWorld(t).withModel("careful", honest)

@@ -40,6 +40,8 @@ type Truth struct {
 	Files []string
 	// FixedBy is the commit of an already-fixed issue, or the start of its hash.
 	FixedBy string
+	// FixedAt names the later fix of a live bug, if it is known.
+	FixedAt string
 	// Originals are the issues that this one duplicates. Any will do.
 	Originals []int
 }

@@ -34,10 +34,19 @@ func TestReadsBothKindsOfLabel(t *testing.T) {
 			Input: Input{Repo: "acme/stats", At: "v1", Issue: verdict.Issue{Number: 7, Title: "Café"}, Others: []verdict.Issue{{Number: 2, Title: "Older"}}},
 		},
 		{
-			ID: "b", Line: 3, Truth: Truth{Verdict: verdict.Confirmed, Implied: true, Files: []string{"src/x.go"}},
+			ID: "b", Line: 3, Truth: Truth{Verdict: verdict.Confirmed, Implied: true, FixedAt: "abc", Files: []string{"src/x.go"}},
 			Input: Input{Repo: "acme/plots", At: "v2", Issue: verdict.Issue{Title: "Crash"}},
 		},
 	}, cases)
+}
+
+func TestFixedAtIsACommitOrNull(t *testing.T) {
+	unknown := mustRead(t, strings.Replace(bugLine, `"abc"`, "null", 1))
+	require.Equal(t, Truth{Verdict: verdict.Confirmed, Implied: true, Files: []string{"src/x.go"}}, unknown[0].Truth)
+	for _, value := range []string{"false", "0", "[]"} {
+		_, err := Read("c.jsonl", strings.NewReader(strings.Replace(bugLine, `"abc"`, value, 1)))
+		require.ErrorContains(t, err, `c.jsonl:1: "fixed_at" is `+value)
+	}
 }
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -49,7 +58,6 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, saved := range map[string]string{
 		"UTF-16": wide, "ANSI": ansi,
 		"CRLF and a mark": "\uFEFF" + triageLine + "\r\n" + bugLine + "\r\n",
-		"an unknown fix":  strings.Replace(clean, `"abc"`, "null", 1),
 		"a list":          "[" + triageLine + ",\n" + bugLine + "]",
 		"loose values":    strings.NewReplacer(`"duplicate_of": 2`, `"duplicate_of": "#2"`, `"duplicate"`, `" Duplicate"`, "./src/", `src\\`).Replace(clean),
 	} {

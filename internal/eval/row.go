@@ -39,7 +39,7 @@ type label struct {
 	Verdict string   `json:"verdict"`
 	Files   []string `json:"files"`
 	FixedBy string   `json:"fixed_by"`
-	// FixedAt only has to be there: a null stands for a fix whose commit is unknown.
+	// FixedAt is raw, since a null stands for a fix whose commit is unknown.
 	FixedAt     json.RawMessage `json:"fixed_at"`
 	DuplicateOf issueNumber     `json:"duplicate_of"`
 }
@@ -125,6 +125,10 @@ func (l label) toTruth(in Input) (Truth, error) {
 	for _, file := range l.Files {
 		t.Files = append(t.Files, path.Clean(strings.ReplaceAll(strings.TrimSpace(file), `\`, "/")))
 	}
+	if l.FixedAt != nil && json.Unmarshal(l.FixedAt, &t.FixedAt) != nil {
+		return t, fmt.Errorf(`"fixed_at" is %s; write the fix's commit as a string, or null if it is unknown. With no fix, give a "verdict" in its place`, verdict.Clip(verdict.Fold(string(l.FixedAt)), 40))
+	}
+	t.FixedAt = strings.TrimSpace(t.FixedAt)
 	switch {
 	case t.Verdict == "" && l.FixedAt == nil:
 		return t, errors.New(`"truth" has no "verdict"; add one, or "fixed_at" for a bug that a later commit fixed`)
