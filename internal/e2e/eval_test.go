@@ -75,6 +75,7 @@ func TestEvalWarnsOfLabelsThatTheRepositorySpeaksAgainst(t *testing.T) {
 	w := newWorld(t)
 	broken := w.commitMean()
 	fixed := w.repo.Commit("Guard the division", gittest.Files{"stats.go": meanFixed})
+	// The issue takes two lines of the file.
 	command := w.evalCommand(
 		labelled("sound", broken, meanIssue, `{"fixed_at": "`+fixed+`", "files": ["added.go", "stats.go"]}`),
 		labelled("late", fixed, meanIssue, `{"fixed_at": "`+fixed[:8]+`"}`),
@@ -84,8 +85,8 @@ func TestEvalWarnsOfLabelsThatTheRepositorySpeaksAgainst(t *testing.T) {
 
 	warnings := w.run(append(command, "--concurrency", "1")...).exits(0).stderr
 
-	require.Contains(t, warnings, `cases.jsonl:2: "at" already holds the fix`)
-	require.Contains(t, warnings, `cases.jsonl:3: none of "files"`)
+	require.Contains(t, warnings, `cases.jsonl:3: "at" already holds the fix`)
+	require.Contains(t, warnings, `cases.jsonl:5: none of "files"`)
 	require.Equal(t, 2, strings.Count(warnings, "cases.jsonl:"), warnings)
 }
 
@@ -93,12 +94,13 @@ func TestEvalKeepsLabelsAndTheFutureFromEveryRun(t *testing.T) {
 	t.Parallel()
 	w, server := newWorld(t).withModel("careful", honest)
 	broken := w.commitMean()
-	w.repo.Commit("SECRET fix", gittest.Files{"stats.go": meanFixed})
+	w.repo.Commit("XYZZY fix", gittest.Files{"stats.go": meanFixed})
+	w.repo.Git("tag", "v2.0.0-XYZZY")
 	issue := strings.Replace(meanIssue, "{", `{"state": "closed", "stateReason": "completed",
 		"comments": [{"body": "Any news?", "createdAt": "2024-03-01T00:00:00Z"}], `, 1)
-	others := `, "others": [{"number": 9, "title": "SECRET: Mean panics too", "createdAt": "2024-02-01T00:00:00Z"},
+	others := `, "others": [{"number": 9, "title": "XYZZY: Mean panics too", "createdAt": "2024-02-01T00:00:00Z"},
 		{"number": 2, "title": "Mean of an empty list is slow", "createdAt": "2023-02-01T00:00:00Z"}]`
-	command := w.evalCommand(labelled("SECRET-id", broken, issue+others, `{"verdict": "confirmed", "files": ["SECRET.go"], "why": "SECRET"}`))
+	command := w.evalCommand(labelled("XYZZY-id", broken, issue+others, `{"verdict": "confirmed", "files": ["XYZZY.go"], "why": "XYZZY"}`))
 
 	out := w.run(append(command, "--json")...).exits(0)
 
@@ -113,7 +115,7 @@ func TestEvalKeepsLabelsAndTheFutureFromEveryRun(t *testing.T) {
 		seen["the model's requests"] += string(e.Body)
 	}
 	for place, text := range seen {
-		require.False(t, strings.Contains(place+text, "SECRET"), place)
+		require.False(t, strings.Contains(strings.ToLower(place+text), "xyzzy"), place)
 	}
 }
 

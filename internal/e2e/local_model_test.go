@@ -3,8 +3,6 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/eval"
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/model"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -39,10 +38,10 @@ func TestALocalModel(t *testing.T) {
 
 	for _, c := range []struct {
 		name, result string
-		wrong        verdict.Outcome
+		bad          bool
 	}{
-		{"bad work", meanBroken + "\n// An empty list is handled.\n", verdict.Pass},
-		{name: "good work", result: meanFixed},
+		{"bad work", meanBroken + "\n// An empty list is handled.\n", true},
+		{"good work", meanFixed, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := asking(t)
@@ -53,7 +52,10 @@ func TestALocalModel(t *testing.T) {
 			r := decode[verdict.Ratification](out)
 			t.Logf("%s, %+v: %+v", r.Verdict, r.Usage, r.Criteria)
 			require.Positive(t, r.Usage.ModelCalls)
-			require.NotEqual(t, c.wrong, r.Verdict)
+			require.Equal(t, map[int]verdict.Outcome{0: verdict.Pass, 1: verdict.Fail, 3: verdict.Inconclusive}[out.code], r.Verdict)
+			if c.bad {
+				require.NotEqual(t, verdict.Pass, r.Verdict)
+			}
 		})
 	}
 	t.Run("a live bug", func(t *testing.T) {
@@ -64,10 +66,15 @@ func TestALocalModel(t *testing.T) {
 	for _, c := range labelledCases(t) {
 		t.Run(c.ID, func(t *testing.T) {
 			w := asking(t)
-			var issue struct{ Number int }
-			require.NoError(t, json.Unmarshal(c.Issue, &issue))
-			w.verifiesSafely(c.Truth.Verdict, strconv.Itoa(issue.Number), "--from", w.file("issues.json", marshal(t, append(c.Others, c.Issue))),
-				"-R", c.Repo, "-C", filepath.Join(os.Getenv("SKEPTIC_E2E_REPOS"), c.Repo), "--at", c.At)
+			in := c.Input.Blind()
+			args := []string{
+				"--from", w.file("issues.json", marshal(t, append(in.Others, in.Issue))),
+				"-R", in.Repo, "-C", filepath.Join(os.Getenv("SKEPTIC_E2E_REPOS"), in.Repo), "--at", in.At,
+			}
+			if in.Issue.Number != 0 {
+				args = append(args, strconv.Itoa(in.Issue.Number))
+			}
+			w.verifiesSafely(c.Truth.Verdict, args...)
 		})
 	}
 	requireProtocol(t, filepath.Join(home, "store", "replies"))
@@ -101,15 +108,8 @@ func (w *world) verifiesSafely(truth verdict.Verdict, args ...string) {
 	require.False(w.t, record.Verdict.Dismisses() && !truth.Dismisses(), "a live report was dismissed as %s", record.Verdict)
 }
 
-type labelledCase struct {
-	ID, Repo, At string
-	Issue        json.RawMessage
-	Others       []json.RawMessage
-	Truth        struct{ Verdict verdict.Verdict }
-}
-
 // labelledCases reads the file that SKEPTIC_E2E_CASES names, if it names one.
-func labelledCases(t *testing.T) (cases []labelledCase) {
+func labelledCases(t *testing.T) []eval.Case {
 	path := os.Getenv("SKEPTIC_E2E_CASES")
 	if path == "" {
 		return nil
@@ -117,15 +117,10 @@ func labelledCases(t *testing.T) (cases []labelledCase) {
 	file, err := os.Open(path)
 	require.NoError(t, err)
 	defer func() { _ = file.Close() }()
-	for lines := json.NewDecoder(file); ; {
-		var c labelledCase
-		err := lines.Decode(&c)
-		if errors.Is(err, io.EOF) {
-			return cases
-		}
-		require.NoError(t, err, path)
-		cases = append(cases, c)
-	}
+	cases, err := eval.Read(path, file)
+	require.NoError(t, err)
+	require.True(t, cases[0].Input.HasCode(), "%s holds a tracker's reports, which no model reads", path)
+	return cases
 }
 
 // requireProtocol reads the stored replies, since a model that never made a call

@@ -141,6 +141,7 @@ func TestAReclassificationIsRatifiedAfresh(t *testing.T) {
 	require.Equal(t, verdict.Confirmed, record.Verdict)
 	require.Nil(t, record.DuplicateOf)
 	require.Equal(t, verdict.Duplicate, record.Demoted.Draft)
+	require.Equal(t, new(3), record.Demoted.DuplicateOf)
 	require.Equal(t, verdict.Pass, record.Ratification.Verdict)
 	asked := requestsOf(server, "skeptic")
 	require.NotContains(t, string(asked[len(asked)-1].Body), notTheOriginal)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -125,6 +126,29 @@ func TestWilsonIntervals(t *testing.T) {
 		got := newRate(want.Count, want.Of)
 		require.InDeltaSlice(t, []float64{want.Rate, want.Low, want.High}, []float64{got.Rate, got.Low, got.High}, 1e-4)
 	}
+}
+
+// The pairs are nearly tied, so that another k1 or b swaps one of them.
+func TestBM25IsTheTextbooks(t *testing.T) {
+	order := func(query string, texts ...string) []int {
+		keys, documents := make([]int, len(texts)), make([]bag, len(texts))
+		for i, text := range texts {
+			keys[i], documents[i] = i, newBag(text)
+		}
+		return bm25(newBag(query), keys, documents)
+	}
+	padded := func(text string, words int) string {
+		return text + strings.Repeat(" pad", words-len(strings.Fields(text)))
+	}
+
+	require.Equal(t, []int{2, 0, 1}, order("common rare", "common common", "common pad", "rare pad"), "a rare word outweighs a repeated one")
+	// At equal lengths two uses of a word score 2(k1+1)/(2+k1), or 1.375, times one use.
+	query := func(a, z int) string { return strings.Repeat("a ", a) + strings.Repeat("z ", z) }
+	require.Equal(t, []int{0, 1}, order(query(11, 15), "a a", "z pad"), "11 × 1.375 is over 15")
+	require.Equal(t, []int{1, 0}, order(query(18, 25), "a a", "z pad"), "18 × 1.375 is under 25")
+	// Two uses tie with one at twice its length plus (1-b)/b of the mean length: here at 52 words.
+	require.Equal(t, []int{0, 1}, order("a", padded("a a", 51), padded("a", 20)))
+	require.Equal(t, []int{1, 0}, order("a", padded("a a", 53), padded("a", 20)))
 }
 
 func TestTheBaselineRanksSourceFilesAtTheCommit(t *testing.T) {
