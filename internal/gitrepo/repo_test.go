@@ -42,6 +42,27 @@ func TestOnlyVisibleHistoryResolves(t *testing.T) {
 	require.Len(t, tags, 2)
 }
 
+func TestADescendantIsNotVisibleWhateverItsDate(t *testing.T) {
+	r := gittest.New(t)
+	first := r.Commit("first", nil)
+	r.Git("tag", "v1")
+	head := r.Commit("head", nil)
+	r.Git("tag", "v2")
+	r.Now = gittest.Start.AddDate(-1, 0, 0) // a clock that is behind
+	future := r.Commit("future", nil)
+	r.Commit("release", nil)
+	r.Git("tag", "-a", "-m", "release", "v3")
+	r.Git("checkout", "-q", first)
+	aside := r.Commit("aside", nil)
+	r.Git("tag", "v1.1")
+
+	view := r.View(head)
+
+	require.Equal(t, []string{head, aside, first, head}, view.Tips())
+	_, err := view.Resolve(t.Context(), future)
+	require.ErrorIs(t, err, gitrepo.ErrNotFound)
+}
+
 func TestReadsObjectsAndNotTheWorkTree(t *testing.T) {
 	r := gittest.New(t)
 	commit := r.Commit("add", gittest.Files{"dir/ä b.txt": "one\r\n--two\n", "dir.txt": "", ".gitattributes": "* -diff\n"})

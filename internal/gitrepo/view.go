@@ -21,7 +21,8 @@ type Tag struct {
 }
 
 // View is a repository as it could be seen from one commit. Visible history is
-// that commit's ancestors, and the tags no younger than it with theirs.
+// that commit's ancestors, and with theirs the tags that are neither younger than
+// it nor descend from it.
 type View struct {
 	Repo *Repo
 	// Head is the commit being checked.
@@ -65,20 +66,23 @@ func (r *Repo) visibleTags(ctx context.Context, head Commit) ([]Tag, error) {
 	if err != nil {
 		return nil, err
 	}
-	var visible []Tag
-	for _, tag := range tags {
-		future := tag.Time.After(head.Time)
-		if tag.Time.Equal(head.Time) && tag.Commit != head.Hash {
-			// Commits made within one second: only ancestry can tell.
-			if future, err = r.IsAncestor(ctx, head.Hash, tag.Commit); err != nil {
-				return nil, err
-			}
-		}
-		if !future {
-			visible = append(visible, tag)
-		}
+	tags = slices.DeleteFunc(tags, func(tag Tag) bool { return tag.Time.After(head.Time) })
+	if len(tags) == 0 {
+		return nil, nil
 	}
-	return visible, nil
+	// A descendant is the future whatever its date says. One walk finds them all.
+	walk := r.command(ctx, "rev-list", "--ancestry-path", "--stdin")
+	revs := []string{"^" + head.Hash}
+	for _, tag := range tags {
+		revs = append(revs, tag.Commit)
+	}
+	walk.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
+	out, err := output(ctx, walk)
+	if err != nil {
+		return nil, err
+	}
+	descendants := strings.Fields(string(out))
+	return slices.DeleteFunc(tags, func(tag Tag) bool { return slices.Contains(descendants, tag.Commit) }), nil
 }
 
 func (r *Repo) tags(ctx context.Context, filter ...string) ([]Tag, error) {
