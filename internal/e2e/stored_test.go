@@ -73,3 +73,14 @@ func TestRecheck(t *testing.T) {
 	_, err := os.Stat(filepath.Join(elsewhere, "engine"))
 	require.ErrorIs(t, err, os.ErrNotExist, "recheck needs no engine")
 }
+
+func TestRecheckReadsAVerdictSavedAsWindows1252(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.repo.Commit("Add the README", gittest.Files{"README.md": "See [the café](docs/guide.md).\n"})
+	issue := w.file("issue.json", `{"number": 3, "title": "Broken link in README.md", "body": "The link to docs/guide.md in README.md is dead."}`)
+	saved := w.run("issue", "--from", issue, "--json").exits(0).stdout
+	require.Contains(t, saved, "café")
+
+	w.run("recheck", w.file("verdict.json", strings.ReplaceAll(saved, "é", "\xe9"))).exits(0)
+}

@@ -35,7 +35,7 @@ func ParseContract(name string, r io.Reader) (verdict.Contract, error) {
 	if err != nil {
 		return verdict.Contract{}, err
 	}
-	text = joinSurrogates(text)
+	text = joinSurrogates(textfile.FromWindows1252(text))
 	var document yaml.Node
 	if yaml.Unmarshal(text, &document) == nil { // else Decode says what is wrong
 		if key := findAccount(&document); key != nil {

@@ -56,7 +56,7 @@ func Decode(name string, r io.Reader, into any) (File, error) {
 		return file, err
 	}
 	var document, another yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(textfile.FromWindows1252(text)))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return file, nil
 	} else if err != nil {
