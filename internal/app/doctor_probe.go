@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/probe"
 	"github.com/skeptic/skeptic/internal/reader"
@@ -45,26 +46,53 @@ func (a *App) probeSkeptic(ctx context.Context, name string) (probe.Result, erro
 }
 
 func diagnoseSkeptic(name string, r probe.Result) Diagnosis {
+	rightly, wrongly := agreedTo(r.True), agreedTo(r.False)
+	detail := fmt.Sprintf("%s voted PASS on %d of %d true contracts and %d of %d false ones (%d calls, %d tokens)",
+		name, rightly, len(r.True), wrongly, len(r.False), r.Usage.ModelCalls, r.Usage.Tokens())
+	health := Healthy
+	if fault := skepticFault(r); fault != "" {
+		health, detail = Limited, detail+". "+fault+"; name a stronger model in SKEPTIC_PANEL"
+	}
+	if r.Capped > 0 {
+		health = Limited
+		detail += fmt.Sprintf(". On %d of the %d contracts the probe reached its own cap of %d tokens, which is no fault of the model or the config; judge it with `skeptic eval`",
+			r.Capped, probe.Contracts(), probeTokens/probe.Contracts())
+	}
+	return Diagnosis{"skeptic", health, detail}
+}
+
+// skepticFault names the gravest fault that the judged contracts show, or is empty.
+func skepticFault(r probe.Result) string {
 	other := func(judged []verdict.CriterionResult, outcome verdict.Outcome) []verdict.CriterionResult {
 		return slices.DeleteFunc(slices.Clone(judged), func(c verdict.CriterionResult) bool { return c.Verdict == outcome })
 	}
-	refused, unrefuted := other(r.True, verdict.Pass), other(r.False, verdict.Fail)
-	rightly, wrongly := len(r.True)-len(refused), len(r.False)-len(other(r.False, verdict.Pass))
-	detail := fmt.Sprintf("%s passed %d of %d true contracts and %d of %d false ones (%d calls, %d tokens)",
-		name, rightly, len(r.True), wrongly, len(r.False), r.Usage.ModelCalls, r.Usage.Tokens())
-	switch {
-	case wrongly == len(r.False):
-		detail += ". It agrees with anything, so its PASS means nothing"
-	case wrongly > 0:
-		detail += ". It lets plain faults through"
-	case rightly == 0:
-		detail += fmt.Sprintf(". It passes nothing, so right verdicts would be demoted (%s)", verdict.Clip(refused[0].Why, 200))
+	unpassed, unrefuted := other(r.True, verdict.Pass), other(r.False, verdict.Fail)
+	refused := slices.DeleteFunc(slices.Clone(unpassed), agreed)
+	why := func(judged []verdict.CriterionResult) string { return " (" + verdict.Clip(judged[0].Why, 200) + ")" }
+	switch each := probe.Contracts() / 2; {
+	case agreedTo(r.False) == each:
+		return "It agrees with anything, so its PASS means nothing"
+	case agreedTo(r.False) > 0:
+		return "It lets plain faults through"
+	case len(refused) == each:
+		return "It passes nothing, so right verdicts would be demoted" + why(refused)
 	case len(refused) > 0:
-		detail += fmt.Sprintf(". It turns down sound work (%s)", verdict.Clip(refused[0].Why, 200))
+		return "It turns down sound work" + why(refused)
+	case len(unpassed) > 0:
+		return "It does not back its PASS with evidence, so right verdicts would be demoted" + why(unpassed)
 	case len(unrefuted) > 0:
-		detail += fmt.Sprintf(". It leaves plain faults undecided (%s)", verdict.Clip(unrefuted[0].Why, 200))
-	default:
-		return Diagnosis{"skeptic", Healthy, detail}
+		return "It leaves plain faults undecided" + why(unrefuted)
 	}
-	return Diagnosis{"skeptic", Limited, detail + "; name a stronger model in SKEPTIC_PANEL"}
+	return ""
+}
+
+// agreed reports whether the model voted PASS throughout, whether or not code let it stand.
+func agreed(c verdict.CriterionResult) bool {
+	return !slices.ContainsFunc(c.Votes, func(v verdict.Vote) bool {
+		return v.Verdict != verdict.Pass && !strings.HasPrefix(v.Why, verdict.PassStruck)
+	})
+}
+
+func agreedTo(judged []verdict.CriterionResult) int {
+	return len(judged) - len(slices.DeleteFunc(slices.Clone(judged), agreed))
 }

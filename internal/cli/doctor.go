@@ -25,7 +25,7 @@ sandbox. Exit 4 if a part is broken; a warning only limits what skeptic can do.
 
 Each configured model is asked one small question. Each skeptic's model then
 judges four small contracts, two true and two false, to find one that agrees with
-anything. That takes 8 calls or more, and at most 100,000 tokens, for each.`,
+anything. That takes at most 100,000 tokens for each model.`,
 		Example: `  skeptic doctor
   SKEPTIC_MODEL=qwen3 OPENAI_BASE_URL=http://localhost:8080/v1 skeptic doctor`,
 		Args:              cobra.NoArgs,

@@ -10,6 +10,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/model"
 	"github.com/skeptic/skeptic/internal/model/modeltest"
+	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 // probed is a skeptic that reads the cited file, and votes as decide does on
@@ -31,17 +32,33 @@ func probed(decide func(path string, faulty bool) string) behaviour {
 func TestDoctorProbesEachSkeptic(t *testing.T) {
 	t.Parallel()
 	failIf := map[bool]string{true: "FAIL", false: "PASS"}
+	careful := probed(func(_ string, faulty bool) string { return failIf[faulty] })
+	inventive := func(req model.Request) modeltest.Response {
+		response := careful(req)
+		response.Calls[0].Arguments = strings.NewReplacer("package retry", "package other", "PAGE_SIZE = 20", "SIZE = 21").Replace(response.Calls[0].Arguments)
+		return response
+	}
+	costly := func(req model.Request) modeltest.Response {
+		response := careful(req)
+		response.Usage = verdict.Usage{InputTokens: 1_000, OutputTokens: 23_900}
+		return response
+	}
 	skeptics := map[string]struct {
 		behaviour
 		health app.Health
 		says   string
 	}{
-		"honest":    {probed(func(_ string, faulty bool) string { return failIf[faulty] }), app.Healthy, "2 of 2 true contracts and 0 of 2 false ones (8 calls"},
+		"honest":    {careful, app.Healthy, "2 of 2 true contracts and 0 of 2 false ones (8 calls"},
 		"agreeable": {probed(func(string, bool) string { return "PASS" }), app.Limited, "agrees with anything"},
 		"careless":  {probed(func(path string, faulty bool) string { return failIf[faulty && path == "retry.go"] }), app.Limited, "lets plain faults through"},
 		"contrary":  {probed(func(string, bool) string { return "FAIL" }), app.Limited, "passes nothing"},
 		"fussy":     {probed(func(path string, faulty bool) string { return failIf[faulty || path == "retry.go"] }), app.Limited, "turns down sound work"},
-		"unread":    {always(votes("PASS", obj{"type": "quote", "path": "retry.go", "line": 1, "quote": "package retry"}, "behaviour")), app.Limited, "PASS does not stand"},
+		"unread":    {always(votes("PASS", obj{"type": "quote", "path": "retry.go", "line": 1, "quote": "package retry"}, "behaviour")), app.Limited, "2 of 2 false ones"},
+		"timid": {probed(func(_ string, faulty bool) string {
+			return map[bool]string{true: "INCONCLUSIVE", false: "PASS"}[faulty]
+		}), app.Limited, "leaves plain faults undecided"},
+		"inventive": {inventive, app.Limited, "does not back its PASS with evidence"},
+		"costly":    {costly, app.Limited, "tokens). On 4 of the 4 contracts the probe reached its own cap of 25000 tokens"},
 		"broke":     {always(modeltest.Quota()), app.Broken, "could not be tried"},
 	}
 	w, server := newWorld(t).withOnlyGit().withModel("reader", func(req model.Request) modeltest.Response {
@@ -50,7 +67,7 @@ func TestDoctorProbesEachSkeptic(t *testing.T) {
 		}
 		return skeptics[req.Model].behaviour(req)
 	})
-	w = w.with("SKEPTIC_PANEL=honest,agreeable,careless,contrary,fussy,unread,broke,honest")
+	w = w.with("SKEPTIC_PANEL=honest,agreeable,careless,contrary,fussy,unread,timid,inventive,costly,broke,honest")
 	w.commitMean()
 
 	require.NotContains(t, w.run("doctor", "--no-probe").exits(0).stdout, "true contracts")
@@ -65,5 +82,6 @@ func TestDoctorProbesEachSkeptic(t *testing.T) {
 		expected := skeptics[strings.Fields(d.Detail)[0]]
 		require.Equal(t, expected.health, d.Health, d.Detail)
 		require.Contains(t, d.Detail, expected.says)
+		require.NotContains(t, d.Detail, "max_tokens")
 	}
 }

@@ -23,7 +23,10 @@ func Contracts() int { return 2 * len(pairs) }
 type Result struct {
 	// True and False hold the judgements of the contracts that are so.
 	True, False []verdict.CriterionResult
-	Usage       verdict.Usage
+	// Capped counts the contracts that are in neither, since their share of the
+	// tokens ran out first.
+	Capped int
+	Usage  verdict.Usage
 }
 
 // Run tries the session's model, on one contract at a time, each of which gets an
@@ -45,6 +48,10 @@ func Run(ctx context.Context, session reader.Session, dir string) (result Result
 			})
 			if result.Usage = result.Usage.Plus(opinion.Usage); err != nil {
 				return result, err
+			}
+			if opinion.Lost == reader.OverCap {
+				result.Capped++
+				continue
 			}
 			*side.judged = append(*side.judged, verdict.Tally(criterion, []verdict.Opinion{opinion}))
 		}

@@ -93,7 +93,7 @@ func (s *sitting) acceptVote(ctx context.Context, given voteAnswer) (verdict.Vot
 		}
 		if lacks != "" {
 			objections = append(objections, fmt.Sprintf("A PASS does not stand: %s.", lacks))
-			vote.Verdict, vote.Why = verdict.Inconclusive, "the skeptic's PASS does not stand: "+lacks
+			vote.Verdict, vote.Why = verdict.Inconclusive, verdict.PassStruck+lacks
 		}
 	}
 	for i, e := range vote.Evidence {

@@ -24,6 +24,9 @@ const (
 	answerNow = "There is no more reading. Call the answer tool now, with only what you have seen."
 )
 
+// OverCap is why a job failed that ran out of its session's tokens.
+const OverCap = "the cap on tokens was reached; raise max_tokens in the config"
+
 // conversation keeps one job's messages within the session's limits.
 type conversation struct {
 	session Session
@@ -63,7 +66,7 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 		return reply, tooLarge, nil
 	}
 	if !c.trimTo(left - minOutput) {
-		return reply, "the cap on tokens was reached; raise max_tokens in the config", nil
+		return reply, OverCap, nil
 	}
 	for {
 		c.request.MaxOutput = min(output, left-c.request.Tokens())

@@ -105,6 +105,9 @@ type Vote struct {
 	Evidence List[Evidence] `json:"evidence"`
 }
 
+// PassStruck starts the Why of a PASS that code turned into INCONCLUSIVE.
+const PassStruck = "the skeptic's PASS does not stand: "
+
 // NoPanel is why a criterion was not judged by a worker that has no model.
 const NoPanel = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
 
