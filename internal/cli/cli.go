@@ -22,7 +22,7 @@ import (
 // The exit codes.
 const (
 	exitOK           = 0
-	exitFail         = 1 // FAIL, stale or false evidence, or a verdict named in --fail-on
+	exitFail         = 1 // FAIL, stale or false evidence, a live bug dismissed in eval, or --fail-on
 	exitUsage        = 2 // bad usage or input
 	exitInconclusive = 3
 	exitCouldNotRun  = 4
@@ -109,7 +109,8 @@ repository or to GitHub.
 
 Exit codes:
   0  a verdict, or PASS
-  1  FAIL, stale or false evidence, or a verdict named in --fail-on
+  1  FAIL, stale or false evidence, a verdict named in --fail-on, or a live bug
+     dismissed in eval
   2  bad usage or input
   3  INCONCLUSIVE
   4  could not run, or paused

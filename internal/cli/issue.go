@@ -24,7 +24,7 @@ type verifyFlags struct {
 
 func (f *verifyFlags) register(cmd *cobra.Command) {
 	registerWhere(cmd, &f.request.Where, "check at this `REV` (default: HEAD)")
-	cmd.Flags().StringVar(&f.from, "from", "", "read issues from a `FILE`, or - for standard input, and use no network for them")
+	cmd.Flags().StringVar(&f.from, "from", "", "read issues from a `FILE`, or - for standard input, in place of GitHub")
 	f.registerFailOn(cmd)
 	f.registerHow(cmd)
 }
