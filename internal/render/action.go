@@ -62,10 +62,8 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionApprove
 	case s.Verdict == "":
 		return ActionWait
-	case s.Closed() && (s.Verdict == verdict.Confirmed || s.Verdict == verdict.NeedsEvidence && symptomHolds(r)):
-		return ActionReopen
 	case s.Closed():
-		return ActionNone
+		return actionForClosed(s.Verdict, r)
 	case s.Verdict == verdict.Confirmed && r.Domain.Critical():
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:
@@ -81,6 +79,13 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionLook
 	}
 	return ActionInvestigate
+}
+
+func actionForClosed(v verdict.Verdict, r *verdict.Record) Action {
+	if v == verdict.Confirmed || v == verdict.NeedsEvidence && symptomHolds(r) {
+		return ActionReopen
+	}
+	return ActionNone
 }
 
 func symptomHolds(r *verdict.Record) bool {

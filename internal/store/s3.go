@@ -70,7 +70,7 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 	endpoint, pathStyle := query.Get("endpoint"), query.Get("use_path_style")
 	query.Del("endpoint")
 	query.Del("use_path_style")
-	if at, err := url.Parse(endpoint); endpoint != "" && (err != nil || at.Host == "" || at.User != nil || at.Scheme != "http" && at.Scheme != "https") {
+	if endpoint != "" && !validEndpoint(endpoint) {
 		return nil, errors.New("the endpoint is not of the form https://HOST:PORT")
 	}
 	usePaths, err := strconv.ParseBool(pathStyle)
@@ -104,6 +104,11 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 		bucket = blob.PrefixedBucket(bucket, folder+"/")
 	}
 	return bucket, err
+}
+
+func validEndpoint(endpoint string) bool {
+	at, err := url.Parse(endpoint)
+	return err == nil && at.Host != "" && at.User == nil && (at.Scheme == "http" || at.Scheme == "https")
 }
 
 // describeS3 words a failed request. It goes by the server's own code, because
