@@ -30,7 +30,7 @@ func TestTwoWorkersFinishASweepAfterOneIsKilled(t *testing.T) {
 	// issues unanswered, so its worker dies with a step in hand and runs in its cache.
 	stalled := stallAt(t, "skeptic")
 	doomed, doomedModel := w.withModel("careful", func(req model.Request) modeltest.Response {
-		if job(req) == "skeptic" && ticketOf(req) > window {
+		if job(req) == "skeptic" && ticketOf(req) <= issues-window {
 			return stalled.answer(req)
 		}
 		return varied(req)
