@@ -31,11 +31,9 @@ type Case struct {
 	Source verdict.Source `json:"source"`
 	Issue  int            `json:"issue"`
 	// Config is the store's key of the config.
-	Config string        `json:"config"`
-	Models config.Models `json:"models,omitzero"`
-	// Release is the [Release] that the ids were made by.
-	Release string         `json:"release,omitempty"`
-	Layers  verdict.Layers `json:"layers"`
+	Config string         `json:"config"`
+	Models config.Models  `json:"models,omitzero"`
+	Layers verdict.Layers `json:"layers"`
 	// Domain is the least that the run's domain may be.
 	Domain verdict.Domain `json:"domain,omitempty"`
 	// Pool is the store's key of issues to search for duplicates, and Search says
@@ -81,7 +79,6 @@ func (c Case) Identify(issue verdict.Issue) (Case, error) {
 		Settings settings
 		Issue    verdict.Issue
 	}{c.settings(), issue})
-	c.Release = Release()
 	c.Issue, c.Lineage = issue.Number, fmt.Sprintf("%s-%d-%.16s", Slug(c.Source.Repo), issue.Number, digest)
 	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), store.Hash([]byte(digest+c.Source.Commit)))
 	return c, err
@@ -110,14 +107,11 @@ type subject struct {
 	source  evidence.Source
 }
 
-// fits fails unless this worker has the models, rules and prompts that c was started with.
+// fits fails unless this worker has the models that c was started with. Its rules
+// and prompts may be newer: a run in flight outlives an upgrade.
 func (a *Activities) fits(c Case) error {
 	if err := a.Models.Differs(c.Models); err != nil {
 		return permanent(FailureSettings, fmt.Errorf("on the worker, %w", err))
-	}
-	if c.Release != "" && c.Release != Release() {
-		return permanent(FailureSettings, errors.New("the run was started by a release of skeptic with other rules or prompts than the worker's; "+
-			"give every command and worker the same release, and start it again"))
 	}
 	return nil
 }

@@ -53,15 +53,3 @@ func TestRecordRefusesAVerdictThatWasNotRatified(t *testing.T) {
 		require.ErrorContains(t, err, "was not ratified")
 	}
 }
-
-func TestAWorkerRefusesTheRunOfAnotherRelease(t *testing.T) {
-	c, err := activities.Case{}.Identify(verdict.Issue{Number: 7})
-	require.NoError(t, err)
-	s, err := activities.Sweep{}.Identify()
-	require.NoError(t, err)
-	require.Equal(t, []string{activities.Release(), activities.Release()}, []string{c.Release, s.Case.Release})
-
-	s.Case.Release = "0-other"
-	_, err = new(activities.Activities).PlanSweep(t.Context(), s)
-	require.ErrorContains(t, err, "other rules or prompts")
-}

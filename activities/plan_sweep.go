@@ -36,7 +36,6 @@ func (s Sweep) Identify() (Sweep, error) {
 		Filter   backlog.Filter
 		FromFile bool
 	}{s.Case.settings(), s.Filter, s.Case.Pool != ""})
-	s.Case.Release = Release()
 	s.Case.Sweep = fmt.Sprintf("%s%s-%.10s", SweepPrefix, Slug(s.Case.Source.Repo), digest)
 	return s, err
 }

@@ -224,7 +224,7 @@ func (g *graph) mergedBy(commit, head string) string {
 
 // log answers q, or reports that git must.
 func (g *graph) log(ctx context.Context, q LogQuery) (commits []Commit, ok bool, err error) {
-	if q.Follow || q.FullHistory || q.Text != "" && (len(q.Paths) == 0 || q.FirstParent) || slices.ContainsFunc(q.Message, unusual) {
+	if q.needsGit() {
 		return nil, false, nil
 	}
 	w := g.newWalk(q)
@@ -259,6 +259,11 @@ func (g *graph) log(ctx context.Context, q LogQuery) (commits []Commit, ok bool,
 		}
 	}
 	return commits, true, nil
+}
+
+// needsGit reports whether q asks for more than a graph can answer.
+func (q LogQuery) needsGit() bool {
+	return q.Follow || q.FullHistory || q.Text != "" && (len(q.Paths) == 0 || q.FirstParent) || slices.ContainsFunc(q.Message, unusual)
 }
 
 // unusual reports whether git may search for text in some way of its own.

@@ -22,7 +22,7 @@ func Each(ctx context.Context, s *store.Store, key string, each func(verdict.Iss
 	for decoder := json.NewDecoder(r); ; {
 		var issue verdict.Issue
 		start := decoder.InputOffset()
-		if err := decoder.Decode(&issue); err == io.EOF { //nolint:errorlint // a wrapped one is a broken connection, not the end
+		if err := decoder.Decode(&issue); err == io.EOF { // a wrapped one is a broken connection, not the end
 			return nil
 		} else if err != nil {
 			return err
