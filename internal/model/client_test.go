@@ -93,7 +93,7 @@ func TestConversationArrivesAsItWasMeant(t *testing.T) {
 		require.Equal(t, model.Done, reply.Stop)
 		require.Equal(t, verdict.Usage{ModelCalls: 1, InputTokens: 70, OutputTokens: 9}, reply.Usage)
 		require.Equal(t, "Looking.", reply.Message.Text)
-		require.Equal(t, model.Call{ID: "call_0_1", Name: "read", Arguments: `{"path":"<日本語>"}`}, reply.Message.Calls[1])
+		require.Equal(t, model.Call{ID: "call_000000_1", Name: "read", Arguments: `{"path":"<日本語>"}`}, reply.Message.Calls[1])
 		require.Equal(t, api == "responses", strings.Contains(string(reply.Message.Reasoning), "opaque"))
 		require.Equal(t, reply, throughJSON(t, reply))
 

@@ -161,7 +161,7 @@ func (r Response) calls(n int) []model.Call {
 	calls := make([]model.Call, len(r.Calls))
 	for i, c := range r.Calls {
 		if c.ID == "" && !r.OmitIDs {
-			c.ID = fmt.Sprintf("call_%d_%d", n, i)
+			c.ID = fmt.Sprintf("call_%06d_%d", n, i) // of one length, so that later requests cost the same whatever their turn
 		}
 		calls[i] = c
 	}
