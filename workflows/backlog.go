@@ -226,6 +226,10 @@ func (s *sweep) insist(ctx workflow.Context, summary string, activity, input, re
 
 // abandon ends a sweep that was cancelled or could not be planned.
 func (s *sweep) abandon(ctx workflow.Context) error {
+	state := verdict.SweepFailed
+	if ctx.Err() != nil {
+		state = verdict.SweepCancelled
+	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	s.mail.shut = true
 	if err := s.until(ctx, func() bool { return len(s.starting) == 0 }); err != nil {
@@ -239,7 +243,7 @@ func (s *sweep) abandon(ctx workflow.Context) error {
 		s.keepOutcomes(ctx),
 		s.step(ctx, "Cancel the sweep's runs", steps.CancelRuns, in, nil),
 		s.keepOutcomes(ctx),
-		s.step(ctx, "Store the sweep as cancelled", steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: verdict.SweepCancelled}, nil),
+		s.step(ctx, "Store the sweep as "+string(state), steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: state}, nil),
 	)
 }
 

@@ -49,7 +49,7 @@ func Latest(ctx context.Context, s *store.Store, folder, run string) (string, er
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(path.Base(b), path.Base(a)) })
 	for _, name := range names {
 		sweep, err := intact[stored](ctx, s, store.SweepKey(name))
-		if err != nil || sweep.State != verdict.SweepCancelled || len(sweep.Entries) > 0 {
+		if err != nil || len(sweep.Entries) > 0 || sweep.State != verdict.SweepCancelled && sweep.State != verdict.SweepFailed {
 			return name, err
 		}
 	}

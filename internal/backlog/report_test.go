@@ -40,7 +40,7 @@ func TestAFinishedSweepStaysWithinReach(t *testing.T) {
 	require.Equal(t, only.Name, latest(sweepID))
 
 	finished := ended(t, s, 2, verdict.SweepFinished, pending)
-	ended(t, s, 3, verdict.SweepCancelled)
+	ended(t, s, 3, verdict.SweepFailed)
 	require.Equal(t, finished.Name, latest(""))
 	require.Equal(t, finished.Name, latest(sweepID))
 

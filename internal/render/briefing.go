@@ -187,16 +187,15 @@ func (b Briefing) Shortfall() string {
 		left = "with no issue listed"
 	}
 	var said string
-	switch {
-	case b.State == verdict.SweepFinished:
+	switch b.State {
+	case verdict.SweepFinished:
 		return ""
-	case b.State != verdict.SweepCancelled:
-		said = "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
-	case b.Statuses[verdict.StatusPending]+b.Statuses[verdict.StatusCarried] == len(b.Issues):
-		// A sweep that could not be planned is stored as cancelled too.
-		said = "This sweep was cancelled, or its planning failed, " + left + ". `skeptic backlog` starts another."
-	default:
+	case verdict.SweepCancelled:
 		said = "This sweep was cancelled " + left + ". `skeptic backlog` starts another."
+	case verdict.SweepFailed:
+		said = "This sweep failed " + left + ". `skeptic backlog` starts another."
+	default:
+		said = "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
 	}
 	if b.Previous != nil && b.Previous.Name != "" {
 		said += " `skeptic report " + shellWord(b.Previous.Name) + "` shows the last one that finished."

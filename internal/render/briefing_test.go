@@ -14,7 +14,8 @@ func TestOnlyAFinishedSweepHasLostIssues(t *testing.T) {
 	report.Sweep.Issues, report.PreviousName = nil, "20260302T083000.000-backlog-acme"
 	for state, want := range map[verdict.SweepState]string{
 		verdict.SweepUnfinished: "is still running or is paused, with no issue listed",
-		verdict.SweepCancelled:  "or its planning failed, with no issue listed",
+		verdict.SweepCancelled:  "was cancelled with no issue listed",
+		verdict.SweepFailed:     "failed with no issue listed",
 	} {
 		report.Sweep.State = state
 		shown := rendered(t, SweepSummary, report, Style{Terminal: true, Width: 400})

@@ -10,6 +10,7 @@ const (
 	SweepUnfinished SweepState = "unfinished" // running or paused
 	SweepFinished   SweepState = "finished"
 	SweepCancelled  SweepState = "cancelled"
+	SweepFailed     SweepState = "failed"
 )
 
 // Sweep is one pass over a backlog at one commit.
