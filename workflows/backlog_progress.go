@@ -2,7 +2,6 @@ package workflows
 
 import (
 	"fmt"
-	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -55,25 +54,24 @@ func (s *sweep) enter(ctx workflow.Context, phase Phase) error {
 // details tells someone who has only the Temporal UI how the sweep stands, and
 // how to steer it.
 func (s *sweep) details() string {
-	var b strings.Builder
 	t := s.State.Tally
-	fmt.Fprintf(&b, "Phase: %s\n\n%d of %d issues: %d verified, %d carried over, %d at the gate, %d failed. %d tokens.\n\n",
+	text := fmt.Sprintf("Phase: %s\n\n%d of %d issues: %d verified, %d carried over, %d at the gate, %d failed. %d tokens.\n\n",
 		s.phase, t.Done(), t.Issues, t.Verified, t.Carried, t.Waiting, t.Failed, t.Tokens)
 	for _, v := range verdict.Verdicts() {
 		if t.Verdicts[v] > 0 {
-			fmt.Fprintf(&b, "- %s: %d\n", v, t.Verdicts[v])
+			text += fmt.Sprintf("- %s: %d\n", v, t.Verdicts[v])
 		}
 	}
 	if s.State.Paused != nil {
-		fmt.Fprintf(&b, "\nPaused: %s.\n", render.Markdown(s.State.Paused.String()))
+		text += fmt.Sprintf("\nPaused: %s.\n", render.Markdown(s.State.Paused.String()))
 	}
 	if s.mail.refused != "" {
-		fmt.Fprintf(&b, "\nThe last `%s` was ignored: %s.\n", ResumeSignal, render.Markdown(s.mail.refused))
+		text += fmt.Sprintf("\nThe last `%s` was ignored: %s.\n", ResumeSignal, render.Markdown(s.mail.refused))
 	}
 	if s.phase != Done {
-		fmt.Fprintf(&b, "\nSend the signal `%s`, `%s` or `%s`. With `%[2]s`, this data sets other limits; a budget or rate of 0 is none.\n\n"+
+		text += fmt.Sprintf("\nSend the signal `%s`, `%s` or `%s`. With `%[2]s`, this data sets other limits; a budget or rate of 0 is none.\n\n"+
 			"```json\n{\n  \"concurrency\": %[4]d,\n  \"budget\": %d,\n  \"rate\": %d\n}\n```\n",
 			PauseSignal, ResumeSignal, CancelSignal, s.Limits.Concurrency, s.Limits.Budget, s.Limits.Rate)
 	}
-	return b.String()
+	return text
 }
