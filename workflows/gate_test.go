@@ -3,16 +3,13 @@ package workflows
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	commonpb "go.temporal.io/api/common/v1"
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
-	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
@@ -59,10 +56,8 @@ func gatePlan(kind verdict.PlanKind, content string) activities.PlanScratchResul
 
 // newGateWorld has a model read the symptom as false, and a run show it.
 func newGateWorld(t *testing.T) *gateWorld {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	w := &gateWorld{
-		t: t, env: suite.NewTestWorkflowEnvironment(), onPark: func() {},
+		t: t, env: quietEnv(), onPark: func() {},
 		in: VerifyIssueInput{Case: activities.Case{Run: "run", Layers: verdict.StaticScratch}},
 		reading: verdict.Claim{
 			N: 1, Kind: verdict.KindRuntime, Core: true, Symptom: true, Result: verdict.False, Basis: verdict.Read,
@@ -73,33 +68,33 @@ func newGateWorld(t *testing.T) *gateWorld {
 	w.in.Case.Models.Model = "model"
 	w.env.SetTestTimeout(time.Minute)
 	w.env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
-	w.fake("ReadIssue", func(context.Context, activities.Case) (activities.ReadIssueResult, error) {
+	fake(w.env, "ReadIssue", func(context.Context, activities.Case) (activities.ReadIssueResult, error) {
 		return activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}, nil
 	})
-	w.fake("SplitClaims", func(context.Context, activities.Step) (activities.SplitClaimsResult, error) {
+	fake(w.env, "SplitClaims", func(context.Context, activities.Step) (activities.SplitClaimsResult, error) {
 		return activities.SplitClaimsResult{Table: investigate.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}}, nil
 	})
-	w.fake("FindDecisions", func(context.Context, activities.FindDecisionsInput) (activities.FindDecisionsResult, error) {
+	fake(w.env, "FindDecisions", func(context.Context, activities.FindDecisionsInput) (activities.FindDecisionsResult, error) {
 		return activities.FindDecisionsResult{Decisions: w.decisions}, nil
 	})
-	w.fake("FindDuplicates", func(context.Context, activities.FindDuplicatesInput) (activities.FindDuplicatesResult, error) {
+	fake(w.env, "FindDuplicates", func(context.Context, activities.FindDuplicatesInput) (activities.FindDuplicatesResult, error) {
 		return activities.FindDuplicatesResult{}, nil
 	})
-	w.fake("PlanScratch", func(_ context.Context, in activities.PlanScratchInput) (activities.PlanScratchResult, error) {
+	fake(w.env, "PlanScratch", func(_ context.Context, in activities.PlanScratchInput) (activities.PlanScratchResult, error) {
 		w.asked = append(w.asked, in)
 		return w.plans[len(w.asked)-1], nil
 	})
-	w.fake("Park", func(_ context.Context, in activities.RecordInput) (string, error) {
+	fake(w.env, "Park", func(_ context.Context, in activities.RecordInput) (string, error) {
 		w.parked = append(w.parked, in.Record)
 		w.onPark()
 		return "", nil
 	})
-	w.fake("RunScratch", func(_ context.Context, in activities.RunScratchInput) (activities.RunScratchResult, error) {
+	fake(w.env, "RunScratch", func(_ context.Context, in activities.RunScratchInput) (activities.RunScratchResult, error) {
 		w.ran = append(w.ran, in.Plan.Digest())
 		log := Evidence{Type: verdict.EvidenceRun, Commit: in.Commit, Log: "log"}
 		return activities.RunScratchResult{Attempt: scratch.Attempt{Commit: in.Commit, Outcome: w.outcomes[len(w.ran)-1], Evidence: log}}, nil
 	})
-	w.fake("Record", func(_ context.Context, in activities.RecordInput) (string, error) {
+	fake(w.env, "Record", func(_ context.Context, in activities.RecordInput) (string, error) {
 		w.record = in.Record
 		return "", in.Record.Ratified()
 	})
@@ -108,10 +103,6 @@ func newGateWorld(t *testing.T) *gateWorld {
 		return Ratification{Run: "ratify", Verdict: Pass}, nil
 	}, workflow.RegisterOptions{Name: "Ratify"})
 	return w
-}
-
-func (w *gateWorld) fake(name string, step any) {
-	w.env.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: name})
 }
 
 func (w *gateWorld) approval(plan int) Approval {

@@ -3,15 +3,12 @@ package workflows
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
@@ -60,21 +57,19 @@ func (h *hearing) skeptic(_ workflow.Context, in activities.SkepticInput) (Opini
 }
 
 func (h *hearing) run(criteria ...Criterion) (result Ratification, err error) {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	h.env = suite.NewTestWorkflowEnvironment()
+	h.env = quietEnv()
 	h.env.SetTestTimeout(time.Minute).SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
 	h.env.RegisterWorkflowWithOptions(h.skeptic, workflow.RegisterOptions{Name: "Skeptic"})
-	h.env.RegisterActivityWithOptions(func(_ context.Context, in RatifyInput) (activities.OpenContractResult, error) {
+	fake(h.env, "OpenContract", func(_ context.Context, in RatifyInput) (activities.OpenContractResult, error) {
 		return activities.OpenContractResult{Exhibits: h.exhibits, Panel: ratify.Panel(in.Contract, h.models)}, nil
-	}, activity.RegisterOptions{Name: "OpenContract"})
-	h.env.RegisterActivityWithOptions(func(_ context.Context, in activities.RunCheckInput) (CriterionResult, error) {
+	})
+	fake(h.env, "RunCheck", func(_ context.Context, in activities.RunCheckInput) (CriterionResult, error) {
 		return CriterionResult{ID: in.Criterion.ID, Verdict: Outcome(in.Criterion.Check.File), Basis: ByCheck}, nil
-	}, activity.RegisterOptions{Name: "RunCheck"})
-	h.env.RegisterActivityWithOptions(func(_ context.Context, r Ratification) (string, error) {
+	})
+	fake(h.env, "RecordRatification", func(_ context.Context, r Ratification) (string, error) {
 		h.stored = append(h.stored, r)
 		return "", nil
-	}, activity.RegisterOptions{Name: "RecordRatification"})
+	})
 	h.env.ExecuteWorkflow(Ratify, RatifyInput{Contract: Contract{Domain: Money, Criteria: criteria}})
 	err = h.env.GetWorkflowResult(&result)
 	return result, err
