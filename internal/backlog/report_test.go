@@ -40,11 +40,12 @@ func TestAFinishedSweepStaysWithinReach(t *testing.T) {
 	require.Equal(t, only.Name, latest(sweepID))
 
 	finished := ended(t, s, 2, verdict.SweepFinished, pending)
-	ended(t, s, 3, verdict.SweepFailed)
+	ended(t, s, 3, verdict.SweepCancelled)
+	ended(t, s, 4, verdict.SweepFailed)
 	require.Equal(t, finished.Name, latest(""))
 	require.Equal(t, finished.Name, latest(sweepID))
 
-	begun := ended(t, s, 4, verdict.SweepCancelled, pending)
+	begun := ended(t, s, 5, verdict.SweepCancelled, pending)
 	require.Equal(t, begun.Name, latest(sweepID))
 	report, err := begun.Report(ctx, march(5))
 	require.NoError(t, err)
