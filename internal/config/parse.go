@@ -3,14 +3,12 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strconv"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/yamlfile"
 )
 
@@ -39,21 +37,20 @@ func (c Config) validate() error {
 		if !domain.Critical() {
 			return &KeyError{[]string{"critical", string(domain)}, "unknown key; the critical domains are money, deploy, schema and security"}
 		}
-		if err := validateGlobs(c.Critical[domain].Paths, "critical", string(domain), "paths"); err != nil {
+		if err := CheckGlobs(c.Critical[domain].Paths, "critical", string(domain), "paths"); err != nil {
 			return err
 		}
 	}
-	if err := validateGlobs(c.Decisions, "decisions"); err != nil {
+	if err := CheckGlobs(c.Decisions, "decisions"); err != nil {
 		return err
 	}
 	return c.Layer2.validate()
 }
 
-func validateGlobs(globs []string, keys ...string) error {
-	for i, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			return &KeyError{append(keys, strconv.Itoa(i)), fmt.Sprintf("%q is not a glob; close its brackets and braces", glob)}
-		}
+// CheckGlobs returns a [KeyError] below keys if a pattern could never select a file.
+func CheckGlobs(globs glob.List, keys ...string) error {
+	if i, err := globs.Check(); err != nil {
+		return &KeyError{append(keys, strconv.Itoa(i)), err.Error()}
 	}
 	return nil
 }

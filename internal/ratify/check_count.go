@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/reader"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -23,7 +24,7 @@ func (c Checker) count(ctx context.Context, count verdict.Count) (verdict.Criter
 	var files []gitrepo.Entry
 	var samples []verdict.Evidence
 	for _, entry := range c.Work.View.Tree.Entries {
-		if (Globs{count.Files}).Match(entry.Path) && (count.Lines == "" || entry.Regular()) {
+		if (glob.List{count.Files}).Match(entry.Path) && (count.Lines == "" || entry.Regular()) {
 			files = append(files, entry)
 			samples = append(samples, verdict.Evidence{Type: verdict.EvidenceQuote, Commit: c.Work.View.Head.Hash, Path: entry.Path})
 		}

@@ -65,7 +65,7 @@ func TestChecksThatRunNothing(t *testing.T) {
 		"{file: bad.json, schema: own.json}":     inconclusive,
 		"{file: bad.json, schema: remote.json}":  inconclusive,
 
-		"{count: {files: '*.txt', equals: 2}}":                pass,
+		"{count: {files: '/*.txt', equals: 2}}":               pass,
 		"{count: {files: '**/*.txt', min: 4}}":                fail,
 		"{count: {files: '*.txt', lines: 'two$', equals: 2}}": pass,
 		"{count: {files: '*.txt', lines: TODO, max: 1}}":      fail,

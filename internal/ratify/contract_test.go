@@ -61,7 +61,7 @@ func TestBadContractsAreRefusedWithTheirLine(t *testing.T) {
 		oneCriterion + "evidense: []":          `c.yaml:2: unknown key "evidense"`,
 		oneCriterion + "domain: Money":         `c.yaml:2: domain: "Money" is not a domain`,
 		oneCriterion + "ground_truth: ['[']":   "c.yaml:2: ground_truth.0: \"[\" is not a glob",
-		oneCriterion + "ground_truth: [/a]":    "not a relative path",
+		oneCriterion + "ground_truth: [../a]":  "not a relative path",
 		oneCriterion + "evidence: [../key]":    "not a relative path",
 		oneCriterion + "evidence: ['a:9-3']":   "not a range",
 		oneCriterion + "commands: {a: []}":     "c.yaml:2: commands.a: give an argument list",

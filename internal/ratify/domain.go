@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -62,8 +61,7 @@ func IssueDomain(critical Critical, labels []string, text string) verdict.Domain
 func PathDomain(critical Critical, cited []verdict.Evidence) verdict.Domain {
 	for _, sign := range signs {
 		for _, e := range cited {
-			matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, e.Path) }
-			if e.Path != "" && (sign.path.MatchString(e.Path) || slices.ContainsFunc(critical[sign.domain].Paths, matches)) {
+			if e.Path != "" && (sign.path.MatchString(e.Path) || glob.List(critical[sign.domain].Paths).Match(e.Path)) {
 				return sign.domain
 			}
 		}

@@ -10,9 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -31,11 +30,9 @@ func (p place) require(ok bool, format string, args ...any) error {
 	return &config.KeyError{Keys: p, Problem: fmt.Sprintf(format, args...)}
 }
 
-func (p place) glob(glob string) error {
-	return cmp.Or(
-		p.require(doublestar.ValidatePattern(glob), "%q is not a glob; close its brackets and braces", glob),
-		p.path(strings.TrimSuffix(glob, "/")),
-	)
+func (p place) glob(pattern string) error {
+	_, err := glob.List{pattern}.Check()
+	return p.require(err == nil, "%v", err)
 }
 
 func (p place) path(path string) error {
@@ -60,9 +57,7 @@ func Validate(c verdict.Contract) error {
 		top.at("domain").require(c.Domain == "" || c.Domain.Valid(), "%q is not a domain; use ordinary, money, deploy, schema or security", c.Domain),
 		top.at("max_tokens").require(c.MaxTokens >= 0, "must be a positive number"),
 		top.at("states").require(len(c.States) == 0 || c.ProposedState != "", "give proposed_state too"),
-	}
-	for i, glob := range c.GroundTruth {
-		problems = append(problems, top.at("ground_truth").item(i).glob(glob))
+		config.CheckGlobs(c.GroundTruth, "ground_truth"),
 	}
 	for i, reference := range c.Evidence {
 		path, first, last := SplitRange(reference)

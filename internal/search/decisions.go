@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/intake"
 )
 
@@ -53,7 +52,7 @@ var (
 
 func isRecord(f file, globs []string) bool {
 	return f.role == roleDoc && (recordFolder.MatchString(f.path) || recordName.MatchString(path.Base(f.path))) ||
-		slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.path) })
+		glob.List(globs).Match(f.path)
 }
 
 // places are in the order of their authority.

@@ -1,0 +1,25 @@
+package ratify
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/verdict"
+)
+
+func TestACountMatchesAtAnyDepth(t *testing.T) {
+	b := newBench(t, branched(t, nil, gittest.Files{"sub/b.pem": ""}))
+	require.Equal(t, fail, b.check(`{count: {files: "*.pem", max: 0}}`).Verdict)
+	require.Equal(t, pass, b.check(`{count: {files: "/*.pem", max: 0}}`).Verdict)
+	require.Equal(t, pass, b.check(`{count: {files: "*.key", max: 0}}`).Verdict)
+}
+
+func TestACriticalFolderMayBeSpelledAnyWay(t *testing.T) {
+	for _, pattern := range []string{"checkout", "checkout/", "/checkout", "./checkout/**", "checkout/*"} {
+		critical := Critical{verdict.Money: {Paths: []string{pattern}}}
+		require.Equal(t, verdict.Money, PathDomain(critical, []verdict.Evidence{{Path: "checkout/cart/a.py"}}), pattern)
+		require.Equal(t, verdict.Ordinary, PathDomain(critical, []verdict.Evidence{{Path: "checkouts/a.py"}}), pattern)
+	}
+}
