@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/ratify"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -44,57 +41,6 @@ type Case struct {
 	NoSandbox bool `json:"no_sandbox,omitempty"`
 	// ScratchDir, if set, is where a worker on the command's machine runs commands.
 	ScratchDir string `json:"scratch_dir,omitempty"`
-}
-
-// settings is what, beside the issue and the commit, may change a verdict. Where
-// the clone and the scratch folder lie, and the pool, are no part of it.
-type settings struct {
-	Host, Repo, Config string
-	Models             config.Models
-	Layers             verdict.Layers
-	Domain             verdict.Domain
-	Rules              int
-	Prompts            [2]string
-	NoSandbox          bool
-}
-
-var promptDigests = sync.OnceValue(func() [2]string { return [2]string{investigate.PromptsDigest(), ratify.PromptsDigest()} })
-
-// Release tells this program's rules and prompts from those of other releases.
-func Release() string {
-	return fmt.Sprintf("%d-%.8s", verdict.Rules, store.Hash(fmt.Append(nil, promptDigests())))
-}
-
-func (c Case) settings() settings {
-	return settings{
-		c.Source.Host, strings.ToLower(c.Source.Repo), c.Config, c.Models, c.Layers,
-		c.Domain.Raise(verdict.Ordinary), verdict.Rules, promptDigests(), c.NoSandbox,
-	}
-}
-
-// Identify returns c for issue, with the id that every run has that must give
-// the same verdict.
-func (c Case) Identify(issue verdict.Issue) (Case, error) {
-	digest, err := store.Digest(struct {
-		Settings settings
-		Issue    verdict.Issue
-	}{c.settings(), issue})
-	c.Issue, c.Lineage = issue.Number, fmt.Sprintf("%s-%d-%.16s", Slug(c.Source.Repo), issue.Number, digest)
-	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), store.Hash([]byte(digest+c.Source.Commit)))
-	return c, err
-}
-
-func (c Case) runPrefix() string { return "issue-" + Slug(c.Source.Repo) + "-" }
-
-var notSlug = regexp.MustCompile(`[^a-z0-9_.]+`)
-
-// Slug turns a name into a part of a run's id.
-func Slug(name string) string {
-	slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	if slug == "" {
-		return "repo"
-	}
-	return slug[:min(len(slug), 60)]
 }
 
 // subject is a case with its text and its repository at hand.

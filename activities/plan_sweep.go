@@ -3,7 +3,6 @@ package activities
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -26,18 +25,6 @@ type Sweep struct {
 	Fresh bool `json:"fresh,omitempty"`
 	// Started tells this sweep from the others that have had its id. The workflow sets it.
 	Started time.Time `json:"started,omitzero"`
-}
-
-// Identify returns s with its id, which leaves out the commit: a sweep that was
-// interrupted is found again after a pull.
-func (s Sweep) Identify() (Sweep, error) {
-	digest, err := store.Digest(struct {
-		Settings settings
-		Filter   backlog.Filter
-		FromFile bool
-	}{s.Case.settings(), s.Filter, s.Case.Pool != ""})
-	s.Case.Sweep = fmt.Sprintf("%s%s-%.10s", SweepPrefix, Slug(s.Case.Source.Repo), digest)
-	return s, err
 }
 
 // Name returns the name of the sweep's ledger.

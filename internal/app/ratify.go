@@ -55,7 +55,7 @@ func (a *App) Ratify(ctx context.Context, req RatifyRequest, watch Watcher) (ver
 
 func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool, watch Watcher) (verdict.Ratification, error) {
 	var result verdict.Ratification
-	id, err := a.ratificationID(in)
+	id, err := activities.RatificationID(in, a.Env.Models, a.options.NoSandbox)
 	if err != nil {
 		return result, err
 	}
@@ -94,21 +94,6 @@ func (a *App) checkPanel(result verdict.Ratification) error {
 		return fmt.Errorf("the worker has no model to judge with; %s", remedy)
 	}
 	return nil
-}
-
-// ratificationID derives from all that can change the result. Where the clone
-// lies is no part of it.
-func (a *App) ratificationID(in workflows.RatifyInput) (string, error) {
-	source := &in.GroundTruth.Source
-	source.Dir, source.Repo = "", strings.ToLower(source.Repo)
-	digest, err := store.Digest(struct {
-		Input     workflows.RatifyInput
-		Models    config.Models
-		NoSandbox bool
-		Rules     int
-		Prompts   string
-	}{in, a.Env.Models, a.options.NoSandbox, verdict.Rules, ratify.PromptsDigest()})
-	return fmt.Sprintf("ratify-%s-%s-%.10s", activities.Slug(source.Repo), verdict.Short(source.Commit), digest), err
 }
 
 // submission turns a request into a run's input, with every name pinned.
