@@ -14,7 +14,7 @@ const Format = 1
 // Rules names the revision of the rules. It is part of every run's id, so a
 // change to how a verdict is reached must raise it, or stored verdicts from
 // the old rules would be returned as current.
-const Rules = 1
+const Rules = 2
 
 // List is a slice that is encoded as [] when it is empty, never as null.
 type List[T any] []T
