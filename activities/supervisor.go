@@ -15,6 +15,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/clones"
 	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/model"
 )
 
@@ -124,6 +125,9 @@ func heartbeat(ctx context.Context, faults *atomic.Int32) (stop func()) {
 func classify(err error, faults *atomic.Int32) (failure string, wait time.Duration) {
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 		return FailureOther, max(limit.Wait, time.Second)
+	}
+	if _, unreadable := errors.AsType[*gitrepo.UnreadableError](err); unreadable {
+		return FailureOther, 0
 	}
 	if errors.Is(err, clones.ErrUnreachable) {
 		return FailureUnreachable, 0

@@ -20,6 +20,7 @@ import (
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/clones"
 	"github.com/skeptic/skeptic/internal/github"
+	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/model"
 )
 
@@ -40,6 +41,7 @@ func TestSupervisorDecidesWhenToTryAgain(t *testing.T) {
 		"GitHub's, however often":   {&github.RateLimitError{Wait: time.Hour}, 100, activities.FailureOther, time.Hour},
 		"a spent quota":             {&model.Error{Kind: model.Quota}, 0, activities.FailureQuota, never},
 		"a key that is not taken":   {&model.Error{Kind: model.Rejected}, 0, activities.FailureSettings, never},
+		"content that is not there": {&gitrepo.UnreadableError{Path: "a"}, 0, activities.FailureOther, never},
 		"a clone that is not there": {clones.ErrUnreachable, 0, activities.FailureUnreachable, never},
 		"a full disk":               {syscall.ENOSPC, 0, activities.FailureDiskFull, never},
 	} {

@@ -106,6 +106,9 @@ func (a *App) tryRepository(ctx context.Context, where Where, configFile string)
 		return Diagnosis{"repository", health, err.Error()}, config.Config{}
 	}
 	settings, err := a.Config(ctx, target, configFile)
+	if partial := target.checkComplete(ctx); err == nil && partial != nil {
+		return Diagnosis{"repository", Limited, "issues cannot be verified: " + partial.Error()}, settings
+	}
 	if err == nil && target.Repo.Shallow() {
 		return Diagnosis{"repository", Limited, "the clone is shallow, so older history cannot be checked; run git fetch --unshallow"}, settings
 	}

@@ -40,7 +40,7 @@ type RatifyRequest struct {
 // else that of a run which it starts or attaches to. Watch may be nil.
 func (a *App) Ratify(ctx context.Context, req RatifyRequest, watch Watcher) (verdict.Ratification, error) {
 	s := &submission{App: a, req: req}
-	for _, step := range []func(context.Context) error{s.locate, s.readContract, s.readConfig, s.storeEvidence, s.findUncommitted} {
+	for _, step := range []func(context.Context) error{s.locate, s.noteAbsent, s.readContract, s.readConfig, s.storeEvidence, s.findUncommitted} {
 		if err := step(ctx); err != nil {
 			return verdict.Ratification{}, err
 		}
@@ -144,6 +144,20 @@ func (s *submission) snapshot(ctx context.Context) error {
 	if err == nil && view.Head.Hash != head {
 		s.result.Repo, s.result.Source.Dir, s.result.Source.Commit = view.Repo, view.Repo.Dir(), view.Head.Hash
 		s.note("The result is a snapshot of the uncommitted work on top of %s.", verdict.Short(head))
+	}
+	return err
+}
+
+// noteAbsent names the parts of the result that cannot be read. As part of the input
+// the note is part of the run's id, so a clone that gains them is judged again.
+func (s *submission) noteAbsent(ctx context.Context) error {
+	tree, err := s.result.Repo.Tree(ctx, s.result.Source.Commit)
+	if err != nil {
+		return err
+	}
+	checkout, err := s.result.Repo.Checkout(ctx, tree)
+	if err == nil && len(checkout.Absent) > 0 {
+		s.note("Part of the result was not read: %s.", checkout.Lacks())
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/config"
@@ -16,7 +17,8 @@ type base struct {
 	commit, name string
 	// why says who chose it.
 	why string
-	// movable is set when a commit made in the work tree can move it.
+	// movable is set when the executor can move it, by a commit or a push, and the
+	// caller did not choose it.
 	movable bool
 }
 
@@ -37,43 +39,27 @@ func (s *submission) trustedBase(ctx context.Context) (base, error) {
 		if gitrepo.IsHash(name) {
 			revisions = []string{name}
 		}
-		commit, _, err := s.resolve(ctx, revisions...)
+		commit, err := s.resolve(ctx, revisions...)
 		if err == nil && commit == "" {
 			err = BadInput("--base: %q is not a commit in %s; fetch it, or name another", name, s.clone.Repo.Dir())
 		}
 		return base{commit: commit, name: name, why: "named by the caller"}, err
 	}
-	for _, name := range s.clone.Repo.DefaultBranchNames(ctx) {
-		if found, err := s.branch(ctx, name, "the default branch"); err != nil || found.commit != "" {
-			return found, err
-		}
-	}
-	return base{}, nil
+	branch, err := s.clone.Repo.DefaultBranch(ctx)
+	return base{commit: branch.Commit, name: branch.Name, why: "the default branch", movable: true}, err
 }
 
-// branch prefers the remote's copy, which work done in this clone does not move.
-func (s *submission) branch(ctx context.Context, name, why string) (base, error) {
-	remote := "refs/remotes/origin/" + name
-	commit, ref, err := s.resolve(ctx, remote, "refs/heads/"+name)
-	if ref == remote {
-		name = "origin/" + name
-	}
-	return base{commit: commit, name: name, why: why, movable: ref != remote && s.root != ""}, err
-}
+var fromHead = regexp.MustCompile(`^HEAD($|[~^@])`)
 
 // namedBase resolves the base that a contract names.
 func (s *submission) namedBase(ctx context.Context, name string) (base, error) {
 	const why = "named by the contract"
-	if name != "HEAD" && !gitrepo.IsHash(name) {
-		// A local branch can be called origin/main too.
-		if commit, _, err := s.resolve(ctx, "refs/remotes/"+name); err != nil || commit != "" {
-			return base{commit: commit, name: name, why: why}, err
-		}
-		if found, err := s.branch(ctx, name, why); err != nil || found.commit != "" {
-			return found, err
+	if !fromHead.MatchString(name) && !gitrepo.IsHash(name) {
+		if branch, err := s.clone.Repo.Branch(ctx, name); err != nil || branch.Commit != "" {
+			return base{commit: branch.Commit, name: branch.Name, why: why, movable: true}, err
 		}
 	}
-	commit, _, err := s.resolve(ctx, name)
+	commit, err := s.resolve(ctx, name)
 	if err == nil && commit == "" {
 		err = BadInput("%s: the base %q is not a commit in %s; fetch it, or name another with --base", s.contractName(), name, s.clone.Repo.Dir())
 	}
@@ -81,13 +67,13 @@ func (s *submission) namedBase(ctx context.Context, name string) (base, error) {
 }
 
 // resolve returns the first of revisions that exists, or "" for none.
-func (s *submission) resolve(ctx context.Context, revisions ...string) (commit, revision string, err error) {
+func (s *submission) resolve(ctx context.Context, revisions ...string) (string, error) {
 	for _, revision := range revisions {
 		if commit, err := s.clone.Repo.Resolve(ctx, revision); !errors.Is(err, gitrepo.ErrNotFound) {
-			return commit, revision, err
+			return commit, err
 		}
 	}
-	return "", "", nil
+	return "", nil
 }
 
 // settleBase records the base, and refuses one that cannot be told from the result.
@@ -134,24 +120,51 @@ func (s *submission) holdsResult(ctx context.Context, b base) (bool, error) {
 	if err != nil || !inside || !b.movable {
 		return inside, err
 	}
-	// What no commit has changed since the first is the same at any base.
-	first, err := repo.FirstCommit(ctx, b.commit)
-	if err != nil {
-		return inside, err
-	}
-	then, err := repo.Tree(ctx, first)
-	now, otherErr := repo.Tree(ctx, b.commit)
-	if err = errors.Join(err, otherErr); err != nil {
-		return inside, err
-	}
-	changed := now.Differences(then)
+	changed, err := s.everChanged(ctx, b.commit)
 	if i := slices.IndexFunc(changed, s.comesFromBase); i >= 0 {
+		what := changed[i]
+		if s.runsCode() {
+			what = "the tests"
+		}
 		return inside, BadInput("the base %s already holds the result %s, so %s would be the executor's own; "+
-			"name the commit before the work with --base, or accept it with --base HEAD", b.name, verdict.Short(s.result.Source.Commit), changed[i])
+			"name the commit before the work with --base, or accept it with --base HEAD", b.name, verdict.Short(s.result.Source.Commit), what)
 	}
-	return inside, nil
+	return inside, err
 }
 
+// everChanged lists the paths at which commit may differ from the first commit.
+// Any other is the same at any base.
+func (s *submission) everChanged(ctx context.Context, commit string) ([]string, error) {
+	repo := s.result.Repo
+	now, err := repo.Tree(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if repo.Shallow() {
+		return now.Differences(&gitrepo.Tree{}), nil
+	}
+	first, err := repo.FirstCommit(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	then, err := repo.Tree(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	return now.Differences(then), nil
+}
+
+// comesFromBase reports whether path may be part of the standard that the result
+// is held to. Where code runs, any file may decide what the tests expect.
 func (s *submission) comesFromBase(path string) bool {
-	return path == s.kept || path == config.FileName && s.req.ConfigFile == "" || ratify.Globs(s.in.Contract.GroundTruth).Match(path)
+	isSchema := func(c verdict.Criterion) bool {
+		return c.Check != nil && c.Check.Schema != "" && ratify.Globs{c.Check.Schema}.Match(path)
+	}
+	return s.runsCode() || path == s.kept || path == config.FileName && s.req.ConfigFile == "" ||
+		ratify.Globs(s.in.Contract.GroundTruth).Match(path) || slices.ContainsFunc(s.in.Contract.Criteria, isSchema)
+}
+
+func (s *submission) runsCode() bool {
+	runs := func(c verdict.Criterion) bool { return c.Check != nil && c.Check.Runs() }
+	return len(s.in.Contract.Commands) > 0 || slices.ContainsFunc(s.in.Contract.Criteria, runs)
 }

@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/auth"
 	"github.com/cli/go-gh/v2/pkg/repository"
 
 	"github.com/skeptic/skeptic/internal/clones"
@@ -24,7 +21,7 @@ import (
 
 // Where is how a command names the code to judge. Any field may be empty.
 type Where struct {
-	// Repo is [HOST/]OWNER/NAME or a URL.
+	// Repo is [HOST/]OWNER/NAME or a URL; by default GH_REPO.
 	Repo string
 	// Dir is a clone; by default the current one, else a cached clone of Repo.
 	Dir string
@@ -56,10 +53,8 @@ func ParseRepo(text string) (host, name string, err error) {
 func (a *App) Locate(ctx context.Context, where Where) (Target, error) {
 	var t Target
 	var err error
-	if where.Repo != "" {
-		if t.Source.Host, t.Source.Repo, err = ParseRepo(where.Repo); err != nil {
-			return t, err
-		}
+	if t.Source, err = where.named(); err != nil {
+		return t, err
 	}
 	if t.Repo, err = localClone(ctx, where, &t.Source); err != nil {
 		return t, err
@@ -76,11 +71,32 @@ func (a *App) Locate(ctx context.Context, where Where) (Target, error) {
 	return t, err
 }
 
+// checkComplete refuses a partial clone, in which a search of history would miss
+// what was left out.
+func (t Target) checkComplete(ctx context.Context) error {
+	err := t.Repo.CheckComplete(ctx, t.Source.Commit)
+	if errors.Is(err, gitrepo.ErrPartial) {
+		return &InputError{Err: err}
+	}
+	return err
+}
+
+// named returns the repository that Repo or else GH_REPO names, if one does.
+func (w Where) named() (source verdict.Source, err error) {
+	if w.Repo != "" {
+		source.Host, source.Repo, err = ParseRepo(w.Repo)
+	} else if name := os.Getenv("GH_REPO"); name != "" {
+		if source.Host, source.Repo, err = ParseRepo(name); err != nil {
+			err = BadInput("GH_REPO: %w", err)
+		}
+	}
+	return source, err
+}
+
 // nameOf returns the repository that where names, without cloning it.
-func nameOf(ctx context.Context, where Where) (source verdict.Source, err error) {
-	if where.Repo != "" {
-		source.Host, source.Repo, err = ParseRepo(where.Repo)
-	} else {
+func nameOf(ctx context.Context, where Where) (verdict.Source, error) {
+	source, err := where.named()
+	if err == nil && source.Repo == "" {
 		_, err = localClone(ctx, where, &source)
 	}
 	return source, err
@@ -106,45 +122,25 @@ func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitr
 	case err != nil:
 		return nil, ignore(err, gitrepo.ErrNotRepository)
 	}
-	urls, err := repo.RemoteURLs(ctx)
+	remotes, err := repo.Remotes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	remotes := githubRemotes(urls)
+	onGitHub := githubRemotes(remotes)
 	switch {
-	case source.Repo == "" && len(remotes) > 0:
-		*source = remotes[0]
+	case source.Repo == "" && len(onGitHub) > 0:
+		*source = onGitHub[0]
 	case source.Repo == "":
 		source.Repo = strings.TrimSuffix(filepath.Base(cmp.Or(repo.WorkTree(ctx), repo.Dir())), ".git")
-	case where.Dir == "" && !mayBeCloneOf(source.Repo, urls):
+	case where.Dir != "" || mayBeCloneOf(source.Repo, remotes):
+	case where.Repo == "":
+		// A variable is easily forgotten, and either guess would judge the wrong code.
+		return nil, BadInput("GH_REPO names %s, and this folder is a clone of something else; unset it, or say which code to judge with -R %[1]s or -C .", source.Repo)
+	default:
 		return nil, nil
 	}
 	source.Dir = repo.Dir()
 	return repo, nil
-}
-
-// githubRemotes lists the remotes on hosts that gh knows as GitHub.
-func githubRemotes(urls []string) []verdict.Source {
-	hosts := append(auth.KnownHosts(), "github.com", github.DefaultHost())
-	var remotes []verdict.Source
-	for _, url := range urls {
-		// A path on this machine can look like OWNER/REPO.
-		if host, name, err := ParseRepo(url); err == nil && strings.Contains(url, ":") && slices.Contains(hosts, host) {
-			remotes = append(remotes, verdict.Source{Host: host, Repo: name})
-		}
-	}
-	return remotes
-}
-
-// mayBeCloneOf reports whether a clone with these remotes may hold repo. A mirror
-// or an SSH alias is told by the repository's name alone.
-func mayBeCloneOf(repo string, urls []string) bool {
-	if remotes := githubRemotes(urls); len(remotes) > 0 {
-		return slices.ContainsFunc(remotes, func(remote verdict.Source) bool { return strings.EqualFold(remote.Repo, repo) })
-	}
-	return len(urls) == 0 || slices.ContainsFunc(urls, func(url string) bool {
-		return strings.EqualFold(path.Base(strings.TrimSuffix(url, ".git")), path.Base(repo))
-	})
 }
 
 func (a *App) cachedClone(ctx context.Context, source verdict.Source, offline bool) (*gitrepo.Repo, error) {
@@ -172,19 +168,19 @@ func (a *App) Config(ctx context.Context, t Target, file string) (config.Config,
 		defer func() { _ = r.Close() }()
 		return asInput(config.Parse(file, r))
 	}
-	commit, err := t.Repo.DefaultBranch(ctx)
+	branch, err := t.Repo.DefaultBranch(ctx)
 	if err != nil {
 		return config.Config{}, err
 	}
-	trusted := commit != ""
-	commit = cmp.Or(commit, t.Source.Commit)
+	trusted := branch.Commit != ""
+	commit := cmp.Or(branch.Commit, t.Source.Commit)
 	tree, err := t.Repo.Tree(ctx, commit)
 	if err != nil {
 		return config.Config{}, err
 	}
 	if root := t.Repo.WorkTree(ctx); root != "" && !tree.Has(config.FileName) {
 		if _, err := os.Stat(filepath.Join(root, config.FileName)); err == nil {
-			a.notify("%s is not on the default branch, so it is not used; commit it there, or pass it with --config.", config.FileName)
+			a.notify("%s is not on the default branch, so it is not used; commit it to %s, or pass it with --config.", config.FileName, cmp.Or(branch.Name, "main"))
 		}
 	}
 	parsed, err := asInput(clones.Config(ctx, t.Repo, commit))

@@ -107,6 +107,9 @@ func (a *App) newCase(ctx context.Context, req IssueRequest) (activities.Case, e
 	if err != nil {
 		return c, err
 	}
+	if err := target.checkComplete(ctx); err != nil {
+		return c, err
+	}
 	if c.ScratchDir, err = a.checkScratchDir(ctx, target.Repo); err != nil {
 		return c, err
 	}

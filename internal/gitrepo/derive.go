@@ -32,7 +32,7 @@ func (r *Repo) Derive(ctx context.Context, folder, parent string, trees ...*Tree
 
 func (r *Repo) derivedDir(folder, parent string, trees []*Tree) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %s", r.gitDir, parent)
+	fmt.Fprintf(hash, "%s %q %s", sourceFile, r.gitDir, parent)
 	for _, tree := range trees {
 		fmt.Fprintf(hash, " %q", tree.Entries)
 	}
@@ -114,6 +114,7 @@ func (d *draft) publish(ctx context.Context, dir, head string, trees []*Tree) (*
 	err := errors.Join(
 		os.WriteFile(filepath.Join(d.dir, "HEAD"), []byte(head+"\n"), 0o600),
 		os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600),
+		os.WriteFile(filepath.Join(d.dir, sourceFile), []byte(d.of.gitDir), 0o600),
 		d.adopt(d.shallow, ""),
 	)
 	if err != nil {

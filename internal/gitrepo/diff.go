@@ -2,8 +2,8 @@ package gitrepo
 
 import (
 	"bufio"
+	"bytes"
 	"context"
-	"io"
 	"strings"
 )
 
@@ -39,7 +39,7 @@ func (r *Repo) diffArgs(ctx context.Context, from, to string, options ...string)
 // Changes lists the files that differ between from and to, with renames
 // detected. An empty from means the first parent of to.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	args, err := r.diffArgs(ctx, from, to, "-z", "--name-status")
+	args, err := r.diffArgs(ctx, from, to, "-z", "--name-status", "--ignore-submodules=none")
 	if err != nil {
 		return nil, err
 	}
@@ -61,19 +61,35 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 
 // Diff returns the unified diff of paths (all, with none) between from and to,
 // and whether it was cut at limit bytes. An empty from means the first parent
-// of to.
+// of to. Content alone makes a file binary: no attribute or setting hides a change.
 func (r *Repo) Diff(ctx context.Context, from, to string, limit int, paths ...string) (patch string, cut bool, err error) {
-	args, err := r.diffArgs(ctx, from, to, "-p")
+	args, err := r.diffArgs(ctx, from, to, "-p", "--text", "--ignore-submodules=none")
 	if err != nil {
 		return "", false, err
 	}
+	var text []byte
 	err = r.stream(ctx, nil, append(args, paths...), func(out *bufio.Reader) error {
-		data, err := io.ReadAll(io.LimitReader(out, int64(limit)+1))
-		patch, cut = string(data[:min(len(data), limit)]), len(data) > limit
-		if cut {
-			return errEnough
+		// hunks is where the current file's lines start in text, once they have.
+		hunks, binary := -1, false
+		for len(text) <= limit+binaryProbeBytes {
+			line, err := out.ReadBytes('\n')
+			switch {
+			case bytes.HasPrefix(line, []byte("diff --git ")):
+				hunks, binary = -1, false
+			case hunks < 0 && bytes.HasPrefix(line, []byte("@@")):
+				hunks = len(text)
+			}
+			if !binary {
+				text = append(text, line...)
+				if binary = hunks >= 0 && len(text)-len(line) < hunks+binaryProbeBytes && Binary(line); binary {
+					text = append(text[:hunks], "Binary files differ\n"...)
+				}
+			}
+			if err != nil {
+				return err
+			}
 		}
-		return err
+		return errEnough
 	})
-	return patch, cut, err
+	return string(text[:min(len(text), limit)]), len(text) > limit, err
 }

@@ -4,23 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"strings"
 )
 
-// maxExportBytes is the largest file that [Repo.Export] writes.
+// maxExportBytes is the largest file stored in git itself that an export holds.
 const maxExportBytes = 512 << 20
 
-// Export writes the entries of tree into root, exactly as they are stored: no
-// attribute or filter applies. Executable bits and symbolic links are kept, and
-// a submodule is an empty folder. It refuses a path that would leave root or
-// make a .git folder, and never writes through a link or over a file.
+// Export writes the whole [Repo.Checkout] of tree into root.
 func (r *Repo) Export(ctx context.Context, tree *Tree, root *os.Root) error {
-	var ids []string
-	waiting := map[string][]Entry{}
-	for _, entry := range tree.Entries {
-		if !exportable(entry.Path) || len(tree.Under(entry.Path)) > 0 {
+	c, err := r.Checkout(ctx, tree)
+	if err != nil {
+		return err
+	}
+	return c.Export(ctx, c.Entries, root)
+}
+
+// Export writes entries of the checkout into root. Executable bits and symbolic
+// links are kept. An absent submodule is an empty folder, and an absent Git LFS
+// object its pointer. It refuses a path that would leave root or make a .git
+// folder, and never writes through a link or over a file.
+func (c *Checkout) Export(ctx context.Context, entries []Entry, root *os.Root) error {
+	for _, entry := range entries {
+		if !exportable(entry.Path) || len(c.Under(entry.Path)) > 0 {
 			return fmt.Errorf("the tree holds the path %q, which is not safe to write", entry.Path)
 		}
 		// Folders come before any link exists, so no link can stand in for one.
@@ -31,30 +39,9 @@ func (r *Repo) Export(ctx context.Context, tree *Tree, root *os.Root) error {
 		if err := root.MkdirAll(folder, 0o755); err != nil {
 			return err
 		}
-		if entry.Submodule() {
-			continue
-		}
-		if waiting[entry.ID] == nil {
-			ids = append(ids, entry.ID)
-		}
-		waiting[entry.ID] = append(waiting[entry.ID], entry)
 	}
-	err := r.Blobs(ctx, ids, maxExportBytes, func(id string, data []byte) error {
-		for _, entry := range waiting[id] {
-			if err := exportEntry(root, entry, data); err != nil {
-				return err
-			}
-		}
-		delete(waiting, id)
-		return nil
-	})
-	for _, id := range ids {
-		if left := waiting[id]; err == nil && left != nil {
-			return fmt.Errorf("%s cannot be exported: it is over %d MiB, or this clone lacks its content; use a full clone",
-				left[0].Path, maxExportBytes>>20)
-		}
-	}
-	return err
+	files := selected(entries, func(entry Entry) bool { return !entry.Submodule() })
+	return c.written(ctx, files, func(entry Entry, content io.Reader) error { return exportEntry(root, entry, content) })
 }
 
 func exportable(name string) bool {
@@ -66,9 +53,13 @@ func exportable(name string) bool {
 	return true
 }
 
-func exportEntry(root *os.Root, entry Entry, data []byte) error {
+func exportEntry(root *os.Root, entry Entry, content io.Reader) error {
 	if entry.Symlink() {
-		return root.Symlink(string(data), entry.Path)
+		target, err := io.ReadAll(content)
+		if err != nil {
+			return err
+		}
+		return root.Symlink(string(target), entry.Path)
 	}
 	mode := os.FileMode(0o644)
 	if entry.Mode == "100755" {
@@ -78,6 +69,6 @@ func exportEntry(root *os.Root, entry Entry, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
 }

@@ -47,5 +47,5 @@ func TestExport(t *testing.T) {
 		require.ErrorContains(t, err, "not safe to write", name)
 	}
 	_, err = export(gitrepo.Entry{Path: "lost", Mode: "100644", ID: strings.Repeat("a", 40)})
-	require.ErrorContains(t, err, "lost cannot be exported")
+	require.ErrorContains(t, err, "lost cannot be read")
 }

@@ -138,7 +138,7 @@ func revisionList(from, not []string) (io.Reader, error) {
 // Commit returns one commit. At the boundary of a shallow clone it has no parents.
 func (r *Repo) Commit(ctx context.Context, hash string) (Commit, error) {
 	commits, err := r.Log(ctx, LogQuery{From: []string{hash}, Max: 1})
-	if exitCode(err) > 0 || err == nil && len(commits) == 0 {
+	if r.refused(ctx, err) || err == nil && len(commits) == 0 {
 		return Commit{}, fmt.Errorf("commit %s: %w", hash, ErrNotFound)
 	}
 	if err != nil {

@@ -170,3 +170,31 @@ func (r *Repo) streamBlobs(ctx context.Context, ids []string, limit int, each fu
 		return nil
 	})
 }
+
+// eachBlob calls each, in order, for every one of entries. The content is nil if
+// the clone lacks it or it is over limit.
+func (r *Repo) eachBlob(ctx context.Context, entries []Entry, limit int, each func(Entry, []byte) error) error {
+	ids := make([]string, len(entries))
+	for i, entry := range entries {
+		ids[i] = entry.ID
+	}
+	// passOver reports the entries that come before the next with id.
+	passOver := func(id string) (err error) {
+		for ; err == nil && len(entries) > 0 && entries[0].ID != id; entries = entries[1:] {
+			err = each(entries[0], nil)
+		}
+		return err
+	}
+	err := r.Blobs(ctx, ids, limit, func(id string, data []byte) error {
+		if err := passOver(id); err != nil {
+			return err
+		}
+		entry := entries[0]
+		entries = entries[1:]
+		return each(entry, data)
+	})
+	if err != nil {
+		return err
+	}
+	return passOver("")
+}

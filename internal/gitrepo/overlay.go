@@ -23,12 +23,18 @@ func (t *Tree) Overlay(other *Tree, taken func(path string) bool) *Tree {
 }
 
 func (t *Tree) hasFileAbove(name string) bool {
+	_, ok := t.entryAbove(name)
+	return ok
+}
+
+// entryAbove returns the entry that stands where name has a folder.
+func (t *Tree) entryAbove(name string) (Entry, bool) {
 	for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
-		if _, ok := t.Lookup(dir); ok {
-			return true
+		if entry, ok := t.Lookup(dir); ok {
+			return entry, true
 		}
 	}
-	return false
+	return Entry{}, false
 }
 
 // Differences lists, in order, the paths at which t and other are not the same.
@@ -65,18 +71,4 @@ func (r *Repo) FirstCommit(ctx context.Context, commit string) (string, error) {
 	}
 	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-parents=0", commit)
 	return strings.TrimSpace(string(out)), err
-}
-
-// DefaultBranchNames lists the names that the default branch may have, the
-// likeliest first. The branch that a work tree has checked out does not count.
-func (r *Repo) DefaultBranchNames(ctx context.Context) []string {
-	ref, prefix := "refs/remotes/origin/HEAD", "refs/remotes/origin/"
-	if r.WorkTree(ctx) == "" {
-		ref, prefix = "HEAD", "refs/heads/"
-	}
-	names := []string{"main", "master", "trunk"}
-	if out, err := r.git(ctx, "symbolic-ref", "--quiet", ref); err == nil {
-		return slices.Insert(names, 0, strings.TrimPrefix(strings.TrimSpace(string(out)), prefix))
-	}
-	return names
 }

@@ -2,125 +2,127 @@ package gitrepo
 
 import (
 	"context"
-	"encoding/base64"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"errors"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
-// RemoteURLs returns the addresses of the clone's remotes, in the order in
-// which gh prefers them: upstream, github, origin, then the rest.
-func (r *Repo) RemoteURLs(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
-	if exitCode(err) == 1 {
-		return nil, nil
-	}
-	if err != nil {
+// Remote is another repository that a clone knows of.
+type Remote struct {
+	Name string
+	// URLs are its addresses as git rewrites them, to fetch and to push, and then as
+	// they are written.
+	URLs []string
+	// Default is what `gh repo set-default` recorded: "base" for this remote itself,
+	// or OWNER/REPO on its host.
+	Default string
+}
+
+var (
+	listedRemote  = regexp.MustCompile(`(?m)^(.+)\t(.+) \((?:fetch|push)\)`)
+	remoteSetting = regexp.MustCompile("remote\\.([^\n]+)\\.(url|gh-resolved)\n([^\x00]*)")
+)
+
+// Remotes returns the clone's remotes in the order in which gh prefers them:
+// upstream, github, origin, then the rest.
+func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
+	listed, err := output(ctx, userCommand(ctx, "--git-dir", r.gitDir, "remote", "--verbose"))
+	if err != nil || len(listed) == 0 {
 		return nil, err
 	}
-	entries := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
-	rank := func(entry string) int {
-		key, _, _ := strings.Cut(entry, "\n")
-		return slices.Index([]string{"remote.origin.url", "remote.github.url", "remote.upstream.url"}, key)
+	settings, err := r.git(ctx, "config", "-z", "--get-regexp", `^remote\..*\.(url|gh-resolved)$`)
+	if err != nil && exitCode(err) != 1 {
+		return nil, err
 	}
-	slices.SortStableFunc(entries, func(a, b string) int { return rank(b) - rank(a) })
-	for i, entry := range entries {
-		_, entries[i], _ = strings.Cut(entry, "\n")
+	var remotes []Remote
+	named := func(name string) *Remote {
+		i := slices.IndexFunc(remotes, func(remote Remote) bool { return remote.Name == name })
+		if i < 0 {
+			i, remotes = len(remotes), append(remotes, Remote{Name: name})
+		}
+		return &remotes[i]
 	}
-	return entries, nil
+	for _, found := range listedRemote.FindAllStringSubmatch(string(listed), -1) {
+		remote := named(found[1])
+		remote.URLs = slices.Compact(append(remote.URLs, found[2]))
+	}
+	for _, found := range remoteSetting.FindAllStringSubmatch(string(settings), -1) {
+		if remote := named(found[1]); found[2] == "url" {
+			remote.URLs = slices.Compact(append(remote.URLs, found[3]))
+		} else {
+			remote.Default = found[3]
+		}
+	}
+	rank := func(remote Remote) int {
+		return slices.Index([]string{"origin", "github", "upstream"}, strings.ToLower(remote.Name))
+	}
+	slices.SortStableFunc(remotes, func(a, b Remote) int { return rank(b) - rank(a) })
+	return remotes, nil
 }
 
-// DefaultBranch returns the tip of the default branch, or "" if the clone does
-// not show which that is. The branch that a work tree has checked out does not
-// count: it may be anyone's.
-func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
-	names := []string{"main", "master", "trunk"}
-	if out, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); err == nil {
-		names = []string{strings.TrimPrefix(strings.TrimSpace(string(out)), "refs/remotes/origin/")}
+// Branch is a branch with its tip. The zero value is none.
+type Branch struct {
+	// Name is as git shows it: origin/main, or main for a local one.
+	Name, Commit string
+}
+
+// DefaultBranch returns the default branch, if the clone shows which that is. In a
+// bare clone that is HEAD. Elsewhere the branch checked out does not count, since it
+// may be anyone's, and any that the remote shows comes before a local one.
+func (r *Repo) DefaultBranch(ctx context.Context) (Branch, error) {
+	if r.bare {
+		if head, err := r.firstBranch(ctx, r.target(ctx, "HEAD"), "HEAD"); err != nil || head.Commit != "" {
+			return head, err
+		}
 	}
+	remote, err := r.remoteBranches(ctx)
+	if err != nil {
+		return Branch{}, err
+	}
+	names := []string{strings.TrimPrefix(r.target(ctx, remote+"HEAD"), remote), "main", "master", "trunk"}
 	var refs []string
-	if r.WorkTree(ctx) == "" {
-		refs = append(refs, "HEAD")
+	for _, folder := range []string{remote, "refs/heads/"} {
+		for _, name := range names {
+			refs = append(refs, folder+name)
+		}
 	}
-	for _, name := range names {
-		refs = append(refs, "refs/heads/"+name, "refs/remotes/origin/"+name)
+	return r.firstBranch(ctx, refs...)
+}
+
+// Branch returns the branch called name. It prefers the remote's copy, which a
+// commit made in this clone does not move.
+func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
+	remote, err := r.remoteBranches(ctx)
+	if err != nil {
+		return Branch{}, err
 	}
+	// A local branch can be called origin/main too.
+	return r.firstBranch(ctx, "refs/remotes/"+name, remote+name, "refs/heads/"+name)
+}
+
+// remoteBranches returns how the refs of the clone's own remote begin. That is
+// origin or, with none of that name, the one that gh prefers.
+func (r *Repo) remoteBranches(ctx context.Context) (string, error) {
+	remotes, err := r.Remotes(ctx)
+	if len(remotes) == 0 || slices.ContainsFunc(remotes, func(remote Remote) bool { return remote.Name == "origin" }) {
+		return "refs/remotes/origin/", err
+	}
+	return "refs/remotes/" + remotes[0].Name + "/", err
+}
+
+// target returns the ref that a symbolic one names, or "".
+func (r *Repo) target(ctx context.Context, ref string) string {
+	out, _ := r.git(ctx, "symbolic-ref", "--quiet", ref) // it fails when there is none
+	return strings.TrimSpace(string(out))
+}
+
+func (r *Repo) firstBranch(ctx context.Context, refs ...string) (Branch, error) {
 	for _, ref := range refs {
-		if hash, err := r.Resolve(ctx, ref); err == nil {
-			return hash, nil
+		commit, err := r.Resolve(ctx, ref)
+		if !errors.Is(err, ErrNotFound) {
+			return Branch{strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "refs/heads/"), commit}, err
 		}
 	}
-	return "", ctx.Err()
-}
-
-// WorkTree returns the root of the clone's work tree, or "" for a bare clone.
-func (r *Repo) WorkTree(ctx context.Context) string {
-	if filepath.Base(r.gitDir) == ".git" {
-		return filepath.Dir(r.gitDir)
-	}
-	// A linked work tree's git directory names the .git file that points at it.
-	if link, err := os.ReadFile(filepath.Join(r.gitDir, "gitdir")); err == nil {
-		return filepath.Dir(strings.TrimSpace(string(link)))
-	}
-	// A submodule's names its work tree.
-	if out, err := r.git(ctx, "config", "core.worktree"); err == nil {
-		tree := strings.TrimSpace(string(out))
-		if !filepath.IsAbs(tree) {
-			tree = filepath.Join(r.gitDir, tree)
-		}
-		return tree
-	}
-	return ""
-}
-
-const lockRetry = 100 * time.Millisecond
-
-// Mirror makes dir a full bare clone of url, or brings it up to date. It takes
-// branches and tags, never pull-request refs. A token goes to git through its
-// environment, and is not written to the clone.
-func Mirror(ctx context.Context, url, token, dir string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
-
-	if _, err := os.Stat(dir); err == nil {
-		return transfer(ctx, url, token, "--git-dir", dir, "fetch", "--quiet", "--prune", "--force", "--",
-			url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
-	}
-	// A clone cut short must not look finished.
-	draft := dir + ".draft"
-	if err := os.RemoveAll(draft); err != nil {
-		return err
-	}
-	if err := transfer(ctx, url, token, "clone", "--quiet", "--bare", "--", url, draft); err != nil {
-		return err
-	}
-	return os.Rename(draft, dir)
-}
-
-// transfer runs git with the user's own config, which holds proxies,
-// certificates and URL rewrites.
-func transfer(ctx context.Context, url, token string, args ...string) error {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null"}, args...)...)
-	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
-	if token != "" {
-		header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))
-		cmd.Env = append(cmd.Env, "SKEPTIC_GIT_HEADER="+header)
-		cmd.Args = slices.Insert(cmd.Args, 1, "--config-env=http."+url+".extraHeader=SKEPTIC_GIT_HEADER")
-	}
-	if _, err := output(ctx, cmd); err != nil {
-		return fmt.Errorf("cloning %s: %w", url, err)
-	}
-	return nil
+	return Branch{}, nil
 }

@@ -32,7 +32,7 @@ var ErrNotRepository = errors.New("not a git repository")
 
 // Repo is a clone, bare or not. It is safe for concurrent use.
 type Repo struct {
-	gitDir  string
+	place
 	shallow bool
 	trees   memo.Memo[*Tree]
 	views   memo.Memo[*View]
@@ -50,15 +50,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, fmt.Errorf("git is needed to read a repository; install it: %w", err)
 	}
-	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--absolute-git-dir"))
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	at, shallow, err := locate(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
+		return nil, err
 	}
-	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	r := &Repo{gitDir: filepath.Clean(gitDir), shallow: shallow == "true", blobs: memo.Cache[[]byte]{Limit: blobCacheBytes}, cats: make(chan *cat, 1)}
+	r := &Repo{place: at, shallow: shallow, blobs: memo.Cache[[]byte]{Limit: blobCacheBytes}, cats: make(chan *cat, 1)}
 	r.cats <- nil
 	return r, nil
 }
@@ -81,10 +77,20 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	}
 	out, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	hash := strings.TrimSpace(string(out))
-	if exitCode(err) > 0 || err == nil && !IsHash(hash) {
+	if r.refused(ctx, err) || err == nil && !IsHash(hash) {
 		return "", fmt.Errorf("revision %q: %w", rev, ErrNotFound)
 	}
 	return hash, err
+}
+
+// refused reports whether git failed at what it was asked, in a repository that
+// it can otherwise read.
+func (r *Repo) refused(ctx context.Context, err error) bool {
+	if code := exitCode(err); code <= 1 {
+		return code == 1
+	}
+	_, err = r.git(ctx, "rev-parse", "--git-dir")
+	return err == nil
 }
 
 // IsHash reports whether s is a full object id.
@@ -103,7 +109,7 @@ func needHashes(revs ...string) error {
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := command(ctx, append([]string{"--git-dir", r.gitDir, "--bare"}, args...)...)
+	cmd := command(ctx, slices.Concat(noAttributes, []string{"--git-dir", r.gitDir, "--bare"}, args)...)
 	cmd.Dir = r.gitDir
 	// No such file exists. Some commands load the index unasked, and loading a
 	// split one touches its shared file.
@@ -123,6 +129,9 @@ var settings = []string{
 	"color.ui=false", "i18n.logOutputEncoding=UTF-8", "grep.column=false", "gc.auto=0", "maintenance.auto=false",
 }
 
+// noAttributes keeps the attributes of HEAD and of the user out of a command.
+var noAttributes = []string{"-c", "attr.tree=", "-c", "core.attributesFile=/dev/null"}
+
 func command(ctx context.Context, args ...string) *exec.Cmd {
 	all := []string{"--no-pager", "--no-replace-objects", "--literal-pathspecs", "--no-optional-locks"}
 	for _, setting := range settings {
@@ -131,12 +140,20 @@ func command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append(all, args...)...)
 	// GIT_DIR and its like, set when skeptic runs in a git hook, would redirect every read.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	cmd.WaitDelay = time.Second
 	// In a group of its own, git is ended through ctx and never by Ctrl-C itself,
 	// which would look like git failing.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
+// userCommand runs git with the user's own config, which holds proxies,
+// certificates, URL rewrites and what is ignored.
+func userCommand(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null"}, args...)...)
+	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	return cmd
 }
 
@@ -154,6 +171,9 @@ func failure(ctx context.Context, err error, stderr *bytes.Buffer) error {
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if lacksObject.Match(stderr.Bytes()) {
+		return &UnreadableError{Path: "part of the repository", Why: "this clone lacks its content; " + completeClone("origin")}
 	}
 	said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 	return fmt.Errorf("git: %s (%w)", strings.TrimPrefix(said, "fatal: "), err)

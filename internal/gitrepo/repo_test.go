@@ -129,21 +129,16 @@ func TestTheBranchCheckedOutIsNotTheDefault(t *testing.T) {
 	main := r.Commit("on main", nil)
 	r.Git("checkout", "-q", "-b", "anyones")
 	r.Commit("on a branch", nil)
-	r.Git("remote", "add", "origin", "https://example.com/fork/r.git")
-	r.Git("remote", "add", "upstream", "https://example.com/owner/r.git")
 	repo := r.View("HEAD").Repo
 
-	tip, err := repo.DefaultBranch(t.Context())
+	branch, err := repo.DefaultBranch(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, main, tip)
-	urls, err := repo.RemoteURLs(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, []string{"https://example.com/owner/r.git", "https://example.com/fork/r.git"}, urls)
+	require.Equal(t, gitrepo.Branch{Name: "main", Commit: main}, branch)
 
 	r.Git("branch", "-D", "main")
-	tip, err = repo.DefaultBranch(t.Context())
+	branch, err = repo.DefaultBranch(t.Context())
 	require.NoError(t, err)
-	require.Empty(t, tip)
+	require.Zero(t, branch)
 }
 
 func TestMirrorTakesBranchesAndKeepsNoToken(t *testing.T) {

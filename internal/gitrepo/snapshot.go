@@ -1,21 +1,24 @@
 package gitrepo
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Snapshot returns the view from a commit, on top of head, that holds the work
-// tree as it is: untracked files too, and ignored ones not. With nothing
+// Snapshot returns the view from a commit, on top of head, that holds the tree that
+// git add would make: untracked files too, and ignored ones not. With nothing
 // uncommitted, that is head itself. The commit is kept as [Repo.Derive] keeps its
 // own, so the index is only read, and no filter or hook of the repository runs.
+//
+// A submodule gets a snapshot of its own. An untracked repository, whose files no
+// commit here would hold, is a submodule that [Checkout] finds absent.
 func (r *Repo) Snapshot(ctx context.Context, folder, head string) (*View, error) {
 	d, err := r.newDraft(ctx, folder)
 	if err != nil {
@@ -47,13 +50,9 @@ func (r *Repo) Uncommitted(ctx context.Context, folder, head string) ([]string, 
 // readWorkTree stages the work tree in a copy of the index. The draft's config
 // names no filter, so none runs.
 func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) (tree *Tree, changed []string, err error) {
-	root := d.of.WorkTree(ctx)
+	root := d.of.workTree
 	d.options = append(d.of.workTreeSettings(ctx), "-C", root, "--work-tree", root)
-	paths, err := d.copyIndex(ctx, root)
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, err := d.git(ctx, paths, slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})...); err != nil {
+	if err := d.stageWorkTree(ctx, head, flags); err != nil {
 		return nil, nil, fmt.Errorf("reading the work tree: %w", err)
 	}
 	staged, err := d.git(ctx, "", "ls-files", "--stage", "-z")
@@ -62,9 +61,14 @@ func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) 
 	}
 	tree = &Tree{}
 	for record := range strings.SplitSeq(staged, "\x00") {
-		about, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(about); len(fields) == 3 {
-			tree.Entries = append(tree.Entries, Entry{Path: path, Mode: fields[0], ID: fields[1]})
+		entry, ok := indexEntry(record)
+		if entry.Submodule() {
+			if entry.ID, err = d.snapshotSubmodule(ctx, entry); err != nil {
+				return nil, nil, fmt.Errorf("the submodule %s: %w", entry.Path, err)
+			}
+		}
+		if ok {
+			tree.Entries = append(tree.Entries, entry)
 		}
 	}
 	committed, err := d.of.Tree(ctx, head)
@@ -74,47 +78,150 @@ func (d *draft) readWorkTree(ctx context.Context, head string, flags ...string) 
 	return tree, tree.Differences(committed), nil
 }
 
-// copyIndex gives the draft a plain copy of the index, and returns the paths to stage.
-func (d *draft) copyIndex(ctx context.Context, root string) (string, error) {
+// indexEntry reads "<mode> <id> <stage>\t<path>".
+func indexEntry(record string) (Entry, bool) {
+	about, path, _ := strings.Cut(record, "\t")
+	if fields := strings.Fields(about); len(fields) == 3 {
+		return Entry{Path: path, Mode: fields[0], ID: fields[1]}, true
+	}
+	return Entry{}, false
+}
+
+// snapshotSubmodule returns the commit that holds a submodule's work tree, and keeps
+// it among the draft's own submodules.
+func (d *draft) snapshotSubmodule(ctx context.Context, entry Entry) (string, error) {
+	dir := filepath.Join(d.of.workTree, entry.Path)
+	if !exists(filepath.Join(dir, ".git")) {
+		return entry.ID, nil
+	}
+	modules, err := d.of.submodules(ctx)
+	if err != nil {
+		return "", err
+	}
+	// One whose repository is no part of the clone stays as it is, and counts as absent.
+	if held, err := modules.holding(ctx, entry); held == nil {
+		return entry.ID, err
+	}
+	repo, err := Open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	repo.workTree = dir
+	view, err := repo.Snapshot(ctx, filepath.Join(d.dir, "modules"), entry.ID)
+	if err != nil {
+		return "", err
+	}
+	return view.Head.Hash, nil
+}
+
+// stageWorkTree gives the draft a plain copy of the index, and brings that up to date.
+func (d *draft) stageWorkTree(ctx context.Context, head string, flags []string) error {
 	shared, err := fs.Glob(os.DirFS(d.of.gitDir), "sharedindex.*")
-	err = errors.Join(err, d.adopt(d.exclude, "info"))
+	err = errors.Join(err, d.adopt(d.exclude, "info"), d.adopt(filepath.Join(d.of.commonDir, "info", "attributes"), "info"))
 	for _, name := range append(shared, "index") {
 		err = errors.Join(err, d.adopt(filepath.Join(d.of.gitDir, name), ""))
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
-	// Only these steps may need the repository's objects, to expand a sparse index.
+	// These steps write no object, so they may borrow the repository's.
 	d.env = []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + d.objects}
-	defer func() { d.env = nil }()
-	paths, hidden, err := d.listWorkTree(ctx, root)
-	if err == nil {
-		_, err = d.git(ctx, hidden, "update-index", "--no-split-index", "--force-write-index", "--force-remove", "-z", "--stdin")
+	list, err := d.listWorkTree(ctx, head)
+	if d.env = nil; err != nil {
+		return err
 	}
-	return paths, err
-}
-
-// listWorkTree returns the paths to stage and, of those, the ones whose changes
-// the index is told to overlook. Each path ends in a NUL.
-func (d *draft) listWorkTree(ctx context.Context, root string) (paths, hidden string, err error) {
-	out, err := d.git(ctx, "", "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
-	var tracked, untracked, overlooked strings.Builder
-	for record := range strings.SplitSeq(out, "\x00") {
-		tag, path, _ := strings.Cut(record, " ")
-		switch {
-		case path == "" || strings.HasSuffix(path, "/"): // another repository inside this one
-		case tag == "?":
-			untracked.WriteString(path + "\x00")
-		case strings.EqualFold(tag, "S") && !exists(filepath.Join(root, path)): // outside a sparse checkout
-		case tag != "H" && tag != "M":
-			overlooked.WriteString(path + "\x00")
-			fallthrough
-		default:
-			tracked.WriteString(path + "\x00")
-		}
+	modified, err := d.compareStored(ctx, list)
+	if err != nil {
+		return err
 	}
 	// What is gone must leave before a file can take a folder's place.
-	return tracked.String() + untracked.String(), overlooked.String(), err
+	paths := pathList(modified) + pathList(list.untracked)
+	_, err = d.git(ctx, paths, slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})...)
+	if err != nil || len(list.nested) == 0 {
+		return err
+	}
+	return d.index(ctx, list.nested)
+}
+
+// listing is how a work tree differs from its index.
+type listing struct {
+	// modified and untracked may need staging, and attributes are the index's .gitattributes.
+	modified, untracked, attributes []Entry
+	// nested are the untracked repositories inside it.
+	nested []Entry
+	// reset are changes to the index after which git will show more.
+	reset []Entry
+}
+
+// listWorkTree resets the index until it hides nothing, and lists what may have changed.
+func (d *draft) listWorkTree(ctx context.Context, head string) (listing, error) {
+	for previous, first := "", true; ; first = false {
+		out, err := d.git(ctx, "", "ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard")
+		if err != nil {
+			return listing{}, err
+		}
+		list := readListing(out, d.of.workTree, strings.Repeat(noObject, len(head)))
+		switch {
+		case !first && len(list.reset) == 0:
+			return list, nil
+		case !first && out == previous:
+			return list, fmt.Errorf("git does not show what %s holds; ignore or remove it", list.reset[0].Path)
+		}
+		if err := d.index(ctx, list.reset); err != nil || len(list.reset) == 0 {
+			return list, err
+		}
+		previous = out
+	}
+}
+
+// readListing reads what git ls-files -v printed. AnyID is an id that names no object.
+func readListing(out, root, anyID string) (list listing) {
+	for record := range strings.SplitSeq(out, "\x00") {
+		tag, rest, _ := strings.Cut(record, " ")
+		entry, _ := indexEntry(rest)
+		switch {
+		case tag == "":
+			continue
+		case tag == "?" && strings.HasSuffix(rest, "/"):
+			list.nested = append(list.nested, Entry{strings.TrimSuffix(rest, "/"), "160000", anyID})
+			continue
+		case tag == "?":
+			list.untracked = append(list.untracked, Entry{Path: rest})
+			continue
+		case tag == "H", strings.EqualFold(tag, "S") && !exists(filepath.Join(root, entry.Path)): // unchanged, or outside a sparse checkout
+		case tag != "C" && tag != "M": // marked to be overlooked
+			list.reset = append(list.reset, entry)
+		case behindLink(root, entry.Path):
+			list.reset = append(list.reset, Entry{entry.Path, "0", anyID})
+		default:
+			list.modified = append(list.modified, entry)
+		}
+		if isAttributesFile(entry.Path) {
+			list.attributes = append(list.attributes, entry)
+		}
+	}
+	return list
+}
+
+// compareStored returns the modified entries without the Git LFS files that still
+// match their pointers. It copies into the draft the stored content that git add
+// consults: attributes, and files that were committed with CRLF, which stay so.
+func (d *draft) compareStored(ctx context.Context, list listing) (modified []Entry, err error) {
+	var script strings.Builder
+	same := map[string]bool{}
+	err = d.of.eachBlob(ctx, slices.Concat(list.modified, list.attributes), MaxFileBytes, func(entry Entry, blob []byte) error {
+		if pointer, ok := parsePointer(blob); ok && pointer.names(filepath.Join(d.of.workTree, entry.Path)) {
+			same[entry.Path] = true
+		}
+		if blob != nil && isAttributesFile(entry.Path) || bytes.Contains(blob, []byte("\r\n")) && !Binary(blob) {
+			fmt.Fprintf(&script, "blob\ndata %d\n%s\n", len(blob), blob)
+		}
+		return nil
+	})
+	if err == nil && script.Len() > 0 {
+		_, err = d.git(ctx, script.String(), "fast-import", "--quiet")
+	}
+	return slices.DeleteFunc(list.modified, func(entry Entry) bool { return same[entry.Path] }), err
 }
 
 func exists(path string) bool {
@@ -125,8 +232,8 @@ func exists(path string) bool {
 // workTreeSettings returns, as options, the user's own settings for what is
 // ignored and how files are stored. None of them names a program.
 func (r *Repo) workTreeSettings(ctx context.Context) []string {
-	const keys = `^core\.(excludesfile|autocrlf|filemode|symlinks|ignorecase|precomposeunicode)$`
-	out, _ := exec.CommandContext(ctx, "git", "--git-dir", r.gitDir, "config", "-z", "--get-regexp", keys).Output() // it fails when none is set
+	const keys = `^core\.(excludesfile|attributesfile|autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$`
+	out, _ := userCommand(ctx, "--git-dir", r.gitDir, "config", "-z", "--get-regexp", keys).Output() // it fails when none is set
 	var options []string
 	for entry := range strings.SplitSeq(string(out), "\x00") {
 		if entry != "" {

@@ -118,3 +118,81 @@ func TestSnapshotOfUnusualCheckouts(t *testing.T) {
 		})
 	}
 }
+
+func TestSnapshotIsTheTreeThatGitAddMakes(t *testing.T) {
+	for name, convert := range map[string]func(repo *gittest.Repo){
+		"text=auto":       func(repo *gittest.Repo) { repo.Write(gittest.Files{".gitattributes": "* text=auto\n"}) },
+		"autocrlf":        func(repo *gittest.Repo) { repo.Git("config", "core.autocrlf", "input") },
+		"info/attributes": func(repo *gittest.Repo) { repo.Write(gittest.Files{".git/info/attributes": "* text=auto\n"}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := gittest.New(t)
+			repo.Commit("Start", gittest.Files{"touched": "a\r\n", "edited": "b\r\n", "unix": "c\n", "moved/f": "f\n"})
+			convert(repo)
+			require.NoError(t, os.Rename(filepath.Join(repo.Dir, "moved"), filepath.Join(repo.Dir, "there")))
+			require.NoError(t, os.Symlink("there", filepath.Join(repo.Dir, "moved")))
+			repo.Write(gittest.Files{"edited": "b\r\nmore\r\n", "unix": "c\r\n", "new": "d\r\n", "there/f": "changed\n", "intended": "i\n"})
+			repo.Git("add", "--intent-to-add", "intended")
+			require.NoError(t, os.Chtimes(filepath.Join(repo.Dir, "touched"), gittest.Start, gittest.Start))
+
+			snapshot, _ := snapshotOf(t, repo)
+
+			require.Equal(t, repo.View(repo.Commit("Add all", nil)).Tree.Entries, snapshot.Tree.Entries)
+			_, files := exported(t, snapshot)
+			require.Equal(t, "b\r\nmore\r\n", files["edited"])
+		})
+	}
+}
+
+func TestSnapshotTellsChangedLFSFilesFromUnchanged(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{".gitattributes": inLFS, "same.dat": pointerTo("same\n"), "edited.dat": pointerTo("old\n")})
+	repo.Write(gittest.Files{"same.dat": "same\n", "edited.dat": "new\n"})
+
+	snapshot, head := snapshotOf(t, repo)
+
+	require.Equal(t, []string{"edited.dat"}, snapshot.Tree.Differences(head.Tree))
+	content, err := fileOf(t, snapshot, "edited.dat")
+	require.NoError(t, err)
+	require.Equal(t, "new\n", content)
+}
+
+func TestSnapshotNamesANestedRepositoryAsUnread(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{".gitignore": "ignored/\n"})
+	for _, dir := range []string{"tools/nested", "uncommitted", "ignored"} {
+		repo.Git("init", "-q", dir)
+		repo.Write(gittest.Files{dir + "/a.pem": "a"})
+	}
+	repo.Git("-C", "tools/nested", "add", "a.pem")
+	repo.Git("-C", "tools/nested", "commit", "-qm", "Start")
+	repo.Git("worktree", "add", "-q", "linked")
+
+	snapshot, head := snapshotOf(t, repo)
+	uncommitted, err := head.Repo.Uncommitted(t.Context(), t.TempDir(), head.Head.Hash)
+
+	require.NoError(t, err)
+	require.Equal(t, []string{"linked", "tools/nested", "uncommitted"}, uncommitted)
+	checkout, _ := exported(t, derivedTwice(t, snapshot))
+	require.Equal(t, uncommitted, checkout.Absent)
+	require.Contains(t, checkout.Lacks(), "nested repository linked, tools/nested, uncommitted; remove its .git")
+	_, err = fileOf(t, snapshot, "tools/nested/a.pem")
+	require.ErrorAs(t, err, new(*gitrepo.UnreadableError))
+}
+
+func TestSnapshotHoldsUncommittedWorkInASubmodule(t *testing.T) {
+	repo := withSubmodules(t)
+	clean, head := snapshotOf(t, repo)
+	require.Equal(t, head.Head.Hash, clean.Head.Hash)
+	repo.Write(gittest.Files{"vendor/lib/a.pem": "a", "vendor/lib/inner/core.txt": "edited\n"})
+	state := backdate(t, filepath.Join(repo.Dir, ".git"))
+	before := state()
+
+	snapshot, _ := snapshotOf(t, repo)
+
+	require.Equal(t, []string{"vendor/lib"}, snapshot.Tree.Differences(head.Tree))
+	checkout, files := exported(t, derivedTwice(t, snapshot))
+	require.Empty(t, checkout.Absent)
+	require.Subset(t, files, gittest.Files{"vendor/lib/a.pem": "a", "vendor/lib/inner/core.txt": "edited\n", "vendor/lib/lib.txt": "lib\r\n"})
+	require.Equal(t, before, state())
+}

@@ -90,19 +90,30 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 // UnreadableError is about a file that is in the tree but cannot be read: the
 // clone lacks its content, or it is over [MaxFileBytes]. It says nothing of
 // what the file holds.
-type UnreadableError struct{ Path string }
+type UnreadableError struct {
+	Path string
+	// Why gives the cause and the remedy, where the cause is known.
+	Why string
+}
 
 func (e *UnreadableError) Error() string {
+	if e.Why != "" {
+		return e.Path + " cannot be read: " + e.Why
+	}
 	return fmt.Sprintf("%s cannot be read: it is over %d MiB, or this clone lacks its content", e.Path, MaxFileBytes>>20)
 }
 
-// File returns the content of path at commit; for a symbolic link, its target.
-// It must not be modified. The error wraps [ErrNotFound] or is an
-// [UnreadableError] where those apply.
+// File returns the content of path at commit: for a symbolic link its target, and
+// for a Git LFS file its object. The path may lead into a submodule. The content
+// must not be modified. The error wraps [ErrNotFound] or is an [UnreadableError]
+// where those apply.
 func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	tree, err := r.Tree(ctx, commit)
 	if err != nil {
 		return nil, err
+	}
+	if above, ok := tree.entryAbove(path); ok && above.Submodule() {
+		return r.submoduleFile(ctx, above, path)
 	}
 	entry, ok := tree.Lookup(path)
 	if !ok {
@@ -110,14 +121,32 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	}
 	content, err := r.blob(ctx, entry.ID, MaxFileBytes)
 	if err == nil && content == nil {
-		return nil, &UnreadableError{path}
+		return nil, &UnreadableError{Path: path}
 	}
-	return content, err
+	if _, pointer := parsePointer(content); err != nil || !pointer {
+		return content, err
+	}
+	// Only the tree's attributes tell a pointer from a file that looks like one.
+	files := newCheckout()
+	if err := files.add(ctx, &part{repo: r, tree: tree}, []Entry{entry}); err != nil {
+		return nil, err
+	}
+	err = files.Read(ctx, files.Entries, func(_ Entry, data []byte) error {
+		content = data
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return content, nil
 }
+
+// binaryProbeBytes is how much of a file git looks at for a NUL.
+const binaryProbeBytes = 8000
 
 // Binary reports whether content is not text, by git's own test.
 func Binary(content []byte) bool {
-	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
+	return bytes.IndexByte(content[:min(len(content), binaryProbeBytes)], 0) >= 0
 }
 
 // Lines splits content into lines without their ends; line 1 is at index 0.

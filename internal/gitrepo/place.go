@@ -1,0 +1,98 @@
+package gitrepo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// place is where a repository's parts lie. Its paths are absolute.
+type place struct {
+	// commonDir differs from gitDir in a linked work tree.
+	gitDir, commonDir string
+	// workTree is empty if there is none, or if the git directory does not show it.
+	workTree string
+	bare     bool
+}
+
+// noRepository matches what git says of a folder that is missing or in no clone.
+var noRepository = regexp.MustCompile(`not a git repository \(or any|cannot change to .*(No such file|Not a directory)`)
+
+func locate(ctx context.Context, dir string) (at place, shallow bool, err error) {
+	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--is-bare-repository", "--is-inside-work-tree",
+		"--path-format=absolute", "--git-dir", "--git-common-dir"))
+	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
+	switch {
+	case err != nil && noRepository.MatchString(err.Error()):
+		return at, false, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
+	case err != nil:
+		return at, false, fmt.Errorf("opening the clone at %s: %w", dir, err)
+	case len(fields) != 5:
+		return at, false, fmt.Errorf("git rev-parse printed %q; git 2.39 or newer is needed", out)
+	}
+	at = place{gitDir: filepath.Clean(fields[3]), commonDir: filepath.Clean(fields[4])}
+	switch {
+	case fields[2] == "true":
+		out, err = output(ctx, command(ctx, "-C", dir, "rev-parse", "--show-toplevel"))
+		at.workTree = strings.TrimSuffix(string(out), "\n")
+	case fields[1] == "true" && at.gitDir == at.commonDir:
+		at.bare = true
+	default:
+		at.workTree = workTreeOf(ctx, at.gitDir)
+	}
+	return at, fields[0] == "true", err
+}
+
+// workTreeOf finds the work tree from inside a git directory, where git does not.
+func workTreeOf(ctx context.Context, gitDir string) string {
+	// A linked work tree's git directory names the .git file that points at it.
+	if link, err := os.ReadFile(filepath.Join(gitDir, "gitdir")); err == nil {
+		return filepath.Dir(from(gitDir, strings.TrimSpace(string(link))))
+	}
+	// A submodule's names its work tree.
+	if out, err := output(ctx, command(ctx, "--git-dir", gitDir, "config", "core.worktree")); err == nil {
+		return from(gitDir, strings.TrimSpace(string(out)))
+	}
+	if filepath.Base(gitDir) == ".git" {
+		return filepath.Dir(gitDir)
+	}
+	return ""
+}
+
+// from returns the path that name stands for in the folder dir.
+func from(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+// WorkTree returns the root of the clone's work tree, or "" for a bare clone.
+func (r *Repo) WorkTree(context.Context) string { return r.workTree }
+
+// sourceFile, in a derived repository, names the git directory that it came from.
+const sourceFile = "derived-from"
+
+// withSources returns r and the repositories that it was derived from, nearest
+// first. Submodules and Git LFS objects may be in any of them.
+func (r *Repo) withSources(ctx context.Context) ([]*Repo, error) {
+	const maxAlternates = 6 // git follows no longer chain
+	repos := []*Repo{r}
+	for len(repos) <= maxAlternates {
+		dir, err := os.ReadFile(filepath.Join(r.gitDir, sourceFile))
+		if os.IsNotExist(err) {
+			break
+		}
+		if err == nil {
+			r, err = Open(ctx, string(dir))
+		}
+		if err != nil {
+			return nil, err
+		}
+		repos = append(repos, r)
+	}
+	return repos, nil
+}
