@@ -8,17 +8,22 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	commonpb "go.temporal.io/api/common/v1"
 	enumspb "go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/model"
 	"github.com/skeptic/skeptic/internal/model/modeltest"
 	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/workflows"
 )
 
 // scenarios are the runs whose histories package workflows replays. Each returns
@@ -71,13 +76,65 @@ criteria:
 		w.commitMean()
 		return w.run("issue", "7", "--from", w.file("issues.json", meanWithOriginal), "--json").exits(0).record().Run
 	},
+	"waiting": func(w *world) string {
+		return w.run(w.buildCommand(brokenBuild, "")...).exits(5).record().Run
+	},
+	"expired": func(w *world) string {
+		waiting := w.run(w.buildCommand(brokenBuild, "scratch: {approval_timeout: 20s}\n")...).exits(5).record()
+		time.Sleep(time.Until(waiting.Layer2.Deadline))
+		w.startServe()
+		eventually(w.t, "the plan expires", func() bool { return len(w.storedVerdicts()) > 0 })
+		require.NoError(w.t, w.dialEngine().GetWorkflow(w.t.Context(), waiting.Run, "").Get(w.t.Context(), nil))
+		return waiting.Run
+	},
+	"cancelled": func(w *world) string {
+		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
+		w.run("cancel", waiting.Run).exits(0)
+		return waiting.Run
+	},
+	"bisected": func(w *world) string {
+		command := w.buildCommand(brokenBuild, "", "--yes")
+		w.repo.Commit("Add a README", gittest.Files{"README.md": "A tool.\n"})
+		fix := w.repo.Commit("Mend the build", gittest.Files{"build.sh": "exit 0\n"})
+		w.repo.Commit("Add notes", gittest.Files{"NOTES": "None.\n"})
+		record := w.run(command...).exits(0).record()
+		require.Equal(w.t, fix, record.FixedBy.Commit)
+		return record.Run
+	},
+	"sweep-paused": func(w *world) string {
+		w, _ = w.withModel("careful", honest)
+		w.run(w.backlogCommand(2, "--budget", "1")...).exits(4)
+		return w.sweepID()
+	},
+	"sweep-cancelled": func(w *world) string {
+		stall := stallAt(w.t, "check")
+		w, _ = w.withModel("careful", stall.answer)
+		stall.holds(w.start(w.backlogCommand(2, "--concurrency", "1")...)).interrupt()
+		w.run("cancel", w.sweepID()).exits(0)
+		return w.sweepID()
+	},
+	"sweep-continued": func(w *world) string {
+		careful, _ := w.withModel("careful", honest)
+		careful.run(w.backlogCommand(2, "--budget", "1")...).exits(4)
+		w.startServe() // with no model it leaves the sweep alone, so each signal is one short event
+		engine, sweep := w.dialEngine().WorkflowService(), &commonpb.WorkflowExecution{WorkflowId: w.sweepID()}
+		for range 1500 {
+			_, err := engine.SignalWorkflowExecution(w.t.Context(), &workflowservice.SignalWorkflowExecutionRequest{
+				Namespace: client.DefaultNamespace, WorkflowExecution: sweep, SignalName: workflows.PauseSignal,
+			})
+			require.NoError(w.t, err)
+		}
+		careful.run("resume", "--budget", "0").exits(0)
+		return sweep.GetWorkflowId()
+	},
 }
 
 // TestRecordHistories replaces the saved histories of the scenarios that it runs:
 //
 //	SKEPTIC_RECORD_HISTORIES=1 go test ./internal/e2e -count=1 -run TestRecordHistories
 //
-// Once a release has runs in flight, add scenarios and leave its histories be.
+// SKEPTIC_E2E_BINARY names the binary that runs them. Those that are saved are the
+// first release's: add scenarios, and leave its histories be.
 func TestRecordHistories(t *testing.T) {
 	if os.Getenv("SKEPTIC_RECORD_HISTORIES") == "" {
 		t.Skip("set SKEPTIC_RECORD_HISTORIES=1 to rewrite workflows/testdata")
@@ -94,21 +151,25 @@ func TestRecordHistories(t *testing.T) {
 			for _, path := range old {
 				require.NoError(t, os.Remove(path))
 			}
-			saveHistory(t, w.dialEngine(), run, stem)
+			saveHistory(t, w.dialEngine(), run, "", stem)
 		})
 	}
 }
 
-// saveHistory writes the history of a run to STEM.json, and those of its children
-// to STEM.CHILD.json.
-func saveHistory(t *testing.T, c client.Client, run, stem string) {
+// saveHistory writes the history of a run to STEM.json, those of its children to
+// STEM.CHILD.json, and the one that it continues to STEM.earlier.json. With no
+// execution, it is the latest with that id.
+func saveHistory(t *testing.T, c client.Client, run, execution, stem string) {
 	history := &historypb.History{}
-	for events := c.GetWorkflowHistory(t.Context(), run, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+	for events := c.GetWorkflowHistory(t.Context(), run, execution, false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		event, err := events.Next()
 		require.NoError(t, err)
 		history.Events = append(history.Events, event)
 		if child := event.GetChildWorkflowExecutionStartedEventAttributes().GetWorkflowExecution().GetWorkflowId(); child != "" {
-			saveHistory(t, c, child, stem+"."+strings.TrimPrefix(child, run+"-"))
+			saveHistory(t, c, child, "", stem+"."+strings.TrimPrefix(child, run+"-"))
+		}
+		if earlier := event.GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId(); earlier != "" {
+			saveHistory(t, c, run, earlier, stem+".earlier")
 		}
 	}
 	rewrite(history.ProtoReflect(), scrubber(t))
