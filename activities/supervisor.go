@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -44,8 +45,8 @@ const (
 )
 
 // Supervisor is the worker interceptor that every activity runs under. It
-// heartbeats for the activity, and decides from its error whether Temporal tries
-// again, and when.
+// heartbeats for the activity, interrupts one that hangs, and decides from its
+// error whether Temporal tries again, and when.
 type Supervisor struct {
 	interceptor.WorkerInterceptorBase
 	// Notify, if set, is told of each wait.
@@ -82,12 +83,26 @@ func lastTry(ctx context.Context) bool {
 func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
 	var faults atomic.Int32
 	var before int32
-	if activity.GetHeartbeatDetails(ctx, &before) == nil {
+	var hungLast bool
+	if activity.GetHeartbeatDetails(ctx, &before, &hungLast) == nil {
 		faults.Store(before)
 	}
-	stop := heartbeat(ctx, &faults)
-	result, err := s.Next.ExecuteActivity(context.WithValue(ctx, faultsKey{}, &faults), in)
+	// A little short of Temporal's own limit, whose timeouts would count as no fault.
+	limit := activity.GetInfo(ctx).StartToCloseTimeout
+	hung := fmt.Errorf("the step %s did not end within %s; check that the store, the clone and the servers that it uses answer",
+		activity.GetInfo(ctx).ActivityType.Name, limit)
+	if hungLast && before >= maxFaults {
+		return nil, permanent(FailureOther, hung)
+	}
+	limited, cancel := context.WithTimeout(context.WithValue(ctx, faultsKey{}, &faults), limit-min(limit/10, 20*time.Second))
+	defer cancel()
+	stop := heartbeat(ctx, limited.Done(), &faults)
+	result, err := s.Next.ExecuteActivity(limited, in)
 	stop()
+	if limited.Err() != nil && ctx.Err() == nil {
+		// What a step made of its interruption may be less than the whole result.
+		result, err = nil, hung
+	}
 	if _, decided := errors.AsType[*temporal.ApplicationError](err); err == nil || decided || ctx.Err() != nil {
 		return result, err
 	}
@@ -103,21 +118,33 @@ func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.Execut
 	return nil, temporal.NewApplicationErrorWithOptions(err.Error(), failure, temporal.ApplicationErrorOptions{NextRetryDelay: wait})
 }
 
-func heartbeat(ctx context.Context, faults *atomic.Int32) (stop func()) {
+// heartbeat beats until it is stopped or the step's time is up. Its last beat then
+// counts the fault, for a step that never returns: Temporal misses the next beat,
+// and tries again.
+func heartbeat(ctx context.Context, timeUp <-chan struct{}, faults *atomic.Int32) (stop func()) {
 	beating, cancel := context.WithCancel(ctx)
-	go func() {
+	var beats sync.WaitGroup
+	beats.Go(func() {
 		ticker := time.NewTicker(heartbeatEvery)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-beating.Done():
 				return
+			case <-timeUp:
+				if ctx.Err() == nil {
+					activity.RecordHeartbeat(ctx, faults.Load()+1, true)
+				}
+				return
 			case <-ticker.C:
 				activity.RecordHeartbeat(ctx, faults.Load())
 			}
 		}
-	}()
-	return cancel
+	})
+	return func() {
+		cancel()
+		beats.Wait()
+	}
 }
 
 // classify returns the type of a failure and how long to wait before trying
