@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,6 +68,7 @@ func Backlog(ctx workflow.Context, in BacklogInput) (Tally, error) {
 	if abandonErr := s.abandon(ctx); abandonErr != nil && ctx.Err() != nil {
 		err = abandonErr
 	}
+	s.phase = showEnd(ctx, cmp.Or(s.phase, Checking), err)
 	return Tally{}, err
 }
 
@@ -130,7 +132,7 @@ func (s *sweep) verify(ctx workflow.Context) (err error) {
 		if err := s.readMail(ctx); err != nil {
 			return err
 		}
-		long := workflow.GetInfo(ctx).GetCurrentHistoryLength() >= maxHistory
+		long := historyIsLong(ctx)
 		switch {
 		case len(w.Outcomes) > 0 && len(w.InFlight) == 0 && (w.Finished() || w.Paused != nil):
 			err = s.keepOutcomes(ctx)
@@ -151,6 +153,13 @@ func (s *sweep) verify(ctx workflow.Context) (err error) {
 		}
 	}
 	return err
+}
+
+// historyIsLong takes the server's word too, which counts bytes.
+func historyIsLong(ctx workflow.Context) bool {
+	info := workflow.GetInfo(ctx)
+	return info.GetCurrentHistoryLength() >= maxHistory ||
+		info.GetContinueAsNewSuggested() && workflow.GetVersion(ctx, "continue-when-suggested", workflow.DefaultVersion, 1) == 1
 }
 
 func (s *sweep) setPace(ctx workflow.Context) error {

@@ -3,6 +3,7 @@ package workflows
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/converter"
@@ -19,6 +20,10 @@ type Approval = verdict.Approval
 
 // maxIgnored is how many ignored answers a verdict lists. The rest are counted.
 const maxIgnored = 20
+
+// noNames are what an answer holds whose sender left its "by" as the run's details
+// or the docs show it.
+var noNames = []string{"", "YOUR NAME", "NAME"}
 
 // gate takes the answers to a run's plans. Signals stay in their channel until
 // the gate reads them: a receiver running beside the workflow could be handed an
@@ -106,7 +111,10 @@ func readAnswer(raw converter.RawValue) verdict.Answer {
 	if converter.GetDefaultDataConverter().FromPayload(raw.Payload(), &given) != nil {
 		return verdict.Answer{Ignored: `it is not JSON of the form {"plan": DIGEST, "approve": true, "by": NAME}`}
 	}
-	answer := verdict.Answer{Approval: Approval{Plan: verdict.Clip(given.Plan, 80), By: cmp.Or(verdict.Clip(given.By, 80), "unnamed")}}
+	answer := verdict.Answer{Approval: Approval{Plan: verdict.Clip(given.Plan, 80), By: verdict.Clip(given.By, 80)}}
+	if slices.Contains(noNames, strings.ToUpper(answer.By)) {
+		answer.By = "unnamed"
+	}
 	if given.Approve == nil {
 		answer.Ignored = `it lacks "approve"`
 	} else {

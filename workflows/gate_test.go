@@ -166,7 +166,7 @@ func TestGateDetailsHoldThePlanAndTheSignal(t *testing.T) {
 	require.Contains(t, details, "`layer2-approval`")
 	_, pasted, _ := strings.Cut(details, "```json\n")
 	pasted, _, _ = strings.Cut(pasted, "```")
-	require.Equal(t, verdict.Answer{Approval: Approval{Plan: planned.Digest, Approve: true, By: "YOUR NAME"}}, readAnswer(rawSignal("json/plain", pasted)))
+	require.Equal(t, verdict.Answer{Approval: Approval{Plan: planned.Digest, Approve: true, By: "unnamed"}}, readAnswer(rawSignal("json/plain", pasted)))
 }
 
 func rawSignal(encoding, data string) converter.RawValue {

@@ -23,14 +23,15 @@ const checksAtOnce = 4
 // FAIL and INCONCLUSIVE are results. The workflow itself fails only when it
 // could not run, as when the contract is not valid ([FailureInput]) or a model
 // cannot be reached or paid for. A child leaves it to its parent to keep the
-// result; any other run stores its own.
+// result, unless that is over [MaxResultBytes]; any other run stores its own.
 func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
 	r := &ratification{in: in, phase: Reading}
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, r.progress); err != nil {
 		return Ratification{}, err
 	}
-	for _, step := range []func(workflow.Context) error{r.open, r.check, r.judge, r.conclude} {
+	for _, step := range []func(workflow.Context) error{r.begin, r.open, r.check, r.judge, r.conclude} {
 		if err := step(ctx); err != nil {
+			r.phase = showEnd(ctx, r.phase, err)
 			return Ratification{}, err
 		}
 	}
@@ -42,8 +43,20 @@ type ratification struct {
 	in     RatifyInput
 	phase  Phase
 	opened activities.OpenContractResult
+	// mixed is set if the run began under another release.
+	mixed bool
 	// result has the contract's criteria in order, each with no verdict until it is judged.
 	result Ratification
+}
+
+// ofAnIssue reports whether the run judges the draft of a [VerifyIssue].
+func (r *ratification) ofAnIssue() bool { return len(r.in.GroundTruth.Issues) > 0 }
+
+func (r *ratification) begin(ctx workflow.Context) (err error) {
+	if !r.ofAnIssue() { // whose verdict has the note
+		r.mixed, err = upgraded(ctx)
+	}
+	return err
 }
 
 func (r *ratification) open(ctx workflow.Context) error {
@@ -71,7 +84,7 @@ func (r *ratification) check(ctx workflow.Context) error {
 		return err
 	}
 	contract := r.in.Contract
-	abstains := len(r.in.GroundTruth.Issues) > 0 && contract.ProposedState == string(verdict.NeedsEvidence)
+	abstains := r.ofAnIssue() && contract.ProposedState == string(verdict.NeedsEvidence)
 	all := newFanOut(ctx)
 	for i, c := range contract.Criteria {
 		if c.Check == nil {
@@ -103,11 +116,17 @@ func (r *ratification) check(ctx workflow.Context) error {
 func (r *ratification) judge(ctx workflow.Context) error {
 	open := r.in.Contract
 	open.Criteria = slices.DeleteFunc(slices.Clone(open.Criteria), func(c Criterion) bool { return c.Check != nil })
-	obstacle := r.opened.Exhibits.Obstacle()
+	if len(open.Criteria) == 0 {
+		return nil
+	}
+	obstacle, err := recorded(ctx, "What keeps skeptics from judging", r.opened.Exhibits.Obstacle)
+	if err != nil {
+		return err
+	}
 	if len(r.opened.Panel) == 0 {
 		obstacle = verdict.NoPanel
 	}
-	if len(open.Criteria) > 0 && obstacle == "" {
+	if obstacle == "" {
 		if err := r.enter(ctx, Ratifying); err != nil {
 			return err
 		}
@@ -154,10 +173,23 @@ func (r *ratification) convene(ctx workflow.Context, contract Contract) error {
 
 func (r *ratification) conclude(ctx workflow.Context) error {
 	r.result = r.result.Conclude()
-	if workflow.GetInfo(ctx).ParentWorkflowExecution == nil {
+	if r.mixed {
+		r.result.Notes = append(r.result.Notes, mixedRules)
+	}
+	var long bool
+	if !r.ofAnIssue() { // whose workflow reads a result of any length
+		var err error
+		if long, err = recorded(ctx, "Is the result too long to return?", func() bool { return tooLong(r.result) }); err != nil {
+			return err
+		}
+	}
+	if long || workflow.GetInfo(ctx).ParentWorkflowExecution == nil {
 		if _, err := do[string](ctx, "Store the result: "+string(r.result.Verdict), steps.RecordRatification, r.result); err != nil {
 			return err
 		}
+	}
+	if long {
+		r.result = abridged(r.result)
 	}
 	return r.enter(ctx, Done, VerdictAttribute.ValueSet(string(r.result.Verdict)))
 }

@@ -40,8 +40,9 @@ func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, 
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, v.progress); err != nil {
 		return VerifyIssueResult{}, err
 	}
-	for _, step := range []func(workflow.Context) error{v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify, v.store} {
+	for _, step := range []func(workflow.Context) error{v.begin, v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify, v.store} {
 		if err := step(ctx); err != nil {
+			v.phase = showEnd(ctx, v.phase, err)
 			v.tell(ctx, failure(v.c.Issue, err))
 			return VerifyIssueResult{}, err
 		}
@@ -79,6 +80,14 @@ func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
 	}}
 	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2}
 	return v
+}
+
+func (v *verification) begin(ctx workflow.Context) error {
+	mixed, err := upgraded(ctx)
+	if mixed {
+		v.note(mixedRules)
+	}
+	return err
 }
 
 func (v *verification) readIssue(ctx workflow.Context) (err error) {

@@ -19,7 +19,10 @@ func (v *verification) ratify(ctx workflow.Context) error {
 		return err
 	}
 	findings := v.findings()
-	draft := findings.Decide()
+	draft, err := recorded(ctx, "The draft verdict", findings.Decide)
+	if err != nil {
+		return err
+	}
 	first, err := v.ratifyDraft(ctx, "ratify", findings, draft)
 	if err != nil {
 		return err
@@ -33,7 +36,16 @@ func (v *verification) ratify(ctx workflow.Context) error {
 	if draft.Original != nil {
 		demoted.DuplicateOf = &draft.Original.Issue
 	}
-	if other, ok := findings.Supports(verdict.Verdict(first.SuggestedReclassification)); ok && other.Verdict != draft.Verdict {
+	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft {
+		if supported, ok := findings.Supports(verdict.Verdict(first.SuggestedReclassification)); ok {
+			return supported
+		}
+		return draft
+	})
+	if err != nil {
+		return err
+	}
+	if other.Verdict != draft.Verdict {
 		second, err := v.ratifyDraft(ctx, "ratify-again", findings, other)
 		if err != nil {
 			return err
@@ -82,5 +94,15 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	var result Ratification
 	err := workflow.ExecuteChildWorkflow(ctx, Ratify, in).Get(ctx, &result)
 	v.spend(result.Usage)
+	if result.Verdict == Pass && !recordsRules(ctx) && !judged(result, in.Contract) {
+		result.Verdict, result.Holes = Inconclusive, []Hole{{What: "the rules changed while it was ratified; verify the issue again"}}
+	}
 	return result, err
+}
+
+// judged reports whether a result is about that contract. A run that recorded no
+// draft may have started its child with the draft of the earlier rules.
+func judged(result Ratification, contract Contract) bool {
+	return result.Claim == contract.Claim &&
+		slices.EqualFunc(result.Criteria, contract.Criteria, func(r CriterionResult, c Criterion) bool { return r.ID == c.ID })
 }

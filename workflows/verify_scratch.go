@@ -21,8 +21,11 @@ const maxRewrites = 2
 // someone approves. A denial or an expiry leaves the rows as the checks left them.
 func (v *verification) prove(ctx workflow.Context) error {
 	reading, ok := v.findings().Core()
-	if !ok || v.c.Layers != verdict.StaticScratch || !reading.WantsRun() {
+	if !ok || v.c.Layers != verdict.StaticScratch {
 		return nil
+	}
+	if wanted, err := recorded(ctx, "Does the core symptom take a run?", reading.WantsRun); err != nil || !wanted {
+		return err
 	}
 	v.record.Layer2.Claims = []int{reading.N}
 	in := activities.PlanScratchInput{Claim: reading, CoreSymptom: v.record.CoreSymptom}

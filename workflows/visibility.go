@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -43,6 +44,9 @@ const (
 	Running   Phase = "running"               // an approved plan
 	Ratifying Phase = "ratifying"
 	Done      Phase = "done"
+	// A run that ends with no result is in one of these.
+	Cancelled Phase = "cancelled"
+	Failed    Phase = "failed"
 )
 
 // ProgressQuery is the query that returns a run's [Progress].
@@ -77,6 +81,20 @@ func index(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) erro
 		return nil
 	}
 	return workflow.UpsertTypedSearchAttributes(ctx, updates...)
+}
+
+// showEnd shows that a run has ended in that phase with err, and returns its last
+// phase. Left as it was, the run would seem to wait or to work for ever.
+func showEnd(ctx workflow.Context, phase Phase, err error) Phase {
+	last, details := Cancelled, fmt.Sprintf("Cancelled in the phase %s. It has no result, and takes no signal.", phase)
+	if !temporal.IsCanceledError(err) {
+		last, details = Failed, fmt.Sprintf("Failed in the phase %s: %s", phase, render.Markdown(verdict.Clip(causeOf(err).Error(), 1000)))
+	}
+	workflow.SetCurrentDetails(ctx, details)
+	if workflow.GetVersion(ctx, "index-last-phase", workflow.DefaultVersion, 1) == 1 {
+		_ = index(ctx, PhaseAttribute.ValueSet(string(last))) // the run's own error is the one to return
+	}
+	return last
 }
 
 // maxSummary is below the 400 bytes that Temporal allows a summary, less the

@@ -5,8 +5,8 @@
 // [TaskQueue], where a skeptic worker must be polling.
 //
 // Runs in flight must survive an upgrade. Guard any change to the commands that
-// a workflow issues with workflow.GetVersion; the saved histories in testdata
-// fail to replay otherwise.
+// a workflow issues with workflow.GetVersion, and record the answer of each rule
+// that chooses one; the saved histories in testdata fail to replay otherwise.
 package workflows
 
 import (
@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/backlog"
 )
 
 // TaskQueue is the queue that `worker` and `skeptic serve` poll.
@@ -54,13 +55,33 @@ const HeartbeatTimeout = 12 * time.Second
 func start(ctx workflow.Context, summary string, activity, input any) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             summarize(summary),
-		StartToCloseTimeout: 3 * time.Hour,
+		StartToCloseTimeout: timeLimit(input),
 		HeartbeatTimeout:    HeartbeatTimeout,
 		RetryPolicy: &temporal.RetryPolicy{
 			InitialInterval: time.Second, BackoffCoefficient: 1, MaximumAttempts: 200,
 			NonRetryableErrorTypes: []string{"PanicError"},
 		},
 	}), activity, input)
+}
+
+// timeLimit is how long one try of the step that takes input may last.
+func timeLimit(input any) time.Duration {
+	const (
+		stores = 2 * time.Minute  // reads or writes a few keys
+		reads  = 30 * time.Minute // reads a repository, which it may first clone, or a whole ledger
+		works  = 3 * time.Hour    // asks a model, goes through a backlog or uses a sandbox
+	)
+	switch in := input.(type) {
+	case Ratification, activities.Pace, activities.TakeBatchInput, activities.KeepOutcomesInput, []backlog.Task:
+		return stores
+	case activities.Case, activities.RecordInput, RatifyInput, activities.CloseSweepInput, activities.CancelRunsInput:
+		return reads
+	case activities.RunCheckInput:
+		if !in.Criterion.Check.Runs() {
+			return reads
+		}
+	}
+	return works
 }
 
 // do runs one step to its end.

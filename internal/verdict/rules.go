@@ -23,13 +23,13 @@ type Findings struct {
 
 // Draft is a verdict that has not been ratified.
 type Draft struct {
-	Verdict Verdict
-	Basis   Basis
+	Verdict Verdict `json:"verdict"`
+	Basis   Basis   `json:"basis"`
 	// Evidence is what the verdict rests on.
-	Evidence []Evidence
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// FixedBy is set for [AlreadyFixed], and Original for [Duplicate].
-	FixedBy  *Fix
-	Original *Original
+	FixedBy  *Fix      `json:"fixed_by,omitempty"`
+	Original *Original `json:"original,omitempty"`
 }
 
 // Decide returns the first verdict that the findings support.

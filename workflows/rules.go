@@ -1,0 +1,34 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/activities"
+)
+
+// mixedRules is the note on a result that a run reached across an upgrade. Its id
+// is of the release that began it, so no later command takes it for current.
+const mixedRules = "This run began under another release's rules or prompts. Ask again for a result made wholly under this release's."
+
+// recordsRules is false for a run of format 1, whose history holds no rule's answer.
+func recordsRules(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "record-rules", workflow.DefaultVersion, 1) == 1
+}
+
+// recorded returns a rule's answer, and keeps it in the history. Every rule that
+// chooses a step or a child goes through it, so that a run in flight replays the
+// same way after that rule has changed. The answer's JSON form is stored data.
+func recorded[T any](ctx workflow.Context, summary string, rule func() T) (answer T, err error) {
+	if !recordsRules(ctx) {
+		return rule(), nil
+	}
+	err = workflow.SideEffectWithOptions(ctx, workflow.SideEffectOptions{Summary: summary}, func(workflow.Context) any { return rule() }).Get(&answer)
+	return answer, err
+}
+
+// upgraded reports whether the run began under other rules or prompts than this
+// worker's. It must be a run's first call, and may change no command.
+func upgraded(ctx workflow.Context) (bool, error) {
+	began, err := recorded(ctx, "The release that began the run", activities.Release)
+	return !recordsRules(ctx) || began != activities.Release(), err
+}
