@@ -48,6 +48,9 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 	if err != nil {
 		return Attempt{}, err
 	}
+	if s.Script, err = r.approvedScript(ctx, plan, s.Script); err != nil {
+		return Attempt{}, err
+	}
 	if !shows(plan, s.Script) || !s.decides(targetOf(plan)) {
 		return Attempt{Commit: commit, Outcome: CouldNotRun, Line: "this commit needs commands that the plan does not show"}, nil
 	}
