@@ -66,7 +66,7 @@ func behindLink(tree *gitrepo.Tree, name string) bool {
 }
 
 // textAbsent checks that no file at or below e.Path holds e.Quote, however it
-// is wrapped or indented.
+// is wrapped or indented. Only a search of the whole tree leaves out Git LFS files.
 func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e verdict.Evidence) error {
 	entries := tree.Under(e.Path)
 	if entry, ok := tree.Lookup(e.Path); ok {
@@ -80,7 +80,12 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 		}
 	}
 	holds := holder(e.Quote)
-	err := repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
+	err := repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) (err error) {
+		if e.Path != "" && gitrepo.IsPointer(content) {
+			if content, err = repo.File(ctx, e.Commit, unread[id]); err != nil {
+				return err
+			}
+		}
 		if holds(content) {
 			return untrue("the text is at %s:%d", unread[id], newFolded(content).nearest(e.Quote, 1))
 		}
@@ -136,7 +141,7 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	}
 	holds, read := holder(e.Quote), map[string]bool{}
 	err = view.Repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
-		if read[id] = true; holds(content) {
+		if read[id] = e.Path == "" || !gitrepo.IsPointer(content); holds(content) {
 			return untrue("the text is in an earlier version of a file (blob %s); git log -S finds the commit", verdict.Short(id))
 		}
 		return nil

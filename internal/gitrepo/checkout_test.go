@@ -14,19 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 )
 
-const inLFS = "*.dat filter=lfs diff=lfs merge=lfs -text\n"
-
 func sum(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
-
-func pointerTo(content string) string {
-	return fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", sum(content), len(content))
-}
-
-// lfsObject is the file in which Git LFS keeps content.
-func lfsObject(content string) gittest.Files {
-	oid := sum(content)
-	return gittest.Files{filepath.Join(".git/lfs/objects", oid[:2], oid[2:4], oid): content}
-}
 
 // exported writes a view's checkout, and returns it with the content of its files.
 func exported(t *testing.T, view *gitrepo.View) (*gitrepo.Checkout, gittest.Files) {
@@ -65,13 +53,13 @@ func fileOf(t *testing.T, view *gitrepo.View, path string) (string, error) {
 
 func TestALFSFileIsItsObjectOrUnreadable(t *testing.T) {
 	repo := gittest.New(t)
-	repo.Write(lfsObject("secret\n"))
+	repo.Write(gittest.LFSObject("secret\n"))
 	repo.Commit("Start", gittest.Files{
-		".gitattributes": inLFS, "here.dat": pointerTo("secret\n"), "lost.dat": pointerTo("lost\n"), "plain.dat": "no pointer", "example.txt": pointerTo("secret\n"),
+		".gitattributes": gittest.InLFS, "here.dat": gittest.Pointer("secret\n"), "lost.dat": gittest.Pointer("lost\n"), "plain.dat": "no pointer", "example.txt": gittest.Pointer("secret\n"),
 	})
 	for _, view := range []*gitrepo.View{repo.View("HEAD"), derivedTwice(t, repo.View("HEAD"))} {
 		checkout, files := exported(t, view)
-		for path, want := range map[string]string{"here.dat": "secret\n", "plain.dat": "no pointer", "example.txt": pointerTo("secret\n")} {
+		for path, want := range map[string]string{"here.dat": "secret\n", "plain.dat": "no pointer", "example.txt": gittest.Pointer("secret\n")} {
 			content, err := fileOf(t, view, path)
 			require.NoError(t, err)
 			require.Equal(t, []string{want, want}, []string{content, files[path]}, path)
@@ -170,11 +158,11 @@ func TestAMissingSubmoduleIsNamed(t *testing.T) {
 }
 
 func TestReadGivesEveryFileInOrder(t *testing.T) {
-	repo, many := withSubmodules(t), gittest.Files{".gitattributes": inLFS, "z.dat": pointerTo("large\n")}
+	repo, many := withSubmodules(t), gittest.Files{".gitattributes": gittest.InLFS, "z.dat": gittest.Pointer("large\n")}
 	for i := range 40 {
 		many[fmt.Sprintf("same/%d", i)] = strings.Repeat("x", i%3)
 	}
-	repo.Write(lfsObject("large\n"))
+	repo.Write(gittest.LFSObject("large\n"))
 	view := repo.View(repo.Commit("More", many))
 	checkout, err := view.Repo.Checkout(t.Context(), view.Tree)
 	require.NoError(t, err)

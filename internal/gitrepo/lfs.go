@@ -36,6 +36,12 @@ func parsePointer(blob []byte) (pointer, bool) {
 	return pointer{string(found[1]), size}, err == nil
 }
 
+// IsPointer reports whether blob has the form of a Git LFS pointer.
+func IsPointer(blob []byte) bool {
+	_, ok := parsePointer(blob)
+	return ok
+}
+
 // fits reports whether file is an ordinary one of the right size.
 func (p pointer) fits(file string) bool {
 	info, err := os.Lstat(file)

@@ -146,7 +146,7 @@ func TestSnapshotIsTheTreeThatGitAddMakes(t *testing.T) {
 
 func TestSnapshotTellsChangedLFSFilesFromUnchanged(t *testing.T) {
 	repo := gittest.New(t)
-	repo.Commit("Start", gittest.Files{".gitattributes": inLFS, "same.dat": pointerTo("same\n"), "edited.dat": pointerTo("old\n")})
+	repo.Commit("Start", gittest.Files{".gitattributes": gittest.InLFS, "same.dat": gittest.Pointer("same\n"), "edited.dat": gittest.Pointer("old\n")})
 	repo.Write(gittest.Files{"same.dat": "same\n", "edited.dat": "new\n"})
 
 	snapshot, head := snapshotOf(t, repo)

@@ -123,7 +123,7 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	if err == nil && content == nil {
 		return nil, &UnreadableError{Path: path}
 	}
-	if _, pointer := parsePointer(content); err != nil || !pointer {
+	if err != nil || !IsPointer(content) {
 		return content, err
 	}
 	// Only the tree's attributes tell a pointer from a file that looks like one.
