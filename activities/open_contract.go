@@ -60,12 +60,16 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	if truth.Base = cmp.Or(truth.Base, contract.Base); truth.Base == "" && len(contract.GroundTruth) > 0 {
 		return result, permanent(FailureInput, errors.New("the contract has ground_truth but no base to take it from; name one"))
 	}
-	b, err := a.bench(ctx, truth, contract.GroundTruth)
+	b, err := a.bench(ctx, truth, ratify.StandardOf(contract))
 	if err != nil {
 		return result, err
 	}
 	if err := ratify.Runnable(contract, b.config.Layer2); err != nil {
 		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
+	}
+	if unmatched := b.Work.Unmatched(); len(unmatched) > 0 {
+		return result, permanent(FailureInput, fmt.Errorf("the contract's ground_truth %q matches no file of the base %s, so it would protect nothing; correct it, or remove it",
+			unmatched[0], verdict.Short(b.Work.Base)))
 	}
 	result = OpenContractResult{
 		Commit: b.Work.Commit, Base: b.Work.Base, GroundTruth: b.Work.Describe(), MaxTokens: cmp.Or(contract.MaxTokens, b.config.Tokens()),
@@ -79,6 +83,15 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	}
 	result.Domain = contract.Domain.Raise(b.Work.Domain(b.config.Critical, result.Exhibits.Found))
 	result.Notes = openingNotes(b.Work, contract.Domain, result.Domain)
+	if slices.ContainsFunc(contract.Criteria, func(c verdict.Criterion) bool { return c.Check != nil && c.Check.Runs() }) {
+		behind, err := b.Work.Behind(ctx)
+		if err != nil {
+			return result, err
+		}
+		if behind != "" {
+			result.GroundTruth += "; " + behind
+		}
+	}
 	result.Digest, err = store.Digest(contract)
 	contract.Domain = result.Domain
 	result.Panel = ratify.Panel(contract, a.Models.Panel)
@@ -88,9 +101,6 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 func openingNotes(work ratify.Work, asked, domain verdict.Domain) (notes []string) {
 	if domain.Critical() && domain != asked {
 		notes = append(notes, fmt.Sprintf("The paths that the result changes or cites raise the domain to %s.", domain))
-	}
-	for _, glob := range work.Unmatched() {
-		notes = append(notes, fmt.Sprintf("The ground truth %q matches no file of the base.", glob))
 	}
 	if more := len(work.SetAside) - maxSetAside; more > 0 {
 		notes = append(notes, fmt.Sprintf("%d more files were set aside than are listed.", more))
@@ -104,10 +114,11 @@ type bench struct {
 	config config.Config
 }
 
-func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, globs ratify.Globs) (b bench, err error) {
-	if b.Work, err = a.work(ctx, truth, globs); err != nil {
+func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, standard ratify.Standard) (b bench, err error) {
+	if b.Work, err = a.work(ctx, truth, standard); err != nil {
 		return b, err
 	}
+	b.Store = a.Store
 	b.Source = evidence.Source{View: b.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
 	for _, key := range truth.Issues {
 		if s, ok := a.subjects.Get(subjectKey(key, truth.Source)); ok {
@@ -133,7 +144,7 @@ func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, globs
 	return b, err
 }
 
-func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, globs ratify.Globs) (ratify.Work, error) {
+func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, standard ratify.Standard) (ratify.Work, error) {
 	view, err := a.Clones.View(ctx, truth.Source)
 	if err != nil {
 		return ratify.Work{}, err
@@ -150,5 +161,5 @@ func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, globs 
 			return ratify.Work{}, err
 		}
 	}
-	return ratify.OpenWork(ctx, view, base, globs, a.Clones.Derived())
+	return ratify.OpenWork(ctx, view, base, standard, a.Clones.Derived())
 }

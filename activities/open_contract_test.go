@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/clones"
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/ratify"
 	"github.com/skeptic/skeptic/internal/sandbox/sandboxtest"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -36,6 +37,7 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 		`"prod" is not a domain`:    {Base: "main", Domain: "prod", Criteria: runs("unit")},
 		"no base to take it from":   {GroundTruth: []string{"*"}, Criteria: runs("unit")},
 		"the contract's base":       {Base: "gone", Criteria: runs("unit")},
+		`"test/**" matches no file`: {Base: "main", GroundTruth: []string{"*.yaml", "test/**"}, Criteria: runs("unit")},
 		`no command is named "own"`: {Base: "main", Criteria: runs("own")},
 	} {
 		_, err := a.OpenContract(t.Context(), RatifyInput{Contract: contract, GroundTruth: truth})
@@ -54,7 +56,7 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 func TestASkepticsCommandRunsOnceInARun(t *testing.T) {
 	sandboxtest.New(t)
 	a, truth := onBranch(t)
-	b, err := a.bench(t.Context(), truth, nil)
+	b, err := a.bench(t.Context(), truth, ratify.Standard{})
 	require.NoError(t, err)
 	measure := func(run string) string {
 		measured, err := a.measure(t.Context(), run, b, []string{"od", "-N16", "-x", "/dev/urandom"})

@@ -30,7 +30,7 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if !slices.Contains(a.Models.Panel, in.Seat.Model) {
 		return verdict.Opinion{}, permanent(FailureSettings, fmt.Errorf("the worker's SKEPTIC_PANEL lacks %q, which the run was started with", in.Seat.Model))
 	}
-	b, err := a.bench(ctx, in.GroundTruth, in.Contract.GroundTruth)
+	b, err := a.bench(ctx, in.GroundTruth, ratify.StandardOf(in.Contract))
 	if err != nil {
 		return verdict.Opinion{}, err
 	}

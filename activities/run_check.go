@@ -15,13 +15,15 @@ type RunCheckInput struct {
 	GroundTruth verdict.GroundTruth `json:"ground_truth"`
 	// Globs select the files that are taken from the base.
 	Globs []string `json:"globs,omitempty"`
+	// MayChange selects those that are the result's all the same.
+	MayChange []string `json:"may_change,omitempty"`
 	// Outside holds the files from outside git, for a check that reads a file.
 	Outside map[string]verdict.Evidence `json:"outside,omitempty"`
 }
 
 // RunCheck settles a criterion by its check.
 func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.CriterionResult, error) {
-	b, err := a.bench(ctx, in.GroundTruth, in.Globs)
+	b, err := a.bench(ctx, in.GroundTruth, ratify.Standard{GroundTruth: in.Globs, MayChange: in.MayChange})
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}

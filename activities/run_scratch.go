@@ -106,7 +106,7 @@ func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, ca
 	var kept keptHook
 	key := store.HookKey(c.Run, claim, digest)
 	if err = a.Store.GetJSON(ctx, key, &kept); !errors.Is(err, store.ErrNotFound) {
-		return scratch.Output(kept), err
+		return scratch.Output{Attempt: kept.Attempt, Text: kept.Text}, err
 	}
 	runner, err := a.caseRunner(ctx, c, s, false)
 	if err != nil {
@@ -124,5 +124,5 @@ func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, ca
 	if err != nil {
 		return output, err
 	}
-	return output, a.Store.PutJSON(ctx, key, keptHook(output))
+	return output, a.Store.PutJSON(ctx, key, keptHook{output.Attempt, output.Text})
 }

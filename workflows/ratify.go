@@ -100,7 +100,7 @@ func (r *ratification) check(ctx workflow.Context) error {
 				return all.err
 			}
 		}
-		in := activities.RunCheckInput{Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth}
+		in := activities.RunCheckInput{Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth, MayChange: contract.MayChange}
 		if c.Check.File != "" {
 			in.Outside = r.opened.Exhibits.Outside()
 		}

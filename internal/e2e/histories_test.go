@@ -61,7 +61,7 @@ var scenarios = map[string]func(w *world) string{
 		return decode[verdict.Ratification](w.run("ratify", "--json", w.file("contract.yaml", `evidence: [stats.go]
 criteria:
   - {id: exists, must: The file is there, check: {file: stats.go}}
-  - {id: runs, must: A command runs, check: {run: ["true"]}}
+  - {id: runs, must: A command runs, check: {run: [ls]}}
   - {id: divides, must: Mean divides by the length}
 `)).exits(0)).Run
 	},

@@ -142,7 +142,7 @@ func TestBuildsWaitForAScratchWorkerAndKeepToItsLimit(t *testing.T) {
 	w.work(gittest.Files{"answer": "42\n"})
 	contract := "base: main\ncriteria:\n"
 	for i := range 3 {
-		contract += fmt.Sprintf("  - {id: c%d, must: It runs, check: {run: [sh, -c, 'echo $(date +%%s%%Nfrom; sleep 0.5; date +%%s%%Nto)']}}\n", i)
+		contract += fmt.Sprintf("  - {id: c%d, must: It runs, check: {run: [sh, -c, 'echo $(date +%%s%%Nfrom; sleep 0.5; date +%%s%%Nto)'], output: to}}\n", i)
 	}
 	w.joinWorker("--queues", "main")
 	command := w.start("ratify", w.file("contract.yaml", contract), "--json")

@@ -18,7 +18,11 @@ import (
 // They are kept in a private repository under folder that borrows r's objects and
 // has none of its refs. Nothing is written to r.
 func (r *Repo) Derive(ctx context.Context, folder, parent string, trees ...*Tree) (*View, error) {
-	dir := r.derivedDir(folder, parent, trees)
+	return r.derive(ctx, folder, r.derivedDir(folder, parent, trees), func(d *draft) (string, error) { return d.commitAll(ctx, parent, trees) })
+}
+
+// derive opens the repository at dir. If there is none, fill makes its head in a draft.
+func (r *Repo) derive(ctx context.Context, folder, dir string, fill func(*draft) (string, error)) (*View, error) {
 	if _, err := os.Stat(dir); err == nil {
 		return openHead(ctx, dir)
 	}
@@ -27,7 +31,11 @@ func (r *Repo) Derive(ctx context.Context, folder, parent string, trees ...*Tree
 		return nil, err
 	}
 	defer d.discard()
-	return d.publish(ctx, dir, parent, trees)
+	head, err := fill(d)
+	if err != nil {
+		return nil, err
+	}
+	return d.publish(ctx, dir, head)
 }
 
 func (r *Repo) derivedDir(folder, parent string, trees []*Tree) string {
@@ -95,27 +103,35 @@ func (d *draft) git(ctx context.Context, stdin string, args ...string) (string, 
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// publish commits trees, and moves the draft to dir.
-func (d *draft) publish(ctx context.Context, dir, head string, trees []*Tree) (*View, error) {
+// commitAll commits each tree on top of the one before, and the first on top of head.
+func (d *draft) commitAll(ctx context.Context, head string, trees []*Tree) (_ string, err error) {
 	var when int64
 	if head != "" {
 		parent, err := d.of.Commit(ctx, head)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		when = max(parent.Time.Unix(), 0)
 	}
 	for _, tree := range trees {
-		var err error
 		if head, err = d.commit(ctx, head, when, tree); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
+	return head, nil
+}
+
+// borrow lets the draft read the repository's objects.
+func (d *draft) borrow() error {
+	return errors.Join(os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600), d.adopt(d.shallow, ""))
+}
+
+// publish moves the draft to dir, with that commit as its head.
+func (d *draft) publish(ctx context.Context, dir, head string) (*View, error) {
 	err := errors.Join(
 		os.WriteFile(filepath.Join(d.dir, "HEAD"), []byte(head+"\n"), 0o600),
-		os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600),
 		os.WriteFile(filepath.Join(d.dir, sourceFile), []byte(d.of.gitDir), 0o600),
-		d.adopt(d.shallow, ""),
+		d.borrow(),
 	)
 	if err != nil {
 		return nil, err
@@ -144,6 +160,10 @@ func (d *draft) commit(ctx context.Context, parent string, when int64, tree *Tre
 	if err != nil {
 		return "", err
 	}
+	return d.commitTree(ctx, parent, when, id)
+}
+
+func (d *draft) commitTree(ctx context.Context, parent string, when int64, id string) (string, error) {
 	if parent != "" {
 		parent = "parent " + parent + "\n"
 	}

@@ -33,7 +33,11 @@ func (r *Repo) Snapshot(ctx context.Context, folder, head string) (*View, error)
 		return r.At(ctx, head)
 	}
 	trees := []*Tree{tree}
-	return d.publish(ctx, r.derivedDir(folder, head, trees), head, trees)
+	commit, err := d.commitAll(ctx, head, trees)
+	if err != nil {
+		return nil, err
+	}
+	return d.publish(ctx, r.derivedDir(folder, head, trees), commit)
 }
 
 // Uncommitted lists the paths at which a [Repo.Snapshot] would differ from head.

@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -21,18 +22,17 @@ type Checker struct {
 	Outside map[string]verdict.Evidence
 	// Runner is called only for a check that runs something.
 	Runner func(context.Context) (*scratch.Runner, error)
+	// Store keeps what earlier runs of a check gave.
+	Store *store.Store
 }
 
 // Check settles a valid criterion, whose command must be an argument list. A check
 // that could not run is INCONCLUSIVE, which is no error.
 func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result verdict.CriterionResult, err error) {
-	switch check := *criterion.Check; {
-	case check.File != "":
-		result, err = c.file(ctx, check)
-	case check.Count != nil:
-		result, err = c.count(ctx, *check.Count)
-	default:
+	if check := *criterion.Check; check.Runs() {
 		result, err = c.run(ctx, check)
+	} else if result, err = c.read(ctx, check); err == nil && result.Verdict == verdict.Pass && c.Work.fork != "" {
+		result.HeldAtBase, err = c.holdsAtBase(ctx, check)
 	}
 	if cannotRun(err) {
 		result, err = couldNotRun(err.Error()), nil
@@ -42,6 +42,26 @@ func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result
 		result.Evidence[i] = c.Work.inRepo(e)
 	}
 	return result, err
+}
+
+// read settles a check that runs nothing.
+func (c Checker) read(ctx context.Context, check verdict.Check) (verdict.CriterionResult, error) {
+	if check.Count != nil {
+		return c.count(ctx, *check.Count)
+	}
+	return c.file(ctx, check)
+}
+
+func (c Checker) holdsAtBase(ctx context.Context, check verdict.Check) (bool, error) {
+	view, err := c.Work.Repo.At(ctx, c.Work.Base)
+	if err != nil {
+		return false, err
+	}
+	result, err := Checker{Work: AsItIs(view), Source: evidence.Source{View: view}}.read(ctx, check)
+	if cannotRun(err) {
+		return false, nil
+	}
+	return result.Verdict == verdict.Pass, err
 }
 
 // cannotRun reports whether err is about this machine, and says nothing of the work.

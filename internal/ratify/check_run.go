@@ -2,119 +2,210 @@ package ratify
 
 import (
 	"context"
-	"regexp"
+	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/testfiles"
+	"github.com/skeptic/skeptic/internal/testreport"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-func (w Work) checkout(recipe string) scratch.Checkout {
-	checkout := scratch.Checkout{Commit: w.Commit, Base: w.Base, Recipe: recipe, Changed: w.Changed}
-	if len(w.GroundTruth) > 0 {
-		checkout.GroundTruth = w.GroundTruth.Match
-	}
-	return checkout
+// judging settles a check that runs a command or named tests, in up to three runs:
+//
+//   - at the base, which shows the tests that are due;
+//   - on the result, where any failure counts, that of a new test too;
+//   - on the result with the base's tests and their settings, which alone can pass it.
+type judging struct {
+	Checker
+	change
+	check  verdict.Check
+	runner *scratch.Runner
+	// base is the run at the base, or zero.
+	base checkRun
 }
 
-// run settles a check that runs a command or named tests.
 func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.CriterionResult, err error) {
-	runner, err := c.Runner(ctx)
-	if err != nil {
+	j := &judging{Checker: c, check: check}
+	if j.runner, err = c.Runner(ctx); err != nil {
 		return result, err
 	}
-	if len(check.Tests) > 0 {
-		result, err = c.tests(ctx, runner, check)
-	} else {
-		result, err = c.command(ctx, runner, check)
+	if j.change, err = c.Work.change(ctx); err == nil && j.from.Tree != nil {
+		j.base, err = j.runAtBase(ctx)
 	}
-	result.Unsandboxed = unsandboxed(runner)
-	if err != nil || result.Verdict != verdict.Pass {
-		result.Reproduce = verdict.Clip(result.Reproduce, maxWhy)
-		return result, err
+	if err == nil {
+		result, err = j.settle(ctx)
 	}
-	result.Reproduce = ""
-	doubt, err := c.shadowed(ctx, check)
-	if doubt != "" {
-		result.Verdict, result.Why = verdict.Inconclusive, "the tests pass, but "+doubt
+	if result.Verdict == verdict.Pass && j.conflict {
+		result = rejudged(result, verdict.Inconclusive, "it passes where the work started, but %s", j.behind)
+	}
+	result.Unsandboxed, result.Reproduce = unsandboxed(j.runner), verdict.Clip(result.Reproduce, maxWhy)
+	if result.Verdict == verdict.Pass {
+		result.Reproduce, result.HeldAtBase = "", j.base.Result.Verdict == verdict.Pass && !j.base.ranNothing()
 	}
 	return result, err
 }
 
 func unsandboxed(runner *scratch.Runner) bool { return runner.Sandbox.Name() == verdict.NoSandbox }
 
-func (c Checker) tests(ctx context.Context, runner *scratch.Runner, check verdict.Check) (verdict.CriterionResult, error) {
-	attempts, err := runner.Tests(ctx, c.Work.checkout(check.Recipe), check.Tests)
+func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
+	// Tests that the result adds to a file of ground truth run too.
+	ownTree, err := j.restore(ctx, j.Work.folder, func(file string) undo {
+		if !j.Work.fixes(file) || !j.from.Has(file) || j.base.Report.Runner && (testfiles.IsTest(file) || path.Ext(file) == ".rs") {
+			return undoNothing
+		}
+		return undoTests
+	})
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
-	results := make([]verdict.CriterionResult, len(attempts))
-	for i, attempt := range attempts {
-		switch attempt.Outcome {
-		case scratch.Passed:
-			results[i] = found(verdict.Pass, "%s passed", check.Tests[i])
-		case scratch.CouldNotRun, scratch.Stopped:
-			results[i] = couldNotRun(attempt.Line)
-		default:
-			results[i] = found(verdict.Fail, "%s was not reported as passed: %s", check.Tests[i], attempt.Line)
-		}
-		if attempt.Evidence.Log != "" {
-			results[i] = citing(results[i], attempt.Evidence)
-			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
-		}
-	}
-	return combine(results), nil
-}
-
-func (c Checker) command(ctx context.Context, runner *scratch.Runner, check verdict.Check) (verdict.CriterionResult, error) {
-	args := check.Run.Args
-	suite, audited := parseGoTest(args)
-	if audited = audited && check.ExitCode == 0; audited {
-		args = suite.verbose
-	}
-	out, err := runner.Command(ctx, c.Work.checkout(check.Recipe), args)
+	own, err := j.runTwice(ctx, ownTree.tree, j.check)
 	if err != nil {
-		return verdict.CriterionResult{}, err
+		return own.Result, err
 	}
-	result, line := judgeOutput(check, out)
-	if audited && result.Verdict == verdict.Pass {
-		if result, err = c.audit(ctx, suite, out.Text, result); err != nil {
-			return result, err
+	heldTree, err := j.withBaseTests(ctx, j.base.Report.Runner || own.Report.Runner)
+	if err != nil {
+		return own.Result, err
+	}
+	heldCheck := j.check
+	heldCheck.Tests = slices.DeleteFunc(slices.Clone(j.check.Tests), func(name string) bool { return j.base.Report.Outcome(testreport.ID{Name: name}) == "" })
+	undone := slices.DeleteFunc(heldTree.Differences(ownTree.Tree), func(file string) bool { return !slices.Contains(heldTree.undone, file) })
+	// What the result did to ground truth is set aside, unless a test of its own fails.
+	setAside := len(undone) > 0 && len(heldCheck.Tests) == len(j.check.Tests) && j.onlyGroundTruth(undone)
+	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0) {
+		return own.Result, nil
+	}
+	held := own
+	if len(undone) > 0 && heldCheck.Runs() {
+		if held, err = j.runTwice(ctx, heldTree.tree, heldCheck); err != nil {
+			return held.Result, err
+		}
+		if onlyNew, err := j.onlyNewTests(ctx, held, own, undone); err != nil {
+			return held.Result, err
+		} else if onlyNew {
+			held = own
 		}
 	}
-	out.Evidence.Quote, result.Reproduce = line, verdict.CommandLine(args)
-	return citing(result, out.Evidence), nil
+	if held.Result.Verdict != verdict.Pass {
+		return j.failsOnBaseTests(held, own, undone, setAside), nil
+	}
+	result := citing(own.Result, held.Result.Evidence...)
+	if setAside {
+		result, own = held.Result, held
+	}
+	return j.audit(ctx, result, held, own, heldTree.tree)
 }
 
-// complaint matches the lines that most likely say why a command failed.
-var complaint = regexp.MustCompile(`(?m)^.*(--- FAIL: |^FAILED |^not ok |^panic: |^[^\s:]+\.\w+:\d+:\d+: ).*$`)
-
-// judgeOutput returns what a command's ending shows, and the line that shows it.
-func judgeOutput(check verdict.Check, out scratch.Output) (verdict.CriterionResult, string) {
-	if out.Outcome == scratch.CouldNotRun || out.Outcome == scratch.Stopped || out.Evidence.ExitCode == nil {
-		return couldNotRun(out.Line), out.Line
-	}
-	code := *out.Evidence.ExitCode
-	if code != check.ExitCode {
-		line := lineAt(out, complaint.FindStringIndex(out.Text))
-		return found(verdict.Fail, "it ended with exit %d, not %d: %s", code, check.ExitCode, line), line
-	}
-	if check.Output == "" {
-		return found(verdict.Pass, "it ended with exit %d", code), out.Line
-	}
-	match := regexp.MustCompile("(?m)" + check.Output).FindStringIndex(out.Text)
-	if match == nil {
-		return found(verdict.Fail, "its output does not match %q: %s", check.Output, out.Line), out.Line
-	}
-	return found(verdict.Pass, "it ended with exit %d, and its output matches %q", code, check.Output), lineAt(out, match)
+// onlyGroundTruth reports whether the files are ground truth, but for tests that the result adds.
+func (j *judging) onlyGroundTruth(files []string) bool {
+	isNewTest := func(file string) bool { return !j.from.Has(file) && testfiles.IsTest(file) }
+	return slices.ContainsFunc(files, func(file string) bool { return j.Work.fixes(file) && j.from.Has(file) }) &&
+		!slices.ContainsFunc(files, func(file string) bool { return !j.Work.fixes(file) && !isNewTest(file) })
 }
 
-// lineAt returns the start of the line in which a match begins, or with no match
-// the last line.
-func lineAt(out scratch.Output, match []int) string {
-	if match == nil {
-		return out.Line
+// withBaseTests undoes what the result did to all that judges it.
+func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, error) {
+	args := j.check.Run.Args
+	tests := j.check.ExitCode == 0 && (sawRunner || len(args) == 0 || testfiles.MayRunTests(args))
+	settings := tests || len(args) > 0 && testfiles.ReadsSettings(args)
+	judges := testfiles.Scripts(args, j.check.Output == "")
+	mixed, err := j.mixedFiles(ctx)
+	if err == nil && tests {
+		var fixtures []string
+		fixtures, err = j.fixtures(ctx)
+		judges = append(judges, fixtures...)
 	}
-	line, _, _ := strings.Cut(out.Text[strings.LastIndexByte(out.Text[:match[0]], '\n')+1:], "\n")
-	return strings.TrimSpace(strings.ToValidUTF8(line[:min(len(line), 200)], ""))
+	if err != nil {
+		return restored{}, err
+	}
+	return j.restore(ctx, j.Work.folder, func(file string) undo {
+		switch {
+		case j.Work.MayChange.Match(file):
+		case j.Work.fixes(file) && (tests || j.from.Has(file)), slices.Contains(judges, file) && j.from.Has(file),
+			tests && (testfiles.IsTest(file) || testfiles.IsRunnerSettings(file) || slices.Contains(mixed, file)),
+			settings && (testfiles.IsToolSettings(file) || testfiles.IsManifest(file) && slices.Contains(mixed, file)):
+			return undoTests
+		case j.base.Report.Doctests:
+			return undoDoctests
+		}
+		return undoNothing
+	})
+}
+
+// onlyNewTests reports whether the command selects nothing but tests that the result
+// adds, so that there are none of the base's to hold it to.
+func (j *judging) onlyNewTests(ctx context.Context, held, own checkRun, undone []string) (bool, error) {
+	if len(due(j.base.Report)) > 0 || slices.ContainsFunc(held.Report.Tests, func(t testreport.Test) bool { return t.ID != testreport.ID{} }) {
+		return false, nil
+	}
+	changed := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) })
+	if held.Report.Runner {
+		old, err := j.namedIn(ctx, changed, own.Report.With(testreport.Passed))
+		return len(old) == 0, err
+	}
+	command := strings.Join(j.check.Run.Args, " ")
+	return len(changed) == 0 && !slices.ContainsFunc(undone, func(file string) bool { return !testfiles.IsTest(file) }) &&
+		slices.ContainsFunc(undone, func(file string) bool {
+			return strings.Contains(command, strings.TrimSuffix(path.Base(file), path.Ext(file))) && testfiles.IsSource(file)
+		}), nil
+}
+
+func (j *judging) failsOnBaseTests(held, own checkRun, undone []string, setAside bool) verdict.CriterionResult {
+	result := held.Result
+	added := slices.DeleteFunc(slices.Clone(undone), j.from.Has)
+	if old := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) }); len(old) > 0 {
+		undone = slices.Concat(old, slices.DeleteFunc(added, testfiles.IsTest))
+		result.Reproduce = fmt.Sprintf("%s && %s", verdict.CommandLine(slices.Concat([]string{"git", "checkout", verdict.Short(j.fromCommit), "--"}, old)), result.Reproduce)
+	}
+	if setAside || result.Verdict != verdict.Fail {
+		return result
+	}
+	return citing(rejudged(result, verdict.Inconclusive, "it passes only with the result's own changes to %s; if those are meant, list them under may_change. Without them, %s",
+		some(undone), result.Why), own.Result.Evidence...)
+}
+
+// steering lists the paths at which t differs from the base in more than its dependencies.
+func (j *judging) steering(ctx context.Context, t tree) (files []string, err error) {
+	for _, file := range (change{from: j.from, to: t}).paths() {
+		if testfiles.IsManifest(file) {
+			before, after, err := texts(ctx, j.from, t, file)
+			if err != nil {
+				return nil, err
+			}
+			if testfiles.WithBaseTests(file, before, after) == after {
+				continue
+			}
+		}
+		if !j.Work.MayChange.Match(file) {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+// rejudged keeps the evidence of a result, and gives it another verdict.
+func rejudged(result verdict.CriterionResult, outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
+	result.Verdict, result.Why = outcome, fmt.Sprintf(format, args...)
+	return result
+}
+
+// unsettled keeps the evidence of a result whose run lacked something.
+func unsettled(result verdict.CriterionResult, why string) verdict.CriterionResult {
+	result.Verdict, result.Why, result.CouldNotRun = verdict.Inconclusive, couldNotRun(why).Why, true
+	return result
+}
+
+// some names the first few of a list.
+func some[T any](all []T) string {
+	const named = 5
+	names := make([]string, min(len(all), named))
+	for i := range names {
+		names[i] = verdict.Clip(fmt.Sprint(all[i]), 120)
+	}
+	if len(all) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(all)-named)
+	}
+	return strings.Join(names, ", ")
 }

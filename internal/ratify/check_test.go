@@ -46,7 +46,7 @@ func TestChecksThatRunNothing(t *testing.T) {
 		"{file: gone}":                           fail,
 		"{file: gone, exists: false}":            pass,
 		"{file: golden, exists: false}":          fail,
-		"{file: golden/new.txt}":                 fail,
+		"{file: golden/new.txt}":                 pass,
 		"{file: golden/want.txt, holds: '42'}":   pass,
 		"{file: golden/want.txt, holds: '41'}":   fail,
 		`{file: ./a.txt, holds: "one\nTODO"}`:    pass,
@@ -66,7 +66,7 @@ func TestChecksThatRunNothing(t *testing.T) {
 		"{file: bad.json, schema: remote.json}":  inconclusive,
 
 		"{count: {files: '/*.txt', equals: 2}}":               pass,
-		"{count: {files: '**/*.txt', min: 4}}":                fail,
+		"{count: {files: '**/*.txt', min: 5}}":                fail,
 		"{count: {files: '*.txt', lines: 'two$', equals: 2}}": pass,
 		"{count: {files: '*.txt', lines: TODO, max: 1}}":      fail,
 		"{count: {files: '*.typo', lines: TODO, equals: 0}}":  inconclusive,
@@ -119,13 +119,13 @@ func TestWorkIsTheResultOnTheBasesGroundTruth(t *testing.T) {
 
 	work := newBench(t, repo, "t/**", "typo/**").Work
 
-	require.Equal(t, []verdict.SetAside{{Path: "t/added", Change: "added"}, {Path: "t/changed", Change: "changed"}, {Path: "t/deleted", Change: "deleted"}}, work.SetAside)
-	require.Equal(t, []string{"code"}, work.Changed)
+	require.Equal(t, []verdict.SetAside{{Path: "t/changed", Change: "changed"}, {Path: "t/deleted", Change: "deleted"}}, work.SetAside)
+	require.Equal(t, []string{"code", "t/added"}, work.Changed)
 	require.Equal(t, []string{"typo/**"}, work.Unmatched())
-	require.Equal(t, []string{"code", "other"}, work.View.Tree.Differences(repo.View("main").Tree))
+	require.Equal(t, []string{"code", "other", "t/added"}, work.View.Tree.Differences(repo.View("main").Tree))
 	changes, err := work.View.Repo.Changes(t.Context(), "", work.View.Head.Hash)
 	require.NoError(t, err)
-	require.Len(t, changes, 1)
+	require.Len(t, changes, 2)
 	require.Equal(t, work.View.Head.Hash, newBench(t, repo, "t/**").Work.View.Head.Hash, "every worker makes the same stand-in")
 }
 

@@ -3,7 +3,8 @@
 claim: Retry returns the last error
 domain: ordinary # money, deploy, schema and security take three skeptics
 
-# Ground truth comes from base, whatever the result did to these files.
+# The base decides which tests run and what they expect. Ground truth is the base's
+# too, whatever the result did to it. List under may_change what the work may alter.
 base: main
 ground_truth: ["**/*_test.go"]
 

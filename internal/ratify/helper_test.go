@@ -2,6 +2,8 @@ package ratify
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/sandbox"
 	"github.com/skeptic/skeptic/internal/sandbox/sandboxtest"
 	"github.com/skeptic/skeptic/internal/scratch"
 	"github.com/skeptic/skeptic/internal/store"
@@ -35,19 +38,41 @@ func branched(t *testing.T, base, result gittest.Files) *gittest.Repo {
 
 func newBench(t *testing.T, repo *gittest.Repo, truth ...string) *bench {
 	t.Helper()
-	work, err := OpenWork(t.Context(), repo.View("work"), repo.Git("rev-parse", "main"), truth, t.TempDir())
+	return benchOf(t, repo, Standard{GroundTruth: truth})
+}
+
+func benchOf(t *testing.T, repo *gittest.Repo, standard Standard) *bench {
+	t.Helper()
+	work, err := OpenWork(t.Context(), repo.View("work"), repo.Git("rev-parse", "main"), standard, t.TempDir())
 	require.NoError(t, err)
 	kept, err := store.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	b := &bench{t: t, store: kept}
 	b.Checker = Checker{
-		Work: work, Source: evidence.Source{View: work.View, Stored: kept.Get}, Outside: map[string]verdict.Evidence{},
+		Work: work, Store: kept, Source: evidence.Source{View: work.View, Stored: kept.Get}, Outside: map[string]verdict.Evidence{},
 		Runner: func(context.Context) (*scratch.Runner, error) {
-			return &scratch.Runner{Project: scratch.Project{Repo: work.Repo}, Sandbox: sandboxtest.New(t), Root: t.TempDir(), Logs: kept}, nil
+			return &scratch.Runner{Project: scratch.Project{Repo: work.Repo}, Sandbox: sandboxtest.New(t), Root: t.TempDir(), Cache: buildCache(t), Logs: kept}, nil
 		},
 	}
 	return b
+}
+
+// buildCache keeps Go's compiled standard library, so that only the first run of these tests pays for it.
+func buildCache(t *testing.T) string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return t.TempDir()
+	}
+	return filepath.Join(cache, "skeptic-test")
+}
+
+// unsandboxed lets commands see the test's own files.
+func (b *bench) unsandboxed() {
+	b.Runner = func(ctx context.Context) (*scratch.Runner, error) {
+		box, err := sandbox.Detect(ctx, sandbox.Options{Unsandboxed: true})
+		return &scratch.Runner{Project: scratch.Project{Repo: b.Work.Repo}, Sandbox: box, Root: b.t.TempDir(), Logs: b.store}, err
+	}
 }
 
 // outside stores a file from outside git.

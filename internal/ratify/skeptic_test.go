@@ -148,12 +148,12 @@ func TestASkepticRunsOnlyTheContractsCommands(t *testing.T) {
 }
 
 func TestMissingEvidence(t *testing.T) {
-	b := newBench(t, judgedRepo(t), "ci.log")
+	b := newBench(t, judgedRepo(t))
 	exhibits, err := OpenExhibits(t.Context(), b.Work, b.Source, []verdict.Evidence{b.outside("run.txt", "one\n")},
-		[]string{"code:1", "code:1-2", "gone", "ci.log", "run.txt:1", "run.txt:2"})
+		[]string{"code:1", "code:1-2", "gone", "run.txt:1", "run.txt:2"})
 	require.NoError(t, err)
 	require.Len(t, exhibits.Found, 3, "two ranges and the diff")
-	require.Len(t, exhibits.Missing, 4)
+	require.Len(t, exhibits.Missing, 3)
 	require.Contains(t, exhibits.Obstacle(), "gone: there is no such file")
 }
 

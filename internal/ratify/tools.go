@@ -86,7 +86,8 @@ func (c Checker) Measure(ctx context.Context, args []string) (Measurement, error
 	var out scratch.Output
 	runner, err := c.Runner(ctx)
 	if err == nil {
-		out, err = runner.Command(ctx, c.Work.checkout(""), args)
+		view := c.Work.View
+		out, err = runner.Command(ctx, scratch.Checkout{Commit: c.Work.Commit, Repo: view.Repo, Tree: view.Tree, Changed: c.Work.Changed}, args)
 	}
 	switch {
 	case cannotRun(err):

@@ -58,6 +58,7 @@ func Validate(c verdict.Contract) error {
 		top.at("max_tokens").require(c.MaxTokens >= 0, "must be a positive number"),
 		top.at("states").require(len(c.States) == 0 || c.ProposedState != "", "give proposed_state too"),
 		config.CheckGlobs(c.GroundTruth, "ground_truth"),
+		config.CheckGlobs(c.MayChange, "may_change"),
 	}
 	for i, reference := range c.Evidence {
 		path, first, last := SplitRange(reference)
@@ -118,7 +119,13 @@ func validateRun(here place, c verdict.Check) error {
 		config.CheckCommand(args, here.at("run")...),
 		here.at("exit_code").require(0 <= c.ExitCode && c.ExitCode <= 255, "give a number from 0 to 255"),
 		here.at("output").pattern(c.Output),
+		here.at("output").require(!matchesAnything(c.Output), "%q matches any output, so it cannot fail; give text that must be printed, or ^$ for none", c.Output),
 	)
+}
+
+func matchesAnything(pattern string) bool {
+	compiled, err := regexp.Compile(pattern)
+	return err == nil && pattern != "" && compiled.MatchString("") && compiled.MatchString("\x01 Any output, 1.")
 }
 
 func validateCount(here place, c verdict.Count) error {
@@ -152,6 +159,7 @@ func Confined(c verdict.Contract, settings config.Layer2) error {
 	const rule = "a contract that the executor wrote may run only what the base's " + config.FileName + " names"
 	names := cmp.Or(strings.Join(slices.Sorted(maps.Keys(settings.Commands)), ", "), "none")
 	return cmp.Or(
+		place{"may_change"}.require(len(c.MayChange) == 0, "a contract that the executor wrote cannot allow changes to the tests; its owner must"),
 		place{"commands"}.require(len(c.Commands) == 0, "%s, so it cannot declare commands", rule),
 		eachCheck(c, func(here place, check verdict.Check) error {
 			_, declared := settings.Recipes[check.Recipe]

@@ -6,22 +6,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/glob"
+	"github.com/skeptic/skeptic/internal/testfiles"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// Globs select files. One that matches a folder selects all that is in it.
-type Globs []string
+// Globs select files.
+type Globs = glob.List
 
-// Match reports whether any glob selects path.
-func (g Globs) Match(path string) bool {
-	return slices.ContainsFunc(g, func(glob string) bool {
-		glob = strings.TrimSuffix(relative(glob), "/")
-		// "*" stays within one folder, as it does everywhere else.
-		return doublestar.MatchUnvalidated(glob, path) || !strings.HasSuffix(glob, "*") && doublestar.MatchUnvalidated(glob+"/*/**", path)
-	})
+// Standard is what a contract says of the files that judge a result.
+type Standard struct {
+	// GroundTruth selects files that are the base's, beside its tests.
+	GroundTruth Globs
+	// MayChange selects files that are the result's, though they are tests or ground truth.
+	MayChange Globs
+}
+
+// StandardOf returns the standard of a contract.
+func StandardOf(c verdict.Contract) Standard { return Standard{c.GroundTruth, c.MayChange} }
+
+func (s Standard) fixes(path string) bool {
+	return s.GroundTruth.Match(path) && !s.MayChange.Match(path)
 }
 
 // Work is a result as it is judged.
@@ -29,7 +35,7 @@ type Work struct {
 	// Repo holds the result at Commit, and ground truth at Base, which may be empty.
 	Repo         *gitrepo.Repo
 	Commit, Base string
-	GroundTruth  Globs
+	Standard
 	// View stands in for the result. It has the base's ground truth, and none of the
 	// executor's commits, so neither their messages nor what they did to ground truth
 	// can be read or cited through it.
@@ -42,20 +48,24 @@ type Work struct {
 	// Both are empty when no change from the base is known.
 	fork, before string
 	// baseTree is empty with no base.
-	baseTree *gitrepo.Tree
+	baseTree, resultTree *gitrepo.Tree
+	// mixed lists the ground truth that the view has from the result, for its code or dependencies.
+	mixed []string
+	// folder keeps the repositories that are made.
+	folder string
 }
 
 // AsItIs returns a commit to be judged with its whole history. That suits an
 // issue's verdict, whose executor wrote none of it.
 func AsItIs(view *gitrepo.View) Work {
-	return Work{Repo: view.Repo, Commit: view.Head.Hash, View: view, baseTree: &gitrepo.Tree{}}
+	return Work{Repo: view.Repo, Commit: view.Head.Hash, View: view, baseTree: &gitrepo.Tree{}, resultTree: view.Tree}
 }
 
 // OpenWork lays the ground truth of base over a result. It keeps what it makes
 // in folder.
-func OpenWork(ctx context.Context, result *gitrepo.View, base string, truth Globs, folder string) (w Work, err error) {
+func OpenWork(ctx context.Context, result *gitrepo.View, base string, standard Standard, folder string) (w Work, err error) {
 	w = AsItIs(result)
-	if w.Base, w.GroundTruth = base, truth; base == "" {
+	if w.Base, w.Standard, w.folder = base, standard, folder; base == "" {
 		w.View, err = w.Repo.Derive(ctx, folder, "", result.Tree)
 		return w, err
 	}
@@ -65,7 +75,11 @@ func OpenWork(ctx context.Context, result *gitrepo.View, base string, truth Glob
 	if w.fork, err = w.Repo.ForkPoint(ctx, base, w.Commit); err != nil {
 		return w, err
 	}
-	judged := result.Tree.Overlay(w.baseTree, truth.Match)
+	testsChanged, err := w.findMixed(ctx)
+	if err != nil {
+		return w, err
+	}
+	judged := result.Tree.Overlay(w.baseTree, w.fromBase)
 	if w.fork = cmp.Or(w.fork, base); w.fork == w.Commit {
 		// Nothing tells the executor's commits from the others, so none is shown.
 		w.fork, w.SetAside = "", setAside(w.baseTree, w.baseTree, result.Tree, judged)
@@ -77,8 +91,13 @@ func OpenWork(ctx context.Context, result *gitrepo.View, base string, truth Glob
 		return w, err
 	}
 	// What the base did to ground truth since the fork is no part of the change.
-	trees := []*gitrepo.Tree{started.Overlay(w.baseTree, truth.Match), judged}
+	trees := []*gitrepo.Tree{started.Overlay(w.baseTree, w.fromBase), judged}
 	w.Changed, w.SetAside = judged.Differences(trees[0]), setAside(w.baseTree, started, result.Tree, judged)
+	for _, path := range testsChanged {
+		if slices.Contains(w.Changed, path) {
+			w.SetAside = append(w.SetAside, verdict.SetAside{Path: path, Change: "changed"})
+		}
+	}
 	if slices.Equal(trees[0].Entries, started.Entries) {
 		trees = trees[1:]
 	}
@@ -86,6 +105,31 @@ func OpenWork(ctx context.Context, result *gitrepo.View, base string, truth Glob
 		w.before = w.View.Head.Parents[0]
 	}
 	return w, err
+}
+
+// findMixed returns those of the mixed files whose tests or test settings differ from the base's.
+func (w *Work) findMixed(ctx context.Context) (testsChanged []string, err error) {
+	for _, path := range w.resultTree.Differences(w.baseTree) {
+		if entry, _ := w.resultTree.Lookup(path); !w.fromBase(path) || !entry.Regular() {
+			continue
+		}
+		before, after, err := texts(ctx, tree{w.baseTree, w.Repo}, tree{w.resultTree, w.Repo}, path)
+		if err != nil {
+			return nil, err
+		}
+		if testfiles.Mixed(path, before) {
+			if w.mixed = append(w.mixed, path); testfiles.WithBaseTests(path, before, after) != after {
+				testsChanged = append(testsChanged, path)
+			}
+		}
+	}
+	return testsChanged, nil
+}
+
+// fromBase reports whether the view has a file from the base. What the result adds replaces nothing, and stays.
+func (w Work) fromBase(path string) bool {
+	_, exists := w.baseTree.Lookup(path)
+	return exists && w.fixes(path) && !slices.Contains(w.mixed, path)
 }
 
 func setAside(base, started, result, judged *gitrepo.Tree) []verdict.SetAside {
@@ -109,7 +153,7 @@ func setAside(base, started, result, judged *gitrepo.Tree) []verdict.SetAside {
 
 // inView returns a citation of the repository as one of the view.
 func (w Work) inView(e verdict.Evidence) verdict.Evidence {
-	if e.Commit != "" && (e.Commit == w.Commit || e.Commit == w.Base && w.GroundTruth.Match(e.Path)) {
+	if e.Commit != "" && (e.Commit == w.Commit || e.Commit == w.Base && w.fromBase(e.Path)) {
 		e.Commit = w.View.Head.Hash
 	}
 	return e
@@ -119,7 +163,7 @@ func (w Work) inView(e verdict.Evidence) verdict.Evidence {
 func (w Work) inRepo(e verdict.Evidence) verdict.Evidence {
 	switch {
 	case e.Commit == "" || e.Commit != w.View.Head.Hash && e.Commit != w.before:
-	case e.Path != "" && w.GroundTruth.Match(e.Path):
+	case e.Path != "" && w.fromBase(e.Path):
 		e.Commit = w.Base
 	case e.Commit == w.before:
 		e.Commit = w.fork
@@ -140,8 +184,8 @@ func (w Work) Describe() string {
 
 // Unmatched lists the globs of ground truth that select no file of the base.
 func (w Work) Unmatched() []string {
-	return slices.DeleteFunc(slices.Clone(w.GroundTruth), func(glob string) bool {
-		return slices.ContainsFunc(w.baseTree.Entries, func(e gitrepo.Entry) bool { return Globs{glob}.Match(e.Path) })
+	return slices.DeleteFunc(slices.Clone(w.GroundTruth), func(pattern string) bool {
+		return strings.HasPrefix(pattern, "!") || slices.ContainsFunc(w.baseTree.Entries, func(e gitrepo.Entry) bool { return Globs{pattern}.Match(e.Path) })
 	})
 }
 

@@ -32,6 +32,12 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 	case verdict.Fail:
 		out.Verdict = "REPROVADO"
 	}
+	for _, file := range r.SetAside {
+		out.GroundTruth += fmt.Sprintf("; set aside: %s (%s)", file.Path, file.Change)
+	}
+	if r.HeldAtBase {
+		out.GroundTruth += "; " + heldAtBase
+	}
 	for _, e := range r.EvidenceChecked {
 		out.Evidence = append(out.Evidence, e.String())
 	}

@@ -7,10 +7,16 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
+const heldAtBase = "the contract already holds at the base, so it does not show that the work was done"
+
 // Ratification writes the judgement of a result, criterion by criterion.
 func Ratification(w io.Writer, r verdict.Ratification, s Style) error {
 	p, src := newPage(s), source{commit: r.Commit}
-	p.field("Verdict", status(r.Verdict))
+	headline := status(r.Verdict)
+	if r.HeldAtBase {
+		headline = join(" — ", headline, own(heldAtBase))
+	}
+	p.field("Verdict", headline)
 	p.field("Claim", prose(r.Claim))
 	p.field("Contract", prose(r.Contract))
 	p.field("Judged", join(" · ", around("result at ", short(r.Commit), ""), around("base at ", short(r.Base), ""),
@@ -80,6 +86,8 @@ func (p *page) criterion(c verdict.CriterionResult) {
 		repeatsVote = repeatsVote || v.Why == c.Why
 	}
 	switch {
+	case c.HeldAtBase:
+		p.bullet(0, join(": ", own("by check, which passes at the base too"), prose(c.Why)))
 	case c.Basis == verdict.ByCheck:
 		p.bullet(0, join(": ", own("by check"), prose(c.Why)))
 	case !repeatsVote:

@@ -31,6 +31,10 @@ type Attempt struct {
 	Line string `json:"line"`
 	// Evidence cites the log. It is zero when nothing ran.
 	Evidence verdict.Evidence `json:"evidence,omitzero"`
+	// Hindrance names what a contract's check lacked here that could explain a failure.
+	Hindrance string `json:"-"`
+	// Absent lists the submodules and Git LFS files that its export lacked.
+	Absent []string `json:"-"`
 }
 
 // Attempt runs an approved plan at one commit in a fresh export: it fetches,
@@ -59,7 +63,7 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 		return Attempt{}, err
 	}
 	defer w.close()
-	last, err := w.prepare(ctx, src.Tree)
+	last, err := w.prepare(ctx, src)
 	if err != nil {
 		return Attempt{}, err
 	}

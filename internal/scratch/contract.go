@@ -7,20 +7,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/testreport"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 // Checkout is the tree that a contract's check runs on. Each call exports it
 // afresh, so one check cannot change what the next one sees.
 type Checkout struct {
+	// Commit is what the evidence cites.
 	Commit string
-	// The paths for which GroundTruth is true are exactly those of Base: replaced,
-	// restored or removed. A nil GroundTruth leaves Commit as it is.
-	Base        string
-	GroundTruth func(path string) bool
+	// Repo and Tree, if they are set, hold the files in place of Commit.
+	Repo *gitrepo.Repo
+	Tree *gitrepo.Tree
 	// Recipe fetches the dependencies. If it is empty, the tree decides.
 	Recipe string
-	// Changed lists the paths that the executor changed outside ground truth.
+	// Changed lists the paths at which the executor changed more than dependencies.
 	Changed []string
 }
 
@@ -32,6 +35,8 @@ type Output struct {
 	Attempt
 	// Text is all that the command printed. It is too large for a history.
 	Text string `json:"-"`
+	// Report is what the test runners that a contract's command started said.
+	Report testreport.Report `json:"-"`
 }
 
 // Command fetches the dependencies of c, then runs args at its root with no network.
@@ -43,29 +48,48 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	if err != nil {
 		return Output{}, err
 	}
-	s, err := r.commandSetup(ctx, src, c.Recipe, args[0])
+	s, err := r.commandSetup(ctx, src, c.Recipe, args)
 	if err = cmp.Or(err, r.checkFetch(s, c)); err != nil {
 		return Output{}, err
 	}
-	command := s.add(verdict.StageTest, args...)
-	command.Dir = s.Tree
-	if s.like == &goRecipe {
-		command.Env = goOffline
-	}
-	w, err := r.open(s, r.Config.Scratch.Limits())
+	w, err := r.open(asInCI(s), r.Config.Scratch.Limits())
 	if err != nil {
 		return Output{}, err
 	}
 	defer w.close()
-	last, err := w.prepare(ctx, src.Tree)
+	last, err := w.prepare(ctx, src)
 	if err == nil && last == nil {
-		last, err = w.stages(ctx, verdict.StageBuild, verdict.StageTest)
+		last, err = w.stages(ctx, verdict.StageBuild)
+	}
+	if err == nil && last == nil {
+		last, err = w.watch(ctx, args)
 	}
 	if err != nil {
 		return Output{}, err
 	}
-	return w.output(ctx, c.Commit, *last)
+	out, err := w.output(ctx, c.Commit, *last)
+	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
+	return out, err
 }
+
+// asInCI keeps tests from recording what they should compare.
+func asInCI(s setup) setup {
+	s.Env = append([]string{"CI=true"}, s.Env...)
+	return s
+}
+
+// watch runs a contract's command so that the test runners it starts report.
+func (w *workspace) watch(ctx context.Context, args []string) (*ran, error) {
+	env, err := testreport.Install(w.root, sandbox.Work, w.setup.Env, depsDir+"/venv", w.setup.Tree+"/*venv")
+	if err != nil {
+		return nil, err
+	}
+	last, err := w.run(ctx, verdict.Command{Stage: verdict.StageTest, Args: args, Dir: w.setup.Tree, Env: slices.Concat(offline, env)}, sandbox.Command{})
+	return &last, err
+}
+
+// offline has package managers use what was fetched, and say so at once when that is not enough.
+var offline = slices.Concat(goOffline, []string{"npm_config_offline=true", "PIP_NO_INDEX=1"})
 
 // checkFetch refuses a fetch that would run code of the executor's choosing. A
 // fetch has the network and the registry's settings, and a check has no gate.
@@ -78,13 +102,13 @@ func (r *Runner) checkFetch(s setup, c Checkout) error {
 		return nil
 	}
 	return refuse("the result changes %s, which can name code that runs with network while dependencies are fetched; "+
-		"list that file under ground_truth, or review it and make it part of the base", c.Changed[i])
+		"review it, and list it under may_change or make it part of the base", c.Changed[i])
 }
 
-// commandSetup returns the script that readies a tree for program.
-func (p Project) commandSetup(ctx context.Context, src source, recipe, program string) (setup, error) {
+// commandSetup returns the script that readies a tree for a command.
+func (p Project) commandSetup(ctx context.Context, src source, recipe string, args []string) (setup, error) {
 	if recipe == "" {
-		b := builtinWhere(func(b *builtin) bool { return slices.Contains(b.programs, program) && b.present(src.Tree) })
+		b := builtinWhere(func(b *builtin) bool { return slices.Contains(b.programs, args[0]) && b.present(src.Tree) })
 		if b == nil {
 			b = builtinAt(src.Tree, ".")
 		}
@@ -97,6 +121,9 @@ func (p Project) commandSetup(ctx context.Context, src source, recipe, program s
 	s.drop(verdict.StageGenerate)
 	if s.like != &pythonRecipe { // only Python must install a project before it can be used
 		s.drop(verdict.StageBuild)
+	}
+	if _, declared := p.Config.Recipes[recipe]; s.like == &pythonRecipe && !declared && needsOnlyPython(src, args) {
+		s.Commands = nil
 	}
 	for i, c := range s.Commands {
 		s.Commands[i].Optional = c.Optional || c.Stage == verdict.StageBuild
@@ -173,17 +200,20 @@ func (t *testRun) test(ctx context.Context, name string) (Attempt, error) {
 	if outcome == FailedAsClaimed { // nothing was claimed
 		outcome = FailedOtherwise
 	}
-	return t.w.record(ctx, t.checkout.Commit, *last, outcome, line)
+	attempt, err := t.w.record(ctx, t.checkout.Commit, *last, outcome, line)
+	attempt.Hindrance, attempt.Absent = t.w.hindrance(*last), t.w.files.Absent
+	return attempt, err
 }
 
 func (t *testRun) ready(ctx context.Context, s setup) (err error) {
+	s = asInCI(s)
 	if t.w != nil && sameScript(t.w.setup.fetching(), s.fetching()) {
 		t.w.setup = s
 		return nil
 	}
 	t.close()
 	if t.w, err = t.open(s, t.Config.Scratch.Limits()); err == nil {
-		t.unfetched, err = t.w.prepare(ctx, t.src.Tree)
+		t.unfetched, err = t.w.prepare(ctx, t.src)
 	}
 	return err
 }
@@ -194,18 +224,12 @@ func (s setup) fetching() verdict.Script {
 	return s.Script
 }
 
-// checkout lays the ground truth over the result.
 func (p Project) checkout(ctx context.Context, c Checkout) (source, error) {
 	src, err := p.source(ctx, c.Commit, c.Commit)
-	if err != nil || c.GroundTruth == nil {
-		return src, err
+	if c.Tree != nil {
+		src.Tree, src.repo = c.Tree, c.Repo
 	}
-	base, err := p.source(ctx, c.Base, c.Commit)
-	if err != nil {
-		return src, err
-	}
-	src.Tree = src.Overlay(base.Tree, c.GroundTruth)
-	return src, nil
+	return src, err
 }
 
 func (w *workspace) output(ctx context.Context, commit string, last ran) (Output, error) {
@@ -220,5 +244,6 @@ func (w *workspace) output(ctx context.Context, commit string, last ran) (Output
 		}
 	}
 	attempt, err := w.record(ctx, commit, last, outcome, line)
-	return Output{attempt, last.Output}, err
+	attempt.Hindrance, attempt.Absent = w.hindrance(last), w.files.Absent
+	return Output{Attempt: attempt, Text: last.Output}, err
 }

@@ -59,7 +59,7 @@ func (r *Runner) Hook(ctx context.Context, commit string, issue int, call HookCa
 		return Output{}, err
 	}
 	defer w.close()
-	if err := w.export(ctx, src.Entries); err != nil {
+	if _, err := w.prepare(ctx, src); err != nil { // with no recipe, it only exports
 		return Output{}, err
 	}
 	args := slices.Concat(hook.Run, call.Args)

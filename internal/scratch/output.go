@@ -20,7 +20,7 @@ var (
 		`in offline mode|release version \d+ not supported|invalid target release|Source option \d+ is no longer supported|` +
 		`ENOTCACHED|npx canceled|^(\S*/)?(ba)?sh: .*not found$|No space left on device`)
 	// confined matches what code prints when it meets the walls of the sandbox.
-	confined  = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|ENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
+	confined  = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
 	complaint = regexp.MustCompile(`(?i)^\S+\.\w+:\d+(:\d+)?: |\berror\b|Error:|^panic: |\bSKIP`)
 )
 

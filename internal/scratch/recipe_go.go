@@ -70,10 +70,10 @@ func goScript(_ context.Context, src source, t target) (setup, error) {
 		s.Layout = "a Go workspace"
 		s.add(verdict.StageFetch, "go", "mod", "download")
 	default:
-		s.Env = append(s.Env, "GOFLAGS=-mod=mod")
+		// A go.mod or go.sum that is incomplete is for the build to report.
+		s.Env = append(s.Env, "GOFLAGS=-mod=readonly")
 		s.add(verdict.StageFetch, "go", "mod", "download").Optional = true
-		// An old go.mod may leave out what the tests import.
-		s.add(verdict.StageFetch, "go", "list", "-e", "-deps", "-test", "-f", `{{with .Error}}{{.}}{{end}}`, "./...")
+		s.add(verdict.StageFetch, "go", "list", "-e", "-deps", "-test", "-f", `{{with .Error}}{{.}}{{end}}`, "./...").Optional = true
 	}
 	race := ""
 	if t.race {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/scratch"
@@ -45,6 +46,19 @@ func serveDependency(t *testing.T) {
 	}
 }
 
+// goSum is the go.sum of a module that requires example.test/two.
+func goSum(t *testing.T) string {
+	sum := func(name, content string) string {
+		hash, err := dirhash.Hash1([]string{name}, func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil })
+		require.NoError(t, err)
+		return hash
+	}
+	return "example.test/two v1.0.0 " + sum("example.test/two@v1.0.0/two.go", dependency) +
+		"\nexample.test/two v1.0.0/go.mod " + sum("go.mod", "module example.test/two\n") + "\n"
+}
+
+const requiresTwo = goMod + "require example.test/two v1.0.0\n"
+
 func double(operator string) string {
 	return "package calc\n\nimport \"example.test/two\"\n\nfunc Double(n int) int { return n " + operator + " two.Two }\n"
 }
@@ -66,7 +80,7 @@ func TestGoBisectsAcrossTheArrivalOfModules(t *testing.T) {
 	repo.Git("rm", "-rq", "vendor")
 	fix := repo.Commit("fix", gittest.Files{"calc.go": double("*")})
 	repo.Git("tag", "v1.1.0")
-	head := repo.Commit("modules", gittest.Files{"go.mod": goMod + "require example.test/two v1.0.0\n"})
+	head := repo.Commit("modules", gittest.Files{"go.mod": requiresTwo, "go.sum": goSum(t)})
 	r := runner(t, repo)
 
 	plan, err := r.Plan(t.Context(), reproduction("double_test.go", "TestDouble", "doubled is wrong", goTest(checkDouble)), scope(head, control))
@@ -93,14 +107,23 @@ func TestGoBisectsAcrossTheArrivalOfModules(t *testing.T) {
 func TestGoOutcomes(t *testing.T) {
 	serveDependency(t)
 	repo := gittest.New(t)
-	head := repo.Commit("a module in a folder", gittest.Files{"lib/go.mod": goMod + "require example.test/two v1.0.0\n", "lib/calc.go": double("*")})
+	head := repo.Commit("a module in a folder", gittest.Files{"lib/go.mod": requiresTwo, "lib/go.sum": goSum(t), "lib/calc.go": double("*")})
 	broken := repo.Commit("break it", gittest.Files{"lib/calc.go": double("* three *")})
-	unfetchable := repo.Commit("lose a dependency", gittest.Files{"lib/calc.go": "package calc\n\nimport _ \"example.test/gone\"\n"})
+	unfetchable := repo.Commit("lose a dependency", gittest.Files{
+		"lib/go.mod": strings.ReplaceAll(requiresTwo, "two", "gone"), "lib/go.sum": strings.ReplaceAll(goSum(t), "/two", "/gone"),
+		"lib/calc.go": "package calc\n\nimport _ \"example.test/gone\"\n",
+	})
+	unsummed := repo.Commit("forget go.sum", gittest.Files{"lib/go.mod": requiresTwo, "lib/go.sum": "", "lib/calc.go": double("*")})
+	unrequired := repo.Commit("forget a requirement", gittest.Files{"lib/go.mod": goMod})
 	r := runner(t, repo)
 
 	build := scratch.Request{Kind: verdict.PlanBuild, Path: "lib", Expect: "undefined: three"}
 	expect(t, r, head, build, scratch.Passed)
 	require.Contains(t, expect(t, r, broken, build, scratch.FailedAsClaimed).Line, "calc.go:5")
+	build.Expect = "missing go.sum entry"
+	expect(t, r, unsummed, build, scratch.FailedAsClaimed)
+	build.Expect = "providing package example.test/two"
+	expect(t, r, unrequired, build, scratch.FailedAsClaimed)
 	build.Expect = ""
 	expect(t, r, unfetchable, build, scratch.CouldNotRun)
 
@@ -116,13 +139,13 @@ func TestGoOutcomes(t *testing.T) {
 	}
 }
 
-func TestContractRunsOnGroundTruth(t *testing.T) {
+func TestContractRunsOnTheTreeGiven(t *testing.T) {
 	serveDependency(t)
 	repo := gittest.New(t)
-	base := repo.Commit("base", gittest.Files{"go.mod": goMod, "calc.go": double("+"), "calc_test.go": goTest(checkDouble)})
+	base := repo.View(repo.Commit("base", gittest.Files{"go.mod": requiresTwo, "go.sum": goSum(t), "calc.go": double("+"), "calc_test.go": goTest(checkDouble)}))
 	cheat := repo.Commit("cheat", gittest.Files{"calc_test.go": goTest(""), "extra_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestExtra(*testing.T) {}\n"})
 	r := runner(t, repo)
-	checkout := scratch.Checkout{Commit: cheat, Base: base, GroundTruth: func(name string) bool { return strings.HasSuffix(name, "_test.go") }}
+	checkout := scratch.Checkout{Commit: cheat, Repo: base.Repo, Tree: base.Tree}
 
 	attempts, err := r.Tests(t.Context(), checkout, []string{"TestDouble", "TestExtra"})
 	require.NoError(t, err)

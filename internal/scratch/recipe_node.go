@@ -48,7 +48,7 @@ func nodeScript(ctx context.Context, src source, t target) (setup, error) {
 	if err != nil {
 		return setup{}, err
 	}
-	s := newSetup("a Node package", t, "CI=true", "npm_config_update_notifier=false")
+	s := newSetup("a Node package", t, "CI=true", "npm_config_update_notifier=false", "npm_config_cache="+deps+"/npm")
 	// npm runs the prepare script of a git dependency even with --ignore-scripts.
 	s.add(verdict.StageFetch, "npm", "install", "--ignore-scripts", "--git=false", "--no-audit", "--no-fund")
 	if own.Scripts["build"] != "" {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/sandbox"
+	"github.com/skeptic/skeptic/internal/testfiles"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -52,6 +54,12 @@ func pythonScript(ctx context.Context, src source, t target) (setup, error) {
 		s.add(verdict.StageTest, "python", "-m", "pytest", "-rA", "--tb=short", "-p", "no:cacheprovider", "-k", t.test, t.inProject())
 	}
 	return s, err
+}
+
+// needsOnlyPython reports whether a command has nothing to install.
+func needsOnlyPython(src source, args []string) bool {
+	return args[0] == "python3" && !slices.Contains(args, "pytest") &&
+		!slices.ContainsFunc(src.Entries, func(e gitrepo.Entry) bool { return testfiles.IsManifest(e.Path) })
 }
 
 var (

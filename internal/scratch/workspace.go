@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,9 +18,6 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// versionFiles can point a version manager's shim at a program in the tree.
-var versionFiles = []string{".tool-versions", "mise.toml", ".mise.toml", ".python-version"}
-
 // workspace is one export and the log of what ran in it. Commands may plant
 // links anywhere in it, so the host writes there only through root.
 type workspace struct {
@@ -31,6 +29,11 @@ type workspace struct {
 	// shared is the host's folder for the shared cache, or empty.
 	shared string
 	log    strings.Builder
+	files  *gitrepo.Checkout
+	// declared is the text of the manifests, in lower case.
+	declared string
+	// unready is the first optional command that failed.
+	unready *ran
 }
 
 // ran is a command with what it did.
@@ -72,49 +75,6 @@ func (r *Runner) checkRoot() error {
 func (w *workspace) close() {
 	_ = w.root.Close() // a folder's handle, with nothing to flush
 	w.folder.Remove()
-}
-
-func (w *workspace) export(ctx context.Context, entries []gitrepo.Entry) error {
-	if err := w.root.MkdirAll(w.setup.Tree, 0o755); err != nil {
-		return err
-	}
-	tree, err := w.root.OpenRoot(w.setup.Tree)
-	if err != nil {
-		return err
-	}
-	return errors.Join(w.Repo.Export(ctx, &gitrepo.Tree{Entries: entries}, tree), tree.Close())
-}
-
-// prepare exports the tree and fetches its dependencies. It returns the command
-// that failed, if one did.
-func (w *workspace) prepare(ctx context.Context, tree *gitrepo.Tree) (*ran, error) {
-	withheld := versionFiles
-	if w.setup.like != nil {
-		withheld = slices.Concat(withheld, w.setup.like.withheld)
-	}
-	var first, later []gitrepo.Entry
-	for _, entry := range tree.Entries {
-		if slices.ContainsFunc(strings.Split(strings.ToLower(entry.Path), "/"), func(part string) bool { return slices.Contains(withheld, part) }) {
-			later = append(later, entry)
-		} else {
-			first = append(first, entry)
-		}
-	}
-	if err := errors.Join(w.export(ctx, first), w.root.MkdirAll(depsDir, 0o755)); err != nil {
-		return nil, err
-	}
-	for name, content := range w.setup.lists {
-		if err := w.root.WriteFile(path.Join(depsDir, name), []byte(content), 0o644); err != nil {
-			return nil, err
-		}
-	}
-	if last, err := w.stages(ctx, verdict.StageFetch); err != nil || last != nil && !last.ok() {
-		return last, err
-	}
-	if err := w.warm(ctx); err != nil {
-		return nil, err
-	}
-	return nil, w.export(ctx, later)
 }
 
 // warm lets the toolchain compile its own library into the shared cache, then
@@ -177,6 +137,9 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 			return nil, err
 		}
 		if c.Optional && !result.End.Stopped() {
+			if !result.ok() && c.Stage != verdict.StageWarm {
+				w.unready = cmp.Or(w.unready, &result)
+			}
 			continue
 		}
 		if last = &result; !result.ok() {

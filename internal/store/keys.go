@@ -44,6 +44,9 @@ func PoolKey(hash string) string { return "pools/" + hash + ".jsonl" }
 // FileKey holds a piece of evidence from outside git.
 func FileKey(hash string) string { return "files/" + hash }
 
+// CheckKey holds what the runs of one check on one tree gave.
+func CheckKey(digest string) string { return "checks/" + digest + ".json" }
+
 // RepliesPrefix starts the key of every model reply kept for a workflow and,
 // since their ids extend its own, for its children.
 func RepliesPrefix(workflow string) string { return "replies/" + segment(workflow) }

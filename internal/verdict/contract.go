@@ -10,6 +10,7 @@ type Contract struct {
 	Domain        Domain              `json:"domain,omitempty"         yaml:"domain"         jsonschema:"what is at stake; any but ordinary, the default, takes three skeptics"`
 	Base          string              `json:"base,omitempty"           yaml:"base"           jsonschema:"the revision that ground truth and the config come from"`
 	GroundTruth   []string            `json:"ground_truth,omitempty"   yaml:"ground_truth"   jsonschema:"globs of the files that are taken from base, whatever the result did to them"`
+	MayChange     []string            `json:"may_change,omitempty"     yaml:"may_change"     jsonschema:"globs of the tests, test settings and ground truth that the result may change or delete"`
 	ExecutorModel string              `json:"executor_model,omitempty" yaml:"executor_model" jsonschema:"the model that did the work, if it is known"`
 	Lenses        bool                `json:"lenses,omitempty"         yaml:"lenses"         jsonschema:"makes a lone skeptic answer for each lens separately"`
 	Evidence      []string            `json:"evidence,omitempty"       yaml:"evidence"       jsonschema:"files of the repository or beside the contract, as PATH, PATH:LINE or PATH:FIRST-LAST"`

@@ -40,8 +40,11 @@ type Ratification struct {
 	Format  int     `json:"format"`
 	Run     string  `json:"run"`
 	Verdict Outcome `json:"verdict"`
-	Domain  Domain  `json:"domain"`
-	Claim   string  `json:"claim"`
+	// HeldAtBase is set when every criterion passes at the base too, so that the
+	// contract does not tell the result from no work.
+	HeldAtBase bool   `json:"held_at_base,omitempty"`
+	Domain     Domain `json:"domain"`
+	Claim      string `json:"claim"`
 	// Contract is the digest of the contract that was judged.
 	Contract string `json:"contract_digest"`
 	// Commit holds the result, and Base the ground truth.
@@ -84,6 +87,8 @@ type CriterionResult struct {
 	Why     string         `json:"why"`
 	// Reproduce is the exact step that shows why a check did not pass.
 	Reproduce string `json:"reproduce,omitempty"`
+	// HeldAtBase is set when its check passes at the base too.
+	HeldAtBase bool `json:"held_at_base,omitempty"`
 	// CouldNotRun is set when a check lacked a sandbox or a program, or passed a cap.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
 	// Unsandboxed is set when its command ran on the host.

@@ -108,6 +108,7 @@ func (r Ratification) Conclude() Ratification {
 			r.Verdict, r.Holes = Inconclusive, append(r.Holes, Hole{What: "cited evidence is missing: " + missing})
 		}
 	}
+	r.HeldAtBase = r.Verdict == Pass && !slices.ContainsFunc(r.Criteria, func(c CriterionResult) bool { return !c.HeldAtBase })
 	var suggested []string
 	for _, opinion := range r.Skeptics {
 		r.Usage, r.Unsandboxed = r.Usage.Plus(opinion.Usage), r.Unsandboxed || opinion.Unsandboxed

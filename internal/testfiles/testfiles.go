@@ -1,0 +1,64 @@
+// Package testfiles tells the parts of a tree that judge the code from the code:
+// tests with what they expect, and the settings of their runners. It goes by the
+// conventions of each ecosystem, so it can miss some; a run's report of its tests
+// shows what a missed one changed.
+package testfiles
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+var (
+	source = regexp.MustCompile(`\.(go|pyx?|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|groovy|[ch](c|h|pp|xx)?|mm?|cs|fs|swift|rb|php|p[lm]|lua|[rR]|jl|dart|exs?|erl|hs|ml|clj|zig|nim|(ba|z)?sh|ps1)$`)
+
+	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|__\w*(tests|mocks|fixtures|snapshots)__|test[_-]?(data|utils?|helpers?|support|fixtures)|e2e)/`)
+	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|.*[._-](tests?|spec)(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$`)
+	// dataFolder matches names that programs give to folders of their own code too.
+	dataFolder = regexp.MustCompile(`(?i)(^|/)(testing|specs?|fixtures?|snapshots?|goldens?|expected|baselines?|cassettes)/`)
+	testData   = regexp.MustCompile(`(?i)\.(snap|ambr|bats|t|feature)$|(^|[._-])(golden|expected|approved|fixtures?)([._-]|$)`)
+
+	runnerSettings = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
+		`conftest\.py`, `\.?pytest\.(ini|toml)`, `\.coveragerc`, `(site|user)customize\.py`, `\.rspec`, `phpunit\.xml(\.dist)?`, `nextest\.toml`,
+		`(jest|vitest|ava|karma|playwright)\.(conf|config|setup|workspace)\b[^/]*`, `setupTests\.\w+`, `\.(mocha|tap|nyc|c8)rc[^/]*`, `go\.work`,
+	}, "|") + `)$|^(src/)?(_?pytest|unittest|doctest)(\.py$|/)`)
+	toolSettings = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
+		`(GNUm|M|m)akefile`, `[^/]+\.mk`, `[Jj]ustfile`, `Taskfile\.ya?ml`, `Rakefile`, `tox\.(ini|toml)`, `noxfile\.py`,
+		`\.npmrc`, `node_modules/.*`, `\.cargo/config(\.toml)?`, `\.mvn/.*`,
+		`\.(` + linters + `)[^/]*`, `(` + linters + `)(rc|\.config\.\w+|\.(toml|ini|jsonc?))`,
+	}, "|") + `)$`)
+)
+
+const linters = `eslint|prettier|biome|stylelint|golangci|ruff|flake8|pylint|mypy|pyright|clippy|rustfmt|markdownlint|yamllint|shellcheck`
+
+// IsSource reports whether a file is written in a programming language.
+func IsSource(file string) bool { return source.MatchString(file) }
+
+// IsTest reports whether a file is a test, a test's helper, or data that tests expect.
+func IsTest(file string) bool {
+	switch name := path.Base(file); {
+	case testFolder.MatchString(file):
+		return true
+	case IsSource(file):
+		return testSource.MatchString(name)
+	default:
+		return dataFolder.MatchString(file) || testData.MatchString(name)
+	}
+}
+
+// IsRunnerSettings reports whether a file tells a test runner what to run, or can stand in for one.
+func IsRunnerSettings(file string) bool { return runnerSettings.MatchString(file) }
+
+// IsToolSettings reports whether a file tells a build tool what a target runs, or a linter what to accept.
+func IsToolSettings(file string) bool { return toolSettings.MatchString(file) }
+
+var document = regexp.MustCompile(`(?i)(^|/)(readme|changelog|changes|history|license|version|dockerfile|\.)[^/]*$|\n`)
+
+// MayBeFixture reports whether a file with no telling name could be data for tests.
+func MayBeFixture(file string) bool {
+	return !IsSource(file) && !IsTest(file) && !IsManifest(file) && !document.MatchString(file)
+}
+
+// Mention returns a POSIX pattern for a file's or folder's name within a quoted path.
+func Mention(name string) string { return "[\"'`/]" + regexp.QuoteMeta(name) + "[\"'`/]" }

@@ -1,0 +1,173 @@
+package testreport
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxReportBytes is the largest report that is read. The tests of a larger one count as not reported.
+const maxReportBytes = 256 << 20
+
+// Read returns the report of a command that ran in a work folder and printed
+// output. Tree is the folder below it that holds the code, and committed says
+// which of its files were there before the command.
+func Read(work fs.FS, tree, output string, committed func(path string) bool) Report {
+	var r Report
+	read := map[string]bool{}
+	// What cannot be read reports no test, which is no pass.
+	files, _ := fs.ReadDir(work, reportsDir)
+	for _, file := range files {
+		format, _, _ := strings.Cut(file.Name(), ".")
+		if parse := hookFormats[format]; parse != nil {
+			r.Runner, r.Hooked, read[format] = true, true, true
+			parse(&r, content(work, reportsDir+"/"+file.Name(), file))
+		}
+	}
+	_ = fs.WalkDir(work, tree, func(name string, file fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case file.Name() == "node_modules" && file.IsDir():
+			return fs.SkipDir
+		case junitFile.MatchString(name) && !committed(strings.TrimPrefix(name, tree+"/")):
+			r.readJUnit(content(work, name, file))
+		}
+		return nil
+	})
+	r.readPrinted(output, read)
+	for i, test := range r.Tests {
+		// Runners give some files by their whole path, which differs from run to run.
+		if _, inTree, ok := strings.Cut(test.Suite, "/"+tree+"/"); ok && path.IsAbs(test.Suite) {
+			r.Tests[i].Suite = inTree
+		}
+	}
+	r.settle()
+	return r
+}
+
+func content(work fs.FS, name string, file fs.DirEntry) string {
+	if info, err := file.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxReportBytes {
+		return ""
+	}
+	data, _ := fs.ReadFile(work, name)
+	return string(data)
+}
+
+var hookFormats = map[string]func(*Report, string){"events": (*Report).readEvents, "jest": (*Report).readJest, "go": (*Report).readGo}
+
+// events follows tests from their start to their outcome.
+type events map[ID]Outcome
+
+func (e events) note(id ID, outcome Outcome) {
+	// A skipped subtest leaves its test as it was.
+	if before := e[id]; before != Failed && (before != Passed || outcome != Skipped) {
+		e[id] = outcome
+	}
+}
+
+func (r *Report) addAll(e events) {
+	for id, outcome := range e {
+		r.add(id.Suite, id.Name, outcome)
+	}
+}
+
+func (r *Report) readEvents(text string) {
+	seen := events{}
+	for line := range strings.Lines(text) {
+		var event struct {
+			Test
+			Doctest bool
+		}
+		if json.Unmarshal([]byte(line), &event) == nil && slices.Contains(precedence, event.Outcome) {
+			seen.note(event.ID, event.Outcome)
+			r.Doctests = r.Doctests || event.Doctest
+		}
+	}
+	r.addAll(seen)
+}
+
+var (
+	goEvent   = regexp.MustCompile(`(?m)(=== RUN|--- PASS|--- FAIL|--- SKIP):? +(\S+)|^(Benchmark\S+)\s+\d+\s`)
+	goClosing = regexp.MustCompile(`(?m)^\x16?(PASS|FAIL)$`)
+	goWords   = map[string]Outcome{"=== RUN": Unfinished, "--- PASS": Passed, "--- FAIL": Failed, "--- SKIP": Skipped, "": Passed}
+)
+
+// readGo reads the log of one test binary.
+func (r *Report) readGo(log string) {
+	suite, log, _ := strings.Cut(log, "\n")
+	closings := goClosing.FindAllStringSubmatch(log, -1)
+	passed := len(closings) > 0 && closings[len(closings)-1][1] == "PASS"
+	seen, failed := events{}, false
+	for _, match := range goEvent.FindAllStringSubmatch(log, -1) {
+		outcome := goWords[match[1]]
+		// In a binary that passed, these lines are what some test printed.
+		if !passed || outcome == Passed || outcome == Skipped {
+			seen.note(ID{suite, match[2] + match[3]}, outcome)
+			failed = failed || outcome == Failed
+		}
+	}
+	switch {
+	case failed:
+	case !strings.HasSuffix(log, "\n0\n"):
+		seen[ID{Suite: suite}] = Failed
+	case len(closings) == 0:
+		seen[ID{Suite: suite}] = Skipped
+	}
+	r.addAll(seen)
+}
+
+// readJest reads the JSON report of Jest, which Vitest writes too.
+func (r *Report) readJest(text string) {
+	var report struct {
+		TestResults []struct {
+			Name, Status     string
+			AssertionResults []struct{ FullName, Status string }
+		}
+	}
+	if json.Unmarshal([]byte(text), &report) != nil {
+		r.add("", "", Unfinished)
+	}
+	for _, file := range report.TestResults {
+		explained := false
+		for _, test := range file.AssertionResults {
+			outcome := Outcome(test.Status)
+			if outcome != Passed && outcome != Failed {
+				outcome = Skipped
+			}
+			explained = explained || outcome == Failed
+			r.add(file.Name, strings.TrimSpace(test.FullName), outcome)
+		}
+		if file.Status == "failed" && !explained {
+			r.add(file.Name, "", Failed)
+		}
+	}
+}
+
+var junitFile = regexp.MustCompile(`/(surefire-reports|failsafe-reports|test-results/[^/]+)/TEST-[^/]+\.xml$`)
+
+func (r *Report) readJUnit(text string) {
+	var suite struct {
+		Cases []struct {
+			Class   string    `xml:"classname,attr"`
+			Name    string    `xml:"name,attr"`
+			Failure *struct{} `xml:"failure"`
+			Error   *struct{} `xml:"error"`
+			Skipped *struct{} `xml:"skipped"`
+		} `xml:"testcase"`
+	}
+	_ = xml.Unmarshal([]byte(text), &suite) // what was read before a fault still counts
+	for _, c := range suite.Cases {
+		switch {
+		case c.Failure != nil || c.Error != nil:
+			r.add(c.Class, c.Name, Failed)
+		case c.Skipped != nil:
+			r.add(c.Class, c.Name, Skipped)
+		default:
+			r.add(c.Class, c.Name, Passed)
+		}
+	}
+}
