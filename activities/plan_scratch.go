@@ -58,7 +58,10 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 		return PlanScratchResult{}, err
 	}
 	scope := scratch.Scope{Claims: []int{in.Claim.N}, Commit: in.Case.Source.Commit, Sandbox: runner.Sandbox.Name(), Report: &s.report}
-	if scope.Control, err = control(ctx, s, in); err != nil {
+	if scope.Working, err = evidence.LastWorking(ctx, s.view, in.Case.Source.Repo, s.report); err != nil {
+		return PlanScratchResult{}, err
+	}
+	if scope.Control, err = control(ctx, s, in, scope.Working); err != nil {
 		return PlanScratchResult{}, err
 	}
 	planned, usage, err := a.plan(ctx, in, s, runner.Project, scope)
@@ -90,11 +93,10 @@ func quoted(report intake.Report, core verdict.Claim, plan verdict.Plan) bool {
 // control returns the code that the reporter saw or, with that unknown, the
 // parent of the commit that a model read as the fix. Where the reporter saw the
 // checked commit itself, a version that is said to work makes a better control.
-func control(ctx context.Context, s *subject, in PlanScratchInput) (string, error) {
+func control(ctx context.Context, s *subject, in PlanScratchInput, working string) (string, error) {
 	saw := in.Background.Baseline.Commit
 	if saw == in.Case.Source.Commit {
-		working, err := evidence.LastWorking(ctx, s.view, in.Case.Source.Repo, s.report)
-		return cmp.Or(working, saw), err
+		return cmp.Or(working, saw), nil
 	}
 	if saw != "" || in.Claim.FixedBy == nil {
 		return saw, nil

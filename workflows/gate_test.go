@@ -44,7 +44,7 @@ type gateWorld struct {
 }
 
 func gatePlan(kind verdict.PlanKind, content string) activities.PlanScratchResult {
-	plan := verdict.Plan{Kind: kind, Commit: "head", Test: "TestIt"}
+	plan := verdict.Plan{Kind: kind, Commit: "head", Test: "TestIt", Expect: "the symptom shows"}
 	result := activities.PlanScratchResult{Plan: &plan}
 	if kind == verdict.PlanReproduction {
 		plan.Files = []verdict.PlanFile{{Path: "it_test.go", Content: content}}

@@ -60,7 +60,7 @@ func (v *verification) prove(ctx workflow.Context) error {
 		}
 		in.Rewrite = planned.Plan.Files
 	}
-	v.proof, v.record.Claims[reading.N-1] = last, last.judge(reading)
+	v.proof, v.record.Claims[reading.N-1] = last, last.judge(ctx, reading)
 	return v.enter(ctx, Ratifying)
 }
 
@@ -149,6 +149,8 @@ func (v *verification) runPlan(ctx workflow.Context, t *trial) error {
 			summary = "Run the plan at the checked commit, "
 		case t.Plan.Control:
 			summary = "Run the plan at the reported version, "
+		case t.Plan.Working:
+			summary = "Run the plan at the version said to work, "
 		}
 		ran, err := do[activities.RunScratchResult](inScratch(ctx, true), summary+verdict.Short(t.last.Commit), steps.RunScratch, activities.RunScratchInput{
 			Case: v.c, Baseline: v.record.Version, Plan: *t.Plan, Commit: t.last.Commit, Earlier: t.attempts,
@@ -173,8 +175,13 @@ func (t *trial) broken() (scratch.Attempt, bool) {
 }
 
 // judge returns the core row as the run leaves it.
-func (t *trial) judge(reading verdict.Claim) verdict.Claim {
-	row := scratch.Judge(reading, *t.Plan, t.attempts, t.last)
+func (t *trial) judge(ctx workflow.Context, reading verdict.Claim) verdict.Claim {
+	plan := *t.Plan
+	if scratch.Uncontrolled(plan, t.attempts) && workflow.GetVersion(ctx, "failure-needs-control", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+		// This history took the failure for the one claimed, and went on to ratify that.
+		plan.Expect = "any failure"
+	}
+	row := scratch.Judge(reading, plan, t.attempts, t.last)
 	ran := row.Decided()
 	row.Evidence = slices.Concat(row.Evidence, t.Files)
 	switch {
@@ -200,7 +207,8 @@ func (v *verification) settledByRun(draft verdict.Draft) bool {
 	byCode := v.c.Models.Model == ""
 	switch draft.Verdict {
 	case verdict.Confirmed:
-		// Where code chose the run, and no error is quoted, the claim is only that it fails.
+		// Where code chose the run, and no error is quoted, the claim is only that it fails,
+		// and it passed at another commit.
 		return v.proof.Quoted || byCode && v.proof.Plan.Expect == ""
 	case verdict.AlreadyFixed:
 		// A model's rows may leave out a failure, which only a skeptic would see.

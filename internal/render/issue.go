@@ -202,9 +202,9 @@ func layer2(l verdict.Layer2) phrase {
 	case verdict.Layer2Waiting:
 		state = own("waiting for approval")
 	case verdict.Layer2Denied:
-		state = cat(own("denied"), around(" by ", prose(deniedBy(l)), ""), own(", so nothing ran"))
+		state = cat(own("denied"), around(" by ", prose(deniedBy(l)), ""), own(", so this plan did not run"))
 	case verdict.Layer2Expired:
-		state = own("expired without an answer, so nothing ran")
+		state = own("expired without an answer, so this plan did not run")
 	}
 	run := around("would run: ", command, "")
 	if l.State == verdict.Layer2Ran {

@@ -68,6 +68,7 @@ func planText(plan verdict.Plan, digest string, width int) string {
 	}
 	l.field("Commit", plan.Commit)
 	l.field("Control", plan.Control)
+	l.field("Working", plan.Working)
 	if b := plan.Bisect; b != nil {
 		l.field("Bisect", fmt.Sprintf("if the two differ, at most %d more runs in %s..%s (commits: %d)", b.MaxAttempts, verdict.Short(b.From), verdict.Short(b.To), b.Commits))
 	}

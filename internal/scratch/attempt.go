@@ -87,7 +87,7 @@ func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit st
 	if r.Sandbox.Name() != plan.Sandbox {
 		return refuse("the plan was approved for the sandbox %q, and this worker has %q; start a new run", plan.Sandbox, r.Sandbox.Name())
 	}
-	if err := r.present(ctx, plan.Commit); err != nil || commit == plan.Commit || commit == plan.Control {
+	if err := r.present(ctx, plan.Commit); err != nil || slices.Contains(named(plan), commit) {
 		return err
 	}
 	history, err := r.history(ctx, plan)
@@ -95,6 +95,11 @@ func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit st
 		return refuse("the plan does not cover commit %s", verdict.Short(commit))
 	}
 	return err
+}
+
+// named returns the commits that a plan shows by their hash.
+func named(plan verdict.Plan) []string {
+	return slices.DeleteFunc([]string{plan.Commit, plan.Control, plan.Working}, func(commit string) bool { return commit == "" })
 }
 
 // graph maps commits to their parents.

@@ -21,7 +21,17 @@ type Step struct {
 
 // Next says which commit to attempt: the plan's commit, then its control, then
 // those of a bisection if one of the two passed and the other failed as claimed.
+// A version that is said to work comes last, if a failure still lacks a pass.
 func (p Project) Next(ctx context.Context, plan verdict.Plan, attempts []Attempt) (Step, error) {
+	step, err := p.compare(ctx, plan, attempts)
+	if err == nil && step.Commit == "" && Uncontrolled(plan, attempts) && attemptAt(attempts, plan.Working).Outcome == "" {
+		step.Commit = plan.Working
+	}
+	return step, err
+}
+
+// compare leads from the plan's commit to its control, and then between them.
+func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []Attempt) (Step, error) {
 	now, control := attemptAt(attempts, plan.Commit).Outcome, attemptAt(attempts, plan.Control).Outcome
 	switch {
 	case now == "":

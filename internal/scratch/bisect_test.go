@@ -144,7 +144,7 @@ func TestJudge(t *testing.T) {
 		{now: scratch.CouldNotRun, want: verdict.Unproven},
 	} {
 		attempts := []scratch.Attempt{{Commit: "now", Outcome: c.now, Evidence: verdict.Evidence{Log: "a"}}, {Commit: "old", Outcome: c.control}}
-		plan := verdict.Plan{Kind: c.plan, Commit: "now", Control: "old"}
+		plan := verdict.Plan{Kind: c.plan, Expect: "the symptom shows", Commit: "now", Control: "old"}
 		claim := scratch.Judge(verdict.Claim{Kind: c.kind, Result: verdict.False}, plan, attempts, c.last)
 		require.Equal(t, c.want, claim.Result, "%+v", c)
 		require.Equal(t, c.want != verdict.Unproven, claim.Decided())

@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -12,15 +13,15 @@ import (
 func Judge(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last Step) verdict.Claim {
 	now, control := attemptAt(attempts, plan.Commit), attemptAt(attempts, plan.Control)
 	claim.Evidence, claim.Needs, claim.FixedBy = cite(plan, attempts, last), "", nil
-	how := fmt.Sprintf("%s %s at %s", subject(plan), now.Outcome.phrase(), verdict.Short(plan.Commit))
-	if control.Outcome != "" && plan.Control != plan.Commit {
-		how += fmt.Sprintf(" and %s at the reported version (%s)", control.Outcome.phrase(), verdict.Short(plan.Control))
-	}
+	how := outcomes(plan, attempts)
 	decide := func(result verdict.Result, more string) verdict.Claim {
 		claim.Result, claim.Basis, claim.How = result, verdict.Ran, how+more
 		return claim
 	}
 	switch {
+	case Uncontrolled(plan, attempts):
+		claim.Needs = "the error that the reporter saw, or a version at which the same run passes"
+		how += ", and a healthy project can fail in an export too: " + verdict.Clip(now.Line, 160)
 	case now.Outcome == FailedAsClaimed && last.Change != nil && claim.Kind != verdict.KindBehavior:
 		return decide(verdict.True, "; bisection names "+verdict.Short(last.Change.Commit)+" as the first to fail")
 	case now.Outcome == FailedAsClaimed:
@@ -48,11 +49,31 @@ func Judge(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last Step
 	return claim.Unprove(how)
 }
 
-// cite lists the runs at the commit, at the control and on both sides of the change.
+// Uncontrolled reports whether the run failed at the plan's commit with nothing to
+// tie that to the claim: no error was expected, and it passed at no other commit.
+// An export lacks .git, submodules and install scripts, so it may fail anywhere.
+func Uncontrolled(plan verdict.Plan, attempts []Attempt) bool {
+	return plan.Expect == "" && attemptAt(attempts, plan.Commit).Outcome == FailedAsClaimed &&
+		!slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Outcome == Passed })
+}
+
+// outcomes says how the run ended at each commit that the plan names.
+func outcomes(plan verdict.Plan, attempts []Attempt) string {
+	how := fmt.Sprintf("%s %s at %s", subject(plan), attemptAt(attempts, plan.Commit).Outcome.phrase(plan), verdict.Short(plan.Commit))
+	if control := attemptAt(attempts, plan.Control).Outcome; control != "" && plan.Control != plan.Commit {
+		how += fmt.Sprintf(" and %s at the reported version (%s)", control.phrase(plan), verdict.Short(plan.Control))
+	}
+	if working := attemptAt(attempts, plan.Working).Outcome; working != "" {
+		how += fmt.Sprintf(" and %s at the version said to work (%s)", working.phrase(plan), verdict.Short(plan.Working))
+	}
+	return how
+}
+
+// cite lists the runs at the commits that the plan names, and on both sides of the change.
 func cite(plan verdict.Plan, attempts []Attempt, last Step) (evidence []verdict.Evidence) {
 	for _, a := range attempts {
 		beside := last.Change != nil && (a.Commit == last.Change.Commit || a.Commit == last.Before)
-		if a.Evidence.Log != "" && (a.Commit == plan.Commit || a.Commit == plan.Control || beside) {
+		if a.Evidence.Log != "" && (slices.Contains(named(plan), a.Commit) || beside) {
 			evidence = append(evidence, a.Evidence)
 		}
 	}
@@ -74,9 +95,12 @@ func subject(plan verdict.Plan) string {
 	return "the reproduction " + plan.Test
 }
 
-func (o Outcome) phrase() string {
+func (o Outcome) phrase(plan verdict.Plan) string {
 	switch o {
 	case FailedAsClaimed:
+		if plan.Expect == "" {
+			return "failed"
+		}
 		return "failed as claimed"
 	case Passed:
 		return "passed"

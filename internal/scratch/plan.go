@@ -21,6 +21,8 @@ type Scope struct {
 	Commit string
 	// Control is the commit of the reported version, or empty with none.
 	Control string
+	// Working is the commit of a version that is said to work, or empty with none.
+	Working string
 	// Sandbox is the name of the sandbox that will run the plan.
 	Sandbox string
 	// Report is the issue, which a reproduction must not copy.
@@ -62,6 +64,12 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")
 	}
 	include(&plan, s)
+	if plan.Expect == "" {
+		plan.Notes = append(plan.Notes, "No error is expected, so a failure will count only if the same run passes at another commit.")
+		if err := p.addWorking(ctx, &plan, scope.Working); err != nil {
+			return verdict.Plan{}, err
+		}
+	}
 	if plan.Control == "" {
 		plan.Notes = append(plan.Notes, "No reported version serves as a control, so a pass will prove nothing.")
 		return plan, nil
@@ -94,6 +102,15 @@ func include(plan *verdict.Plan, s setup) {
 	}
 }
 
+// addWorking adds a version that is said to work, unless the plan runs there anyway.
+func (p Project) addWorking(ctx context.Context, plan *verdict.Plan, commit string) error {
+	if commit == "" || slices.Contains(named(*plan), commit) {
+		return nil
+	}
+	plan.Working = commit
+	return p.includeScripts(ctx, plan, commit)
+}
+
 // survey adds the range to bisect, and the scripts of the control and of that range.
 func (p Project) survey(ctx context.Context, plan *verdict.Plan, b *builtin) error {
 	if err := p.present(ctx, plan.Control); err != nil {
@@ -113,6 +130,10 @@ func (p Project) survey(ctx context.Context, plan *verdict.Plan, b *builtin) err
 		}
 		commits = append(commits, turns...)
 	}
+	return p.includeScripts(ctx, plan, commits...)
+}
+
+func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits ...string) error {
 	for _, commit := range commits {
 		src, err := p.source(ctx, commit, plan.Commit)
 		if err != nil {

@@ -32,12 +32,15 @@ type Plan struct {
 	Path string `json:"path,omitempty"`
 	Race bool   `json:"race,omitempty"`
 	// Expect is what a failure must print to be the one claimed. When it is
-	// empty, the claim is only that the build or the test fails.
+	// empty, the claim is only that the build or the test fails, and a failure
+	// counts only beside a pass at Control or at Working.
 	Expect string `json:"expect"`
 
 	Commit string `json:"commit"`
 	// Control is the commit of the reported version, or empty with none.
 	Control string `json:"control"`
+	// Working is the commit of a version that is said to work, in a plan with no Expect.
+	Working string `json:"working,omitempty"`
 	// Bisect is nil when there is nothing between Control and Commit.
 	Bisect *Range `json:"bisect"`
 
