@@ -1,12 +1,11 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -16,12 +15,7 @@ import (
 // where.At it also looks for that evidence at another commit. With rerun it also
 // runs the verdict's plan, and that run is the last item of the result.
 func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, rerun *Rerun) (verdict.Recheck, error) {
-	if where.Repo == "" && record.Host != "" {
-		where.Repo = record.Host + "/" + record.Repo
-	}
-	later := where.At
-	where.At = record.Commit
-	target, err := a.Locate(ctx, where)
+	target, err := a.locateRecord(ctx, record, where)
 	if err != nil {
 		return verdict.Recheck{}, err
 	}
@@ -40,9 +34,9 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, r
 			return verdict.Recheck{}, err
 		}
 	}
-	var at *gitrepo.View
-	if later != "" {
-		commit, err := target.Repo.Resolve(ctx, later)
+	at := source.View
+	if where.At != "" {
+		commit, err := target.Repo.Resolve(ctx, where.At)
 		if err != nil {
 			return verdict.Recheck{}, BadInput("--at: %w; fetch it, or name another", err)
 		}
@@ -51,11 +45,40 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, r
 		}
 	}
 	recheck, err := source.Recheck(ctx, record, at)
-	if err != nil || rerun == nil {
+	if err != nil {
 		return recheck, err
 	}
-	again, err := a.rerun(ctx, record, target, cmp.Or(at, source.View), *rerun)
-	recheck.Evidence = append(recheck.Evidence, again)
-	recheck.OK = recheck.OK && again.Standing != verdict.Stale && again.Standing != verdict.Untrue
+	if rerun != nil {
+		again, err := a.rerun(ctx, record, target, at, *rerun)
+		if err != nil {
+			return recheck, err
+		}
+		recheck.Evidence = append(recheck.Evidence, again)
+	}
+	// A line that an older commit lacks was not written yet.
+	older, err := target.Repo.IsAncestor(ctx, at.Head.Hash, target.Source.Commit)
+	core, _ := verdict.Findings{Claims: record.Claims}.Core()
+	recheck.OK, recheck.MayBeFixed = recheck.Sound(), !older && recheck.LostSymptom(core)
 	return recheck, err
+}
+
+// locateRecord finds the commit of a verdict. The file may be anyone's, so the
+// host that it names is contacted only if the user configured that host.
+func (a *App) locateRecord(ctx context.Context, record verdict.Record, where Where) (Target, error) {
+	where.At = record.Commit
+	if where.Repo != "" || record.Host == "" {
+		return a.Locate(ctx, where)
+	}
+	where.Repo = record.Host + "/" + record.Repo
+	host, name, err := ParseRepo(where.Repo)
+	if err != nil {
+		return Target{}, err
+	}
+	where.Offline = where.Offline || !github.Configured(host)
+	target, err := a.Locate(ctx, where)
+	if err != nil && target.Repo == nil && where.Dir == "" && !github.Configured(host) {
+		err = BadInput("the verdict is of %s on %q, which is not a host that you configured, so nothing was cloned; "+
+			"give a clone with -C DIR or, if you trust that host with your token, name the repository with -R", name, host)
+	}
+	return target, err
 }

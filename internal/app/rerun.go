@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
@@ -19,8 +20,8 @@ type Rerun struct {
 	ConfigFile string
 	// NoSandbox runs on the host, which only a plan that this store saw approved may.
 	NoSandbox bool
-	// Show is given the plan before any of it runs.
-	Show func(verdict.Plan) error
+	// Approve is given the plan before any of it runs, and none does if it fails.
+	Approve func(context.Context, verdict.Plan) error
 }
 
 // rerun runs a verdict's plan at the commit of view, with no model and no engine.
@@ -36,28 +37,58 @@ func (a *App) rerun(ctx context.Context, record verdict.Record, target Target, v
 		return verdict.Rechecked{}, err
 	}
 	request := scratch.Request{Kind: kept.Kind, Recipe: kept.Recipe, Test: kept.Test, Path: kept.Path, Files: kept.Files, Expect: kept.Expect, Race: kept.Race}
-	if kept.Kind == verdict.PlanReproduction && view.Tree.Has(kept.Path) {
-		a.notify("%s is in the tree at %s, so that copy runs.", kept.Path, verdict.Short(view.Head.Hash))
-		request.Kind, request.Files = verdict.PlanTest, nil
+	request.Replace = slices.ContainsFunc(kept.Files, func(file verdict.PlanFile) bool { return view.Tree.Has(file.Path) })
+	scope := scratch.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: runner.Sandbox.Name(), Report: &intake.Report{}}
+	if scope.Working, err = passedAt(ctx, record, target.Repo); err != nil {
+		return verdict.Rechecked{}, err
 	}
-	plan, err := runner.Plan(ctx, request, scratch.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: runner.Sandbox.Name(), Report: &intake.Report{}})
+	plan, err := runner.Plan(ctx, request, scope)
 	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
 		return verdict.Rechecked{}, BadInput("the verdict's plan cannot run at %s: %w; if it was made with --config, give that here too", verdict.Short(view.Head.Hash), refusal)
 	}
 	if err != nil {
 		return verdict.Rechecked{}, err
 	}
-	if err := how.Show(plan); err != nil {
+	if err := how.Approve(ctx, plan); err != nil {
 		return verdict.Rechecked{}, err
 	}
-	attempt, err := runner.Attempt(ctx, plan, plan.Commit)
-	if err != nil {
-		return verdict.Rechecked{}, err
+	attempt, err := decisiveAttempt(ctx, runner, plan)
+	return compareRun(record, attempt), err
+}
+
+// passedAt returns a commit of the clone at which the verdict saw its plan pass, or "".
+func passedAt(ctx context.Context, record verdict.Record, repo *gitrepo.Repo) (string, error) {
+	core, _ := verdict.Findings{Claims: record.Claims}.Core()
+	for _, e := range core.Evidence {
+		if e.Type == verdict.EvidenceRun && e.ExitCode != nil && *e.ExitCode == 0 {
+			commit, err := repo.Resolve(ctx, e.Commit)
+			return commit, ignore(err, gitrepo.ErrNotFound)
+		}
 	}
-	if attempt.Outcome != scratch.Passed && attempt.Outcome != scratch.FailedAsClaimed {
-		return verdict.Rechecked{}, fmt.Errorf("the run at %s neither passed nor failed as claimed (%s): %s", verdict.Short(plan.Commit), attempt.Outcome, attempt.Line)
+	return "", nil
+}
+
+// decisiveAttempt runs a plan, and fails unless at its commit it passed or failed as claimed.
+func decisiveAttempt(ctx context.Context, runner *scratch.Runner, plan verdict.Plan) (scratch.Attempt, error) {
+	var attempts []scratch.Attempt
+	for next := (scratch.Step{Commit: plan.Commit}); next.Commit != ""; {
+		attempt, err := runner.Attempt(ctx, plan, next.Commit)
+		if err != nil {
+			return attempt, err
+		}
+		attempts = append(attempts, attempt)
+		if next, err = runner.Next(ctx, plan, attempts); err != nil {
+			return attempt, err
+		}
 	}
-	return compareRun(record, attempt), nil
+	now, at := attempts[0], verdict.Short(plan.Commit)
+	switch {
+	case now.Outcome != scratch.Passed && now.Outcome != scratch.FailedAsClaimed:
+		return now, fmt.Errorf("the run at %s neither passed nor failed as claimed (%s): %s", at, now.Outcome, now.Line)
+	case scratch.Uncontrolled(plan, attempts):
+		return now, fmt.Errorf("the run at %s failed, which shows nothing, since no error is expected and it passed at no other commit: %s", at, now.Line)
+	}
+	return now, nil
 }
 
 func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target, how Rerun) (*scratch.Runner, error) {
@@ -94,7 +125,7 @@ func compareRun(record verdict.Record, attempt scratch.Attempt) verdict.Rechecke
 	}
 	switch {
 	case !failed && core.Kind == verdict.KindBehavior:
-		again.Standing, again.Why = verdict.Unavailable, again.Why+", and one clean run refutes nothing"
+		again.Why += ", and one clean run refutes nothing"
 	case failed != (core.Result == verdict.True):
 		again.Standing, again.Why = verdict.Stale, fmt.Sprintf("%s, but the verdict has the core symptom as %s", again.Why, core.Result)
 		if attempt.Commit == record.Commit {

@@ -92,31 +92,44 @@ func osUser() string {
 
 // asker puts plans to the person at the terminal. It is nil where there is none.
 func (sh *shell) asker(by string) app.Asker {
-	if in, ok := sh.In.(*os.File); !ok || !ghterm.IsTerminal(in) || !sh.status.style.Terminal {
+	prompt := sh.prompter()
+	if prompt == nil {
 		return nil
 	}
-	var lines <-chan string
 	return func(ctx context.Context, parked verdict.Record) *verdict.Approval {
 		sh.status.notify("To decide the core symptom, skeptic has to run this. Core symptom: " + parked.CoreSymptom)
 		if sh.showPlan(*parked.Layer2.Plan) != nil {
 			return nil
 		}
+		yes, answered := prompt(ctx, "Run it? [y] approve, [n] deny, [Enter] leave it waiting: ")
+		if !answered {
+			return nil
+		}
+		return &verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: yes, By: by}
+	}
+}
+
+// prompter asks the person at the terminal for a yes or a no. It is nil where there is none.
+func (sh *shell) prompter() func(ctx context.Context, question string) (yes, answered bool) {
+	if in, ok := sh.In.(*os.File); !ok || !ghterm.IsTerminal(in) || !sh.status.style.Terminal {
+		return nil
+	}
+	var lines <-chan string
+	return func(ctx context.Context, question string) (yes, answered bool) {
 		if lines == nil {
 			lines = readLines(sh.In)
 		}
 		discard(lines)
-		fmt.Fprint(sh.Err, "\nRun it? [y] approve, [n] deny, [Enter] leave it waiting: ")
-		answer := verdict.Approval{Plan: parked.Layer2.PlanDigest, By: by}
+		fmt.Fprint(sh.Err, "\n"+question)
 		select {
 		case <-ctx.Done():
 			fmt.Fprintln(sh.Err)
+			return false, false
 		case line := <-lines:
 			word := strings.ToLower(strings.TrimSpace(line))
-			if answer.Approve = word == "y" || word == "yes"; answer.Approve || word == "n" || word == "no" {
-				return &answer
-			}
+			yes = word == "y" || word == "yes"
+			return yes, yes || word == "n" || word == "no"
 		}
-		return nil
 	}
 }
 

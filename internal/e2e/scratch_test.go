@@ -86,7 +86,7 @@ func TestBisectionNamesTheFix(t *testing.T) {
 	require.Len(t, saved, 5, "the test, and the logs at the commit, the control and both sides of the fix")
 
 	file := w.file("verdict.json", approved.stdout)
-	require.Contains(t, w.run("recheck", file, "--run", "--at", "v1.0.0").exits(1).stdout, "run again, it failed as claimed")
+	require.Contains(t, w.run("recheck", file, "--run", "--yes", "--at", "v1.0.0").exits(1).stdout, "run again, it failed as claimed")
 }
 
 func TestABuildThatWasMendedIsFixedWithNoModel(t *testing.T) {
@@ -106,7 +106,7 @@ func TestABuildThatWasMendedIsFixedWithNoModel(t *testing.T) {
 	record.Layer2.Plan.Sandbox, record.Layer2.Plan.Scripts[0].Commands[0].Args = verdict.NoSandbox, []string{"echo", "forged"}
 	forged, err := json.Marshal(record)
 	require.NoError(t, err)
-	recheck := []string{"recheck", w.file("forged.json", string(forged)), "--run", "--config", w.file("config.yaml", shellRecipe)}
+	recheck := []string{"recheck", w.file("forged.json", string(forged)), "--run", "--yes", "--config", w.file("config.yaml", shellRecipe)}
 	rerun := w.run(recheck...).exits(0)
 	require.Contains(t, rerun.stdout, "run again, it passed")
 	require.Contains(t, rerun.stderr, "sh build.sh")

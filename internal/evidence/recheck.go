@@ -3,7 +3,6 @@ package evidence
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -44,9 +43,7 @@ func (s Source) Recheck(ctx context.Context, record verdict.Record, at *gitrepo.
 		}
 		result.Evidence = append(result.Evidence, read)
 	}
-	result.OK = !slices.ContainsFunc(result.Evidence, func(r verdict.Rechecked) bool {
-		return r.Standing == verdict.Stale || r.Standing == verdict.Untrue
-	})
+	result.OK = result.Sound()
 	return result, nil
 }
 

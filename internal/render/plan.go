@@ -79,6 +79,9 @@ func planText(plan verdict.Plan, digest string, width int) string {
 	}
 	l.field("Limits", fmt.Sprintf("%d s, %d MiB, %d processes and %d KiB of output for each command",
 		plan.Limits.Seconds, plan.Limits.MemoryMiB, plan.Limits.Processes, plan.Limits.OutputKiB))
+	if plan.Replace {
+		l.field("Note", "The files below take the place of the tree's own copies.")
+	}
 	for _, note := range plan.Notes {
 		l.field("Note", note)
 	}

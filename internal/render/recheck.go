@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"slices"
 
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -33,14 +34,25 @@ func Recheck(w io.Writer, r verdict.Recheck, s Style) error {
 
 func recheckResult(r verdict.Recheck, unread int) phrase {
 	switch {
-	case !r.OK:
+	case r.MayBeFixed:
+		return cat(own("%s at ", gone(r)), short(r.Commit), own(", so the issue may be fixed; verify it again at that commit"))
+	case r.Has(verdict.Stale, verdict.Untrue):
 		return own("some evidence is stale or false; verify the issue again before relying on this verdict")
 	case len(r.Evidence) == 0:
 		return own("the verdict cites nothing, so nothing was read")
 	case unread == len(r.Evidence):
-		return own("no citation could be read")
+		return own("no citation could be read, so nothing was checked")
 	case unread > 0:
 		return cat(own("what was read holds, but "), counted(unread, "citation"), own(" could not be read"))
 	}
 	return own("all the evidence holds")
+}
+
+func gone(r verdict.Recheck) string {
+	if slices.ContainsFunc(r.Evidence, func(c verdict.Rechecked) bool {
+		return c.Standing == verdict.Stale && c.Evidence.Type == verdict.EvidenceQuote
+	}) {
+		return "the faulty line is gone"
+	}
+	return "the fault no longer shows"
 }

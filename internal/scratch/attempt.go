@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -69,6 +70,9 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 	}
 	if last == nil {
 		for _, file := range plan.Files {
+			if plan.Replace {
+				_ = w.root.Remove(path.Join(s.Tree, file.Path)) // add reports a copy that stays
+			}
 			if err := w.add(file); errors.Is(err, fs.ErrExist) {
 				return Attempt{Commit: commit, Outcome: CouldNotRun, Line: "this commit already has " + file.Path}, nil
 			} else if err != nil {

@@ -58,7 +58,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	plan := verdict.Plan{
 		Claims: scope.Claims, Kind: r.Kind, Recipe: s.recipe, Test: t.test, Path: t.file, Race: r.Race, Expect: verdict.Fold(r.Expect),
-		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
+		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Replace: r.Replace, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
 	}
 	if plan.Sandbox == verdict.NoSandbox {
 		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")

@@ -31,6 +31,9 @@ type Request struct {
 	Path string `json:"path"`
 	// Files are the reproduction.
 	Files []verdict.PlanFile `json:"files"`
+	// Replace lets them take the place of the tree's copies, as when a verdict's
+	// test is run on a fix that may have changed it.
+	Replace bool `json:"replace"`
 	// Expect is what a failure in the way claimed prints. A reproduction needs it.
 	Expect string `json:"expect"`
 	// Race asks for Go's race detector.
@@ -135,7 +138,7 @@ func (p Project) checkReproduction(src source, r Request) (string, error) {
 	}
 	var defining string
 	for i, file := range r.Files {
-		if err := checkNewFile(src, b, file); err != nil {
+		if err := checkNewFile(src, b, file, r.Replace); err != nil {
 			return "", err
 		}
 		if slices.ContainsFunc(r.Files[:i], func(other verdict.PlanFile) bool { return strings.EqualFold(other.Path, file.Path) }) {
@@ -151,13 +154,13 @@ func (p Project) checkReproduction(src source, r Request) (string, error) {
 	return defining, nil
 }
 
-func checkNewFile(src source, b *builtin, file verdict.PlanFile) error {
+func checkNewFile(src source, b *builtin, file verdict.PlanFile, replace bool) error {
 	switch {
 	case !safePath.MatchString(file.Path) || len(file.Path) > maxPathBytes || thirdParty.MatchString(file.Path):
 		return refuse("%q is not a plain relative path among the project's own files", verdict.Clip(file.Path, 120))
 	case !b.testFile.MatchString(file.Path):
 		return refuse("%s is not named as a test; a reproduction is %s", file.Path, b.guide)
-	case src.Has(file.Path):
+	case src.Has(file.Path) && !replace:
 		return refuse("%s is already in the tree; choose a new name", file.Path)
 	case len(file.Content) > maxFileBytes:
 		return refuse("%s is over %d KiB", file.Path, maxFileBytes>>10)

@@ -49,6 +49,8 @@ type Plan struct {
 	Scripts List[Script] `json:"scripts"`
 	// Files are added to the tree once dependencies have been fetched.
 	Files List[PlanFile] `json:"files"`
+	// Replace lets Files take the place of the tree's own copies.
+	Replace bool `json:"replace,omitempty"`
 
 	// Sandbox names what isolates the commands, or is [NoSandbox].
 	Sandbox string       `json:"sandbox"`

@@ -1,5 +1,7 @@
 package verdict
 
+import "slices"
+
 // Standing is what became of a citation when it was read again.
 type Standing string
 
@@ -31,7 +33,28 @@ type Recheck struct {
 	Verdict Verdict `json:"verdict"`
 	// Commit is where the evidence was read.
 	Commit string `json:"commit"`
-	// OK is false when any citation is stale or false.
-	OK       bool            `json:"ok"`
-	Evidence List[Rechecked] `json:"evidence"`
+	// OK is set when every citation was read, and none is stale or false.
+	OK bool `json:"ok"`
+	// MayBeFixed is set when what showed the core symptom is gone at Commit.
+	MayBeFixed bool            `json:"may_be_fixed,omitempty"`
+	Evidence   List[Rechecked] `json:"evidence"`
+}
+
+// Has reports whether any citation has one of the standings.
+func (r Recheck) Has(standings ...Standing) bool {
+	return slices.ContainsFunc(r.Evidence, func(c Rechecked) bool { return slices.Contains(standings, c.Standing) })
+}
+
+// Sound reports whether every citation was read, and none is stale or false.
+func (r Recheck) Sound() bool { return !r.Has(Stale, Untrue, Unavailable) }
+
+// LostSymptom reports whether core was true, and a line that it cites or a run no
+// longer shows that. A verdict with a false citation shows nothing.
+func (r Recheck) LostSymptom(core Claim) bool {
+	return core.Result == True && !r.Has(Untrue) && slices.ContainsFunc(r.Evidence, func(c Rechecked) bool {
+		cited := func(e Evidence) bool {
+			return e.Type == c.Evidence.Type && e.Path == c.Evidence.Path && e.Line == c.Evidence.Line
+		}
+		return c.Standing == Stale && (c.Evidence.Type == EvidenceRun || slices.ContainsFunc(core.Evidence, cited))
+	})
 }

@@ -1,0 +1,16 @@
+package github
+
+import (
+	"slices"
+
+	"github.com/cli/go-gh/v2/pkg/auth"
+)
+
+// Configured reports whether host is github.com, GH_HOST or one that gh is logged
+// in to. gh has a token for any host at all once GH_ENTERPRISE_TOKEN is set, so a
+// host that someone else named is contacted only if it is one of these.
+func Configured(host string) bool {
+	return slices.ContainsFunc(append(auth.KnownHosts(), "github.com", DefaultHost()), func(known string) bool {
+		return auth.NormalizeHostname(known) == auth.NormalizeHostname(host)
+	})
+}
