@@ -13,6 +13,9 @@ import (
 	"github.com/skeptic/skeptic/workflows"
 )
 
+// minDigest is the shortest start of a digest that names a plan, as notes print it.
+const minDigest = 7
+
 func (sh *shell) approveCommand() *cobra.Command {
 	answer := &verdict.Approval{Approve: true}
 	cmd := sh.answerCommand(answer, &cobra.Command{
@@ -20,11 +23,11 @@ func (sh *shell) approveCommand() *cobra.Command {
 		Short: "Let the plans of runs at the gate run",
 		Long: `Approve the plan that each run waits with, and follow the run to its end or to
 its next plan. Read the plan first with skeptic show RUN, and give its digest with
---plan to be sure that no other is approved.`,
+--plan to be sure that no other is approved.` + runHelp,
 		Example: `  skeptic runs --waiting
   skeptic approve issue-owner-repo-123-1a2b3c4-0f9e8d7c6b`,
 	})
-	cmd.Flags().StringVar(&answer.Plan, "plan", "", "approve only the plan with this `DIGEST`")
+	cmd.Flags().StringVar(&answer.Plan, "plan", "", "approve only the plan with this `DIGEST`, or its first 7 characters or more")
 	return cmd
 }
 
@@ -32,25 +35,33 @@ func (sh *shell) denyCommand() *cobra.Command {
 	return sh.answerCommand(&verdict.Approval{}, &cobra.Command{
 		Use:     "deny RUN...",
 		Short:   "Refuse the plans of runs at the gate",
-		Long:    "Deny the plan that each run waits with. The run ends with its static verdict.",
+		Long:    "Deny the plan that each run waits with. The run ends with its static verdict." + runHelp,
 		Example: "  skeptic deny issue-owner-repo-123-1a2b3c4-0f9e8d7c6b",
 	})
 }
 
 func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *cobra.Command {
 	var output outputFlags
+	var where app.Where
 	// Whoever answers a plan has been shown whether it has a sandbox.
 	options := app.Options{UnsandboxedPlans: true}
 	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), sh.completeRuns(app.RunFilter{Phase: workflows.Waiting})
-	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
-		if cmd.Flags().Changed("plan") && answer.Plan == "" {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if answer.Plan = strings.ToLower(strings.TrimSpace(answer.Plan)); cmd.Flags().Changed("plan") && answer.Plan == "" {
 			return app.BadInput("--plan is empty; give the digest that `skeptic show RUN` prints")
 		}
 		if strings.TrimSpace(answer.By) == "" {
 			answer.By = osUser()
 		}
-		return sh.withApp(cmd.Context(), options, func(a *app.App) error { return sh.answer(cmd.Context(), a, ids, *answer, output) })
+		return sh.withApp(cmd.Context(), options, func(a *app.App) error {
+			ids, err := runIDs(cmd.Context(), a, where, args)
+			if err != nil {
+				return err
+			}
+			return sh.answer(cmd.Context(), a, ids, *answer, output)
+		})
 	}
+	registerRepoOfRun(cmd, &where)
 	cmd.Flags().StringVar(&answer.By, "by", "", "record this `NAME` as who answered (default: your user name)")
 	output.register(cmd)
 	return cmd
@@ -65,10 +76,7 @@ type gated struct {
 // answer sends nothing unless every run can take the answer.
 func (sh *shell) answer(ctx context.Context, a *app.App, ids []string, answer verdict.Approval, output outputFlags) error {
 	var all []gated
-	for i, id := range ids {
-		if slices.Contains(ids[:i], id) {
-			continue
-		}
+	for _, id := range ids {
 		g, err := findGated(ctx, a, id, answer)
 		if err != nil {
 			return err
@@ -116,8 +124,9 @@ func findGated(ctx context.Context, a *app.App, id string, answer verdict.Approv
 	if err != nil {
 		return gated{}, err
 	}
-	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && answer.Plan != digest {
-		return gated{}, app.BadInput("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %s`", id, digest, answer.Plan, id)
+	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && (len(answer.Plan) < minDigest || !strings.HasPrefix(digest, answer.Plan)) {
+		return gated{}, app.BadInput("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
+			id, digest, answer.Plan, minDigest)
 	}
 	return gated{run, parked.Layer2.Plan}, a.CanFollow(ctx, run)
 }

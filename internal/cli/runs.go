@@ -97,15 +97,20 @@ func (sh *shell) completeRuns(filter app.RunFilter) cobra.CompletionFunc {
 }
 
 func (sh *shell) cancelCommand() *cobra.Command {
-	return &cobra.Command{
+	var where app.Where
+	cmd := &cobra.Command{
 		Use:               "cancel RUN...",
 		Short:             "Stop runs for good",
-		Long:              "Stop runs; a sweep stops the runs that it started too. Asking for one again\nstarts it anew, and keeps the model's replies so far.",
+		Long:              "Stop runs; a sweep stops the runs that it started too. Asking for one again\nstarts it anew, and keeps the model's replies so far." + runHelp,
 		Example:           "  skeptic cancel issue-owner-repo-123-1a2b3c4-0f9e8d7c6b",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: sh.completeRuns(app.RunFilter{Running: true}),
-		RunE: func(cmd *cobra.Command, ids []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				ids, err := runIDs(cmd.Context(), a, where, args)
+				if err != nil {
+					return err
+				}
 				for _, id := range ids {
 					run, err := a.Run(cmd.Context(), id)
 					if err != nil {
@@ -124,4 +129,6 @@ func (sh *shell) cancelCommand() *cobra.Command {
 			})
 		},
 	}
+	registerRepoOfRun(cmd, &where)
+	return cmd
 }

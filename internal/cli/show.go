@@ -18,26 +18,32 @@ import (
 func (sh *shell) showCommand() *cobra.Command {
 	var output outputFlags
 	var saveTo string
+	var where app.Where
 	cmd := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run's verdict, or say why it has none",
 		Long: `Print a run's verdict. For a run at the gate, print its provisional verdict and
-its plan, and exit 5. For a sweep, print its summary.`,
-		Example: `  skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b
+its plan, and exit 5. For a sweep, print its summary.` + runHelp,
+		Example: `  skeptic show 123
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --save repro`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: sh.completeRuns(app.RunFilter{}),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				if saveTo != "" {
-					return sh.save(cmd.Context(), a, args[0], saveTo)
+				id, err := runID(cmd.Context(), a, where, args[0])
+				if err != nil {
+					return err
 				}
-				return sh.show(cmd.Context(), a, args[0], output)
+				if saveTo != "" {
+					return sh.save(cmd.Context(), a, id, saveTo)
+				}
+				return sh.show(cmd.Context(), a, id, output)
 			})
 		},
 	}
 	cmd.Flags().StringVar(&saveTo, "save", "", "write the run's reproduction and logs into this `DIR`, and print their paths")
+	registerRepoOfRun(cmd, &where)
 	output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("save"))
 	cmd.MarkFlagsMutuallyExclusive("save", "json")
