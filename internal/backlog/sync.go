@@ -19,7 +19,7 @@ import (
 )
 
 // resyncAfter is how often all issues are read again. A listing of what changed
-// never shows one that was deleted or transferred.
+// never shows one that was deleted or transferred, and with no token no count does.
 const resyncAfter = 30 * 24 * time.Hour
 
 // mirror is the stored copy of a repository's issues, open and closed.
@@ -90,6 +90,8 @@ type listing struct {
 	// Pages counts the pages stored.
 	Pages int  `json:"pages"`
 	Done  bool `json:"done"`
+	// Total is GitHub's count of the issues at the last page, if it gave one.
+	Total *int `json:"total,omitempty"`
 	// Mirror is what the mirror will be, but for its pool.
 	Mirror mirror `json:"mirror"`
 }
@@ -126,7 +128,19 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	for page := range l.Pages {
 		parts = append(parts, s.pageKey(page))
 	}
-	if l.Mirror.Pool, err = s.merge(ctx, parts); err != nil {
+	versions, err := s.countVersions(ctx, parts)
+	if err != nil {
+		return "", err
+	}
+	if !l.Query.Since.IsZero() && l.Total != nil && len(versions) > *l.Total {
+		// An issue is gone, and only a whole listing shows which.
+		if err := s.Store.Delete(ctx, s.listingKey()); err != nil {
+			return "", err
+		}
+		s.Whole = true
+		return s.Run(ctx, now)
+	}
+	if l.Mirror.Pool, err = s.merge(ctx, parts, versions); err != nil {
 		return "", err
 	}
 	l.Mirror.Replaced = slices.DeleteFunc(append(old.Replaced, old.Pool), func(key string) bool { return key == "" || key == l.Mirror.Pool })
@@ -167,7 +181,7 @@ func (s Sync) readPage(ctx context.Context, l *listing) error {
 	if err := s.Store.Put(ctx, s.pageKey(l.Pages), lines.Bytes()); err != nil {
 		return err
 	}
-	l.Pages, l.Query.Cursor, l.Done = l.Pages+1, page.Next, page.Next == ""
+	l.Pages, l.Query.Cursor, l.Done, l.Total = l.Pages+1, page.Next, page.Next == "", page.Total
 	return s.Store.PutJSON(ctx, s.listingKey(), l)
 }
 
@@ -185,17 +199,22 @@ func (s Sync) withThread(ctx context.Context, issue verdict.Issue) (verdict.Issu
 	return issue, nil
 }
 
-// merge stores as one pool the last version of each issue in parts.
-func (s Sync) merge(ctx context.Context, parts []string) (key string, err error) {
+// countVersions returns how often each issue is in parts, by its number.
+func (s Sync) countVersions(ctx context.Context, parts []string) (map[int]int, error) {
 	versions := map[int]int{}
 	for _, part := range parts {
 		if err := pool.Each(ctx, s.Store, part, func(issue verdict.Issue, _ pool.Line) error {
 			versions[issue.Number]++
 			return nil
 		}); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
+	return versions, nil
+}
+
+// merge stores as one pool the last version of each issue in parts. It counts versions down.
+func (s Sync) merge(ctx context.Context, parts []string, versions map[int]int) (key string, err error) {
 	writer, err := pool.NewWriter(s.Drafts)
 	if err != nil {
 		return "", err

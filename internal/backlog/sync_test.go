@@ -43,12 +43,12 @@ func TestSyncReadsOnlyWhatItLacks(t *testing.T) {
 	require.LessOrEqual(t, whole, 5*n/100)
 
 	hub.Put(repo, verdict.Issue{Number: 5, Title: "New"})
-	hub.Delete(repo, 6)
 	issues, requests := run()
 	require.Equal(t, "New", issues[5].Title)
 	require.Len(t, issues, n)
 	require.Equal(t, 1, requests)
 
+	hub.Delete(repo, 6)
 	now = now.Add(resyncAfter + time.Hour)
 	hub.Fail("", 2, nil)
 	hub.Fail("", 1, githubtest.Status(http.StatusServiceUnavailable))
@@ -61,4 +61,28 @@ func TestSyncReadsOnlyWhatItLacks(t *testing.T) {
 	pools, err := s.Keys(t.Context(), "pools/")
 	require.NoError(t, err)
 	require.Len(t, pools, 1)
+}
+
+func TestSyncDropsAnIssueThatIsGone(t *testing.T) {
+	const repo = "acme/stats"
+	hub, s := githubtest.New(t), newStore(t)
+	hub.Put(repo, verdict.Issue{Number: 1, Title: "Spam"}, verdict.Issue{Number: 2, Title: "Misplaced"}, verdict.Issue{Number: 3, Title: "Real"})
+	sync := Sync{Store: s, GitHub: hub.Client(), Host: githubtest.Host, Repo: repo, Sweep: "sweep", Drafts: t.TempDir(), Paged: func() {}}
+	synced := func() (numbers []int) {
+		key, err := sync.Run(t.Context(), time.Now())
+		require.NoError(t, err)
+		require.NoError(t, pool.Each(t.Context(), s, key, func(issue verdict.Issue, _ pool.Line) error {
+			numbers = append(numbers, issue.Number)
+			return nil
+		}))
+		return numbers
+	}
+	require.ElementsMatch(t, []int{1, 2, 3}, synced())
+
+	hub.Delete(repo, 1)
+	hub.Put(repo, verdict.Issue{Number: 4, Title: "New"})
+	require.ElementsMatch(t, []int{2, 3, 4}, synced())
+
+	hub.Transfer(repo, 2, "acme/other", 9)
+	require.ElementsMatch(t, []int{3, 4}, synced())
 }

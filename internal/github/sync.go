@@ -32,6 +32,7 @@ fragment Thread on IssueCommentConnection {
 
 const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!, $after: String, $since: DateTime) {
   repository(owner: $owner, name: $name) {
+    all: issues { totalCount }
     issues(first: $first, after: $after, filterBy: {since: $since}, orderBy: {field: UPDATED_AT, direction: ASC}) {
       pageInfo { hasNextPage endCursor }
       nodes {
@@ -57,6 +58,8 @@ type Page struct {
 	Issues []Synced
 	// Next is the cursor of the following page, or empty after the last. It holds no secret.
 	Next string
+	// Total counts all the repository's issues, whatever the query. It is nil with no token.
+	Total *int
 }
 
 // Synced is an issue with the time of its last change.
@@ -121,6 +124,7 @@ func (c *Client) restPage(ctx context.Context, subject, address string) (Page, e
 type issueConnection struct {
 	PageInfo pageInfo
 	Nodes    []json.RawMessage
+	total    *int
 }
 
 func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables) (Page, error) {
@@ -142,7 +146,7 @@ func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables
 			return Page{}, err
 		}
 	}
-	page := Page{Issues: synced(records)}
+	page := Page{Issues: synced(records), Total: listed.total}
 	if listed.PageInfo.HasNextPage {
 		page.Next = graphQLCursor + listed.PageInfo.EndCursor
 	}
@@ -151,7 +155,10 @@ func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables
 
 func (c *Client) listIssues(ctx context.Context, subject string, vars variables) (*issueConnection, error) {
 	var data struct {
-		Repository struct{ Issues *issueConnection }
+		Repository struct {
+			All    struct{ TotalCount *int }
+			Issues *issueConnection
+		}
 	}
 	partial, err := c.query(ctx, subject, issuesQuery, vars, &data)
 	listed := data.Repository.Issues
@@ -166,6 +173,7 @@ func (c *Client) listIssues(ctx context.Context, subject string, vars variables)
 	case partial != nil && len(listed.Nodes) > 0 && !slices.ContainsFunc(listed.Nodes, func(n json.RawMessage) bool { return !isNull(n) }):
 		return nil, partial
 	}
+	listed.total = data.Repository.All.TotalCount
 	return listed, nil
 }
 

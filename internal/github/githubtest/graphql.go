@@ -48,6 +48,10 @@ type connection[T any] struct {
 	Nodes []T `json:"nodes"`
 }
 
+type count struct {
+	Total int `json:"totalCount"`
+}
+
 type issueNode struct {
 	Number      int               `json:"number"`
 	Title       string            `json:"title"`
@@ -95,6 +99,7 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, body []byte) {
 		a.Errors = []queryError{{"EXCESSIVE_PAGINATION", "first must be from 1 to 100"}}
 	case name == "Issues":
 		a.fields()["issues"] = issuePage(repo, vars)
+		a.fields()["all"] = count{len(slices.DeleteFunc(repo.changed(time.Time{}), func(e *entry) bool { return e.pull }))}
 	case name == "Minimized":
 		a.addThread("issue", repo.issues[vars.Number], vars.After)
 	case name == "Threads":
