@@ -22,6 +22,9 @@ func (c *Client) askChat(ctx context.Context, req Request, d dialect) (Reply, er
 		_, err := service.New(ctx, params, opts...)
 		return err
 	})
+	if err == nil {
+		err = c.checkOllama(ctx, req, body)
+	}
 	if err != nil {
 		return Reply{}, err
 	}
