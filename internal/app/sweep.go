@@ -139,7 +139,7 @@ func (a *App) prepareSweep(ctx context.Context, req SweepRequest) (s activities.
 	}
 	var given string
 	if req.Issues.From != nil {
-		given, err = a.readBacklog(ctx, *req.Issues.From)
+		given, err = a.readBacklog(ctx, req.Issues)
 	} else {
 		err = a.checkGitHub(ctx, req.Issues.Where)
 	}

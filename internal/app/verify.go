@@ -82,7 +82,7 @@ func (a *App) runCase(ctx context.Context, c activities.Case, issue verdict.Issu
 func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case, issue verdict.Issue, err error) {
 	var others string
 	if req.From != nil {
-		issue, others, err = a.pick(ctx, *req.From, req.Number)
+		issue, others, err = a.pick(ctx, req)
 	} else {
 		issue, others, err = a.fetchNamed(ctx, req)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/workflowservice/v1"
 
+	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/intake"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -95,8 +96,8 @@ func readIssues(t testing.TB, path string) (issues []verdict.Issue) {
 	file, err := os.Open(path)
 	require.NoError(t, err)
 	defer func() { _ = file.Close() }()
-	require.NoError(t, intake.EachIssue(path, file, func(issue verdict.Issue) error {
-		issues = append(issues, issue)
+	require.NoError(t, intake.EachIssue(path, file, func(issue github.Saved) error {
+		issues = append(issues, issue.Issue)
 		return nil
 	}))
 	return issues

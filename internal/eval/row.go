@@ -117,7 +117,7 @@ func decodeIssue(raw []byte, pooled bool) (verdict.Issue, error) {
 	if err == nil && pooled && issue.Number == 0 {
 		err = errors.New(`there is no "number"; give one to each issue that is searched for duplicates`)
 	}
-	return issue, err
+	return issue.Issue, err
 }
 
 func (l label) toTruth(in Input) (Truth, error) {

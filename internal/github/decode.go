@@ -29,25 +29,6 @@ var (
 	stateReasons  = []string{"completed", "not_planned", "duplicate", "reopened"}
 )
 
-// Decode reads one issue as gh, REST or GraphQL spell it. Only a title is
-// required, null stands for anything absent, and unknown fields are ignored.
-// Set listed for an issue that may come from `gh issue list`, which stops at
-// 100 comments without saying so.
-//
-// The error is a [*FieldError], a [*json.SyntaxError], [ErrNoTitle],
-// [ErrPullRequest] or [ErrTooLarge].
-func Decode(data []byte, listed bool) (verdict.Issue, error) {
-	found, err := decode(data)
-	if err != nil {
-		return verdict.Issue{}, err
-	}
-	if found.Size() > verdict.MaxIssueBytes {
-		return verdict.Issue{}, fmt.Errorf("the issue is %w", ErrTooLarge)
-	}
-	found.Partial = found.Partial || listed && !found.counted && len(found.Comments) == pageSize
-	return found.Issue, nil
-}
-
 // record is an issue with what the client needs to read the rest of it.
 type record struct {
 	Synced
@@ -66,6 +47,11 @@ func decode(data []byte) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
+	return decodeObject(o, nil)
+}
+
+// decodeObject reads an issue, and the comments that came beside it.
+func decodeObject(o object, beside []value) (record, error) {
 	var r record
 	if o.get("title").absent() {
 		return record{}, ErrNoTitle
@@ -86,6 +72,9 @@ func decode(data []byte) (record, error) {
 	r.UpdatedAt = o.get("updatedat").date()
 	if m := repositoryURL.FindStringSubmatch(o.get("repositoryurl").hint()); m != nil {
 		r.repo = m[1]
+	}
+	for _, comment := range beside {
+		r.readComment(comment)
 	}
 	r.readThread(o.get("comments"))
 	r.Partial = r.Partial || o.get("commentscount").count() > len(r.Comments) || o.get("partial").isTrue()

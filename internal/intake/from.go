@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/textfile"
-	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 const (
@@ -45,7 +45,7 @@ var (
 // An error from each is returned as it is. Any other calls the file name and
 // says where and why it is broken; the issues before that place have been
 // passed to each.
-func EachIssue(name string, r io.Reader, each func(verdict.Issue) error) error {
+func EachIssue(name string, r io.Reader, each func(github.Saved) error) error {
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() > MaxFromBytes {
 			return fmt.Errorf("%s: %w", name, errFromTooLarge)
@@ -74,13 +74,15 @@ func EachIssue(name string, r io.Reader, each func(verdict.Issue) error) error {
 		saved := savedJSON{name: name, in: jsonScanner{r: text, line: line}, each: each}
 		return saved.read()
 	case extension == ".csv" || extension == ".tsv":
-		return fmt.Errorf("%s is a table, which is not read; save the issues with `gh issue list --json number,title,body`", name)
+		return fmt.Errorf("%s: %w", name, errTable)
+	case extension == ".yaml" || extension == ".yml":
+		return fmt.Errorf("%s: %w", name, errYAML)
 	}
 	issue, err := readSavedText(text)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", name, line, err)
 	}
-	return each(issue)
+	return each(github.Saved{Issue: issue})
 }
 
 // skipLeadingSpace returns the line on which the content starts.

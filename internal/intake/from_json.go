@@ -28,7 +28,7 @@ var (
 type savedJSON struct {
 	name string
 	in   jsonScanner
-	each func(verdict.Issue) error
+	each func(github.Saved) error
 	// items counts the issues and pull requests that were read.
 	items int
 }

@@ -10,13 +10,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 func savedIssues(name, content string) ([]verdict.Issue, error) {
 	var issues []verdict.Issue
-	err := EachIssue(name, strings.NewReader(content), func(issue verdict.Issue) error {
-		issues = append(issues, issue)
+	err := EachIssue(name, strings.NewReader(content), func(issue github.Saved) error {
+		issues = append(issues, issue.Issue)
 		return nil
 	})
 	return issues, err
@@ -113,11 +114,11 @@ func TestEachIssueLimits(t *testing.T) {
 func TestEachIssueStreamsAndPassesErrorsOn(t *testing.T) {
 	failed, stop, seen := errors.New("disk failed"), errors.New("stop"), 0
 	lines := strings.Repeat("{\"title\":\"t\"}\n", 1000)
-	err := EachIssue("f", io.MultiReader(strings.NewReader(lines), iotest.ErrReader(failed)), func(verdict.Issue) error {
+	err := EachIssue("f", io.MultiReader(strings.NewReader(lines), iotest.ErrReader(failed)), func(github.Saved) error {
 		seen++
 		return nil
 	})
 	require.ErrorIs(t, err, failed)
 	require.Equal(t, 1000, seen)
-	require.Same(t, stop, EachIssue("f", strings.NewReader(`{"items":[{"title":"t"}]}`), func(verdict.Issue) error { return stop }))
+	require.Same(t, stop, EachIssue("f", strings.NewReader(`{"items":[{"title":"t"}]}`), func(github.Saved) error { return stop }))
 }

@@ -66,8 +66,14 @@ func refuseNonReport(text string) error {
 		return errors.New("this is gh's table of issues, which lacks their text; save them with `gh issue list --json number,title,body`")
 	case ghComment.MatchString(text):
 		return errors.New("these are an issue's comments without the issue; " + saveRemedy)
-	case savedATXHeading.MatchString(first), savedFrontMatter.MatchString(text), ghViewFields.MatchString(text), fenced:
+	case ghViewFields.MatchString(text):
 		return nil
+	case isYAML(text):
+		return errYAML
+	case savedATXHeading.MatchString(first), savedFrontMatter.MatchString(text), fenced:
+		return nil
+	case isTable(text):
+		return errTable
 	case (strings.HasSuffix(end, "}") || strings.HasSuffix(end, "]")) && jsonTitleKey.MatchString(text):
 		return errors.New("this looks like JSON with a damaged start or text before it; keep only the JSON, or begin a report with a '# Title' line")
 	}
@@ -95,7 +101,7 @@ func (f savedFields) issue(body string) (verdict.Issue, error) {
 	}
 	issue, err := github.Decode(data, false)
 	issue.Body = trimSavedBody(body)
-	return issue, err
+	return issue.Issue, err
 }
 
 // trimSavedBody keeps the first line's indentation, which can make it code.

@@ -43,6 +43,14 @@ func NewWriter(dir string) (*Writer, error) {
 // Add appends an issue. Of two with one number, the later counts.
 func (w *Writer) Add(issue verdict.Issue) error { return json.NewEncoder(w.out).Encode(issue) }
 
+// Reset drops the issues that were added.
+func (w *Writer) Reset() error {
+	w.sum.Reset()
+	w.out.Reset(io.MultiWriter(w.file, w.sum))
+	_, err := w.file.Seek(0, io.SeekStart)
+	return errors.Join(err, w.file.Truncate(0))
+}
+
 // Save stores the pool under the hash of its content, and returns that key.
 func (w *Writer) Save(ctx context.Context, s *store.Store) (string, error) {
 	if err := w.out.Flush(); err != nil {
