@@ -23,12 +23,6 @@ var systemPaths = []string{
 	"/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/ca-trust", "/etc/pki/java",
 }
 
-// blanks replace the registry settings that toolchains keep in their own folders.
-var blanks = map[string]string{
-	"etc/npmrc": "", "local/etc/npmrc": "", "pip.conf": "", ".condarc": "",
-	"settings.xml": "<settings/>", "conf/settings.xml": "<settings/>",
-}
-
 type bubblewrap struct {
 	program string
 	hide    []string
@@ -75,15 +69,19 @@ func (l *layout) close() {
 	}
 }
 
-func (b bubblewrap) run(ctx context.Context, c Command, user settings) (Result, error) {
+func (b bubblewrap) launch(ctx context.Context, c Command, user settings) (Result, error) {
 	tools := findToolchains(c.Args[0])
+	return confine(ctx, c, user, tools.settings(), func(c Command, shown view) (Result, error) { return b.run(ctx, c, tools, shown) })
+}
+
+func (b bubblewrap) run(ctx context.Context, c Command, tools toolchains, shown view) (Result, error) {
 	at := places{work: workPath, cache: cachePath, home: homePath, tmp: "/tmp", path: tools.path}
 	status, statusWriter, err := os.Pipe()
 	if err != nil {
 		return Result{}, err
 	}
 	defer func() { _ = status.Close() }()
-	l := b.layout(c, tools, user)
+	l := b.layout(c, tools, shown)
 	defer l.close()
 	l.add("--json-status-fd", l.pass(statusWriter), "--chdir", path.Join(workPath, c.Dir), "--")
 	if l.err != nil {
@@ -92,7 +90,7 @@ func (b bubblewrap) run(ctx context.Context, c Command, user settings) (Result, 
 	cmd := exec.Command(b.program, append(l.args, at.expand(c.Args)...)...)
 	// bwrap itself gets the clean environment: its own can be read from inside,
 	// and its arguments by any user of the host.
-	cmd.Env, cmd.ExtraFiles = at.environment(c, slices.Concat(tools.env, user.env)...), l.files
+	cmd.Env, cmd.ExtraFiles = at.environment(c, tools.env...), l.files
 	result, err := supervise(ctx, job{cmd: cmd, command: c, watched: true, tmpfs: []string{"/tmp", "/dev/shm"}})
 	if err != nil || result.End != Exited {
 		return result, err
@@ -107,7 +105,7 @@ func (b bubblewrap) run(ctx context.Context, c Command, user settings) (Result, 
 	return result, nil
 }
 
-func (b bubblewrap) layout(c Command, tools toolchains, user settings) *layout {
+func (b bubblewrap) layout(c Command, tools toolchains, shown view) *layout {
 	l := &layout{}
 	// A little over the cap, so that filling a tmpfs is seen as passing it.
 	size := strconv.Itoa((c.Limits.MemoryMiB + 1) << 20)
@@ -120,20 +118,22 @@ func (b bubblewrap) layout(c Command, tools toolchains, user settings) *layout {
 			l.show(match)
 		}
 	}
-	for _, dir := range slices.Concat(tools.dirs, user.paths) {
+	for _, dir := range slices.Concat(tools.dirs, shown.paths) {
 		l.show(dir)
 	}
-	b.conceal(l, c.Network)
-	for _, file := range slices.Concat(tools.files, user.files) {
+	for _, m := range shown.mounts {
+		l.add("--ro-bind", m.host, m.target)
+	}
+	for _, file := range shown.blanked {
+		l.write(file, blank(file))
+	}
+	b.conceal(l)
+	for _, file := range tools.files {
 		l.add("--ro-bind", file.host, path.Join(homePath, file.inHome))
 	}
 	l.write("/etc/passwd", fmt.Sprintf("skeptic:x:%d:%d::%s:/bin/sh\n", os.Getuid(), os.Getgid(), homePath))
 	l.write("/etc/group", fmt.Sprintf("skeptic:x:%d:\n", os.Getgid()))
-	if c.Network {
-		l.add("--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf", "--ro-bind-try", "/etc/hosts", "/etc/hosts")
-	} else {
-		l.write("/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n")
-	}
+	l.write("/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n")
 	l.add(bind(!c.ReadOnly), c.Work, workPath)
 	if c.Cache != "" {
 		l.add(bind(c.FillCache), c.Cache, cachePath)
@@ -143,14 +143,7 @@ func (b bubblewrap) layout(c Command, tools toolchains, user settings) *layout {
 }
 
 // conceal covers what is private inside the folders that are mounted.
-func (b bubblewrap) conceal(l *layout, fetching bool) {
-	for _, dir := range l.mounted {
-		for name, blank := range blanks {
-			if info, err := os.Lstat(filepath.Join(dir, name)); !fetching && err == nil && info.Mode().IsRegular() {
-				l.write(filepath.Join(dir, name), blank)
-			}
-		}
-	}
+func (b bubblewrap) conceal(l *layout) {
 	for _, hidden := range append([]string{userHome()}, b.hide...) {
 		hidden, err := filepath.EvalSymlinks(hidden)
 		if err != nil {
@@ -163,6 +156,13 @@ func (b bubblewrap) conceal(l *layout, fetching bool) {
 			}
 		}
 	}
+}
+
+func blank(file string) string {
+	if filepath.Ext(file) == ".xml" {
+		return "<settings/>"
+	}
+	return ""
 }
 
 func bind(writable bool) string {

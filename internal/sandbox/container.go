@@ -21,7 +21,11 @@ var (
 	notInImage  = regexp.MustCompile(`executable file .*not found|exec.*(?i:no such file)`)
 )
 
-func (k container) run(ctx context.Context, c Command, user settings) (Result, error) {
+func (k container) launch(ctx context.Context, c Command, user settings) (Result, error) {
+	return confine(ctx, c, user, nil, func(c Command, shown view) (Result, error) { return k.run(ctx, c, shown) })
+}
+
+func (k container) run(ctx context.Context, c Command, shown view) (Result, error) {
 	name := "skeptic-" + strings.ToLower(rand.Text())
 	at := places{work: workPath, cache: cachePath, home: "/tmp", tmp: "/tmp", path: k.searchPath(ctx)}
 	// The guard starts first and ends last, so the container can be inspected.
@@ -30,8 +34,7 @@ func (k container) run(ctx context.Context, c Command, user settings) (Result, e
 		return Result{}, err
 	}
 	defer finish()
-	cmd := exec.Command(k.engine, append([]string{"run", "--name", name}, k.arguments(c, at, user)...)...)
-	cmd.Env = append(os.Environ(), user.env...)
+	cmd := exec.Command(k.engine, append([]string{"run", "--name", name}, k.arguments(c, at, shown)...)...)
 	result, err := supervise(ctx, job{cmd: cmd, command: c})
 	if err != nil || result.End != Exited || result.ExitCode == 0 {
 		return result, err
@@ -67,10 +70,10 @@ func (k container) searchPath(ctx context.Context) string {
 	return "/usr/local/bin:/usr/bin:/bin"
 }
 
-func (k container) arguments(c Command, at places, user settings) []string {
+func (k container) arguments(c Command, at places, shown view) []string {
 	memory := fmt.Sprintf("%dm", c.Limits.MemoryMiB)
 	args := []string{
-		"-i", "--pull=never", "--log-driver=none", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges",
+		"-i", "--pull=never", "--network=none", "--log-driver=none", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges",
 		"--memory=" + memory, "--memory-swap=" + memory, fmt.Sprintf("--pids-limit=%d", c.Limits.Processes),
 		"--ulimit=nofile=4096:4096", "--ulimit=nproc=16384:16384",
 		"--tmpfs=/tmp:rw,exec,mode=1777", "--workdir=" + path.Join(workPath, c.Dir), volume(c.Work, workPath, !c.ReadOnly),
@@ -82,22 +85,15 @@ func (k container) arguments(c Command, at places, user settings) []string {
 	if c.Cache != "" {
 		args = append(args, volume(c.Cache, cachePath, c.FillCache))
 	}
-	if !c.Network {
-		args = append(args, "--network=none")
-		// Both engines would otherwise pass on the user's proxy, with its password.
-		for _, name := range []string{"http_proxy", "https_proxy", "ftp_proxy", "all_proxy"} {
-			args = append(args, "--env="+name+"=", "--env="+strings.ToUpper(name)+"=")
-		}
+	// Both engines would otherwise pass on the user's proxy, with its password.
+	for _, name := range []string{"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy"} {
+		args = append(args, "--env="+name+"=", "--env="+strings.ToUpper(name)+"=")
 	}
-	for _, file := range user.files {
-		args = append(args, volume(file.host, path.Join(at.home, file.inHome), false))
+	for _, m := range shown.mounts {
+		args = append(args, volume(m.host, m.target, false))
 	}
-	for _, host := range user.paths {
+	for _, host := range shown.paths {
 		args = append(args, volume(host, host, false))
-	}
-	for _, pair := range user.env { // by name, so that no credential shows in a list of processes
-		name, _, _ := strings.Cut(pair, "=")
-		args = append(args, "--env="+name)
 	}
 	for _, pair := range at.environment(c) {
 		args = append(args, "--env="+pair)

@@ -20,13 +20,16 @@ func runOnHost(ctx context.Context, c Command, user settings) (Result, error) {
 	defer home.Remove()
 	tools := findToolchains(c.Args[0])
 	for _, file := range slices.Concat(tools.files, user.files) {
+		if file.inHome == "" {
+			continue
+		}
 		link := filepath.Join(home.Path, file.inHome)
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(file.host, link)); err != nil {
 			return Result{}, err
 		}
 	}
 	at := places{work: c.Work, cache: c.Cache, home: home.Path, tmp: home.Path, path: tools.path}
-	cmd := &exec.Cmd{Args: at.expand(c.Args), Dir: filepath.Join(c.Work, c.Dir), Env: at.environment(c, slices.Concat(tools.env, user.env)...)}
+	cmd := &exec.Cmd{Args: at.expand(c.Args), Dir: filepath.Join(c.Work, c.Dir), Env: at.environment(c, slices.Concat(tools.env, user.env, user.referenced)...)}
 	if cmd.Path = hostProgram(cmd); !exists(cmd.Path) {
 		return Result{End: NoProgram, Output: cmd.Args[0] + ": not found"}, nil
 	}

@@ -56,12 +56,12 @@ type Command struct {
 	// ReadOnly leaves the command only a private /tmp to write to.
 	ReadOnly bool
 	// Cache is an optional host folder that outlives Work. It is read-only unless
-	// FillCache is set, which is only for commands that run no untrusted code.
+	// FillCache is set, which is only for commands that see no untrusted file.
 	Cache     string
 	FillCache bool
-	// Network shares the host's network, loopback included, and shows the user's
-	// proxy and CA settings, and the registry settings of Registry: "go",
-	// "python", "node", "rust", "maven", or empty for none.
+	// Network lets the command fetch, with the user's settings for Registry: "go",
+	// "python", "node", "rust", "maven", or empty for none. In a sandbox it sees no
+	// credential and no port of this machine, so it may run any code.
 	Network  bool
 	Registry string
 	// Env holds NAME=VALUE pairs. In a value, $PATH is the default search path.
@@ -139,12 +139,12 @@ func detect(ctx context.Context, program string, opts Options) (*Sandbox, error)
 	if err != nil {
 		return nil, errors.New("not installed")
 	}
-	box := &Sandbox{name: "bubblewrap", cache: cachePath, launch: bubblewrap{path, opts.Hide}.run}
+	box := &Sandbox{name: "bubblewrap", cache: cachePath, launch: bubblewrap{path, opts.Hide}.launch}
 	if program != "bwrap" {
 		if opts.Image == "" {
 			return nil, errors.New("scratch.image is not set")
 		}
-		box.name, box.launch = program+" "+opts.Image, container{path, opts.Image}.run
+		box.name, box.launch = program+" "+opts.Image, container{path, opts.Image}.launch
 	}
 	if err := box.probe(ctx); err != nil {
 		return nil, err
@@ -192,7 +192,7 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	result.Output = user.redact(result.Output)
-	return result, user.scrub(c.Work)
+	return result, nil
 }
 
 // places are the paths that a command sees.

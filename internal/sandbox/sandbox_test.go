@@ -43,7 +43,7 @@ func need(t *testing.T, program string) {
 }
 
 // open returns the sandbox of that kind. The container is opt-in: its image
-// needs sh, bash, cat, chmod, flock, mkdir, sleep, tail and yes.
+// needs sh, bash, curl, flock and coreutils.
 func open(t *testing.T, kind string) *sandbox.Sandbox {
 	switch kind {
 	case "host":
@@ -87,6 +87,8 @@ func TestEnds(t *testing.T) {
 		require.Contains(t, result.Output, "[]yes")
 
 		c.Args = []string{"no-such-program"}
+		require.Equal(t, sandbox.NoProgram, run(t, box, c).End)
+		c.Network = true
 		require.Equal(t, sandbox.NoProgram, run(t, box, c).End)
 		require.Equal(t, sandbox.Exited, run(t, box, shell(t, "exit 127")).End)
 
@@ -155,10 +157,8 @@ func TestLoopbackIsOutOfReach(t *testing.T) {
 		c := shell(t, fmt.Sprintf("exec 3<>/dev/tcp/127.0.0.1/%d", listener.Addr().(*net.TCPAddr).Port))
 		c.Args[0] = "bash"
 		require.Contains(t, run(t, box, c).Output, "refused")
-		if box.Name() == "bubblewrap" {
-			c.Network = true
-			require.Equal(t, sandbox.Result{End: sandbox.Exited}, run(t, box, c))
-		}
+		c.Network = true
+		require.Contains(t, run(t, box, c).Output, "refused")
 	}, "bubblewrap", "container")
 }
 
@@ -190,19 +190,15 @@ func TestRegistrySettingsOnlyWhileFetching(t *testing.T) {
 		home := t.TempDir()
 		t.Setenv("HOME", home)
 		t.Setenv("MY_TOKEN", "token-from-the-environment")
-		write(t, filepath.Join(home, ".npmrc"), "registry=https://me:pass1@registry.test/\n//registry.test/:_authToken=${MY_TOKEN}\n")
-		c := shell(t, `{ cat ~/.npmrc; echo "token $MY_TOKEN"; } | tee lock`)
+		write(t, filepath.Join(home, ".npmrc"), "registry = https://me:pass1@registry.test/\n//registry.test/:_authToken=${MY_TOKEN}\n")
+		c := shell(t, `cat ~/.npmrc; echo "token $MY_TOKEN"`)
 		c.Registry = "node"
 		require.NotContains(t, run(t, box, c).Output, "registry.test")
 
 		c.Network = true
 		output := run(t, box, c).Output
-		left, err := os.ReadFile(filepath.Join(c.Work, "lock"))
-		require.NoError(t, err)
-		for _, text := range []string{output, string(left)} {
-			require.Contains(t, text, "registry=https://registry.test/")
-			require.Contains(t, text, "token [redacted]")
-		}
+		require.Contains(t, output, "registry = https://registry.test/")
+		require.NotContains(t, output, "token-from")
 	}, "bubblewrap", "host")
 }
 

@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,6 +73,41 @@ func findToolchains(program string) toolchains {
 	slices.Sort(t.dirs) // a folder before what it holds
 	t.dirs = append(t.dirs, single...)
 	return t
+}
+
+// ownSettings are the registry settings that toolchains keep in their own folders,
+// each with its tool.
+var ownSettings = map[string]string{
+	"etc/npmrc": "node", "pip.conf": "python", ".condarc": "conda", "settings.xml": "maven", "conf/settings.xml": "maven",
+}
+
+// settings finds those files among what a command sees.
+func (t toolchains) settings() map[string]string {
+	found := map[string]string{}
+	dirs := append([]string{"/usr", "/usr/local", "/etc/maven"}, t.dirs...)
+	for _, dir := range dirs {
+		mounted := dirs[slices.IndexFunc(dirs, func(outer string) bool { return within(dir, outer) })]
+		// A manager keeps a folder for each version.
+		versions := map[string]string{"versions": "*", "installs": "*/*"}[filepath.Base(dir)]
+		for name, tool := range ownSettings {
+			matches, _ := fs.Glob(os.DirFS(dir), path.Join(versions, name))
+			for _, match := range matches {
+				if file := filepath.Join(dir, match); direct(mounted, file) {
+					found[file] = tool
+				}
+			}
+		}
+	}
+	return found
+}
+
+// direct reports whether file can be read and has no link between dir and it,
+// so that a mount can cover it.
+func direct(dir, file string) bool {
+	resolvedDir, _ := filepath.EvalSymlinks(dir)
+	resolved, _ := filepath.EvalSymlinks(file)
+	_, err := os.ReadFile(file)
+	return err == nil && resolved == resolvedDir+strings.TrimPrefix(file, dir)
 }
 
 func (t *toolchains) addManagers() {
