@@ -78,6 +78,7 @@ func (a *App) Work(ctx context.Context, queue string, options WorkerOptions) (st
 		stopping.Wait()
 	}
 	a.sweep()
+	a.boundCache(running)
 	for name, w := range a.workers(running, cluster, queue, options) {
 		if err := w.Start(); err != nil {
 			stop()

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/diskcache"
 	"github.com/skeptic/skeptic/internal/github"
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/memo"
@@ -59,6 +60,10 @@ func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, e
 // View returns the repository of source as seen from its commit.
 func (c *Cache) View(ctx context.Context, source verdict.Source) (*gitrepo.View, error) {
 	if source.Dir != "" {
+		// A snapshot of a work tree. Git gives its path with the links followed.
+		if filepath.Base(filepath.Dir(source.Dir)) == filepath.Base(c.Derived()) {
+			diskcache.Use(source.Dir)
+		}
 		view, err := c.view(ctx, source.Dir, source.Commit)
 		if !errors.Is(err, ErrUnreachable) || !c.Remote || source.Host == "" {
 			return view, err

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/diskcache"
 )
 
 // Derive returns the view from a new commit that holds the last of trees. Each
@@ -23,7 +25,7 @@ func (r *Repo) Derive(ctx context.Context, folder, parent string, trees ...*Tree
 
 // derive opens the repository at dir. If there is none, fill makes its head in a draft.
 func (r *Repo) derive(ctx context.Context, folder, dir string, fill func(*draft) (string, error)) (*View, error) {
-	if _, err := os.Stat(dir); err == nil {
+	if diskcache.Use(dir) {
 		return openHead(ctx, dir)
 	}
 	d, err := r.newDraft(ctx, folder)
@@ -136,6 +138,7 @@ func (d *draft) publish(ctx context.Context, dir, head string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
+	diskcache.Use(dir)
 	// Another process may have made the same repository meanwhile.
 	if err := os.Rename(d.dir, dir); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
