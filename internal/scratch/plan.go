@@ -87,8 +87,13 @@ func shows(plan verdict.Plan, script verdict.Script) bool {
 	return slices.ContainsFunc(plan.Scripts, func(shown verdict.Script) bool { return sameScript(shown, script) })
 }
 
+// sameScript leaves out the warm stage, which only saves time.
 func sameScript(a, b verdict.Script) bool {
-	return verdict.Plan{Scripts: []verdict.Script{a}}.Digest() == verdict.Plan{Scripts: []verdict.Script{b}}.Digest()
+	digest := func(s verdict.Script) string {
+		s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), isWarm)
+		return verdict.Plan{Scripts: []verdict.Script{s}}.Digest()
+	}
+	return digest(a) == digest(b)
 }
 
 func include(plan *verdict.Plan, s setup) {

@@ -67,9 +67,8 @@ func (s *setup) override(r config.Recipe, t target) {
 	}
 	s.dir = s.Tree
 	if len(r.Fetch) > 0 {
-		// The shared cache is filled only while no untrusted code can have run.
 		s.replace(verdict.StageFetch, r.Fetch)
-		s.drop(verdict.StageWarm)
+		s.drop(verdict.StageWarm) // it may bring another compiler
 		s.notes = []string{"The config's fetch commands run with network; skeptic cannot turn off install scripts in them."}
 	}
 	s.replace(verdict.StageGenerate, r.Generate)

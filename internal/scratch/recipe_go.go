@@ -75,14 +75,10 @@ func goScript(_ context.Context, src source, t target) (setup, error) {
 		s.add(verdict.StageFetch, "go", "mod", "download").Optional = true
 		s.add(verdict.StageFetch, "go", "list", "-e", "-deps", "-test", "-f", `{{with .Error}}{{.}}{{end}}`, "./...").Optional = true
 	}
-	race := ""
 	if t.race {
-		race, flags = " -race", append(flags, "-race")
+		flags = append(flags, "-race")
 	}
-	// The go command only reads the tree here, and compiles none of it.
-	warm := s.add(verdict.StageWarm, "sh", "-c",
-		"go list"+race+" -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... | (cd / && xargs go build"+race+" testing testing/internal/testdeps)")
-	warm.Env, warm.Optional = []string{"GOCACHE=" + sandbox.Cache, "GOPROXY=off"}, true
+	s.addWarm(t.race)
 	if t.test == "" {
 		s.add(verdict.StageBuild, slices.Concat([]string{"go", "build"}, flags, []string{"-o", "/dev/null", "./..."})...).Env = goOffline
 		return s, nil

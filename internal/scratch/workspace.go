@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -77,40 +76,6 @@ func (w *workspace) close() {
 	w.folder.Remove()
 }
 
-// warm lets the toolchain compile its own library into the shared cache, then
-// fills this export's cache with links to it. From then on the shared cache is
-// read-only, so what untrusted code compiles or forges dies with the export.
-func (w *workspace) warm(ctx context.Context) error {
-	if w.Cache == "" || !slices.ContainsFunc(w.setup.Commands, func(c verdict.Command) bool { return c.Stage == verdict.StageWarm }) {
-		return nil
-	}
-	// A config's image and variables choose the compiler, so each choice has its own cache.
-	key := sha256.Sum256(fmt.Append(nil, w.Sandbox.Name(), w.Config.Recipes[w.setup.recipe].Env))
-	shared, err := filepath.Abs(filepath.Join(w.Cache, fmt.Sprintf("go-%x", key[:8])))
-	if err = errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
-		return err
-	}
-	w.shared = shared
-	if _, err := w.stages(ctx, verdict.StageWarm); err != nil {
-		return err
-	}
-	seen := w.Sandbox.CachePath(shared)
-	return fs.WalkDir(os.DirFS(shared), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return w.root.MkdirAll(path.Join(goCacheDir, name), 0o755)
-		case path.Dir(name) == ".": // the cache's own bookkeeping, which go rewrites
-			return nil
-		}
-		if err := w.root.Symlink(path.Join(seen, name), path.Join(goCacheDir, name)); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		return nil // the fetch has cached the same entry
-	})
-}
-
 // add writes a new file into the tree.
 func (w *workspace) add(file verdict.PlanFile) error {
 	name := path.Join(w.setup.Tree, file.Path)
@@ -149,11 +114,11 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 	return last, nil
 }
 
-// run runs c and logs it. Of extra it takes Stdin and ReadOnly.
+// run runs c and logs it. Of extra it takes Stdin, ReadOnly and FillCache.
 func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
 	command := sandbox.Command{
 		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
-		Network: c.Network, Cache: w.shared, FillCache: c.Stage == verdict.StageWarm, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+		Network: c.Network, Cache: w.shared, FillCache: extra.FillCache, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
 	}
 	if w.setup.like != nil {
 		command.Registry = w.setup.like.name
