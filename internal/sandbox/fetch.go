@@ -50,8 +50,8 @@ type mount struct{ host, target string }
 // For a fetch, it serves the proxy there meanwhile. installed holds the toolchains'
 // own settings files, each with its tool.
 func confine(ctx context.Context, c Command, user settings, installed map[string]string, run func(Command, view) (Result, error)) (Result, error) {
+	c.Env = shownVariables(&registry.Settings{}, c.Env)
 	if !c.Network {
-		c.Env = shownVariables(&registry.Settings{}, c.Env)
 		return run(c, view{blanked: slices.Sorted(maps.Keys(installed))})
 	}
 	if runtime.GOOS != "linux" {
@@ -120,7 +120,12 @@ func (f *fetch) readSettings(user settings, installed map[string]string) (err er
 		}
 	}
 	f.home[mavenSettings] = registry.MavenThrough(f.home[mavenSettings], proxyHost, proxyPort)
-	f.command.Env = shownVariables(&s, slices.Concat(user.env, f.command.Env))
+	f.command.Env = append(shownVariables(&s, user.env), f.command.Env...)
+	for _, name := range slices.Sorted(maps.Keys(f.command.Settings)) {
+		if registry.Known(name) {
+			s.Variable(name + "=" + f.command.Settings[name])
+		}
+	}
 	f.view.paths = slices.DeleteFunc(slices.Clone(user.paths), holdsKey)
 	f.access, err = s.Access()
 	return err

@@ -64,6 +64,9 @@ type Command struct {
 	// credential and no port of this machine, so it may run any code.
 	Network  bool
 	Registry string
+	// Settings are variables from the user's config. Unlike Env, which a stored plan
+	// can supply, they may name a registry or a proxy. They are not set for the command.
+	Settings map[string]string
 	// Env holds NAME=VALUE pairs. In a value, $PATH is the default search path.
 	Env    []string
 	Stdin  string

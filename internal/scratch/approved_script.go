@@ -23,11 +23,11 @@ func (p Project) approvedScript(ctx context.Context, plan verdict.Plan, today ve
 	case err != nil || shows(plan, checked.Script):
 		return today, err // the recipe is the same, and this commit needs other commands
 	case sameScript(today, checked.Script):
-		return plan.Scripts[0], nil
+		return withoutWarm(plan.Scripts[0]), nil
 	}
 	alike := slices.DeleteFunc(slices.Clone(plan.Scripts[1:]), func(s verdict.Script) bool { return s.Layout != today.Layout })
 	if len(alike) != 1 {
 		return today, nil
 	}
-	return alike[0], nil
+	return withoutWarm(alike[0]), nil
 }

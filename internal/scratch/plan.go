@@ -89,11 +89,7 @@ func shows(plan verdict.Plan, script verdict.Script) bool {
 
 // sameScript leaves out the warm stage, which only saves time.
 func sameScript(a, b verdict.Script) bool {
-	digest := func(s verdict.Script) string {
-		s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), isWarm)
-		return verdict.Plan{Scripts: []verdict.Script{s}}.Digest()
-	}
-	return digest(a) == digest(b)
+	return verdict.Plan{Scripts: []verdict.Script{withoutWarm(a)}}.Digest() == verdict.Plan{Scripts: []verdict.Script{withoutWarm(b)}}.Digest()
 }
 
 func include(plan *verdict.Plan, s setup) {

@@ -23,6 +23,13 @@ var packageName = regexp.MustCompile(`^[a-z]\w*(/\w[\w.]*)*$`)
 
 func isWarm(c verdict.Command) bool { return c.Stage == verdict.StageWarm }
 
+// withoutWarm is for a script that this program did not make, which may not write
+// to the shared cache.
+func withoutWarm(s verdict.Script) verdict.Script {
+	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), isWarm)
+	return s
+}
+
 // addWarm adds two commands. The first lists the standard packages that the tree
 // needs, and the second compiles them into the shared cache.
 func (s *setup) addWarm(race bool) {

@@ -123,6 +123,7 @@ func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Co
 	if w.setup.like != nil {
 		command.Registry = w.setup.like.name
 	}
+	command.Settings = w.Config.Recipes[w.setup.recipe].Env
 	result, err := w.Sandbox.Run(ctx, command)
 	result.Output = strings.ToValidUTF8(strings.ReplaceAll(result.Output, "\r\n", "\n"), "\uFFFD")
 	done := ran{c, result}
