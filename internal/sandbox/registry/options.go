@@ -23,13 +23,14 @@ var (
 func (s *Settings) options(text string) string {
 	var shown strings.Builder
 	var key string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		trimmed := strings.TrimSpace(line)
 		match := optionLine.FindStringSubmatch(expand(trimmed))
 		switch {
 		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
 		case trimmed[0] == '[':
-			shown.WriteString(trimmed + "\n")
+			section, _, _ := strings.Cut(trimmed, "]")
+			shown.WriteString(section + "]\n")
 		case match != nil && !strings.Contains(match[1], "://"):
 			key = match[1]
 			if value, ok := s.option(key, match[2]); ok {

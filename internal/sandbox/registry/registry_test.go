@@ -50,6 +50,10 @@ func TestSettingsAreSplit(t *testing.T) {
 			file: "pip.conf", text: "[global]\ntimeout: 9\nextra-index-url =\n    https://hunter2@a.test/simple?a=b\n    https://b.test\n",
 			shown: "[global]\ntimeout = 9\nextra-index-url = \n  https://a.test/simple?a=b\n  https://b.test\n", logins: []string{"a.test/simple " + basic("hunter2:")},
 		},
+		"old line ends, and a comment beside a section": {
+			file: "pip.conf", text: "[global] # was hunter2\rindex-url = https://me:hunter2@a.test\r",
+			shown: "[global]\nindex-url = https://a.test\n", logins: []string{"a.test " + basic("me:hunter2")},
+		},
 		"Cargo's token from the environment": {
 			env: []string{"CARGO_REGISTRIES_MY_OWN_TOKEN=hunter2", "CARGO_REGISTRY_TOKEN=hunter2"}, file: "config.toml",
 			text:  "[registries]\nmy-own = {index = 'sparse+https://a.test/', credential-provider = 'cargo:token-from-stdout echo hunter2'}",
