@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -114,11 +115,14 @@ func nameOnGitHub(ctx context.Context, where Where) (verdict.Source, error) {
 // when no folder was given and the current one is no clone of the repository.
 func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitrepo.Repo, error) {
 	repo, err := gitrepo.Open(ctx, cmp.Or(where.Dir, "."))
+	_, refused := errors.AsType[*exec.ExitError](err)
 	switch {
 	case errors.Is(err, gitrepo.ErrNotRepository) && where.Dir != "":
 		return nil, BadInput("%w; -C takes a clone, bare or not", err)
 	case errors.Is(err, gitrepo.ErrNotRepository) && source.Repo == "":
 		return nil, BadInput("this folder is not in a git clone; go to one, or give -C DIR or -R OWNER/REPO")
+	case refused && !errors.Is(err, gitrepo.ErrNotRepository):
+		return nil, BadInput("%w; mend that, or give another clone with -C", err)
 	case err != nil:
 		return nil, ignore(err, gitrepo.ErrNotRepository)
 	}

@@ -109,4 +109,5 @@ func TestABrokenCloneIsNotCalledAPlainFolder(t *testing.T) {
 	_, err := new(App).Locate(t.Context(), Where{})
 
 	require.ErrorContains(t, err, "bad config line 1")
+	require.ErrorAs(t, err, new(*InputError))
 }

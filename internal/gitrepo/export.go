@@ -13,15 +13,6 @@ import (
 // maxExportBytes is the largest file stored in git itself that an export holds.
 const maxExportBytes = 512 << 20
 
-// Export writes the whole [Repo.Checkout] of tree into root.
-func (r *Repo) Export(ctx context.Context, tree *Tree, root *os.Root) error {
-	c, err := r.Checkout(ctx, tree)
-	if err != nil {
-		return err
-	}
-	return c.Export(ctx, c.Entries, root)
-}
-
 // Export writes entries of the checkout into root. Executable bits and symbolic
 // links are kept. An absent submodule is an empty folder, and an absent Git LFS
 // object its pointer. It refuses a path that would leave root or make a .git

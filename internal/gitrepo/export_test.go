@@ -23,7 +23,9 @@ func TestExport(t *testing.T) {
 		root, err := os.OpenRoot(t.TempDir())
 		require.NoError(t, err)
 		defer func() { require.NoError(t, root.Close()) }()
-		return root.Name(), view.Repo.Export(t.Context(), &gitrepo.Tree{Entries: entries}, root)
+		checkout, err := view.Repo.Checkout(t.Context(), &gitrepo.Tree{Entries: entries})
+		require.NoError(t, err)
+		return root.Name(), checkout.Export(t.Context(), checkout.Entries, root)
 	}
 
 	dir, err := export(view.Tree.Entries...)
