@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -84,7 +85,19 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 		}
 	}
 	outcome, line := s.read(*last, plan)
-	return w.record(ctx, commit, *last, outcome, line)
+	attempt, err := w.record(ctx, commit, *last, outcome, line)
+	if w.absenceExplains(*last, outcome, plan) {
+		attempt.Outcome, attempt.Line = CouldNotRun, verdict.Clip(w.files.Lacks(), maxLineBytes)
+	}
+	return attempt, err
+}
+
+// absenceExplains reports whether a failure may be that of a submodule or Git LFS
+// file which the export lacked: the output names one, or any failure would count.
+func (w *workspace) absenceExplains(last ran, outcome Outcome, plan verdict.Plan) bool {
+	return outcome != Passed && outcome != Stopped && slices.ContainsFunc(w.files.Absent, func(absent string) bool {
+		return outcome == FailedAsClaimed && plan.Expect == "" || strings.Contains(last.Output, path.Base(absent))
+	})
 }
 
 func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit string) error {

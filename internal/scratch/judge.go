@@ -51,7 +51,7 @@ func Judge(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last Step
 
 // Uncontrolled reports whether the run failed at the plan's commit with nothing to
 // tie that to the claim: no error was expected, and it passed at no other commit.
-// An export lacks .git, submodules and install scripts, so it may fail anywhere.
+// An export lacks .git and install scripts, so it may fail anywhere.
 func Uncontrolled(plan verdict.Plan, attempts []Attempt) bool {
 	return plan.Expect == "" && attemptAt(attempts, plan.Commit).Outcome == FailedAsClaimed &&
 		!slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Outcome == Passed })
