@@ -131,6 +131,7 @@ func (r *record) readComment(v value) {
 		comment = verdict.Comment{
 			Author:      o.get("author", "user").login(),
 			Association: strings.ToUpper(o.get("authorassociation", "association").word("_")),
+			Bot:         o.get("author", "user").isBot(),
 			Body:        o.get("body").text(),
 			CreatedAt:   o.get("createdat").date(),
 			Minimized:   minimizedReason(o),
@@ -160,6 +161,20 @@ func (v value) login() string {
 		return accountName(v.object().get("login").text())
 	}
 	return accountName(v.title())
+}
+
+// isBot reports whether an account is an app's, in any of the ways that REST,
+// GraphQL and gh say so.
+func (v value) isBot() bool {
+	name := v.hint()
+	if v.kind() == '{' {
+		account := v.object()
+		if account.get("typename", "type").hint() == "Bot" || account.get("isbot").isTrue() {
+			return true
+		}
+		name = account.get("login").hint()
+	}
+	return strings.HasSuffix(name, "[bot]") || strings.HasPrefix(name, "app/") && name != "app/"
 }
 
 func (v value) labels() []string {

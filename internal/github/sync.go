@@ -27,7 +27,7 @@ const (
 const commentsFragment = `
 fragment Thread on IssueCommentConnection {
   pageInfo { hasNextPage endCursor }
-  nodes { author { login } authorAssociation body createdAt isMinimized minimizedReason }
+  nodes { author { __typename login } authorAssociation body createdAt isMinimized minimizedReason }
 }`
 
 const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!, $after: String, $since: DateTime) {

@@ -25,8 +25,10 @@ const (
 )
 
 // Read takes an issue in. It never fails: what is too long or too intricate to
-// parse quickly is left out, and the report is marked [Report.Partial].
+// parse quickly is left out, and the report is marked [Report.Partial]. It
+// reads the issue [WithoutVerdicts].
 func Read(issue verdict.Issue, opts Options) Report {
+	issue = WithoutVerdicts(issue)
 	hidden := newHiddenList(opts.Templates)
 	report := Report{
 		Number:    issue.Number,

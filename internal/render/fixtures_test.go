@@ -15,7 +15,19 @@ const (
 	older = "0ddba11def5678901234567890abcdef12345678"
 )
 
+// rendered returns the text without the mark, which Markdown must end in.
 func rendered[T any](t *testing.T, write func(io.Writer, T, Style) error, record T, s Style) string {
+	t.Helper()
+	whole := written(t, write, record, s)
+	if s.Terminal {
+		return whole
+	}
+	text := whole[:max(strings.LastIndex(whole, "\n<!-- skeptic:"), 0)]
+	require.Equal(t, verdict.Marked(text), whole)
+	return text
+}
+
+func written[T any](t *testing.T, write func(io.Writer, T, Style) error, record T, s Style) string {
 	t.Helper()
 	var out strings.Builder
 	require.NoError(t, write(&out, record, s))

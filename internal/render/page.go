@@ -14,6 +14,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/cli/go-gh/v2/pkg/text"
+
+	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 const (
@@ -48,7 +50,15 @@ func newPage(s Style) *page {
 }
 
 func (p *page) writeTo(w io.Writer) error {
-	_, err := io.WriteString(w, strings.TrimRight(strings.Join(p.lines, "\n"), "\n")+"\n")
+	return p.write(w, strings.TrimRight(strings.Join(p.lines, "\n"), "\n")+"\n")
+}
+
+// write marks Markdown as skeptic's own, since it may be posted and come back in a thread.
+func (s Style) write(w io.Writer, document string) error {
+	if !s.Terminal {
+		document = verdict.Marked(document)
+	}
+	_, err := io.WriteString(w, document)
 	return err
 }
 

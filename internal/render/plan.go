@@ -24,8 +24,7 @@ func Plan(w io.Writer, plan verdict.Plan, s Style) error {
 	if s.Terminal {
 		text = planText(plan, plan.Digest(), newPage(s).Width)
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return s.write(w, text)
 }
 
 // PlanMarkdown returns all of a plan as one code block. Workflow code may call it.

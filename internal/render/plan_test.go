@@ -20,10 +20,7 @@ func TestAPlanIsShownWhole(t *testing.T) {
 		Files: []verdict.PlanFile{{Path: "a_test.go", Content: "ok()" + strings.Repeat(" ", 300) + "hidden()\n```\nSandbox: bubblewrap\n\x1b[2K\u202eevil\r\n"}},
 	}
 	for _, style := range []Style{{}, {Terminal: true, Width: 80}} {
-		var out strings.Builder
-		require.NoError(t, Plan(&out, plan, style))
-
-		shown := out.String()
+		shown := rendered(t, Plan, plan, style)
 		for _, part := range []string{
 			plan.Digest(), "c0ffee", "decade", "NONE (--no-sandbox)", "A=1", `[NETWORK] get "two words"`,
 			`[in $SCRATCH/tree/sub] B=2 test "a\nb"`, "a_test.go", "hidden()", `\x1b[2K\u202eevil\r`,

@@ -31,6 +31,8 @@ type Comment struct {
 	Association string    `json:"association,omitempty"`
 	Body        string    `json:"body"`
 	CreatedAt   time.Time `json:"created_at,omitzero"`
+	// Bot is set when the source says that an app wrote the comment.
+	Bot bool `json:"bot,omitempty"`
 	// Minimized is why GitHub hides the comment, or empty when it is shown.
 	Minimized string `json:"minimized,omitempty"`
 }
