@@ -14,6 +14,8 @@ import (
 type FindDuplicatesInput struct {
 	Step
 	CoreSymptom string `json:"core_symptom"`
+	// Symptoms are the rows that an original must cover.
+	Symptoms []verdict.Claim `json:"symptoms,omitempty"`
 }
 
 // FindDuplicatesResult lists the similar issues, and the original among them.
@@ -60,7 +62,7 @@ func (a *Activities) FindDuplicates(ctx context.Context, in FindDuplicatesInput)
 	if err != nil {
 		return result, err
 	}
-	found, err := investigator.Original(ctx, in.CoreSymptom, candidates)
+	found, err := investigator.Original(ctx, in.CoreSymptom, in.Symptoms, candidates)
 	result.Original, result.Failed, result.Usage = found.Value, found.Failed, found.Usage
 	if err != nil || found.Value == nil {
 		return result, err

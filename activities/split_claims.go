@@ -13,7 +13,9 @@ type SplitClaimsResult struct {
 	Table investigate.Table `json:"table"`
 	// Baseline includes the versions that the model read as affected.
 	Baseline verdict.Baseline `json:"baseline"`
-	Usage    verdict.Usage    `json:"usage"`
+	// Against is the row of a fact that speaks against the report, if there is one.
+	Against *verdict.Claim `json:"against,omitempty"`
+	Usage   verdict.Usage  `json:"usage"`
 }
 
 // SplitClaims makes the issue's rows. Those that code can decide come back
@@ -38,7 +40,7 @@ func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsRes
 	}
 
 	split := investigate.WithoutModel(s.report, fact)
-	if step.Case.Models.Model == "" && fact == nil && step.Case.Layers == verdict.StaticScratch {
+	if step.Case.Models.Model == "" && len(split.Claims) == 0 && step.Case.Layers == verdict.StaticScratch {
 		found, err := project(s.view.Repo, step.Case.Source, s.config).Recognise(ctx, s.view.Head.Hash, &s.report)
 		if err != nil {
 			return result, scratchFailure(err)
@@ -55,6 +57,9 @@ func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsRes
 		if split, result.Usage, err = investigator.Split(ctx, fact, references); err != nil {
 			return result, err
 		}
+	}
+	if fact != nil && fact.Against {
+		result.Against, references = fact, append([]verdict.Claim{*fact}, references...)
 	}
 	if len(split.Affected) > 0 {
 		result.Baseline, err = evidence.ResolveVersions(ctx, s.view, repo, s.report, split.Affected)

@@ -105,7 +105,7 @@ func (v *verification) readIssue(ctx workflow.Context) (err error) {
 
 func (v *verification) splitClaims(ctx workflow.Context) error {
 	split, err := do[activities.SplitClaimsResult](ctx, "Split it into claims, and check those that need no model", steps.SplitClaims, v.step(v.tokensLeft()/4))
-	v.table, v.read.Background.Baseline = split.Table, split.Baseline
+	v.table, v.read.Background.Baseline, v.read.Background.Against = split.Table, split.Baseline, split.Against
 	v.record.Type, v.record.CoreSymptom, v.record.Version = split.Table.Type, split.Table.CoreSymptom, split.Baseline
 	v.record.Claims, v.record.Unchecked = split.Table.Claims, split.Table.Unchecked
 	v.spend(split.Usage)
@@ -143,7 +143,7 @@ func (v *verification) checkClaims(ctx workflow.Context) error {
 			v.noteFailure("decisions", found.Failed)
 		})
 	}
-	in := activities.FindDuplicatesInput{Step: v.step(share * searchShares), CoreSymptom: v.record.CoreSymptom}
+	in := activities.FindDuplicatesInput{Step: v.step(share * searchShares), CoreSymptom: v.record.CoreSymptom, Symptoms: v.table.Symptoms().Claims}
 	collect(ctx, all, start(ctx, "Is it a duplicate?", steps.FindDuplicates, in), func(found activities.FindDuplicatesResult) {
 		v.record.Similar, v.record.Searched, v.original = found.Similar, found.Searched, found.Original
 		v.spend(found.Usage)

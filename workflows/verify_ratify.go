@@ -69,17 +69,16 @@ func (v *verification) findings() verdict.Findings {
 
 func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings verdict.Findings, draft verdict.Draft) (Ratification, error) {
 	byCode := draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || v.settledByRun(draft)
+	written := v.proof != nil && len(v.proof.Files) > 0 && draft.Basis == verdict.Ran
 	in := RatifyInput{
-		Contract:    ratify.IssueContract(v.c.Issue, v.record.CoreSymptom, findings, draft, byCode),
+		Contract: ratify.IssueDraft{
+			Issue: v.c.Issue, CoreSymptom: v.record.CoreSymptom, Findings: findings, Draft: draft, ByCode: byCode, WrittenTest: written,
+		}.Contract(),
 		Evidence:    verdict.AppendNew(nil, draft.Evidence...),
 		GroundTruth: GroundTruth{Source: v.c.Source, Config: v.c.Config, Issues: []string{store.IssueKey(v.c.Run, v.c.Issue)}},
 	}
 	if byCode {
 		in.Evidence = verdict.AppendNew(in.Evidence, v.record.Citations()...)
-	}
-	if v.proof != nil && len(v.proof.Files) > 0 && draft.Basis == verdict.Ran && !byCode {
-		definition := &in.Contract.Criteria[len(in.Contract.Criteria)-1]
-		definition.Must += " The test that was run was written by a model: it puts the reporter's case to this repository's own code, and fails because of the core symptom and nothing else."
 	}
 	if draft.Original != nil {
 		in.GroundTruth.Issues = append(in.GroundTruth.Issues, store.IssueKey(v.c.Run, draft.Original.Issue))

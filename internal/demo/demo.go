@@ -102,7 +102,8 @@ func stops() []Stop {
 	}
 	return []Stop{
 		{
-			"A dead link in an old release. No commit mentions the issue, so skeptic has to find the one that mended it.",
+			"A dead link in an old release. No commit mentions the issue, so skeptic has to find the one that mended it. " +
+				"Code alone never dismisses a report, so with no model that is a lead, and no verdict.",
 			issue(1, "Dead link in the README", "On v1.0.0, the link to `docs/install.md` in README.md gives a 404."),
 			verdict.Static,
 		},
@@ -113,7 +114,7 @@ func stops() []Stop {
 			verdict.Static,
 		},
 		{
-			"A confident security report about code that someone made up.",
+			"A confident security report about code that someone made up. It is in no commit, which is again a lead.",
 			issue(3, "Command injection in the template engine",
 				"In v1.1.0, `render_template()` in `lib/template.sh` passes the name to eval, so any caller can run commands."),
 			verdict.Static,

@@ -31,7 +31,9 @@ func TestDemoRunsTheRealWorkflowsWithNoModel(t *testing.T) {
 
 	tour := w.run("demo").exits(0).stdout
 
-	require.Equal(t, []string{"already-fixed", "confirmed", "not-reproduced", "needs-evidence", "confirmed"}, verdictsIn(tour))
+	require.Equal(t, []string{"needs-evidence", "confirmed", "needs-evidence", "needs-evidence", "confirmed"}, verdictsIn(tour))
+	require.Regexp(t, `(?m)^Next: .*was dead until \w+ \(“Tidy the README”\)`, tour)
+	require.Regexp(t, `(?m)^Next: .*neither lib/template.sh nor render_template`, tour)
 	require.Contains(t, tour, "stopped at the gate")
 	require.Empty(t, server.Requests())
 

@@ -41,14 +41,18 @@ func outcomesOf(card eval.Scorecard) map[string]eval.Outcome {
 func TestEvalScoresEachCaseAndGoesOnPastOneThatCannotRun(t *testing.T) {
 	t.Parallel()
 	const deadLink = `{"number": 3, "title": "Broken link in README.md", "body": "The link to docs/guide.md in README.md is dead."}`
-	w := newWorld(t)
+	// The model's line is there only once the division is guarded.
+	w, _ := newWorld(t).withModel("careful", byJob(map[string]behaviour{
+		"check":   always(answer(obj{"result": "false", "evidence": []obj{guardedLine}})),
+		"skeptic": agreeing(guardedLine),
+	}))
 	w.commitMean()
 	dead := w.repo.Commit("Add the README", gittest.Files{"README.md": "See [the guide](docs/guide.md).\n"})
-	live := w.repo.Commit("Add the guide", gittest.Files{"docs/guide.md": "# Guide\n"})
+	guarded := w.repo.Commit("Guard the division", gittest.Files{"stats.go": meanFixed})
 	command := w.evalCommand(
 		labelled("gone", strings.Repeat("1", 40), deadLink, `{"verdict": "confirmed"}`),
 		labelled("right", dead, deadLink, `{"verdict": "confirmed"}`),
-		labelled("mislabelled", live, deadLink, `{"verdict": "confirmed"}`),
+		labelled("mislabelled", guarded, meanIssue, `{"verdict": "confirmed"}`),
 		labelled("panic", "v1.0.0", meanIssue, `{"fixed_at": "abc1234", "files": ["stats.go"]}`),
 	)
 
@@ -58,7 +62,7 @@ func TestEvalScoresEachCaseAndGoesOnPastOneThatCannotRun(t *testing.T) {
 	require.Contains(t, card.Results[0].Error, "cases.jsonl:1: ")
 	require.Equal(t, &eval.Place{Skeptic: 1, BM25: 1}, card.Results[3].File)
 	dismissal := card.Results[2].Run
-	require.Equal(t, verdict.AlreadyFixed, w.run("show", dismissal, "--json").exits(0).record().Verdict)
+	require.Equal(t, verdict.NotReproduced, w.run("show", dismissal, "--json").exits(0).record().Verdict)
 
 	text := w.run(append(command, "--only", "right,mis*")...).exits(1).stdout
 

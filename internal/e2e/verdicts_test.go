@@ -64,7 +64,7 @@ func TestByDesign(t *testing.T) {
 	const path, ruling = "docs/adr/0001-empty-lists.md", "Mean panics on an empty list, because zero would hide a caller's mistake."
 	w, server := newWorld(t).withModel("careful", byJob(map[string]behaviour{
 		"decisions": always(answer(obj{"decisions": []obj{{
-			"summary": "Empty lists panic.", "reason_holds": true, "symptoms": []int{1},
+			"summary": "Empty lists panic.", "reason": "because zero would hide a caller's mistake", "reason_holds": true, "symptoms": []int{1},
 			"evidence": []obj{{"type": "quote", "path": path, "line": 3, "quote": ruling}},
 		}}})),
 		"skeptic": agreeing(dividingLine),
@@ -76,6 +76,56 @@ func TestByDesign(t *testing.T) {
 	require.Equal(t, verdict.ByDesign, record.Verdict)
 	require.Equal(t, path, record.Decisions[0].Evidence[0].Path)
 	require.Contains(t, requestsOf(server, "decisions")[0].Request.Messages[0].Text, ruling, "the search leads the model to the record")
+}
+
+func TestADuplicateMustCoverEverySymptomThatHolds(t *testing.T) {
+	t.Parallel()
+	const second = "integer divide by zero"
+	for want, covered := range map[verdict.Verdict][]int{verdict.Confirmed: nil, verdict.Duplicate: {2}} {
+		w, server := newWorld(t).withModel("careful", byJob(map[string]behaviour{
+			"split": always(answer(obj{"type": "bug", "core_symptom": meanSymptom, "claims": []obj{
+				{"text": meanSymptom, "kind": "runtime", "core": true}, {"text": second, "kind": "runtime", "symptom": true},
+			}})),
+			"duplicates": always(answer(obj{"original": 3, "symptoms": covered, "evidence": []obj{{"type": "issue", "issue": 3, "quote": second}}})),
+			"skeptic":    agreeing(dividingLine),
+		}))
+		w.commitMean()
+
+		record := w.run("issue", "7", "--from", w.file("issues.json", meanWithOriginal), "--json").exits(0).record()
+
+		require.Equal(t, want, record.Verdict)
+		require.Equal(t, 3, record.Original.Issue)
+		require.Contains(t, requestsOf(server, "duplicates")[0].Request.Messages[0].Text, `symptom 2: "`+second)
+	}
+}
+
+func TestAFactAgainstAReportDismissesItOnlyThroughSkeptics(t *testing.T) {
+	t.Parallel()
+	const title = "The link to docs/guide.md in README.md is dead"
+	link := obj{"type": "quote", "path": "README.md", "line": 1, "quote": "See [the guide](docs/guide.md)."}
+	bare := newWorld(t)
+	bare.repo.Commit("Add the guide", gittest.Files{"README.md": "See [the guide](docs/guide.md).\n", "docs/guide.md": "# Guide\n"})
+	command := []string{"issue", "--from", bare.file("issue.json", `{"number": 7, "title": "`+title+`"}`), "--json"}
+
+	lead := bare.run(command...).exits(0).record()
+	require.Equal(t, verdict.NeedsEvidence, lead.Verdict)
+	require.True(t, lead.Claims[1].Against)
+	require.Contains(t, lead.Next, "docs/guide.md, which exists")
+
+	w, server := bare.withModel("careful", byJob(map[string]behaviour{
+		"split": always(answer(obj{"type": "bug", "core_symptom": title, "claims": []obj{{"text": title, "kind": "file", "core": true}}})),
+		"check": always(answer(obj{"result": "false", "evidence": []obj{link}})),
+		"skeptic": func(req model.Request) modeltest.Response {
+			if !hasRead(req) {
+				return modeltest.Call("read", obj{"path": "README.md"})
+			}
+			return votes("PASS", link, "core-symptom", "not-reproduced")
+		},
+	}))
+	record := w.run(command...).exits(0).record()
+	require.Equal(t, verdict.NotReproduced, record.Verdict)
+	require.Len(t, record.Ratification.Skeptics, 1)
+	require.Contains(t, requestsOf(server, "check")[0].Request.Messages[0].Text, lead.Claims[1].How)
 }
 
 func TestDuplicate(t *testing.T) {

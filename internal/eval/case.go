@@ -46,8 +46,19 @@ type Truth struct {
 	Originals []int
 }
 
-// Live reports whether a verdict that dismisses the issue would close it wrongly.
-func (t Truth) Live() bool { return t.Verdict != "" && !t.Verdict.Dismisses() }
+// Live reports whether the issue's bug may still be there.
+func (t Truth) Live() bool {
+	return t.Verdict == verdict.Duplicate || t.Verdict != "" && !t.Verdict.Dismisses()
+}
+
+// buriedBy reports whether a verdict would close a live issue against its label. A
+// label that only follows from a later fix does not rule out an original.
+func (t Truth) buriedBy(got verdict.Verdict) bool {
+	if got == verdict.Duplicate && (t.Implied || t.Verdict == got) {
+		return false
+	}
+	return t.Live() && got.Dismisses()
+}
 
 // scoredFiles are the labelled files that both searches can find.
 func (t Truth) scoredFiles() []string { return filter(t.Files, searchable) }

@@ -142,7 +142,7 @@ func (t Truth) outcome(record verdict.Record) Outcome {
 		return Waiting
 	case t.Verdict == "":
 		return Searched
-	case t.Live() && got.Dismisses():
+	case t.buriedBy(got):
 		return Dismissed
 	case t.agrees(got, record.DuplicateOf):
 		return Right

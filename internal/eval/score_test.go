@@ -26,6 +26,7 @@ func TestOutcomes(t *testing.T) {
 		{verdict.NeedsEvidence, verdict.NeedsEvidence, Right},
 		{verdict.Confirmed, verdict.AlreadyFixed, Dismissed},
 		{verdict.Duplicate, verdict.ByDesign, Dismissed},
+		{verdict.Confirmed, verdict.Duplicate, Dismissed},
 		{verdict.NeedsEvidence, verdict.NotReproduced, Dismissed},
 		{verdict.AlreadyFixed, verdict.NotReproduced, Wrong},
 		{verdict.NeedsEvidence, verdict.Confirmed, Wrong},

@@ -17,24 +17,26 @@ type correction struct {
 var (
 	typoWord = anyOf(`typos?|mis-?spel\w+|spel(?:l|ls|led|t|ling)|misprint|mistyped|gramma\w+|(?:duplicated?|repeated|doubled) word`)
 	saysWord = anyOf(`says?|reads?|states?|written|wording|sentence|word`)
-	notTypo  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never)|n't)(?: \w+){0,2} (?:typo|mis-?spel|wrong|incorrect|mistake)|should(?: not|n't)|\b(?:is|are|looks) (?:fine|ok|right|correct)\W*$|\b(?:already|now) (?:fixed|corrected)`)
+	notTypo  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never)|n't)(?: \w+){0,2} (?:typo|mis-?spel|wrong|incorrect|mistake|replace|change)|should(?: not|n't)|\b(?:is|are|looks) (?:fine|ok|right|correct)\W*$|\b(?:already|now) (?:fixed|corrected)`)
 	sedForm  = regexp.MustCompile(`\bs/([^/]+)/([^/]+?)(?:/g?\B|/g\b|\x60|\s|$)`)
 )
 
 // phrasings are tried in order on a sentence whose quotations are «0», «1» and
 // so on. W is the wrong text and R the right one; either may be a bare word.
+// A phrasing that people also use the other way round, such as a bare "X instead
+// of Y" or "X is misspelled", is not among them.
 var phrasings = compile(
-	`should (?:be|read|say) R,? (?:not|instead of|rather than) W`,
+	`(?:should|must|ought to|please) (?:be|read|say|use|write) R,? (?:not|instead of|rather than) W`,
 	`R (?:is|was) (?:mis-?spel\w+|mistyped|spel(?:led|t)|written)(?: as)? W`,
 	`mis-?spells R as W`,
 	`W is an? (?:typo|misspelling) (?:for|of) R`,
 	`(?:replace|change|correct) W (?:with|to|by|into) R`,
 	`W should (?:\w+ly )?be (?:replaced|changed|corrected) (?:with|to|by) R`,
 	`W ?(?:-+>|=>|→) ?R`,
-	`W(?: (?:in|on|at) [^«]*?)?,? (?:instead of|rather than|in place of) R`,
+	sightedVerb+`W(?: (?:in|on|at) [^«]*?)?,? (?:instead of|rather than|in place of) R`,
 	`W[^«]{0,80}?\b(?:should|ought to|must) (?:\w+ly )?(?:be|read|say)(?: spel(?:led|t)| written)?:? Q`,
 	`W(?: (?:in|on|at) (?:line \d+|\S+))?[ ,(-]+(?:(?:but|and|when|where|which|it|that) )*(?:should|ought to) (?:\w+ly )?(?:be|read|say):? R`,
-	`W(?: (?:in|on|at) [^«]*?)? is (?:an? )?(?:typo|mis-?spel\w+|spel(?:led|t) (?:wrong|incorrect)\w*|wrong|incorrect)`,
+	`W(?: (?:in|on|at) [^«]*?)? is (?:an? )?(?:typo|misspelling|wrong|incorrect)`,
 	`(?:typo|misspelling|misspelled word|spelling (?:mistake|error))(?: (?:in|on|at) [^«]*?)?[:,]? W`,
 )
 
@@ -77,8 +79,14 @@ func corrections(sentences []string, isFile func(string) bool) []correction {
 	return all
 }
 
-// sighted leads up to words as the reporter found them, as opposed to how they should be.
-var sighted = regexp.MustCompile(`(?i)\b(?:says|reads|has|contains|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? $`)
+// sightedVerb leads up to words as the reporter found them, as opposed to how they should be.
+const sightedVerb = `\b(?:says|reads|has|contains|uses|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? `
+
+var (
+	sighted = regexp.MustCompile(`(?i)` + sightedVerb + `$`)
+	// wished takes that back, as in "fix it so that it reads".
+	wished = regexp.MustCompile(`(?i)(\b(?:please|should|must|so|sure|ensure|expect\w*|prefer\w*|want\w*|fix\w*|correct\w*|right)\b[^«]*)` + sightedVerb)
+)
 
 // soleQuotation takes a report that speaks of a typo, and quotes just one text as
 // what a file says, to call that text wrong.
@@ -90,7 +98,7 @@ func soleQuotation(sentences []string, isFile func(string) bool) []correction {
 			if isFile(text) || slices.ContainsFunc(found, func(c correction) bool { return len(wordIndexes(c.wrong, text)) > 0 }) {
 				continue
 			}
-			if len(found) > 0 || !sighted.MatchString(sentence[:at[0]]) {
+			if len(found) > 0 || !sighted.MatchString(wished.ReplaceAllString(sentence[:at[0]], "$1")) {
 				return nil
 			}
 			found = append(found, correction{wrong: text, sentence: sentence})
@@ -119,6 +127,7 @@ func correctionsIn(sentence string, isFile func(string) bool) []correction {
 		}
 		return "«" + strconv.Itoa(len(texts)-1) + "»"
 	})
+	masked = wished.ReplaceAllString(masked, "$1")
 	for _, form := range phrasings {
 		masked = form.ReplaceAllStringFunc(masked, func(match string) string {
 			c, ok := readCorrection(form, match, texts)

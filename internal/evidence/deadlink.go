@@ -22,10 +22,9 @@ var (
 	// otherSite marks a link that may be dead only where the file is shown or shipped.
 	otherSite = anyOf(`pypi|npm\w*|crates|rubygems|nuget|maven|packagist|docker ?hub|godoc|rustdoc|javadoc|marketplace|registry|read ?the ?docs|web ?site|site|homepage|(?:github|gh).pages|wiki|` +
 		`rendered|published|hosted|deployed|online|built|tarball|wheel|sdist|installed|package page|mirror|gitlab|offline|locally|preview\w*|editor|ide|vs ?code|mobile|app|checker|anchors?|fragments?`)
-	linkTopic  = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href|urls?|404\w*|click\w*|target|(?:the|that|this|such) (?:file|page|name|path)|moved|renamed|not found|points?|leads?`)
-	wrongPlace = anyOf(`should|wrong|instead|correct|supposed|section|heading`)
-	linkLabel  = regexp.MustCompile(`(?i)\b(?:the|broken|dead) ((?:[\w-]+ ){1,3}?)link\b|\blink (?:to|for) (?:the )?((?:[\w-]+ ){1,3}?)(?:in|on|is|from|gives)\b`)
-	onGitHub   = anyOf(`github`)
+	linkTopic = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href|urls?|404\w*|click\w*|target|(?:the|that|this|such) (?:file|page|name|path)|moved|renamed|not found|points?|leads?`)
+	linkLabel = regexp.MustCompile(`(?i)\b(?:the|broken|dead) ((?:[\w-]+ ){1,3}?)link\b|\blink (?:to|for) (?:the )?((?:[\w-]+ ){1,3}?)(?:in|on|is|from|gives)\b`)
+	onGitHub  = anyOf(`github`)
 )
 
 // linkReport is what a report says of a dead link.
@@ -67,23 +66,23 @@ func spells(word string, l link, doc string) bool {
 	return l.file() != "" && (name == path.Clean(l.file()) || word == l.target || strings.HasSuffix("/"+l.from(doc), "/"+name) && l.from(doc) != doc) || strings.EqualFold(word, l.text)
 }
 
-// meant returns the links of doc that the report means, and whether it gave
-// their target or text exactly. A description must fit one target only.
-func (lr linkReport) meant(doc string, links []link) (found []link, exact bool) {
+// meant returns the links of doc that the report means. A description must fit
+// one target only.
+func (lr linkReport) meant(doc string, links []link) []link {
 	words := filter(slices.Concat(lr.names, lr.quotes), func(word string) bool {
 		return !strings.HasSuffix("/"+doc, "/"+word) && !strings.EqualFold(word, strings.TrimSuffix(doc, path.Ext(doc)))
 	})
-	found = filter(links, func(l link) bool {
+	found := filter(links, func(l link) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return spells(word, l, doc) })
 	})
 	if len(found) > 0 {
-		return found, true
+		return found
 	}
 	found = filter(links, lr.describes)
 	if slices.ContainsFunc(found, func(l link) bool { return l.target != found[0].target }) {
-		return nil, false
+		return nil
 	}
-	return found, false
+	return found
 }
 
 func (lr linkReport) describes(l link) bool {
@@ -107,7 +106,6 @@ type page struct {
 	tree         *gitrepo.Tree
 	text         folded
 	links, meant []link
-	exact        bool
 }
 
 func (r *reading) page(ctx context.Context, lr linkReport, commit, name string) (page, error) {
@@ -120,7 +118,7 @@ func (r *reading) page(ctx context.Context, lr linkReport, commit, name string) 
 		return p, err
 	}
 	p.text, p.links = newFolded(content), linksOf(name, content)
-	p.meant, p.exact = lr.meant(name, p.links)
+	p.meant = lr.meant(name, p.links)
 	p.tree, err = r.repo.Tree(ctx, commit)
 	return p, err
 }
@@ -139,7 +137,7 @@ func (p page) targets() []string {
 	return slices.Compact(targets)
 }
 
-// cite quotes the lines of the first few links, and the absence of dead targets.
+// cite quotes the lines of the first few links, with whether each target exists.
 func (p page) cite(links []link) []verdict.Evidence {
 	const most = 3
 	var evidence []verdict.Evidence
@@ -148,15 +146,16 @@ func (p page) cite(links []link) []verdict.Evidence {
 		if quote != shorten(quote) {
 			quote = l.target
 		}
-		evidence = append(evidence, quoteOf(p.commit, p.name, l.line, quote))
+		target := absenceOf(p.commit, l.from(p.name), "")
+		if l.state(p.tree, p.name) == alive {
+			target.Type = verdict.EvidenceExists
+		}
+		evidence = verdict.AppendNew(evidence, quoteOf(p.commit, p.name, l.line, quote), target)
 	}
-	if len(links) > 0 && links[0].state(p.tree, p.name) == dead {
-		evidence = append(evidence, absenceOf(p.commit, links[0].from(p.name), ""))
-	}
-	return slices.CompactFunc(evidence, func(a, b verdict.Evidence) bool { return a.String() == b.String() })
+	return evidence
 }
 
-// deadLink decides a report that a relative link is dead.
+// deadLink looks up a relative link that the report calls dead.
 func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	lr, ok := r.readLinkReport()
 	if !ok {
@@ -169,27 +168,57 @@ func (r *reading) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	if own, err := r.handwritten(ctx, file.now); !own {
 		return nil, err
 	}
+	broken := now.in(dead, now.meant)
+	inTree := onGitHub.MatchString(lr.prose) || !onSite(now.tree, now.name)
+	switch {
+	case len(now.in(undecided, now.meant)) > 0 || !inTree && (len(broken) == 0 || !markdownFile.MatchString(broken[0].file())):
+		return nil, nil
+	case len(broken) == 0:
+		claim, err := r.liveLink(ctx, lr, file, now)
+		return stated(claim, lr.sentence), err
+	}
 	about := topic{words: linkTopic, sequel: bareDead}
 	for _, l := range slices.Concat(now.meant, then.meant) {
 		about.texts = append(about.texts, l.file(), l.text)
 	}
-	broken := now.in(dead, now.meant)
-	inTree := onGitHub.MatchString(lr.prose) || !onSite(now.tree, now.name)
-	if len(now.in(undecided, now.meant)) > 0 || !about.alone(r.report, len(broken) == 0) {
+	if !about.alone(r.report, false) {
 		return nil, nil
 	}
-	if len(broken) > 0 {
-		if !inTree && !markdownFile.MatchString(broken[0].file()) {
-			return nil, nil
+	how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
+	return stated(row(verdict.True, how, now.cite(broken)...), r.sentenceOn(broken[0], lr)), nil
+}
+
+// liveLink tells of a link that is not dead now: where it leads, and which
+// commit changed that.
+func (r *reading) liveLink(ctx context.Context, lr linkReport, file place, now page) (*verdict.Claim, error) {
+	var then page
+	change, before, err := r.ending(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
+		p, err := r.page(ctx, lr, commit, name)
+		if len(p.in(dead, p.meant)) > 0 {
+			then = p
 		}
-		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
-		return stated(row(verdict.True, how, now.cite(broken)...), r.sentenceOn(broken[0], lr)), nil
+		return p.cite(p.in(dead, p.meant)), err
+	}, now.targets()...)
+	if err != nil {
+		return nil, err
 	}
-	if !inTree || !r.accountedFor(lr, file, now, then) {
+	var facts []string
+	live := now.meant
+	if len(before) > 0 {
+		was := then.in(dead, then.meant)[0]
+		facts = append(facts, fmt.Sprintf("the link to %s in %s was dead until %s", was.target, then.name, describe(change)))
+		before = append(before, commitOf(change.Hash))
+		if len(live) == 0 {
+			live = filter(now.links, func(l link) bool { return l.text == was.text })
+		}
+	}
+	if len(now.in(alive, live)) != len(live) {
 		return nil, nil
 	}
-	claim, err := r.liveLink(ctx, lr, file, now, then)
-	return stated(claim, lr.sentence), err
+	if len(live) > 0 {
+		facts = append(facts, fmt.Sprintf("%s:%d links “%s” to %s, which exists", now.name, live[0].line, verdict.Clip(live[0].text, 80), live[0].from(now.name)))
+	}
+	return against(strings.Join(facts, "; "), append(before, now.cite(live)...)...), nil
 }
 
 // maxNamedFiles bounds how many files of one name are compared.
@@ -234,19 +263,5 @@ var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|go(?:
 func (r *reading) calledTarget(file place) bool {
 	return slices.ContainsFunc(leadsTo.FindAllStringSubmatch(strings.Join(statement(r.report), "\n"), -1), func(m []string) bool {
 		return strings.HasSuffix("/"+file.now, "/"+path.Clean(m[1]))
-	})
-}
-
-// accountedFor reports whether each path mentioned is the document, a link of
-// it, or a file that exists. Any other may be a second dead link, as is one that
-// the report only describes.
-func (r *reading) accountedFor(lr linkReport, file place, now, then page) bool {
-	if slices.ContainsFunc(now.in(dead, now.links), lr.describes) {
-		return false
-	}
-	return !slices.ContainsFunc(lr.names, func(word string) bool {
-		linked := slices.ContainsFunc(slices.Concat(now.meant, then.meant), func(l link) bool { return spells(word, l, file.now) || spells(word, l, file.then) })
-		known := linked || len(r.named(now.tree, word))+len(r.named(r.then, word)) > 0 || len(now.meant)+len(then.meant) == 0
-		return !known || strings.Contains(word, "#")
 	})
 }

@@ -57,11 +57,14 @@ func stale(read verdict.Rechecked, err error) (verdict.Rechecked, error) {
 
 // lookAgain checks at another commit a citation that holds at its own.
 func lookAgain(ctx context.Context, at *gitrepo.View, e verdict.Evidence) error {
+	there := e
+	there.Commit = at.Head.Hash
+	if e.Type == verdict.EvidenceExists {
+		return Source{View: at}.verifyExists(ctx, there)
+	}
 	if e.Type != verdict.EvidenceQuote && e.Type != verdict.EvidenceAbsent {
 		return nil
 	}
-	there := e
-	there.Commit = at.Head.Hash
 	if e.Quote != "" && e.Path != "" && !at.Tree.Has(e.Path) {
 		name, err := follow(ctx, at.Repo, e.Commit, there.Commit, e.Path)
 		if err != nil {

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -16,40 +15,50 @@ import (
 // maxStatement is how many sentences a report of one simple fact may have.
 const maxStatement = 40
 
-// TreeFact returns the checked core row of a report whose one symptom is a fact
-// about the tree: a dead relative link, a wrong word in a file that it names, or
-// code that never existed. For every other report, and whenever anything is in
-// doubt, it returns nil. It understands English only.
+// TreeFact looks up the fact about the tree that a report seems to be about: a
+// relative link, a word in a file that it names, or code that it places in a
+// file. It understands English only, so it may confirm and never dismisses.
+//
+// It returns the core row, true, if the report plainly states that one fact and
+// the tree bears it out. If the tree says the opposite, it returns an unproven
+// row that is marked [verdict.Claim.Against]. Otherwise it returns nil.
 func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (*verdict.Claim, error) {
-	if report.Type != verdict.Bug || report.Partial || len(thread(report)) > maxStatement || !plainly(report) {
+	if report.Type != verdict.Bug || len(statement(report)) > maxStatement {
 		return nil, nil
 	}
 	r, err := newReading(ctx, view, repo, report, baseline)
 	if err != nil {
 		return nil, err
 	}
-	var facts []*verdict.Claim
+	var fact *verdict.Claim
 	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.wrongWord, r.neverExisted} {
 		claim, err := check(ctx)
-		if unreadable(err) {
+		switch {
+		case unreadable(err):
 			return nil, nil
-		}
-		if err != nil {
+		case err != nil:
 			return nil, err
-		}
-		if claim != nil {
-			facts = append(facts, claim)
+		case claim == nil || len(claim.Evidence) == 0:
+		case claim.Against && baseline.Newer:
+			return nil, nil // this tree says nothing of a later one
+		case claim.Against:
+			return claim, nil
+		case fact == nil:
+			fact = claim
 		}
 	}
-	if len(facts) == 0 || slices.ContainsFunc(facts, func(c *verdict.Claim) bool { return c.Result != facts[0].Result }) {
-		return nil, nil
-	}
-	fact := facts[0]
-	if !fact.Decided() || fact.Result != verdict.True && baseline.Newer {
+	if fact == nil || report.Partial || len(thread(report)) > maxStatement || !plainly(report) {
 		return nil, nil
 	}
 	fact.Core, fact.Symptom = true, true
 	return fact, nil
+}
+
+// against returns the row of a fact that speaks against the report.
+func against(how string, evidence ...verdict.Evidence) *verdict.Claim {
+	claim := row(verdict.Unproven, how, evidence...)
+	claim.Against, claim.Needs = true, "whether that is what the reporter means, and all of it"
+	return claim
 }
 
 // stated gives a row, if there is one, the reporter's sentence as its text.
@@ -192,23 +201,6 @@ func (r *reading) ending(ctx context.Context, file place, shows symptom, others 
 		}
 	}
 	return gitrepo.Commit{}, nil, nil
-}
-
-// fixedRow returns nil unless commit passes [CheckFix].
-func (r *reading) fixedRow(ctx context.Context, commit gitrepo.Commit, how string, evidence []verdict.Evidence) (*verdict.Claim, error) {
-	fix, _, err := CheckFix(ctx, r.view, r.baseline, commit.Hash, evidence)
-	if fix == nil {
-		return nil, err
-	}
-	claim := row(verdict.Fixed, fmt.Sprintf("%s until %s", how, describe(commit)), append(evidence, commitOf(commit.Hash))...)
-	claim.FixedBy = fix
-	return claim, nil
-}
-
-// occursAnywhere reports whether any file of the view holds one of the texts, in any case.
-func (r *reading) occursAnywhere(ctx context.Context, texts ...string) (bool, error) {
-	matches, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: texts, IgnoreCase: true, Word: true, Max: 1})
-	return len(matches) > 0, err
 }
 
 // holdsAll reports whether every citation holds at its source.

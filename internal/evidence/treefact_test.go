@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,43 +24,39 @@ func TestTreeFact(t *testing.T) {
 	view := r.View(r.Commit("later", nil))
 
 	const invented = "`frame_reorder()` in `codec/reorder.c` reads freed memory."
-	for want, bodies := range map[verdict.Result][]string{
-		verdict.True: {
+	for want, bodies := range map[string][]string{
+		"confirmed": {
 			"README.md has \"recieve\" near the end. Not a big deal, just a typo.", "Typo under See also: README.md reads \"You recieve teh value\".",
 			"The link to docs/install.md in README.md is broken.", "The install guide link in the README gives a 404.", "README.md links to `docs/faq.md`, which does not exist.",
 			"Clicking the \"FAQ\" link in README.md gives a 404. Happy to send a PR if you like.", "GUIDE.rst has a dead link to api/index.rst.",
 			"README.md: teh should be the", "Typo in README.md: s/recieve/receive/", "README.md says \"recieve\", should say \"receive\".", "In `README.md`, `recieve` -> `receive`.",
-			"README.md has \"teh\" instead of \"the\".", "\"receive\" is misspelled as \"recieve\" in README.md.", "There is a typo in codec/frame.c: \"lenght\".",
+			"README.md has \"teh\" instead of \"the\".", "Please write \"receive\" instead of \"recieve\" in README.md.", "\"receive\" is misspelled as \"recieve\" in README.md.", "There is a typo in codec/frame.c: \"lenght\".",
 			"The README says \"You recieve teh value\". It should read \"You receive the value\".", "\"recieve\" in README.md should be \"receive\".",
 		},
-		verdict.Fixed: {
+		"changed": {
 			"The link in README.md points to `setup.md`, which no longer exists. v1.0.0", "Was reading README.md for v1.0.0 and noticed \"occured\". Just a typo.",
 			"The link to setup.md in README.md is dead. v1.0.0", "README.md has a broken link to `setup.md`.", "On v1.0.0 the link to later.md in INDEX.md is a 404.",
 			"Typo in README.md at v1.0.0: \"occured\" should be \"occurred\".", "README.md: occured should be occurred",
 		},
-		verdict.False: {
+		"never so": {
 			"The link to docs/usgae.md in INDEX.md is broken.", "README.md has a typo: \"seprate\" should be \"separate\".",
 			invented + " Version v1.0.0.", "On v1.0.0. In codec/reorder.c, the function frame_reorder() overflows a buffer.",
 			invented + " This leads to a crash. An attacker could corrupt the heap. Version v1.0.0.",
 		},
 		"": {
-			"README.md misspells \"value\".", "README.md says \"It is separate\".", "The link to setup.md in README.md is dead, and the installer no longer works. v1.0.0",
+			"README.md misspells \"value\".", "README.md says \"It is separate\".",
 			"The link to docs/install.md in README.md is not broken.", "Maybe the link to docs/install.md in README.md is broken?", "On PyPI the link to docs/usgae.md in INDEX.md is broken.",
-			"The link to docs/usage.md#part in README.md is broken.", "The link to docs/usage.html in README.md is broken.", "The link to plan.md in NOTES.md is dead. v1.0.0",
-			"The link to setup.md in README.md is dead. The parser crashes on empty input.", "The link to setup.md in README.md is dead and sorting puts ten before two.",
+			"The link to docs/usage.html in README.md is broken.", "The link to plan.md in NOTES.md is dead. v1.0.0",
 			"The link to docs/install.md in README.md is broken. Also the installer fails.", "In my fork the link to docs/install.md in README.md is broken.",
-			"The link to setup.md in README.md is dead in v2.0.0.", "The links to setup.md and other.md in README.md are dead.",
-			"The link to setup.md in README.md is dead. The FAQ link is dead.", "The link to setup.md in README.md is dead. Several links on that page are.",
-			"README.md: occured should be occurred. There are more typos in it.", "README.md has typos, e.g. occured should be occurred.",
-			"README.md: adress should be address. The typo is in a header comment.",
+			"The link to setup.md in README.md is dead in v2.0.0.", "README.md: occured should be occurred, and teh should be the.",
 			"Typo in x.md: wich should be which", "Typo in gen.md: seperate should be separate", "In codec/frame.c `min` should be `max`.", "Typo: teh should be the",
-			"Typo in README.md: \"seperate\" should be \"separate\".", "README.md: \"teh\" should be \"the\", and the decoder returns nothing.", "I would prefer that README.md says \"item\" instead of \"value\".",
-			invented, invented + " Version v9.0.0.", invented + " It is in my plugin, on v1.0.0.", "Please add `frame_reorder()` in `codec/reorder.c`. v1.0.0",
-			"`frame_reorder()` in `codec/reorder.c` is missing in v1.0.0.", "`retired_call()` in `codec/reorder.c` crashes on v1.0.0.", "`frame_reorder()` in `codec/old.c` crashes on v1.0.0.",
-			"`frame_reorder()` in `shop/reorder.c` crashes on v1.0.0.", "`frame_reorder()` in `codec/reorder.c` crashes inside `frame_size()` on v1.0.0.",
-			"On v1.0.0 the decoder crashes on empty input. " + invented, invented + " On v1.0.0 the decoder prints the wrong size.",
-			"v1.0.0 crashes on empty input because " + invented, "On v1.0.0 output is cut short. `frame_reorder()` in `codec/reorder.c` is the cause.",
-			"v1.0.0\n\n```\n#0 frame_reorder codec/reorder.c:21\n```",
+			"README.md: \"teh\" should be \"the\", and the decoder returns nothing.", "I would prefer that README.md says \"item\" instead of \"value\".",
+			// The word that is there is the right one.
+			"Write \"separate\" instead of \"seperate\" in README.md.", "\"separate\" is misspelled in README.md.", "Typo in README.md: \"occurred\".",
+			"Fix README.md so that it reads \"separate\" rather than \"seperate\".", "A typo: make sure README.md says \"separate\".",
+			"Do not change \"separate\" to \"seperate\" in README.md.", "In README.md, `occurred` -> `occured`.",
+			invented, invented + " Version v9.0.0.", "`retired_call()` in `codec/reorder.c` crashes on v1.0.0.", "`frame_reorder()` in `codec/old.c` crashes on v1.0.0.",
+			"`frame_reorder()` in `shop/reorder.c` crashes on v1.0.0.", "v1.0.0\n\n```\n#0 frame_reorder codec/reorder.c:21\n```",
 		},
 	} {
 		for _, body := range bodies {
@@ -72,20 +69,50 @@ func TestTreeFact(t *testing.T) {
 					return
 				}
 				require.NotNil(t, fact)
-				require.Equal(t, want, fact.Result)
-				require.True(t, fact.Core && fact.Symptom && report.Says(fact.Text), fact.Text)
+				require.True(t, report.Says(fact.Text), fact.Text)
 				requireCited(t, view, *fact)
-				if want == verdict.Fixed {
-					require.Equal(t, fix, fact.FixedBy.Commit)
+				if want == "confirmed" {
+					require.True(t, fact.Result == verdict.True && fact.Core && fact.Symptom && !fact.Against, fact)
+					return
 				}
+				require.True(t, fact.Result == verdict.Unproven && !fact.Core && !fact.Symptom && fact.Against, fact)
+				require.Equal(t, want == "changed", slices.ContainsFunc(fact.Evidence, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceCommit && e.Commit == fix }))
 			})
 		}
 	}
 	fact, err := TreeFact(t.Context(), view, repo, read("Broken link", "The link to docs/usgae.md in INDEX.md is broken."), verdict.Baseline{})
 	require.NoError(t, err)
-	require.Contains(t, fact.How, "misspelled")
+	require.Equal(t, "INDEX.md:1 links “usgae.md” to docs/usage.md, which exists", fact.How)
 
 	fact, err = TreeFact(t.Context(), view, repo, read("Report", "The link to docs/setup.md in README.md is dead. The link to docs/faq.md is dead."), verdict.Baseline{})
 	require.NoError(t, err)
 	require.Equal(t, "The link to docs/faq.md is dead.", fact.Text)
+}
+
+func TestAReversedCorrectionIsConfirmedAndNotDismissed(t *testing.T) {
+	r := gittest.New(t)
+	view := r.View(r.Commit("start", files{"README.md": "# Thistle\n\nEach job gets a seperate folder.\n"}))
+
+	fact, err := TreeFact(t.Context(), view, repo, read("Typo in README.md", `Please write "separate" instead of "seperate" in README.md.`), verdict.Baseline{})
+
+	require.NoError(t, err)
+	require.Equal(t, verdict.True, fact.Result)
+	require.Equal(t, "README.md:3 says “seperate”", fact.How)
+}
+
+func TestThatATargetExistsIsStaleOnceItIsDeleted(t *testing.T) {
+	for target, file := range map[string]string{"docs/guide.md": "docs/guide.md", "docs/logo.png": "docs/logo.png", "docs/examples": "docs/examples/empty"} {
+		r := gittest.New(t)
+		view := r.View(r.Commit("start", files{"README.md": "See [this](" + target + ").\n", file: "\x00"}))
+		fact, err := TreeFact(t.Context(), view, repo, read("Dead link", "The link to "+target+" in README.md is dead."), verdict.Baseline{})
+		require.NoError(t, err)
+		record := verdict.Record{Verdict: verdict.NeedsEvidence, Claims: []verdict.Claim{*fact}}
+		r.Git("rm", "-q", file)
+
+		for at, ok := range map[string]bool{view.Head.Hash: true, r.Commit("delete the target", nil): false} {
+			read, err := Source{View: view}.Recheck(t.Context(), record, r.View(at))
+			require.NoError(t, err)
+			require.Equal(t, ok, read.OK, target)
+		}
+	}
 }

@@ -84,6 +84,8 @@ func (s Source) verify(ctx context.Context, e *verdict.Evidence) error {
 		check = s.verifyQuote
 	case verdict.EvidenceAbsent:
 		check = s.verifyAbsent
+	case verdict.EvidenceExists:
+		check = s.verifyExists
 	case verdict.EvidenceCommit:
 		if strings.TrimSpace(e.Commit) == "" {
 			return untrue("the citation names no commit; give its hash")
@@ -122,6 +124,19 @@ func (s Source) verifyQuote(ctx context.Context, e verdict.Evidence) error {
 		return err
 	}
 	return onLine(content, e)
+}
+
+func (s Source) verifyExists(ctx context.Context, e verdict.Evidence) error {
+	tree, err := s.View.Repo.Tree(ctx, e.Commit)
+	switch {
+	case err != nil:
+		return err
+	case e.Quote != "":
+		return untrue("that a path exists does not show what it says; cite a quote")
+	case !tree.Has(e.Path):
+		return untrue("there is no %s at %s", e.Path, verdict.Short(e.Commit))
+	}
+	return nil
 }
 
 // onLine checks that the quote starts on the line cited.

@@ -18,7 +18,8 @@ var (
 	everyday = anyOf(`an|and|are|as|be|for|form|from|in|is|it|its|it's|of|off|on|or|than|that|the|their|then|there|they|this|to|too|use|was|were|where|with|you|your`)
 )
 
-// wrongWord decides a report that a word or a sentence of a named file is wrong.
+// wrongWord looks up the words or sentences that the report calls wrong in a file
+// that it names.
 func (r *reading) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	sentences := statement(r.report)
 	all := corrections(sentences, func(word string) bool {
@@ -46,14 +47,17 @@ func (r *reading) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 			return nil, err
 		}
 		claim, err := r.checkWord(ctx, file, c)
-		if claim == nil || len(all) > 1 && claim.Result != verdict.True || !about.alone(r.report, claim.Result != verdict.True) {
+		if claim == nil || first != nil && claim.Against != first.Against {
 			return nil, err
 		}
 		if first == nil {
 			first = stated(claim, c.sentence)
 		} else {
-			first.Evidence = append(first.Evidence, claim.Evidence...)
+			first.Evidence = verdict.AppendNew(first.Evidence, claim.Evidence...)
 		}
+	}
+	if !first.Against && !about.alone(r.report, false) {
+		return nil, nil
 	}
 	return first, nil
 }
@@ -123,44 +127,57 @@ func (r *reading) checkWord(ctx context.Context, file place, c correction) (*ver
 	if err != nil {
 		return nil, err
 	}
-	if lines := c.in(now); len(lines) > 0 {
-		if len(lines) < len(c.in(then)) || len(lines) > 1 && everyday.FindString(c.wrong) == c.wrong {
-			return nil, nil
-		}
-		return row(verdict.True, fmt.Sprintf("%s:%d says “%s”", file.now, lines[0], verdict.Clip(c.wrong, 80)), c.cite(r.head, file.now, now)...), nil
+	lines := c.in(now)
+	if len(lines) == 0 {
+		return r.missingWord(ctx, file, now, c)
 	}
-	// The reporter may have quoted the page as rendered, without its markup.
-	if bare := letters(c.wrong); !strings.Contains(letters(c.right), bare) && strings.Contains(letters(now.text), bare) && len(bare) > 5 {
+	// A text that came or went since the reporter looked may not be the one meant.
+	if file.then != "" && len(lines) != len(c.in(then)) || len(lines) > 1 && everyday.FindString(c.wrong) == c.wrong {
 		return nil, nil
 	}
-	fix, before, err := r.ending(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
+	if corrected, err := r.respelledAs(ctx, file.now, c.wrong); corrected || err != nil {
+		return nil, err
+	}
+	return row(verdict.True, fmt.Sprintf("%s:%d says “%s”", file.now, lines[0], verdict.Clip(c.wrong, 80)), c.cite(r.head, file.now, now)...), nil
+}
+
+// respelledAs reports whether word came into a file in place of one that is
+// spelled alike. It may then be the correction, however the report was read.
+func (r *reading) respelledAs(ctx context.Context, name, word string) (bool, error) {
+	commits, err := r.repo.Log(ctx, gitrepo.LogQuery{From: []string{r.head}, Paths: []string{name}, Text: strings.ReplaceAll(word, "\x00", ""), Max: 1})
+	if len(commits) == 0 || len(commits[0].Parents) == 0 {
+		return false, err
+	}
+	now, before, err := r.texts(ctx, place{now: name, then: name, since: commits[0].Parents[0]})
+	return slices.ContainsFunc(strings.FieldsFunc(before.text, func(r rune) bool { return !isWordRune(r) }), func(old string) bool {
+		return correction{wrong: old, right: word}.slip() && len(wordIndexes(now.text, old)) == 0
+	}), err
+}
+
+// missingWord tells of a text that the file does not have: which commit took it
+// out, and where the file has the right one.
+func (r *reading) missingWord(ctx context.Context, file place, now folded, c correction) (*verdict.Claim, error) {
+	change, evidence, err := r.ending(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
 		text, err := r.text(ctx, commit, name)
 		return c.cite(commit, name, text), err
 	})
-	switch {
-	case err != nil:
-		return nil, err
-	case len(before) == 0 && len(c.in(then)) == 0:
-		return r.neverWrong(ctx, file.now, now, c)
-	case len(before) == 0 || r.baseline.Commit != "" && len(c.in(then)) == 0:
-		return nil, nil
-	case r.baseline.Commit != "":
-		before = c.cite(file.since, file.then, then)
-	}
-	// The report may speak of a second place in words that name no file.
-	if left, err := r.repo.Grep(ctx, r.head, c.search()); len(left) > 0 || err != nil {
+	right := correction{wrong: c.right, right: c.wrong}.cite(r.head, file.now, now)
+	if err != nil || len(evidence)+len(right) == 0 {
 		return nil, err
 	}
-	after, err := r.mendedWord(ctx, file.now, now, before[0], c)
-	if len(after) == 0 {
-		return nil, err
+	how := fmt.Sprintf("%s does not say “%s”", file.now, verdict.Clip(c.wrong, 80))
+	if len(evidence) > 0 {
+		how, evidence = how+", as it did until "+describe(change), append(evidence, commitOf(change.Hash))
 	}
-	return r.fixedRow(ctx, fix, fmt.Sprintf("%s said “%s”", before[0].Path, verdict.Clip(c.wrong, 80)), append(before, after...))
-}
-
-// search finds the wrong text, in any case unless that is what the report corrects.
-func (c correction) search() gitrepo.Search {
-	return gitrepo.Search{Patterns: []string{c.wrong}, IgnoreCase: !strings.EqualFold(c.wrong, c.right), Word: true, Max: 1}
+	if len(right) > 0 {
+		how += fmt.Sprintf("; line %d says “%s”", right[0].Line, verdict.Clip(c.right, 80))
+	}
+	gone := absenceOf(r.head, file.now, c.wrong)
+	holds, err := r.holdsAll(ctx, gone)
+	if holds { // it does not where the text is part of a longer word
+		evidence = append(evidence, gone)
+	}
+	return against(how, append(evidence, right...)...), err
 }
 
 func (c correction) cite(commit, name string, text folded) []verdict.Evidence {
@@ -172,45 +189,4 @@ func (c correction) cite(commit, name string, text folded) []verdict.Evidence {
 		return []verdict.Evidence{quoteOf(commit, name, lines[0], c.wrong)}
 	}
 	return quoteFrom(commit, name, text, lines[0])
-}
-
-func letters(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == '_' || !isWordRune(r) }), "")
-}
-
-// mendedWord shows that the text was put right, or else that a slip is gone from
-// the whole tree. A wrong sentence that was only reworded may be wrong still.
-func (r *reading) mendedWord(ctx context.Context, name string, now folded, was verdict.Evidence, c correction) ([]verdict.Evidence, error) {
-	then, err := r.text(ctx, was.Commit, was.Path)
-	if err != nil {
-		return nil, err
-	}
-	right := correction{wrong: c.right, right: c.wrong}
-	if lines := right.in(now); len(lines) > len(right.in(then)) {
-		line := slices.MinFunc(lines, func(a, b int) int { return distance(a, was.Line) - distance(b, was.Line) })
-		return quoteFrom(r.head, name, now, line), nil
-	}
-	gone := absenceOf(r.head, "", c.wrong)
-	if holds, err := r.holdsAll(ctx, gone); !holds || strings.Contains(c.wrong, " ") && !c.slip() {
-		return nil, err
-	}
-	return []verdict.Evidence{gone}, nil
-}
-
-// neverWrong needs the file to have the right word, and the wrong one to be
-// nowhere: else the reporter may have named the wrong file or misquoted it.
-func (r *reading) neverWrong(ctx context.Context, name string, now folded, c correction) (*verdict.Claim, error) {
-	right := correction{wrong: c.right, right: c.wrong}.cite(r.head, name, now)
-	if len(right) == 0 || !c.slip() {
-		return nil, nil
-	}
-	if elsewhere, err := r.occursAnywhere(ctx, c.wrong); elsewhere || err != nil {
-		return nil, err
-	}
-	never := absenceOf(r.head, name, c.wrong)
-	never.History = true
-	if holds, err := r.holdsAll(ctx, never); !holds {
-		return nil, err
-	}
-	return row(verdict.False, fmt.Sprintf("%s says “%s”, and no version of it says “%s”", name, c.right, c.wrong), append(right, never)...), nil
 }

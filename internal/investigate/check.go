@@ -91,6 +91,10 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 		objections = append(objections, fmt.Sprintf("The result cannot stand: %s.", lacks))
 		return claim.Unprove("code rejected a model's answer: " + lacks), objections, nil
 	}
+	if v.Against != nil && claim.Core && claim.Result != verdict.True {
+		// The model was told this fact, so the result rests on it too.
+		claim.Evidence = verdict.AppendNew(claim.Evidence, v.Against.Evidence...)
+	}
 	if claim.FixedBy != nil {
 		claim.Evidence = verdict.AppendNew(claim.Evidence, verdict.Evidence{Type: verdict.EvidenceCommit, Commit: claim.FixedBy.Commit})
 	}
@@ -129,8 +133,18 @@ func (v Investigator) lacks(c verdict.Claim) string {
 		return "" // its evidence lies in older commits
 	case !quoted && !cites(c.Evidence, v.Commit(), verdict.EvidenceAbsent):
 		return "nothing is cited at the checked commit"
-	case !quoted && c.Symptom && c.Result != verdict.True:
+	case !quoted && c.Symptom && c.Result != verdict.True && !v.neverExisted(c):
 		return "that something is missing does not end a symptom; a line that is there must be quoted"
 	}
 	return ""
+}
+
+// neverExisted reports whether a row is false for the lack of something that code
+// found in no visible commit. No line could show that.
+func (v Investigator) neverExisted(c verdict.Claim) bool {
+	return c.Result == verdict.False && v.Against != nil && slices.ContainsFunc(v.Against.Evidence, func(never verdict.Evidence) bool {
+		return never.History && slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool {
+			return e.Type == verdict.EvidenceAbsent && e.Path == never.Path && e.Quote == never.Quote
+		})
+	})
 }

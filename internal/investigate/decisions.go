@@ -3,6 +3,7 @@ package investigate
 import (
 	"context"
 	"regexp"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/reader"
 	"github.com/skeptic/skeptic/internal/search"
@@ -22,7 +23,7 @@ type decisionsAnswer struct {
 
 type decisionAnswer struct {
 	Summary  string            `json:"summary"      jsonschema:"what was decided"`
-	Reason   string            `json:"reason"       jsonschema:"the reason as recorded"`
+	Reason   string            `json:"reason"       jsonschema:"the record's own words that say why, copied exactly from what evidence quotes"`
 	Holds    bool              `json:"reason_holds"`
 	NewFact  string            `json:"new_fact"     jsonschema:"what the issue brings that the record did not weigh; empty if nothing"`
 	Claims   []int             `json:"symptoms"     jsonschema:"numbers of the symptoms that it accounts for"`
@@ -69,6 +70,10 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 		if len(dropped) > 0 {
 			continue // any real line would otherwise carry a record that was made up
 		}
+		if !v.quotesReason(held, given.Reason) {
+			objections = append(objections, "A decision's reason must be the record's own words, within what you quote of it. Leave out a record that gives no reason.")
+			continue
+		}
 		decisions = append(decisions, verdict.Decision{
 			Summary: verdict.Clip(given.Summary, maxLine), Reason: verdict.Clip(given.Reason, maxLine),
 			Holds: given.Holds, NewFact: verdict.Clip(given.NewFact, maxLine),
@@ -81,10 +86,25 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 // recorded reports whether the citations hold words that the project wrote and
 // still keeps.
 func (v Investigator) recorded(citations []verdict.Evidence) bool {
+	return v.recordedWords(citations) != ""
+}
+
+// recordedWords joins what the citations quote from the checked commit and from
+// commits' messages.
+func (v Investigator) recordedWords(citations []verdict.Evidence) string {
+	var words []string
 	for _, e := range citations {
-		if e.Type == verdict.EvidenceCommit && e.Quote != "" {
-			return true
+		if e.Type == verdict.EvidenceCommit || e.Type == verdict.EvidenceQuote && e.Commit == v.Commit() {
+			words = append(words, e.Quote)
 		}
 	}
-	return cites(citations, v.Commit(), verdict.EvidenceQuote)
+	return verdict.Fold(strings.Join(words, " "))
+}
+
+// quotesReason reports whether reason, as far as a verdict keeps it, is the
+// record's own words. Whether they are a reason is for the skeptics to judge.
+func (v Investigator) quotesReason(citations []verdict.Evidence, reason string) bool {
+	const shortest = 10
+	reason = strings.Trim(verdict.Clip(reason, maxLine), `….,"“”`)
+	return len(reason) >= shortest && strings.Contains(v.recordedWords(citations), reason)
 }

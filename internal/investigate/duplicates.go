@@ -31,7 +31,8 @@ var (
 )
 
 // CanBeOriginal reports whether older may be named as the original of issue: it
-// is older, is not itself a duplicate, and was not closed as stale.
+// is older, is not itself a duplicate, and was not closed as stale. Only a whole
+// thread shows why an issue was closed.
 func CanBeOriginal(older, issue verdict.Issue) bool {
 	if !older.OlderThan(issue) || older.Number == issue.Number ||
 		older.StateReason == "duplicate" || slices.ContainsFunc(older.Labels, duplicateLabel.MatchString) {
@@ -40,8 +41,8 @@ func CanBeOriginal(older, issue verdict.Issue) bool {
 	if older.State != "closed" {
 		return true
 	}
-	return !slices.ContainsFunc(older.Labels, staleLabel.MatchString) &&
-		!slices.ContainsFunc(older.Comments, func(c verdict.Comment) bool {
+	return !older.Partial && !slices.ContainsFunc(older.Labels, staleLabel.MatchString) &&
+		!slices.ContainsFunc(intake.WithoutVerdicts(older).Comments, func(c verdict.Comment) bool {
 			return duplicateComment.MatchString(c.Body) || staleComment.MatchString(c.Body)
 		})
 }
@@ -49,6 +50,7 @@ func CanBeOriginal(older, issue verdict.Issue) bool {
 type duplicateAnswer struct {
 	Original int               `json:"original"           jsonschema:"its number, or 0 for none"`
 	Shared   string            `json:"shared,omitempty"   jsonschema:"one sentence: the symptom or cause that both have"`
+	Claims   []int             `json:"symptoms,omitempty" jsonschema:"numbers of the other symptoms that the original covers too"`
 	Fixed    bool              `json:"fixed,omitempty"    jsonschema:"the original was closed because it was fixed"`
 	Ruling   string            `json:"ruling,omitempty"   jsonschema:"a maintainer's ruling there, copied exactly"`
 	Evidence []reader.Citation `json:"evidence,omitempty"`
@@ -56,11 +58,12 @@ type duplicateAnswer struct {
 
 type duplicateValues struct {
 	CoreSymptom string
+	Symptoms    []verdict.Claim
 	Candidates  []Candidate
 }
 
 // Original asks which candidate, if any, the issue repeats.
-func (v Investigator) Original(ctx context.Context, coreSymptom string, candidates []Candidate) (reader.Result[*verdict.Original], error) {
+func (v Investigator) Original(ctx context.Context, coreSymptom string, symptoms []verdict.Claim, candidates []Candidate) (reader.Result[*verdict.Original], error) {
 	issues := map[int]intake.Report{}
 	maps.Copy(issues, v.Source.Issues)
 	for i, c := range candidates {
@@ -69,7 +72,7 @@ func (v Investigator) Original(ctx context.Context, coreSymptom string, candidat
 	}
 	v.Source.Issues = issues
 	desk := reader.NewDesk(v.Source, v.Session)
-	return ask(ctx, v, "duplicates", duplicateValues{coreSymptom, candidates}, reader.Job[duplicateAnswer, *verdict.Original]{
+	return ask(ctx, v, "duplicates", duplicateValues{coreSymptom, symptoms, candidates}, reader.Job[duplicateAnswer, *verdict.Original]{
 		Tools: append(desk.Tools(), desk.IssueTool()), Turns: searchTurns,
 		Accept: func(ctx context.Context, answer duplicateAnswer) (*verdict.Original, []string, error) {
 			return v.acceptOriginal(ctx, answer, candidates)
@@ -97,7 +100,7 @@ func (v Investigator) acceptOriginal(ctx context.Context, answer duplicateAnswer
 	found := candidates[i]
 	original := &verdict.Original{
 		Issue: answer.Original, Title: verdict.Clip(found.Report.Title, maxLine), State: found.Issue.State,
-		Shared: verdict.Clip(answer.Shared, maxSentence), Evidence: held,
+		Shared: verdict.Clip(answer.Shared, maxSentence), Claims: answer.Claims[:min(len(answer.Claims), verdict.MaxClaims)], Evidence: held,
 	}
 	if maintainersOnly(found.Report).Says(answer.Ruling) {
 		original.Ruling = verdict.Clip(answer.Ruling, maxLine)
@@ -106,7 +109,5 @@ func (v Investigator) acceptOriginal(ctx context.Context, answer duplicateAnswer
 }
 
 func maintainersOnly(report intake.Report) intake.Report {
-	return intake.Report{Parts: slices.DeleteFunc(slices.Clone(report.Parts), func(p intake.Part) bool {
-		return !slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, p.Association)
-	})}
+	return intake.Report{Parts: slices.DeleteFunc(slices.Clone(report.Parts), func(p intake.Part) bool { return !intake.Maintains(p.Association) })}
 }

@@ -33,6 +33,8 @@ type Background struct {
 	Baseline verdict.Baseline     `json:"baseline"`
 	Leads    []verdict.Lead       `json:"leads"`
 	Commits  []verdict.CommitLead `json:"commits"`
+	// Against is the row of a fact that speaks against the report, if code found one.
+	Against *verdict.Claim `json:"against,omitempty"`
 }
 
 // Investigator asks one model about one issue at one commit.

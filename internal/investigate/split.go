@@ -28,15 +28,20 @@ type Split struct {
 }
 
 // WithoutModel returns the split that code alone can make. Fact, if not nil, is
-// the core row.
+// from [evidence.TreeFact].
 func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
-	if fact != nil {
-		return Split{Type: verdict.Bug, CoreSymptom: fact.Text, Claims: []verdict.Claim{*fact}}
-	}
-	return Split{
+	split := Split{
 		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
 		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
 	}
+	switch {
+	case fact == nil:
+	case fact.Core:
+		split.CoreSymptom, split.Claims = fact.Text, []verdict.Claim{*fact}
+	default:
+		split.needs = fmt.Sprintf("See whether this settles it, or set SKEPTIC_MODEL to have that judged: %s.", fact.How)
+	}
+	return split
 }
 
 // Recognised returns the split of a report whose core symptom code found a way to
@@ -71,8 +76,11 @@ type splitValues struct {
 	Checked []verdict.Claim
 }
 
-// Split asks for the issue's claims. Fact, if not nil, is the core row already.
+// Split asks for the issue's claims. Fact, if it is a core row, is settled already.
 func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (Split, verdict.Usage, error) {
+	if fact != nil && !fact.Core {
+		fact = nil
+	}
 	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, Split]{
 		Accept: func(_ context.Context, answer splitAnswer) (Split, []string, error) {
 			split, objections := v.acceptSplit(answer, fact)
@@ -82,6 +90,7 @@ func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []
 	split := result.Value
 	if result.Failed != "" {
 		split = WithoutModel(v.Report, fact)
+		split.SymptomDropped = true
 	}
 	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
 	split.needs = "Verify again with --fresh, or with a stronger model."

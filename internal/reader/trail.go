@@ -69,7 +69,7 @@ func (t *Trail) Reopened(e verdict.Evidence, lastLine int) bool {
 		})
 	}
 	switch e.Type {
-	case verdict.EvidenceQuote:
+	case verdict.EvidenceQuote, verdict.EvidenceExists:
 		return shows(e.Commit)
 	case verdict.EvidenceFile, verdict.EvidenceRun:
 		return shows(e.SHA256)

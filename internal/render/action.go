@@ -16,7 +16,7 @@ type Action string
 const (
 	ActionApprove     Action = "approve"      // a plan waits at the gate, and will expire
 	ActionFixCritical Action = "fix-critical" // confirmed, in a critical domain
-	ActionClose       Action = "close"        // closable on what code read or ran
+	ActionClose       Action = "close"        // closable on a run
 	ActionFix         Action = "fix"          // confirmed
 	ActionReopen      Action = "reopen"       // closed, but a symptom holds
 	ActionReview      Action = "review"       // closable on a model's reading
@@ -38,12 +38,12 @@ type advice struct {
 var agenda = []advice{
 	{ActionApprove, "Answer the plans that wait", "Nothing runs until you approve it, and a plan expires."},
 	{ActionFixCritical, "Fix the critical bugs", "Confirmed, and they touch security, money, deployment or a schema."},
-	{ActionClose, "Close", "These rest on a run, or on a fact that code read."},
+	{ActionClose, "Close", "These rest on a run."},
 	{ActionFix, "Schedule a fix", "The core symptom holds."},
 	{ActionReopen, "Consider reopening", "These are closed, but a symptom holds."},
 	{ActionReview, "Check, then close", "These rest on a model's reading, and nothing was run."},
 	{ActionRetry, "Sweep again", "These failed and have no verdict. The next sweep tries them again."},
-	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, or a commit may have fixed it."},
+	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, a fact speaks against the report, or a commit may have fixed it."},
 	{ActionDecide, "Decide or answer", "Feature requests and questions."},
 	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
 	{ActionWait, "Not verified yet", "The sweep has not reached these."},
@@ -68,14 +68,15 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:
 		return ActionFix
-	case s.Verdict == verdict.Duplicate || s.Verdict.Dismisses():
-		if r.Basis == verdict.Ran || r.Basis == verdict.Mechanical {
-			return ActionClose
-		}
+	case r.DismissedByCode():
+		return ActionLook
+	case s.Verdict.Dismisses() && r.Basis == verdict.Ran:
+		return ActionClose
+	case s.Verdict.Dismisses():
 		return ActionReview
 	case r.Type == verdict.Feature || r.Type == verdict.Question:
 		return ActionDecide
-	case r.Demoted != nil || symptomHolds(r) || namingCommit(r) != nil:
+	case r.Demoted != nil || symptomHolds(r) || spokenAgainst(r) || namingCommit(r) != nil:
 		return ActionLook
 	}
 	return ActionInvestigate
@@ -90,6 +91,10 @@ func actionForClosed(v verdict.Verdict, r *verdict.Record) Action {
 
 func symptomHolds(r *verdict.Record) bool {
 	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Symptom && c.Result == verdict.True })
+}
+
+func spokenAgainst(r *verdict.Record) bool {
+	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Against })
 }
 
 // namesOnly is the reason of a lead that names the issue, with no caveat after it.

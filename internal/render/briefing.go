@@ -171,7 +171,9 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")
 	case e.Action == ActionWait:
 		e.Next = "Run `skeptic backlog` to verify it."
-	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !symptomHolds(r):
+	case r.DismissedByCode():
+		e.advise("Verify it again before you close it: neither a skeptic nor a run is behind this verdict.")
+	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !symptomHolds(r) && !spokenAgainst(r):
 		e.Next = fmt.Sprintf("See whether commit %s fixed it: it %s.", verdict.Short(commit.Commit), unpunctuated(commit.Why))
 	}
 	return e

@@ -88,6 +88,8 @@ func (s source) cite(e verdict.Evidence) phrase {
 		return join(" ", code(place(e.Path, e.Line)).to(s.fileURL(e.Commit, e.Path, e.Line)), s.at(e.Commit), words)
 	case verdict.EvidenceAbsent:
 		return s.absence(e, words)
+	case verdict.EvidenceExists:
+		return join(" ", code(e.Path).to(s.fileURL(e.Commit, e.Path, 0)), own("exists"), s.at(e.Commit))
 	case verdict.EvidenceCommit:
 		return join(" ", own("commit"), code(verdict.Short(e.Commit)).to(s.commitURL(e.Commit)), words)
 	case verdict.EvidenceIssue:

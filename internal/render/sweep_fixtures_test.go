@@ -79,7 +79,7 @@ func sampleReport() verdict.Report {
 	})
 	b.add(4, "Cancelling hides the error", verdict.Duplicate, verdict.Read, duplicateOf(8))
 	b.add(5, "My error is gone", verdict.Duplicate, verdict.Read, duplicateOf(8))
-	b.add(6, "Dead link in the guide", verdict.AlreadyFixed, verdict.Mechanical, fixedEarlier)
+	b.add(6, "Dead link in the guide", verdict.AlreadyFixed, verdict.Ran, fixedEarlier)
 	b.add(7, "Panic with zero tries", verdict.AlreadyFixed, verdict.Ran, fixedEarlier)
 	b.add(8, "Return every error", verdict.Confirmed, verdict.Read, carriedOver)
 	b.add(9, "Token is logged on retry", verdict.Confirmed, verdict.Read, func(r *verdict.Record) { r.Domain = verdict.Security })

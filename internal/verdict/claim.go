@@ -69,6 +69,9 @@ type Claim struct {
 	FixedBy *Fix `json:"fixed_by,omitempty"`
 	// Needs names what would decide an unproven claim.
 	Needs string `json:"needs,omitempty"`
+	// Against marks an unproven row with a fact that seems to speak against the
+	// report. It is a lead: only language says what the reporter meant.
+	Against bool `json:"against,omitempty"`
 }
 
 // Fix is the commit that ended a symptom.
@@ -108,6 +111,8 @@ const (
 	// in Path, or in the whole tree (no Path). With History, that holds in every
 	// visible commit as well.
 	EvidenceAbsent EvidenceType = "absent"
+	// EvidenceExists: Path is a file or a folder at Commit.
+	EvidenceExists EvidenceType = "exists"
 	// EvidenceCommit: Commit is visible, its message holds Quote if one is
 	// given, and it changes Path if one is given.
 	EvidenceCommit EvidenceType = "commit"
@@ -152,6 +157,8 @@ func (e Evidence) String() string {
 		return fmt.Sprintf("%s:%d at %s%s", e.Path, e.Line, Short(e.Commit), quote)
 	case EvidenceAbsent:
 		return e.absence(quote)
+	case EvidenceExists:
+		return fmt.Sprintf("%s exists at %s", e.Path, Short(e.Commit))
 	case EvidenceCommit:
 		return "commit " + Short(e.Commit) + quote
 	case EvidenceIssue:

@@ -20,9 +20,9 @@ func Verdicts() []Verdict {
 	return []Verdict{Duplicate, AlreadyFixed, ByDesign, Confirmed, NotReproduced, NeedsEvidence}
 }
 
-// Dismisses reports whether v says that there is nothing to mend.
+// Dismisses reports whether v says that the issue may be closed.
 func (v Verdict) Dismisses() bool {
-	return v == AlreadyFixed || v == ByDesign || v == NotReproduced
+	return v == Duplicate || v == AlreadyFixed || v == ByDesign || v == NotReproduced
 }
 
 // Layers says how far a run may go.
@@ -97,7 +97,7 @@ type Demotion struct {
 
 // Decision is a record that the behaviour reported is on purpose.
 type Decision struct {
-	// Summary says what was decided, and Reason why.
+	// Summary says what was decided, and Reason why, in the record's own words.
 	Summary string `json:"summary"`
 	Reason  string `json:"reason"`
 	// Holds says whether the recorded reason still holds.
@@ -121,6 +121,8 @@ type Original struct {
 	State string `json:"state,omitempty"`
 	// Shared is the symptom or the cause that both issues have.
 	Shared string `json:"shared"`
+	// Claims are the symptoms, beside the core one, that it covers too.
+	Claims []int `json:"claims,omitempty"`
 	// Ruling is what the maintainers said there, if they ruled on it.
 	Ruling   string         `json:"ruling,omitempty"`
 	Evidence List[Evidence] `json:"evidence"`
@@ -180,7 +182,11 @@ func (r Record) Ratified() error {
 	return nil
 }
 
+// DismissedByCode reports whether the record dismisses its issue with neither a
+// skeptic nor a run behind it. Only stored records do, and none is advice to close.
+func (r Record) DismissedByCode() bool { return r.Verdict.Dismisses() && r.Basis == Mechanical }
+
 // Reusable reports whether asking again may return the record as it is.
 func (r Record) Reusable() bool {
-	return !r.Ratification.LostSkeptic() && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
+	return !r.DismissedByCode() && !r.Ratification.LostSkeptic() && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
 }

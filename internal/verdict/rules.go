@@ -57,7 +57,7 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 	nothingHolds := len(f.symptoms(True)) == 0
 	switch v {
 	case Duplicate:
-		if o := f.Original; o != nil && len(o.Evidence) > 0 && stands {
+		if o := f.Original; o != nil && len(o.Evidence) > 0 && stands && f.covered(append([]int{core.N}, o.Claims...)) {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, o.Evidence), Original: o}, true
 		}
 	case AlreadyFixed:
@@ -98,6 +98,9 @@ func (f Findings) Withheld() string {
 		if (c.Symptom || c.Core) && !c.Decided() {
 			return fmt.Sprintf("symptom #%d is unproven", c.N)
 		}
+		if (c.Symptom || c.Core) && c.Basis == Mechanical && c.Result != True {
+			return fmt.Sprintf("only a pattern says what symptom #%d means", c.N)
+		}
 	}
 	return ""
 }
@@ -125,14 +128,13 @@ func (f Findings) symptoms(result Result) []Claim {
 	return rows
 }
 
-// dismissal rests on every symptom, so a model's reading of any makes it a reading,
-// and it is mechanical only if code decided them all.
+// dismissal rests on every symptom, so a model's reading of any makes it a reading.
 func (f Findings) dismissal(v Verdict, core Claim) Draft {
 	draft := Draft{Verdict: v, Basis: core.Basis}
 	for _, c := range slices.Concat(f.symptoms(Fixed), f.symptoms(False)) {
 		draft.Evidence = append(draft.Evidence, c.Evidence...)
-		if c.Basis == Read || draft.Basis == Mechanical {
-			draft.Basis = c.Basis
+		if c.Basis == Read {
+			draft.Basis = Read
 		}
 	}
 	return draft
@@ -148,10 +150,13 @@ func (f Findings) onPurpose() []Evidence {
 			evidence, covered = append(evidence, d.Evidence...), append(covered, d.Claims...)
 		}
 	}
-	for _, c := range f.symptoms(True) {
-		if !slices.Contains(covered, c.N) {
-			return nil
-		}
+	if !f.covered(covered) {
+		return nil
 	}
 	return evidence
+}
+
+// covered reports whether rows has the number of every symptom that holds.
+func (f Findings) covered(rows []int) bool {
+	return !slices.ContainsFunc(f.symptoms(True), func(c Claim) bool { return !slices.Contains(rows, c.N) })
 }

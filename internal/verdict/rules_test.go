@@ -80,17 +80,38 @@ func TestDecide(t *testing.T) {
 
 func TestAReadingOfAnySymptomMakesADismissalAReading(t *testing.T) {
 	f := bug(v.False)
-	f.Claims[0].Basis = v.Mechanical
-	require.Equal(t, v.Mechanical, f.Decide().Basis)
+	f.Claims[0].Basis = v.Ran
+	require.Equal(t, v.Ran, f.Decide().Basis)
 	f.Claims = append(f.Claims, symptom(2, v.False))
 	require.Equal(t, v.Read, f.Decide().Basis)
 }
 
-func TestAHooksAnswerMakesNoDismissalMechanical(t *testing.T) {
-	f := bug(v.False)
-	f.Claims = append(f.Claims, symptom(2, v.False))
-	f.Claims[0].Basis, f.Claims[1].Basis = v.Mechanical, v.Ran
-	require.Equal(t, v.Ran, f.Decide().Basis)
+func TestCodeAloneConfirmsAndNeverDismisses(t *testing.T) {
+	for result, want := range map[v.Result]v.Verdict{v.True: v.Confirmed, v.False: v.NeedsEvidence, v.Fixed: v.NeedsEvidence} {
+		f := bug(result)
+		f.Claims[0].Basis = v.Mechanical
+		require.Equal(t, want, f.Decide().Verdict)
+		require.Equal(t, result == v.True, v.Record{Verdict: bug(result).Decide().Verdict, Basis: v.Mechanical}.Reusable())
+	}
+}
+
+func TestADuplicateIsADismissal(t *testing.T) {
+	for name, f := range map[string]v.Findings{
+		"a second symptom holds":       bug(v.True, v.True),
+		"a second symptom is unproven": bug(v.True, v.Unproven),
+		"the thread was cut":           with(bug(v.True), func(f *v.Findings) { f.Cut = true }),
+		"a symptom has no row":         with(bug(v.True), func(f *v.Findings) { f.SymptomDropped = true }),
+		"the version is newer":         with(bug(v.True), func(f *v.Findings) { f.Newer = true }),
+	} {
+		f.Original = original
+		record := v.Record{}.Conclude(f, f.Decide(), v.Ratification{}, nil)
+		require.Equal(t, v.Confirmed, record.Verdict, name)
+		require.Nil(t, record.DuplicateOf, name)
+		require.Equal(t, original, record.Original, name)
+	}
+	both := bug(v.True, v.True, v.False)
+	both.Original = &v.Original{Issue: 2, Claims: []int{2}, Evidence: original.Evidence}
+	require.Equal(t, v.Duplicate, both.Decide().Verdict)
 }
 
 func anyFindings(t *rapid.T) v.Findings {
@@ -141,7 +162,7 @@ func TestNothingUncheckedOrLiveIsDismissed(t *testing.T) {
 				}
 				require.NotEqual(t, v.Unproven, c.Result)
 				require.NotEmpty(t, c.Evidence)
-				if c.Result == v.True {
+				if c.Result == v.True && (verdict != v.Duplicate || !c.Core) {
 					require.Equal(t, v.ByDesign, verdict)
 					require.Contains(t, f.Decisions[0].Claims, c.N)
 				}
