@@ -3,6 +3,7 @@ package intake
 import (
 	"encoding/csv"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,27 +17,59 @@ var (
 	errYAML  = errors.New("this is YAML, which is not read; " + formsRead)
 )
 
+var (
+	// wholeFence matches a text that is one code block, as when it was copied from a chat.
+	wholeFence = regexp.MustCompile("(?s)^```\\w*\n(.*)\n```$")
+	// exportComments are lines such as "# Exported: 2026-01-02" right above a header.
+	exportComments = regexp.MustCompile(`^(?:#.*\n)+([^\s#|].*)`)
+	// yamlSpaces mends the white space that is typed by mistake, and that YAML refuses.
+	yamlSpaces = strings.NewReplacer("\t", "  ", "\u00a0", " ")
+)
+
+// refuseList catches issues that were saved as a table or as YAML.
+func refuseList(text string) error {
+	if m := wholeFence.FindStringSubmatch(text); m != nil {
+		text = m[1]
+	}
+	if isYAML(yamlSpaces.Replace(text)) {
+		return errYAML
+	}
+	for _, separator := range ",;\t|" {
+		if isTable(text, separator) {
+			return errTable
+		}
+	}
+	return nil
+}
+
 func isTitleField(name string) bool { return strings.EqualFold(strings.TrimSpace(name), "title") }
 
 // isTable reports whether text starts as a table does: with a header that has a
 // title, perhaps under a caption, or with two rows of as many cells.
-func isTable(text string) bool {
-	for _, separator := range ",;\t|" {
-		r := csv.NewReader(strings.NewReader(text[:min(len(text), 1<<20)]))
-		r.Comma, r.FieldsPerRecord, r.LazyQuotes = separator, -1, true
-		var rows [3][]string
-		for i := range rows {
-			rows[i], _ = r.Read() // a row that cannot be read has no cells
-			// A report may well show a Markdown table under its title.
-			if len(rows[i]) > 1 && slices.ContainsFunc(rows[i], isTitleField) && (i == 0 || separator != '|' && !isProse(rows[i])) {
-				return true
-			}
-		}
-		if len(rows[0]) > 2 && len(rows[0]) == len(rows[1]) && !isProse(rows[0]) {
-			return true
-		}
+func isTable(text string, separator rune) bool {
+	isHeader := func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, isTitleField) }
+	// A report may well show a Markdown table under its title.
+	isLowerHeader := func(cells []string) bool { return separator != '|' && isHeader(cells) && !isProse(cells) }
+	if m := exportComments.FindStringSubmatch(text); m != nil {
+		return isLowerHeader(firstRows(m[1], separator)[0])
 	}
-	return false
+	first, _, _ := strings.Cut(text, "\n")
+	if savedATXHeading.MatchString(first) || savedFrontMatter.MatchString(text) {
+		return false
+	}
+	text, _, _ = strings.Cut(text, "\n```")
+	rows := firstRows(text, separator)
+	return isHeader(rows[0]) || slices.ContainsFunc(rows[1:], isLowerHeader) || len(rows[0]) > 2 && len(rows[0]) == len(rows[1]) && !isProse(rows[0])
+}
+
+// firstRows gives no cells for a row that cannot be read.
+func firstRows(text string, separator rune) (rows [3][]string) {
+	r := csv.NewReader(strings.NewReader(text[:min(len(text), 1<<20)]))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes = separator, -1, true
+	for i := range rows {
+		rows[i], _ = r.Read()
+	}
+	return rows
 }
 
 // isProse reports whether a space follows a separator, as it does in a sentence.

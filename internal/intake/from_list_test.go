@@ -23,6 +23,9 @@ func TestAListIsNotReadAsOneIssue(t *testing.T) {
 		"---\nnumber: 7\ntitle: Crash\n---\nnumber: 8\ntitle: Hang\n",
 		"title: Crash\nnumber: 7\n---\ntitle: Hang\nnumber: 8\n",
 		"number: 7\ntitle: Crash\n",
+		"# Exported: 2026-01-02\n# By: ana\nnumber,title\n7,Crash\n",
+		"```yaml\n- number: 7\n  title: Crash\n```\n",
+		"- number:\u00a07\n\ttitle: Crash\n",
 	} {
 		_, err := savedIssues("stdin", content)
 		require.ErrorContains(t, err, "which is not read; give JSON or JSON Lines", content)

@@ -68,16 +68,12 @@ func refuseNonReport(text string) error {
 		return errors.New("these are an issue's comments without the issue; " + saveRemedy)
 	case ghViewFields.MatchString(text):
 		return nil
-	case isYAML(text):
-		return errYAML
 	case savedATXHeading.MatchString(first), savedFrontMatter.MatchString(text), fenced:
-		return nil
-	case isTable(text):
-		return errTable
+		// A report may end in JSON.
 	case (strings.HasSuffix(end, "}") || strings.HasSuffix(end, "]")) && jsonTitleKey.MatchString(text):
 		return errors.New("this looks like JSON with a damaged start or text before it; keep only the JSON, or begin a report with a '# Title' line")
 	}
-	return nil
+	return refuseList(text)
 }
 
 // savedFields is what the top of a report can say about it. It is read through
