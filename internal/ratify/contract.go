@@ -35,7 +35,7 @@ func ParseContract(name string, r io.Reader) (verdict.Contract, error) {
 	if err != nil {
 		return verdict.Contract{}, err
 	}
-	text = joinSurrogates(textfile.FromWindows1252(text))
+	text = joinSurrogates(text)
 	var document yaml.Node
 	if yaml.Unmarshal(text, &document) == nil { // else Decode says what is wrong
 		if key := findAccount(&document); key != nil {
@@ -43,7 +43,7 @@ func ParseContract(name string, r io.Reader) (verdict.Contract, error) {
 		}
 	}
 	var parsed contractFile
-	file, err := yamlfile.Decode(name, bytes.NewReader(text), &parsed)
+	file, err := yamlfile.Decode(name, bytes.NewReader(text), &parsed, asWritten)
 	if err != nil {
 		return verdict.Contract{}, err
 	}

@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,30 +49,45 @@ func (e *UnknownKeyError) Error() string {
 }
 
 // Decode reads r into the struct that into points at, by its yaml tags. An
-// empty file leaves it as it is.
-func Decode(name string, r io.Reader, into any) (File, error) {
+// empty file leaves it as it is. Every value passes through the rules first.
+func Decode(name string, r io.Reader, into any, rules ...Rule) (File, error) {
 	file := File{name: name, followed: map[use]bool{}}
 	text, err := textfile.ReadAll(name, r, MaxBytes)
 	if err != nil {
 		return file, err
 	}
-	var document, another yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(textfile.FromWindows1252(text)))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	if file.root, err = file.parse(text); file.root != nil {
+		err = file.checkShape(file.root, reflect.TypeOf(into), "the file")
+	}
+	if err != nil {
+		return file, cmp.Or(explain(name, text), err)
+	}
+	if file.root == nil {
 		return file, nil
-	} else if err != nil {
-		return file, fmt.Errorf("%w; check the indentation (spaces, not tabs), quotes and brackets there", file.describe(err))
 	}
-	if err := decoder.Decode(&another); err == nil && another.Content[0].Tag != "!!null" {
-		return file, fmt.Errorf("%s:%d: a second document starts here; keep one document in the file", name, another.Line)
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return file, file.describe(err)
-	}
-	file.root = document.Content[0]
-	if err := file.checkShape(file.root, reflect.TypeOf(into), "the file"); err != nil {
+	if err := checkSpelling(name, string(text), file.root, rules); err != nil {
 		return file, err
 	}
 	return file, file.describe(file.root.Decode(into))
+}
+
+// parse returns the file's one document, or nil if it has none.
+func (f File) parse(text []byte) (*yaml.Node, error) {
+	var document, another yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil && strings.Contains(err.Error(), "escape character") {
+		return nil, fmt.Errorf("%w; double the backslash in that value, or %s", f.describe(err), Quote)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; check the indentation (spaces, not tabs), quotes and brackets there", f.describe(err))
+	}
+	if err := decoder.Decode(&another); err == nil && another.Content[0].Tag != "!!null" {
+		return nil, fmt.Errorf("%s:%d: a second document starts here; keep one document in the file", f.name, another.Line)
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, f.describe(err)
+	}
+	return document.Content[0], nil
 }
 
 // describe turns "yaml: line 3: x" into "file:3: x".

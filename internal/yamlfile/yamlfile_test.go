@@ -38,10 +38,3 @@ func TestMergesAndAliasesAreAsStrictAsTheRest(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []step{{"a", 2}, {"a", 2}, {"b", 2}}, got.Steps)
 }
-
-func TestAFileSavedAsWindows1252(t *testing.T) {
-	var got plan
-	_, err := yamlfile.Decode("f.yaml", strings.NewReader("# \x93quoted\x94\nsteps: [{name: caf\xe9}]"), &got)
-	require.NoError(t, err)
-	require.Equal(t, []step{{Name: "café"}}, got.Steps)
-}
