@@ -94,7 +94,7 @@ func (sh *shell) readRecord(path string) (record verdict.Record, err error) {
 		if err != nil {
 			return &app.InputError{Err: err}
 		}
-		record, err = decodeRecord(name, textfile.FromWindows1252(data))
+		record, err = decodeRecord(name, data)
 		return err
 	})
 	return record, err

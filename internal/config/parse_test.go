@@ -26,7 +26,7 @@ func TestParseReadsAFileHoweverItWasSaved(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"plain": sample, "BOM": "\uFEFF" + sample, "markers": "---\n" + sample + "---\n", "null": sample + "hooks:\n",
-		"PowerShell": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16 with no mark": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"PowerShell": utf16(unicode.LittleEndian, unicode.UseBOM), "big-endian": utf16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		got, err := config.Parse("c.yaml", strings.NewReader(text))
 		require.NoError(t, err, name)

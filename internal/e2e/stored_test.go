@@ -74,7 +74,7 @@ func TestRecheck(t *testing.T) {
 	require.ErrorIs(t, err, os.ErrNotExist, "recheck needs no engine")
 }
 
-func TestRecheckReadsAVerdictSavedAsWindows1252(t *testing.T) {
+func TestRecheckNamesTheEncodingOfAVerdictThatItCannotRead(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.repo.Commit("Add the README", gittest.Files{"README.md": "See [the café](docs/guide.md).\n"})
@@ -82,5 +82,5 @@ func TestRecheckReadsAVerdictSavedAsWindows1252(t *testing.T) {
 	saved := w.run("issue", "--from", issue, "--json").exits(0).stdout
 	require.Contains(t, saved, "café")
 
-	w.run("recheck", w.file("verdict.json", strings.ReplaceAll(saved, "é", "\xe9"))).exits(0)
+	require.Contains(t, w.run("recheck", w.file("verdict.json", strings.ReplaceAll(saved, "é", "\xe9"))).exits(2).stderr, "Windows-1252")
 }

@@ -23,7 +23,7 @@ func Read(name string, r io.Reader) ([]Case, error) {
 	var cases []Case
 	var reports tracker
 	ids := map[string]int{}
-	err = eachObject(textfile.FromWindows1252(text), func(line int, raw []byte) error {
+	err = eachObject(text, func(line int, raw []byte) error {
 		var row row
 		if err := json.Unmarshal(raw, &row); err != nil {
 			return describeField(err)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -53,10 +52,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	clean := triageLine + "\n" + bugLine
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	ansi, err := charmap.Windows1252.NewEncoder().String(clean)
-	require.NoError(t, err)
 	for name, saved := range map[string]string{
-		"UTF-16": wide, "ANSI": ansi,
+		"UTF-16":          wide,
 		"CRLF and a mark": "\uFEFF" + triageLine + "\r\n" + bugLine + "\r\n",
 		"a list":          "[" + triageLine + ",\n" + bugLine + "]",
 		"loose values":    strings.NewReplacer(`"duplicate_of": 2`, `"duplicate_of": "#2"`, `"duplicate"`, `" Duplicate"`, "./src/", `src\\`).Replace(clean),

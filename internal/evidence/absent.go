@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -108,7 +109,7 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 func holder(text string) func(content []byte) bool {
 	word := []byte(longest(strings.Fields(text)))
 	return func(content []byte) bool {
-		content = decode(content)
+		content = textfile.Decode(content)
 		return bytes.Contains(content, word) && strings.Contains(fold(string(content)), text)
 	}
 }

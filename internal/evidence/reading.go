@@ -6,6 +6,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/intake"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -51,7 +52,7 @@ func (r *reading) content(ctx context.Context, commit, name string) ([]byte, err
 	if err != nil && !errors.Is(err, gitrepo.ErrNotFound) {
 		return nil, err
 	}
-	r.contents[key] = decode(content)
+	r.contents[key] = textfile.Decode(content)
 	return r.contents[key], nil
 }
 

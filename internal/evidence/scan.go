@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/textfile"
 )
 
 const (
@@ -101,7 +102,7 @@ func eachFile(ctx context.Context, repo *gitrepo.Repo, files []gitrepo.Entry, ea
 		}
 	}
 	return repo.Blobs(ctx, ids, maxScannedBytes, func(id string, content []byte) error {
-		if content = decode(content); !gitrepo.Binary(content) {
+		if content = textfile.Decode(content); !gitrepo.Binary(content) {
 			for _, name := range names[id] {
 				each(name, content)
 			}

@@ -1,10 +1,8 @@
 package evidence
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"slices"
 	"sort"
 	"strings"
@@ -53,16 +51,6 @@ func trivial(quote string) bool {
 
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// decode returns content as UTF-8 if it is marked as UTF-16.
-func decode(content []byte) []byte {
-	if bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")) {
-		if text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(content))); err == nil {
-			return text
-		}
-	}
-	return content
-}
-
 // folded is a file with its white space folded, that still knows its lines.
 type folded struct {
 	text string
@@ -85,7 +73,7 @@ func newFolded(content []byte) folded {
 }
 
 func foldLines(content []byte) folded {
-	lines := gitrepo.Lines(decode(content))
+	lines := gitrepo.Lines(textfile.Decode(content))
 	starts := make([]int, 0, len(lines)+1)
 	var text strings.Builder
 	text.Grow(len(content))

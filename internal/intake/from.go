@@ -61,13 +61,13 @@ func EachIssue(name string, r io.Reader, each func(github.Saved) error) error {
 	}
 	head, err := text.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s:%d: %w", name, line+bytes.Count(head, []byte("\n")), err)
 	}
 
 	extension := strings.ToLower(filepath.Ext(name))
 	switch {
 	case looksBinary(head):
-		return fmt.Errorf("%s is a binary file, not JSON or text; unpack it, or %s", name, saveRemedy)
+		return fmt.Errorf("%s is a binary file, or UTF-16 with no byte order mark; unpack it, save it as UTF-8, or %s", name, saveRemedy)
 	case webPage.Match(head):
 		return fmt.Errorf("%s:%d: this is a web page or XML, not an issue; %s", name, line, saveRemedy)
 	case looksJSON(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension):

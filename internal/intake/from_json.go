@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -138,10 +137,9 @@ func (f *savedJSON) object(at jsonPlace) error {
 	if len(raw) > github.MaxJSONBytes {
 		return f.wrapper(at, fmt.Errorf("the issue is %w", github.ErrTooLarge))
 	}
-	text := textfile.FromWindows1252(raw)
 	// Lines of JSON are usually a list that went through jq.
 	listed := at.listed || at.depth == 0 && (f.items > 0 || f.in.followed(len(raw)))
-	issue, err := github.Decode(text, listed)
+	issue, err := github.Decode(raw, listed)
 
 	var (
 		syntax *json.SyntaxError
@@ -149,11 +147,11 @@ func (f *savedJSON) object(at jsonPlace) error {
 	)
 	switch {
 	case errors.As(err, &syntax):
-		return f.syntaxError(text, syntax)
+		return f.syntaxError(raw, syntax)
 	case errors.As(err, &field):
-		return f.failAt(f.lineIn(text, field.Offset), err)
+		return f.failAt(f.lineIn(raw, field.Offset), err)
 	case errors.Is(err, github.ErrNoTitle):
-		if message := savedMessage(text); message != "" {
+		if message := savedMessage(raw); message != "" {
 			return f.savedError(f.in.line, message)
 		}
 		return f.wrapper(at, err)
@@ -289,5 +287,5 @@ func (f *savedJSON) readError() error {
 	if f.in.err == nil || errors.Is(f.in.err, io.EOF) {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", f.name, f.in.err)
+	return fmt.Errorf("%s:%d: %w", f.name, f.lineIn(f.in.ahead, len(f.in.ahead)), f.in.err)
 }

@@ -32,7 +32,7 @@ func TestEachIssueReadsOneReport(t *testing.T) {
 		"[1.2] {id} is lost":                             {Title: "[1.2] {id} is lost"},
 		"{id} is lost":                                   {Title: "{id} is lost"},
 		"HTTP/2 404 on upload\nAlways.":                  {Title: "HTTP/2 404 on upload", Body: "Always."},
-		"Crash\n=====\nCaf\xe9 \x93x\x94 \x1b[0m":        {Title: "Crash", Body: "Café “x” ^[[0m"},
+		"Crash\n=====\nCafé “x” \x1b[0m":                 {Title: "Crash", Body: "Café “x” ^[[0m"},
 		"<!-- note -->\n# Crash\nBody":                   {Title: "Crash", Body: "<!-- note -->\nBody"},
 		"Crash\n```\n{\"title\":1}\n```":                 {Title: "Crash", Body: "```\n{\"title\":1}\n```"},
 		"---\nname: Bug\ntitle: ''\n---\n# Crash\nBody":  {Title: "Crash", Body: "Body"},
@@ -45,7 +45,7 @@ func TestEachIssueReadsOneReport(t *testing.T) {
 			Number: 7, Title: "t", Labels: []string{"a"}, CreatedAt: day, Partial: true,
 		},
 		`{"title":"t","author":{"login":"app/"},"body":null,"labels":null,"comments":{"totalCount":2}}`: {Title: "t", Partial: true},
-		`{"action":"opened","issue":{"title":"caf` + "\xe9" + `","user":{"login":"ci[bot]"}}}`:          {Title: "café", Author: "ci"},
+		`{"action":"opened","issue":{"title":"café","user":{"login":"ci[bot]"}}}`:                       {Title: "café", Author: "ci"},
 		`[{"title":"p","pull_request":{}},null,{"title":"t","pull_request":null}]`:                      {Title: "t"},
 		"// saved\n```json\n{\"title\":\"t\"}\n```\n":                                                   {Title: "t"},
 	} {
@@ -70,8 +70,11 @@ func TestEachIssueKnowsThatListsStopAtAHundredComments(t *testing.T) {
 func TestEachIssueExplainsBrokenInput(t *testing.T) {
 	const good = `{"title":"t"}`
 	for content, want := range map[string]string{
-		" \n":                                "f is empty",
-		"\x89PNG\r\n\x1a\n\x00\x00\x00\r":    "f is a binary file",
+		" \n":                             "f is empty",
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\r": "f: it is not text in UTF-8",
+		"{\x00}\x00":                      "f is a binary file, or UTF-16 with no byte order mark",
+		"Crash\n\nCaf\xe9.":               "f:3: it is not text in UTF-8",
+		strings.Repeat(good+"\n", 9000) + "{\"title\":\"caf\xe9\"}": "Windows-1252",
 		"<!DOCTYPE html><html>":              "f:1: this is a web page",
 		"[" + good + ",\n{\"title\":\"u":     "f:2: item 2: the JSON is cut short",
 		"[" + good:                           "cut short",

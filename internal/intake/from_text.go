@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -41,7 +40,7 @@ func readSavedText(r io.Reader) (verdict.Issue, error) {
 	if len(data) > 2*verdict.MaxIssueBytes {
 		return verdict.Issue{}, tooLarge
 	}
-	text := strings.TrimSpace(github.CleanText(string(textfile.FromWindows1252(data))))
+	text := strings.TrimSpace(github.CleanText(string(data)))
 	if len(text) > verdict.MaxIssueBytes {
 		return verdict.Issue{}, tooLarge
 	}

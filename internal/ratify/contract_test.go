@@ -66,7 +66,7 @@ func TestBadContractsAreRefusedWithTheirLine(t *testing.T) {
 		oneCriterion + "evidence: ['a:9-3']":   "not a range",
 		oneCriterion + "commands: {a: []}":     "c.yaml:2: commands.a: give an argument list",
 		oneCriterion + "transcript: I did it":  "c.yaml:2: the key \"transcript\" is refused: the judge sees evidence",
-		oneCriterion + "transcript: caf\xe9":   "c.yaml:2: the key \"transcript\" is refused",
+		oneCriterion + "transcript: caf\xe9":   "c.yaml:2: it is not text in UTF-8",
 		oneCriterion + "x:\n  - Conversation:": "c.yaml:3: the key \"Conversation\" is refused",
 
 		"criteria:\n- {id: a, must: b}\n- {id: a, must: c}":         `c.yaml:3: criteria.1.id: "a" is used twice`,

@@ -1,62 +1,61 @@
-// Package textfile reads text files the way people save them.
+// Package textfile turns bytes into text: UTF-8, or UTF-16 with a byte order mark.
 package textfile
 
 import (
-	"bufio"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// NewReader returns the text of r as UTF-8 without a byte order mark. It
-// recognises UTF-16 by its mark or, without one, by a zero byte in the first
-// character. Other bytes pass unchanged.
+// ErrEncoding is about bytes that are not such text.
+var ErrEncoding = errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark; if its encoding is Latin-1, Windows-1252 or another, save it as UTF-8")
+
+// NewReader returns the text of r as UTF-8 without a byte order mark. It fails
+// with [ErrEncoding] at the first byte that is not text.
 func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	fallback := encoding.Nop
-	// A failed Peek is met again, and reported, by the first Read.
-	if head, _ := buffered.Peek(2); len(head) == 2 {
-		switch {
-		case head[0] != 0 && head[1] == 0:
-			fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-		case head[0] == 0 && head[1] != 0:
-			fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-		}
+	return reader{transform.NewReader(r, transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))}
+}
+
+type reader struct{ io.Reader }
+
+func (r reader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = ErrEncoding
 	}
-	return transform.NewReader(buffered, unicode.BOMOverride(fallback.NewDecoder()))
+	return n, err
 }
 
 // ReadAll returns the text of r as [NewReader] does, and refuses more than
 // limit bytes of it. The error calls the file name.
 func ReadAll(name string, r io.Reader, limit int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(r), int64(limit)+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(text) > limit {
+	switch {
+	case len(text) > limit:
 		return nil, fmt.Errorf("%s is over the limit of %d MiB; make it smaller", name, limit>>20)
+	case bytes.IndexByte(text, 0) >= 0:
+		return nil, fmt.Errorf("%s holds zero bytes: %w", name, ErrEncoding)
+	case err != nil:
+		return nil, fmt.Errorf("%s:%d: %w", name, 1+bytes.Count(text, []byte("\n")), err)
 	}
 	return text, nil
 }
 
-// FromWindows1252 reads each byte that is not UTF-8 as Windows-1252, the
-// encoding of a file that was saved as "ANSI".
-func FromWindows1252(data []byte) []byte {
-	if utf8.Valid(data) {
-		return data
+// Decode returns content as UTF-8 without a byte order mark. What is in no known
+// encoding comes back as it is, and what is UTF-8 already is not copied.
+func Decode(content []byte) []byte {
+	if utf8.Valid(content) {
+		return bytes.TrimPrefix(content, []byte("\uFEFF"))
 	}
-	text := make([]byte, 0, len(data))
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(data[0])
-		}
-		text, data = utf8.AppendRune(text, r), data[size:]
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return content
 	}
 	return text
 }
