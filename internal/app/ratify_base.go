@@ -105,7 +105,7 @@ func (s *submission) noteIgnored(ctx context.Context) error {
 		return err
 	}
 	for _, path := range result.Differences(trusted) {
-		if path == s.kept || path == config.FileName {
+		if path == s.kept || config.IsFile(path) {
 			s.note("The result's %s differs from the base's, and was not used.", path)
 		}
 	}
@@ -160,7 +160,7 @@ func (s *submission) comesFromBase(path string) bool {
 	isSchema := func(c verdict.Criterion) bool {
 		return c.Check != nil && c.Check.Schema != "" && ratify.Globs{c.Check.Schema}.Match(path)
 	}
-	return s.runsCode() || path == s.kept || path == config.FileName && s.req.ConfigFile == "" ||
+	return s.runsCode() || path == s.kept || config.IsFile(path) && s.req.ConfigFile == "" ||
 		ratify.Globs(s.in.Contract.GroundTruth).Match(path) || slices.ContainsFunc(s.in.Contract.Criteria, isSchema)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/repository"
@@ -182,14 +183,16 @@ func (a *App) Config(ctx context.Context, t Target, file string) (config.Config,
 	if err != nil {
 		return config.Config{}, err
 	}
-	if root := t.Repo.WorkTree(ctx); root != "" && !tree.Has(config.FileName) {
-		if _, err := os.Stat(filepath.Join(root, config.FileName)); err == nil {
-			a.notify("%s is not on the default branch, so it is not used; commit it to %s, or pass it with --config.", config.FileName, cmp.Or(branch.Name, "main"))
+	committed := clones.ConfigFiles(tree)
+	if root := t.Repo.WorkTree(ctx); root != "" && len(committed) == 0 {
+		loose, _ := os.ReadDir(root) // what cannot be listed gets no hint
+		if i := slices.IndexFunc(loose, func(e os.DirEntry) bool { return config.IsFile(e.Name()) }); i >= 0 {
+			a.notify("%s is not on the default branch, so it is not used; commit it to %s, or pass it with --config.", loose[i].Name(), cmp.Or(branch.Name, "main"))
 		}
 	}
 	parsed, err := asInput(clones.Config(ctx, t.Repo, commit))
-	if !trusted && tree.Has(config.FileName) {
-		a.notify("This clone shows no default branch, so no command in %s is used; pass it with --config to trust it.", config.FileName)
+	if !trusted && len(committed) > 0 {
+		a.notify("This clone shows no default branch, so no command in %s is used; pass it with --config to trust it.", committed[0])
 		parsed.Layer2 = config.Layer2{}
 	}
 	return parsed, err

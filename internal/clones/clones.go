@@ -109,16 +109,34 @@ func (c *Cache) open(ctx context.Context, dir string) (*gitrepo.Repo, error) {
 	return c.repos.Get(dir, func() (*gitrepo.Repo, error) { return gitrepo.Open(ctx, dir) })
 }
 
+// ConfigFiles lists the files of a tree that are a config by their name.
+func ConfigFiles(tree *gitrepo.Tree) (names []string) {
+	for _, entry := range tree.Entries {
+		if strings.HasPrefix(entry.Path, ".") && config.IsFile(entry.Path) {
+			names = append(names, entry.Path)
+		}
+	}
+	return names
+}
+
 // Config returns the config that commit holds, or the default with none.
 func Config(ctx context.Context, repo *gitrepo.Repo, commit string) (config.Config, error) {
-	content, err := repo.File(ctx, commit, config.FileName)
-	if errors.Is(err, gitrepo.ErrNotFound) {
-		return config.Config{}, nil
-	}
+	tree, err := repo.Tree(ctx, commit)
 	if err != nil {
 		return config.Config{}, err
 	}
-	parsed, err := config.Parse(config.FileName, bytes.NewReader(content))
+	names := ConfigFiles(tree)
+	if len(names) == 0 {
+		return config.Config{}, nil
+	}
+	if len(names) > 1 {
+		return config.Config{}, fmt.Errorf("%s has both %s and %s; keep one, or choose with --config", verdict.Short(commit), names[0], names[1])
+	}
+	content, err := repo.File(ctx, commit, names[0])
+	if err != nil {
+		return config.Config{}, err
+	}
+	parsed, err := config.Parse(names[0], bytes.NewReader(content))
 	if err != nil {
 		return parsed, fmt.Errorf("%w (as committed at %s)", err, verdict.Short(commit))
 	}

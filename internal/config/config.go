@@ -2,10 +2,19 @@
 // and the environment.
 package config
 
-import "github.com/skeptic/skeptic/internal/verdict"
+import (
+	"regexp"
+
+	"github.com/skeptic/skeptic/internal/verdict"
+)
 
 // FileName is where a repository keeps its config.
 const FileName = ".skeptic.yaml"
+
+var fileNames = regexp.MustCompile(`(?i)^\.skeptic\.(ya?ml|json)(\.txt)?$`)
+
+// IsFile reports whether a path from the root is [FileName], or another spelling of it.
+func IsFile(path string) bool { return fileNames.MatchString(path) }
 
 // DefaultMaxTokens caps what the models may use on one issue or contract.
 const DefaultMaxTokens = 600_000
