@@ -88,6 +88,11 @@ func (s *submission) keptPath() string {
 	if _, err := os.Stat(file); s.root == "" && err != nil && filepath.IsLocal(file) {
 		return filepath.ToSlash(filepath.Clean(file)) // a bare clone has it only in its commits
 	}
+	return s.pathInRepo(file)
+}
+
+// pathInRepo returns a file's path from the root of the work tree, or "" if it lies elsewhere.
+func (s *submission) pathInRepo(file string) string {
 	root, err := os.Stat(s.root)
 	path, pathErr := absolute(file)
 	if err != nil || pathErr != nil {

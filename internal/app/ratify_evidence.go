@@ -35,7 +35,7 @@ func (s *submission) storeEvidence(ctx context.Context) error {
 		if err != nil {
 			return BadInput("the evidence %s cannot be used: %w; cite an ordinary file of at most %d MiB in the contract's folder", path, err, gitrepo.MaxFileBytes>>20)
 		}
-		file := verdict.Evidence{Type: verdict.EvidenceFile, Path: path, SHA256: store.Hash(content)}
+		file := verdict.Evidence{Type: verdict.EvidenceFile, Path: path, SHA256: store.Hash(content), InWorkTree: s.inWorkTree(path)}
 		if err := s.Store.Put(ctx, store.FileKey(file.SHA256), content); err != nil {
 			return err
 		}
@@ -56,6 +56,12 @@ func (s *submission) belongsToGit(ctx context.Context, path string) (bool, error
 		}
 	}
 	return ratify.Globs(s.in.Contract.GroundTruth).Match(path), nil
+}
+
+// inWorkTree reports whether a file beside the contract lies in the repository, where
+// a check would take it for part of the result.
+func (s *submission) inWorkTree(path string) bool {
+	return s.kept != "" || s.pathInRepo(filepath.Join(filepath.Dir(s.req.ContractFile), path)) != ""
 }
 
 // readBeside reads a file from the contract's folder, which is the current one for

@@ -62,6 +62,37 @@ func fromRoot(pattern string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 }
 
+// Folder returns the folder from the root that a pattern spells out, or "" if it may match anywhere.
+func Folder(pattern string) string {
+	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
+		return ""
+	}
+	folder, _ := doublestar.SplitPattern(fromRoot(pattern))
+	if folder == "." {
+		return ""
+	}
+	return folder
+}
+
+// Reaches reports whether a pattern could select a file in a folder.
+func Reaches(pattern, folder string) bool {
+	return slices.ContainsFunc(alternatives(pattern), func(one string) bool {
+		if one = strings.TrimSuffix(one, "/"); !strings.Contains(one, "/") {
+			return true
+		}
+		steps := strings.Split(fromRoot(one), "/")
+		for i, name := range strings.Split(folder, "/") {
+			if i == len(steps) || steps[i] == "**" {
+				break
+			}
+			if !doublestar.MatchUnvalidated(steps[i], name) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 const maxAlternatives = 256
 
 // innermost matches braces that are not escaped and hold no others.

@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/gitrepo"
 	"github.com/skeptic/skeptic/internal/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch"
+	"github.com/skeptic/skeptic/internal/secret"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -37,8 +38,9 @@ func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result
 	if cannotRun(err) {
 		result, err = couldNotRun(err.Error()), nil
 	}
-	result.ID, result.Must, result.Basis, result.Why = criterion.ID, criterion.Must, verdict.ByCheck, verdict.Clip(result.Why, maxWhy)
+	result.ID, result.Must, result.Basis, result.Why = criterion.ID, criterion.Must, verdict.ByCheck, verdict.Clip(secret.Mask(result.Why), maxWhy)
 	for i, e := range result.Evidence {
+		e.Quote = secret.Before(secret.Mask(e.Quote))
 		result.Evidence[i] = c.Work.inRepo(e)
 	}
 	return result, err

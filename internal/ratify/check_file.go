@@ -2,51 +2,87 @@ package ratify
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/reader"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/glob"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
 func (c Checker) file(ctx context.Context, check verdict.Check) (verdict.CriterionResult, error) {
-	path, view := relative(check.File), c.Work.View
-	file, outside := c.Outside[path]
-	if !outside {
-		file = verdict.Evidence{Type: verdict.EvidenceQuote, Commit: view.Head.Hash, Path: path}
+	path := relative(check.File)
+	concerns := func(file string) bool { return strings.HasPrefix(file+"/", path+"/") }
+	return c.onFiles(ctx, concerns, func(f files) (verdict.CriterionResult, error) {
+		if file, outside := c.Outside[path]; outside {
+			return c.outsideFile(ctx, check, file)
+		}
+		return c.committedFile(ctx, check, f, path)
+	})
+}
+
+func mustExist(check verdict.Check) bool { return check.Exists == nil || *check.Exists }
+
+func readsContent(check verdict.Check) bool {
+	return check.Holds+check.Lacks+check.Schema+check.SHA256 != ""
+}
+
+func (c Checker) committedFile(ctx context.Context, check verdict.Check, f files, path string) (verdict.CriterionResult, error) {
+	if !mustExist(check) && f.Has(path) {
+		return citing(found(verdict.Fail, "%s exists", path), f.cite(path)), nil
 	}
-	absent := verdict.Evidence{Type: verdict.EvidenceAbsent, Commit: view.Head.Hash, Path: path}
-	entry, _ := view.Tree.Lookup(path)
-	exists, wanted := outside || view.Tree.Has(path), check.Exists == nil || *check.Exists
-	switch {
-	case !exists:
-		return citing(found(passIf(!wanted), "there is no file %s", path), absent), nil
-	case !wanted || check.Holds+check.Lacks+check.Schema+check.SHA256 == "":
-		return citing(found(passIf(wanted), "%s exists", path), file), nil
-	case !outside && !entry.Regular():
-		return found(verdict.Fail, "%s is a folder, a link or a submodule, not a file", path), nil
-	}
-	content, err := Exhibit{Evidence: file}.content(ctx, c.Source)
+	target, err := f.follow(ctx, path)
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
-	results := checkContent(check, file, content)
-	if check.Schema != "" {
-		fits, err := c.fits(ctx, path, content, relative(check.Schema))
-		if err != nil {
-			return fits, err
-		}
-		results = append(results, citing(fits, file))
+	switch entry, _ := f.Lookup(target); {
+	case !f.Has(target):
+		return missingFile(f, path, target, mustExist(check)), nil
+	case !readsContent(check):
+		return citing(found(passIf(mustExist(check)), "%s exists", path), f.cite(target)), nil
+	case !entry.Regular():
+		return found(verdict.Fail, "%s is a folder, not a file", path), nil
+	default:
+		read := func() ([]byte, error) { return f.read(ctx, target) }
+		return c.checkContent(ctx, check, f.cite(target), read, func() (string, error) { return f.SHA256(ctx, entry) })
 	}
-	return combine(results), nil
+}
+
+// missingFile decides nothing about a name that was meant as a pattern.
+func missingFile(f files, path, target string, wanted bool) verdict.CriterionResult {
+	absent := verdict.Evidence{Type: verdict.EvidenceAbsent, Commit: f.commit, Path: target}
+	if target != path {
+		return citing(found(passIf(!wanted), "%s leads to %s, and there is no such file", path, target), absent)
+	}
+	pattern := glob.List{"/" + path}
+	if strings.ContainsAny(path, "*?[{") {
+		pattern = glob.List{path}
+	}
+	if i := slices.IndexFunc(f.Entries, func(e gitrepo.Entry) bool { return pattern.Match(e.Path) }); i >= 0 {
+		return found(verdict.Inconclusive, "no file is spelled %s, but as a pattern that matches %s; %s", path, f.Entries[i].Path, useCount)
+	}
+	return citing(found(passIf(!wanted), "there is no file %s", path), absent)
+}
+
+const useCount = "file takes one path, so for a pattern write {count: {files: PATTERN, max: 0}}, or min: 1"
+
+// outsideFile checks a file that the contract lists as evidence and git does not hold.
+func (c Checker) outsideFile(ctx context.Context, check verdict.Check, file verdict.Evidence) (verdict.CriterionResult, error) {
+	result := citing(found(passIf(mustExist(check)), "%s exists", file.Path), file)
+	if readsContent(check) {
+		var err error
+		read := func() ([]byte, error) { return Exhibit{Evidence: file}.content(ctx, c.Source) }
+		if result, err = c.checkContent(ctx, check, file, read, func() (string, error) { return file.SHA256, nil }); err != nil {
+			return result, err
+		}
+	}
+	result.Why += "; it is in no commit"
+	if file.InWorkTree && result.Verdict == verdict.Pass {
+		result.Verdict = verdict.Inconclusive
+		result.Why += ", so the result does not deliver it; commit it, or keep it beside a contract outside the repository"
+	}
+	return result, nil
 }
 
 func passIf(ok bool) verdict.Outcome {
@@ -78,82 +114,37 @@ func combine(results []verdict.CriterionResult) verdict.CriterionResult {
 	return all
 }
 
-// checkContent compares texts whatever the file's encoding and line ends, and the
-// checksum byte for byte.
-func checkContent(check verdict.Check, file verdict.Evidence, content []byte) []verdict.CriterionResult {
+// checkContent makes each assertion of a check about what a file holds. Its checksum
+// may be known though it cannot be read.
+func (c Checker) checkContent(ctx context.Context, check verdict.Check, file verdict.Evidence,
+	read func() ([]byte, error), checksum func() (string, error),
+) (result verdict.CriterionResult, err error) {
 	var results []verdict.CriterionResult
-	text := canonical(string(reader.AsText(content)))
-	look := func(sought string, wanted bool) {
-		before, _, holds := strings.Cut(text, canonical(sought))
-		cited, says := file, "lacks"
-		switch {
-		case holds:
-			says, cited.Line = "holds", 1+strings.Count(before, "\n")
-			cited.Quote = verdict.Clip(sought, 200)
-		case file.Type == verdict.EvidenceQuote:
-			cited.Type, cited.Quote = verdict.EvidenceAbsent, verdict.Clip(sought, 200)
-		}
-		results = append(results, citing(found(passIf(holds == wanted), "%s %s %q", file.Path, says, verdict.Clip(sought, 120)), cited))
-	}
-	if check.Holds != "" {
-		look(check.Holds, true)
-	}
-	if check.Lacks != "" {
-		look(check.Lacks, false)
-	}
 	if check.SHA256 != "" {
-		sum := store.Hash(content)
+		sum, err := checksum()
+		if err != nil {
+			return result, err
+		}
 		results = append(results, citing(found(passIf(strings.EqualFold(sum, check.SHA256)), "the SHA-256 of %s is %s", file.Path, sum), file))
 	}
-	return results
-}
-
-// canonical gives one spelling to line ends and to accented letters.
-func canonical(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n")) }
-
-// fits validates a JSON document. The schema has no loader, so a reference to
-// another document is never fetched.
-func (c Checker) fits(ctx context.Context, path string, content []byte, schemaPath string) (verdict.CriterionResult, error) {
-	text, err := c.schemaText(ctx, schemaPath)
-	if errors.Is(err, gitrepo.ErrNotFound) {
-		return found(verdict.Inconclusive, "the base has no schema %s; commit it there, or keep it beside the contract and list it under evidence", schemaPath), nil
+	var content []byte
+	if check.Holds+check.Lacks+check.Schema != "" {
+		if content, err = read(); err != nil {
+			return result, err
+		}
 	}
-	if err != nil {
-		return verdict.CriterionResult{}, err
+	if check.Holds != "" {
+		results = append(results, checkText(file, content, check.Holds, true))
 	}
-	schema, err := compileSchema(text)
-	if err != nil {
-		return found(verdict.Inconclusive, "the schema %s cannot be used: %v; it must be whole in one file, of draft 2020-12 or 7", schemaPath, err), nil
+	if check.Lacks != "" {
+		results = append(results, checkText(file, content, check.Lacks, false))
 	}
-	var document any
-	if err := json.Unmarshal(reader.AsText(content), &document); err != nil {
-		return found(verdict.Fail, "%s is not JSON: %v", path, err), nil
+	if check.Schema != "" {
+		fits, err := c.fits(ctx, file.Path, textfile.Decode(content), relative(check.Schema))
+		if err != nil {
+			return fits, err
+		}
+		results = append(results, citing(fits, file))
 	}
-	if err := schema.Validate(document); err != nil {
-		return found(verdict.Fail, "%s does not fit %s: %v", path, schemaPath, err), nil
-	}
-	return found(verdict.Pass, "%s fits %s", path, schemaPath), nil
-}
-
-// schemaText never takes the result's copy where there is a base: a schema is
-// part of the standard that the result is held to.
-func (c Checker) schemaText(ctx context.Context, path string) ([]byte, error) {
-	if file, ok := c.Outside[path]; ok {
-		return Exhibit{Evidence: file}.content(ctx, c.Source)
-	}
-	if c.Work.Base == "" {
-		return c.Work.Repo.File(ctx, c.Work.Commit, path)
-	}
-	return c.Work.Repo.File(ctx, c.Work.Base, path)
-}
-
-func compileSchema(text []byte) (*jsonschema.Resolved, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(reader.AsText(text), &schema); err != nil {
-		return nil, err
-	}
-	if schema.Schema != "" && !strings.Contains(schema.Schema, "/draft/2020-12/") && !strings.Contains(schema.Schema, "/draft-07/") {
-		return nil, fmt.Errorf("it is written for %s", schema.Schema)
-	}
-	return schema.Resolve(nil)
+	return combine(results), nil
 }

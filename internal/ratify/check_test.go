@@ -47,8 +47,9 @@ func TestChecksThatRunNothing(t *testing.T) {
 		"{file: gone, exists: false}":            pass,
 		"{file: golden, exists: false}":          fail,
 		"{file: golden/new.txt}":                 pass,
-		"{file: golden/want.txt, holds: '42'}":   pass,
+		"{file: golden/want.txt, holds: '42'}":   inconclusive,
 		"{file: golden/want.txt, holds: '41'}":   fail,
+		"{file: golden/want.txt, holds: '4'}":    pass,
 		`{file: ./a.txt, holds: "one\nTODO"}`:    pass,
 		"{file: a.txt, holds: one, lacks: TODO}": fail,
 		"{file: a.txt, lacks: FIXME}":            pass,
@@ -76,8 +77,8 @@ func TestChecksThatRunNothing(t *testing.T) {
 		require.Equal(t, verdict.ByCheck, result.Basis)
 	}
 	require.False(t, fetched.Load())
-	require.Equal(t, verdict.List[verdict.Evidence]{{Type: verdict.EvidenceQuote, Commit: b.Work.Base, Path: "golden/want.txt", Line: 1, Quote: "42"}},
-		b.check("{file: golden/want.txt, holds: '42'}").Evidence)
+	require.Equal(t, verdict.List[verdict.Evidence]{{Type: verdict.EvidenceQuote, Commit: b.Work.Base, Path: "golden/want.txt", Line: 1, Quote: "4"}},
+		b.check("{file: golden/want.txt, holds: '4'}").Evidence)
 }
 
 func TestCommandChecks(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/reader"
 	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -88,6 +88,13 @@ func OpenExhibits(ctx context.Context, work Work, source evidence.Source, citati
 }
 
 func (e *Exhibits) openFiles(ctx context.Context, work Work, source evidence.Source, references []string) error {
+	if len(references) == 0 {
+		return nil
+	}
+	committed, err := filesAt(ctx, source.View.Repo, source.View.Head.Hash)
+	if err != nil {
+		return err
+	}
 	outside, imageBytes := e.Outside(), 0
 	for _, reference := range references {
 		path, first, last := SplitRange(reference)
@@ -96,6 +103,8 @@ func (e *Exhibits) openFiles(ctx context.Context, work Work, source evidence.Sou
 			// The reference says which part of the file is meant.
 			e.Found = slices.DeleteFunc(e.Found, func(x Exhibit) bool { return x.Stored() && x.Path == path && x.Line == 0 })
 			exhibit.Evidence = file
+		} else if target, err := committed.follow(ctx, path); err == nil {
+			exhibit.Path = target
 		}
 		content, err := exhibit.content(ctx, source)
 		exhibit.Evidence, exhibit.Line, exhibit.LastLine = work.inRepo(exhibit.Evidence), first, last
@@ -104,7 +113,7 @@ func (e *Exhibits) openFiles(ctx context.Context, work Work, source evidence.Sou
 		}
 		var missing string
 		_, unreadable := errors.AsType[*gitrepo.UnreadableError](err)
-		switch lines := len(gitrepo.Lines(reader.AsText(content))); {
+		switch lines := len(gitrepo.Lines(textfile.Decode(content))); {
 		case unreadable:
 			missing = err.Error()
 		case errors.Is(err, gitrepo.ErrNotFound):
@@ -129,7 +138,7 @@ func (e Exhibits) Outside() map[string]verdict.Evidence {
 	files := map[string]verdict.Evidence{}
 	for _, exhibit := range e.Found {
 		if exhibit.Type == verdict.EvidenceFile {
-			files[exhibit.Path] = verdict.Evidence{Type: exhibit.Type, Path: exhibit.Path, SHA256: exhibit.SHA256}
+			files[exhibit.Path] = verdict.Evidence{Type: exhibit.Type, Path: exhibit.Path, SHA256: exhibit.SHA256, InWorkTree: exhibit.InWorkTree}
 		}
 	}
 	return files

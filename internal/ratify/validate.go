@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,7 +66,8 @@ func Validate(c verdict.Contract) error {
 		path, first, last := SplitRange(reference)
 		here := top.at("evidence").item(i)
 		problems = append(problems, here.path(path),
-			here.require(path == relative(reference) || 0 < first && first <= last, "%q is not a range; lines count from 1, as in FILE:40-55", reference))
+			here.require(path == relative(reference) || 0 < first && first <= last, "%q is not a range; lines count from 1, as in FILE:40-55", reference),
+		)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Commands)) {
 		problems = append(problems, config.CheckCommand(c.Commands[name], "commands", name))
@@ -84,24 +87,28 @@ func Validate(c verdict.Contract) error {
 	return cmp.Or(problems...)
 }
 
+// checks reports whether a criterion's check reads the file.
+func checks(c verdict.Criterion, path string) bool {
+	return c.Check != nil && (relative(c.Check.File) == path || relative(c.Check.Schema) == path)
+}
+
 func validateCheck(here place, c verdict.Check) error {
 	run, tests, file := !c.Run.IsZero(), len(c.Tests) > 0, c.File != ""
 	kinds := slices.DeleteFunc([]bool{run, tests, file, c.Count != nil, c.Citations}, func(given bool) bool { return !given })
-	reads := c.Holds+c.Lacks+c.Schema+c.SHA256 != ""
+	reads := readsContent(c)
 	problems := []error{
 		here.require(len(kinds) == 1, "give exactly one of run, tests, file and count"),
 		here.require(run || c.ExitCode == 0 && c.Output == "", "exit_code and output go with run"),
 		here.require(run || tests || c.Recipe == "", "recipe goes with run or tests"),
 		here.require(file || !reads && c.Exists == nil, "exists, holds, lacks, schema and sha256 go with file"),
-		here.at("exists").require(!reads || c.Exists == nil || *c.Exists, "a file that must not exist has no content to check"),
+		here.at("exists").require(!reads || mustExist(c), "a file that must not exist has no content to check"),
 		here.at("tests").require(!slices.Contains(c.Tests, ""), "give each test's name"),
 	}
 	switch {
 	case run:
 		problems = append(problems, validateRun(here, c))
 	case file:
-		problems = append(problems, here.at("file").path(c.File), here.at("schema").path(cmp.Or(c.Schema, c.File)),
-			here.at("sha256").require(checksum.MatchString(c.SHA256), "give 64 hexadecimal digits, as sha256sum prints them"))
+		problems = append(problems, validateFile(here, c))
 	case c.Count != nil:
 		problems = append(problems, validateCount(here.at("count"), *c.Count))
 	}
@@ -109,6 +116,20 @@ func validateCheck(here place, c verdict.Check) error {
 }
 
 var checksum = regexp.MustCompile(`^([0-9a-fA-F]{64})?$`)
+
+// noPath matches what is far likelier a slip than the name of a file. It would never exist.
+var noPath = regexp.MustCompile(`\\|\pC|^\s|\s$|^(~|[A-Za-z]:)/|(^|/)\.git(/|$)`)
+
+func validateFile(here place, c verdict.Check) error {
+	return cmp.Or(
+		here.at("file").path(c.File),
+		here.at("file").require(mustExist(c) || !strings.Contains(c.File, "*"), "%q would never exist: %s", c.File, useCount),
+		here.at("file").require(mustExist(c) || !noPath.MatchString(c.File), "no commit would hold %q; give a path from the repository's root, with / between folders", c.File),
+		here.at("holds").require(c.Holds == "" || strings.TrimSpace(c.Holds) != "" || strings.ContainsAny(c.Holds, "\r\t"), "nearly any file holds white space; give a text"),
+		here.at("schema").path(cmp.Or(c.Schema, c.File)),
+		here.at("sha256").require(checksum.MatchString(c.SHA256), "give 64 hexadecimal digits, as sha256sum prints them"),
+	)
+}
 
 func validateRun(here place, c verdict.Check) error {
 	args := c.Run.Args
@@ -136,7 +157,29 @@ func validateCount(here place, c verdict.Count) error {
 		here.at("lines").pattern(c.Lines),
 		here.require((c.Equals != nil) != (c.Min != nil || c.Max != nil), "give either equals, or min and max, or one of those two"),
 		here.require(0 <= least && least <= most, "no count can be within these bounds"),
+		here.require(least > 0 || most < math.MaxInt, "every count is at least 0, so this could not fail; give max, or a min of 1 or more"),
+		here.at("lines").require(!needsLineBreak(c.Lines), "each line is matched by itself, without its end, so this could never match; use $ for the end"),
+		here.at("lines").require(least == 0 || !emptyChoice.MatchString(c.Lines), "one side of | is empty, so every line would match; remove it"),
 	)
+}
+
+var emptyChoice = regexp.MustCompile(`^\||[^\\]\|$`)
+
+// needsLineBreak reports whether every match of a pattern would hold one.
+func needsLineBreak(pattern string) bool {
+	var needs func(*syntax.Regexp) bool
+	needs = func(re *syntax.Regexp) bool {
+		switch re.Op {
+		case syntax.OpLiteral:
+			return slices.Contains(re.Rune, '\n')
+		case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+			return slices.ContainsFunc(re.Sub, needs)
+		default:
+			return false
+		}
+	}
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	return err == nil && needs(re.Simplify())
 }
 
 // Runnable returns a [config.KeyError] about the first command or recipe that a

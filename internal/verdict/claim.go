@@ -141,6 +141,8 @@ type Evidence struct {
 	Log string `json:"log,omitempty"`
 	// SHA256 is the hash of Log, or of a file outside git.
 	SHA256 string `json:"sha256,omitempty"`
+	// InWorkTree marks a file outside git that lay in the repository's work tree.
+	InWorkTree bool `json:"in_work_tree,omitempty"`
 }
 
 // String describes the citation on one line of plain text.
