@@ -50,7 +50,7 @@ func (s Skeptic) citedPaths(ctx context.Context) ([]string, error) {
 	view := s.Source.View
 	var paths []string
 	add := func(path string) {
-		if _, ok := view.Tree.Lookup(path); ok && !slices.Contains(paths, path) && len(paths) < 50 {
+		if _, ok := view.Tree.Lookup(path); ok && !slices.Contains(paths, path) && !slices.Contains(s.withheld, path) && len(paths) < 50 {
 			paths = append(paths, path)
 		}
 	}

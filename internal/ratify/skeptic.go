@@ -38,6 +38,9 @@ type Skeptic struct {
 	Exhibits []Exhibit
 	// Measure runs one of the contract's commands.
 	Measure func(ctx context.Context, args []string) (Measurement, error)
+
+	// withheld are the executor's accounts that the criteria at hand are not about.
+	withheld []string
 }
 
 type skepticValues struct {
@@ -53,12 +56,12 @@ type skepticValues struct {
 func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 	opinion := verdict.Opinion{Lens: s.Lens, Model: s.Session.Model}
 	s.Exhibits = s.inView()
-	lenses, err := s.lensBriefs(ctx)
+	accounts, err := s.accounts(ctx)
 	if err != nil {
 		return opinion, err
 	}
-	for criteria := range slices.Chunk(s.Contract.Criteria, criteriaAtOnce) {
-		result, err := s.judge(ctx, skepticValues{s, criteria, lenses, s.thread()})
+	for _, h := range hearings(s.Contract.Criteria, accounts) {
+		result, err := s.judge(ctx, h)
 		if err != nil {
 			return opinion, err
 		}
@@ -97,12 +100,20 @@ func (s Skeptic) thread() string {
 	return ""
 }
 
-func (s Skeptic) judge(ctx context.Context, values skepticValues) (result reader.Result[verdict.Opinion], err error) {
+func (s Skeptic) judge(ctx context.Context, h hearing) (result reader.Result[verdict.Opinion], err error) {
+	s.withheld = h.withheld
+	s.Exhibits = slices.DeleteFunc(slices.Clone(s.Exhibits), func(e Exhibit) bool { return slices.Contains(h.withheld, e.Path) })
+	lenses, err := s.lensBriefs(ctx)
+	if err != nil {
+		return result, err
+	}
+	values := skepticValues{s, h.criteria, lenses, s.thread()}
 	system, task, err := prompts.Render("skeptic", values)
 	if err != nil {
 		return result, err
 	}
 	now := &sitting{Skeptic: s, desk: reader.NewDesk(s.Source, s.Session)}
+	now.desk.Withheld = h.withheld
 	images, err := now.images(ctx)
 	if err != nil {
 		return result, err

@@ -96,7 +96,7 @@ func TestTheResultsOwnCommentPassesNothingAlone(t *testing.T) {
 			"changed.go": "\t// " + remark + "\nreturn first\n", "added.py": "# " + remark + "\n",
 			"older.go": "// " + remark + "\nreturn last\n", "guide.md": "# " + remark + "\n", "code.go": "return last\n",
 		}))
-	for path, alone := range map[string]verdict.Outcome{"changed.go": inconclusive, "added.py": inconclusive, "older.go": pass, "guide.md": pass} {
+	for path, alone := range map[string]verdict.Outcome{"changed.go": inconclusive, "added.py": inconclusive, "older.go": pass, "guide.md": inconclusive} {
 		judge := agreeable{calls: [][2]string{reads(path), reads("code.go")}, citation: cite(path, remark)}
 		require.Equal(t, alone, b.refute(&judge, verdict.Contract{}).Verdict, path)
 

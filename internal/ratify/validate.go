@@ -67,7 +67,8 @@ func Validate(c verdict.Contract) error {
 		here := top.at("evidence").item(i)
 		problems = append(problems, here.path(path),
 			here.require(path == relative(reference) || 0 < first && first <= last, "%q is not a range; lines count from 1, as in FILE:40-55", reference),
-		)
+			here.require(!namedAccount(path) || slices.ContainsFunc(c.Criteria, func(k verdict.Criterion) bool { return about(k, path) || checks(k, path) }),
+				"%s is an agent's note or transcript, and the judge never hears the executor's account of its work; remove it, or name it in the criterion that is about it", path))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Commands)) {
 		problems = append(problems, config.CheckCommand(c.Commands[name], "commands", name))

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/reader"
+	"github.com/skeptic/skeptic/internal/secret"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -40,7 +42,7 @@ func (s *sitting) accept(ctx context.Context, criteria []verdict.Criterion, answ
 				objections = append(objections, fmt.Sprintf("There is no valid vote on %q through the lens %s.", criterion.ID, lens))
 				continue
 			}
-			vote, wrong, err := s.acceptVote(ctx, given)
+			vote, wrong, err := s.acceptVote(ctx, criterion, given)
 			if err != nil {
 				return opinion, nil, err
 			}
@@ -70,8 +72,8 @@ func (s Skeptic) findVote(votes []voteAnswer, criterion string, lens verdict.Len
 	return voteAnswer{}, false
 }
 
-func (s *sitting) acceptVote(ctx context.Context, given voteAnswer) (verdict.Vote, []string, error) {
-	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) })
+func (s *sitting) acceptVote(ctx context.Context, criterion verdict.Criterion, given voteAnswer) (verdict.Vote, []string, error) {
+	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) || s.desk.Withholds(c.Path) })
 	held, objections, err := reader.Verify(ctx, s.Source, citations)
 	if err != nil {
 		return verdict.Vote{}, nil, err
@@ -84,7 +86,7 @@ func (s *sitting) acceptVote(ctx context.Context, given voteAnswer) (verdict.Vot
 		}
 	case verdict.Pass:
 		vote.Evidence = s.shown(held)
-		lacks, err := s.sampled(ctx, vote.Evidence)
+		lacks, err := s.sampled(ctx, criterion, vote.Evidence)
 		if err != nil {
 			return verdict.Vote{}, nil, err
 		}
@@ -110,7 +112,7 @@ func (s *sitting) quotesStored(ctx context.Context, c reader.Citation) bool {
 			return false
 		}
 		content, err := e.content(ctx, s.Source)
-		return err == nil && strings.Contains(verdict.Fold(string(reader.AsText(content))), verdict.Fold(c.Quote))
+		return err == nil && strings.Contains(verdict.Fold(string(textfile.Decode(content))), verdict.Fold(secret.Before(c.Quote)))
 	})
 }
 
@@ -131,7 +133,7 @@ func (s *sitting) shown(cited []verdict.Evidence) []verdict.Evidence {
 }
 
 // sampled says what a PASS lacks of having been checked at the source, or is empty.
-func (s *sitting) sampled(ctx context.Context, shown []verdict.Evidence) (string, error) {
+func (s *sitting) sampled(ctx context.Context, criterion verdict.Criterion, shown []verdict.Evidence) (string, error) {
 	if !slices.ContainsFunc(s.Exhibits, s.reopened) {
 		return "none of the cited evidence was reopened with a tool", nil
 	}
@@ -140,10 +142,10 @@ func (s *sitting) sampled(ctx context.Context, shown []verdict.Evidence) (string
 		if !s.isGroundTruth(e) {
 			continue
 		}
-		if own, err := s.Work.ownComment(ctx, e); err != nil || !own {
+		if own, err := s.Work.ownWords(ctx, criterion, e); err != nil || !own {
 			return "", err
 		}
-		lacks = "it cites only comments that the result wrote, and none of the code that they speak of"
+		lacks = "it cites only comments or prose that the result wrote, and none of the code that they speak of"
 	}
 	return lacks, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/skeptic/skeptic/internal/evidence"
+	"github.com/skeptic/skeptic/internal/secret"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -22,8 +23,11 @@ type Citation struct {
 }
 
 // Evidence keeps the fields that belong to the citation's type, so that nothing
-// rides along unchecked.
+// rides along unchecked. A quote ends where a secret was masked in it.
 func (c Citation) Evidence() verdict.Evidence {
+	if c.Type != verdict.EvidenceAbsent {
+		c.Quote = secret.Before(c.Quote)
+	}
 	switch c.Type {
 	case verdict.EvidenceQuote:
 		return verdict.Evidence{Type: c.Type, Commit: c.At, Path: c.Path, Line: c.Line, Quote: c.Quote}
@@ -43,6 +47,9 @@ func Verify(ctx context.Context, source evidence.Source, citations []Citation) (
 		checked, err := source.Verify(ctx, citation.Evidence())
 		if err != nil {
 			return nil, nil, err
+		}
+		if secret.File(checked.Evidence.Path) {
+			checked.Why = "of this file, quote only what the read tool shows" // the reason would quote the line
 		}
 		if checked.Standing == verdict.Holds {
 			held = verdict.AppendNew(held, checked.Evidence)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/secret"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -44,6 +45,7 @@ type conversation struct {
 
 func newConversation(s Session, system string, task model.Message, tools []Tool, answer model.Tool) *conversation {
 	c := &conversation{session: s, tools: tools, answer: answer, closed: len(tools) == 0}
+	task.Text = secret.Mask(task.Text)
 	c.request = model.Request{Model: s.Model, System: system, Messages: []model.Message{task}}
 	for _, tool := range tools {
 		c.request.Tools = append(c.request.Tools, tool.spec)
@@ -142,7 +144,7 @@ func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
 				return err
 			}
 		}
-		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(text, "\uFFFD")})
+		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(secret.Mask(text), "\uFFFD")})
 	}
 	return nil
 }
@@ -161,7 +163,7 @@ func (c *conversation) object(reply model.Reply, objections []string) {
 	if !c.read && !c.closed {
 		remedy = readFirst
 	}
-	text := "Your answer was not accepted:\n- " + strings.Join(objections, "\n- ") + "\n" + remedy
+	text := "Your answer was not accepted:\n- " + secret.Mask(strings.Join(objections, "\n- ")) + "\n" + remedy
 	if len(reply.Message.Calls) == 0 {
 		c.say(model.Message{Role: model.User, Text: text})
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/secret"
+	"github.com/skeptic/skeptic/internal/textfile"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -26,6 +28,8 @@ type Desk struct {
 	// Room limits one tool's result in bytes.
 	Room  int
 	Trail Trail
+	// Withheld are the files of which only the names are shown.
+	Withheld []string
 }
 
 // NewDesk returns a desk whose results fit the session's context.
@@ -57,19 +61,22 @@ func (d *Desk) read(ctx context.Context, args readArgs) (string, error) {
 		return "", err
 	}
 	path := cleanPath(args.Path)
+	if d.Withholds(path) {
+		return path + " is " + notShown + ".", nil
+	}
 	d.Trail.looked(commit, path, "")
 	content, err := d.Source.View.Repo.File(ctx, commit, path)
 	if err != nil {
 		return "", err
 	}
-	text, first, last := d.Excerpt(content, args.From, args.To)
+	text, first, last := d.Excerpt(path, textfile.Decode(content), args.From, args.To)
 	d.Trail.Saw(commit, path, first, last)
 	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
 }
 
-// Excerpt numbers the lines from..to of content, as many as fit, and says which
-// those are. Zero takes the default for either end.
-func (d *Desk) Excerpt(content []byte, from, to int) (text string, first, last int) {
+// Excerpt numbers the lines from..to of a file, as many as fit and without secrets,
+// and says which those are. Zero takes the default for either end.
+func (d *Desk) Excerpt(path string, content []byte, from, to int) (text string, first, last int) {
 	lines := gitrepo.Lines(content)
 	first = max(from, 1)
 	if gitrepo.Binary(content) {
@@ -82,9 +89,16 @@ func (d *Desk) Excerpt(content []byte, from, to int) (text string, first, last i
 		to = first + defaultLines - 1
 	}
 	var body strings.Builder
-	for n := first; n <= min(to, first+maxLines-1, len(lines)) && body.Len() < d.Room; n++ {
-		fmt.Fprintf(&body, "%d|%s\n", n, cutLine(lines[n-1], max(maxLineChars, d.Room/(min(to, len(lines))-first+1))))
-		last = n
+	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
+	for i, line := range shown {
+		shown[i] = line[:min(len(line), 2*d.Room+maxLineChars)] // more is never shown, and would be slow to mask
+	}
+	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
+		if body.Len() >= d.Room {
+			break
+		}
+		last = first + i
+		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, d.Room/(min(to, len(lines))-first+1))))
 	}
 	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
 }
@@ -102,10 +116,13 @@ func (d *Desk) search(ctx context.Context, args searchArgs) (string, error) {
 		return "", err
 	}
 	path := cleanPath(args.Path)
-	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1, PerFile: 10}
+	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(d.Withheld), PerFile: 10}
 	if path != "" {
 		if err := d.need(ctx, commit, path); err != nil {
 			return "", err
+		}
+		if d.Withholds(path) {
+			return path + " is " + notShown + ".", nil
 		}
 		query.Paths, query.PerFile = []string{path}, 0
 	}
@@ -114,16 +131,22 @@ func (d *Desk) search(ctx context.Context, args searchArgs) (string, error) {
 		return "The search failed: " + err.Error(), ctx.Err()
 	}
 	d.Trail.looked(commit, path, args.Text)
+	more := len(matches) == query.Max
+	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return d.Withholds(m.Path) })
 	var out strings.Builder
 	for i, match := range matches {
 		if i == maxMatches || out.Len() > d.Room {
-			return out.String() + "There are more. Narrow the text or the path.", nil
+			more = true
+			break
 		}
 		if gitrepo.Binary([]byte(match.Text)) {
 			match.Text = "(not text)"
 		}
-		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(strings.TrimSpace(match.Text), maxLineChars))
+		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(secret.MaskFile(match.Path, strings.TrimSpace(match.Text)), maxLineChars))
 		d.Trail.Saw(commit, match.Path, match.Line, match.Line)
+	}
+	if more {
+		return out.String() + "There are more. Narrow the text or the path.", nil
 	}
 	if len(matches) == 0 {
 		return "No line holds it.", nil

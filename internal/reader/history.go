@@ -94,17 +94,10 @@ func (d *Desk) diff(ctx context.Context, args diffArgs) (string, error) {
 		}
 		heading = fmt.Sprintf("commit %s %s\n%s", hash, commit.Time.Format(time.DateOnly), verdict.Clip(commit.Message, 2000))
 	}
-	var paths []string
-	if path := cleanPath(args.Path); path != "" {
-		paths = []string{path}
-	}
-	patch, cut, err := view.Repo.Diff(ctx, from, hash, d.Room, paths...)
+	patch, remark, err := d.patch(ctx, from, hash, cleanPath(args.Path))
 	if err != nil {
 		return "The change could not be read: " + err.Error(), ctx.Err()
 	}
 	d.Trail.sawPatch(hash, patch)
-	if cut {
-		patch += "\n[Cut here. Give a path.]"
-	}
-	return heading + "\n\n" + patch, nil
+	return heading + "\n\n" + patch + remark, nil
 }

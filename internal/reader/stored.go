@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,22 +27,13 @@ func (d *Desk) Open(ctx context.Context, e verdict.Evidence, from, to int) (stri
 	if err != nil {
 		return "", err
 	}
-	content = AsText(content)
+	content = textfile.Decode(content)
 	if from == 0 {
 		from = citedLine(content, e) - defaultLines/2
 	}
-	text, first, last := d.Excerpt(content, from, to)
+	text, first, last := d.Excerpt(e.Path, content, from, to)
 	d.Trail.Saw(e.SHA256, e.Path, first, last)
 	return fmt.Sprintf("%s, %s", e, text), nil
-}
-
-// AsText returns content as UTF-8 if it is text in any encoding that people
-// save, and as it is otherwise.
-func AsText(content []byte) []byte {
-	if text, err := textfile.ReadAll("", bytes.NewReader(content), gitrepo.MaxFileBytes); err == nil {
-		return text
-	}
-	return content
 }
 
 func citedLine(content []byte, e verdict.Evidence) int {
