@@ -17,6 +17,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
 
 	"github.com/skeptic/skeptic/internal/sandbox/proxy"
 )
@@ -65,7 +68,12 @@ var mavenShown = map[string][]string{
 func (s *Settings) mavenFile(text string) (string, error) {
 	var root element
 	decoder := xml.NewDecoder(strings.NewReader(text))
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	decoder.CharsetReader = func(declared string, r io.Reader) (io.Reader, error) {
+		if utf8.ValidString(text) { // UTF-16 is decoded already
+			return r, nil
+		}
+		return charset.NewReaderLabel(declared, r)
+	}
 	decoder.Entity = xml.HTMLEntity
 	if err := decoder.Decode(&root); err != nil {
 		return "", errors.New("it is not XML; `mvn validate` says why") // the parser's error may quote a password

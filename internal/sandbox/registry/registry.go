@@ -18,8 +18,6 @@ import (
 	"github.com/skeptic/skeptic/internal/textfile"
 )
 
-const maxFileBytes = 1 << 20
-
 var (
 	networkVariables = regexp.MustCompile(`^((?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CAINFO|NODE_EXTRA_CA_CERTS)$`)
 	// toolVariables say where packages come from, never where they go or what runs.
@@ -113,16 +111,12 @@ var bareProxy = regexp.MustCompile(`(^|[,|])((?:[^,|/]*@)?[\w-]+(?:\.[\w-]+|:\d+
 // File takes the settings file at path, which its tool knows as name. It returns
 // the copy that a command may see.
 func (s *Settings) File(name, path string) (shown string, err error) {
-	file, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = file.Close() }()
-	data, err := textfile.ReadAll(path, file, maxFileBytes)
-	if err != nil {
-		return "", err
-	}
-	switch text := string(textfile.FromWindows1252(data)); filepath.Base(name) {
+	// The file is its tool's, which may well read an encoding that is not UTF-8.
+	switch text := string(textfile.Decode(data)); filepath.Base(name) {
 	case ".netrc":
 		s.netrc = append(s.netrc, readNetrc(text)...)
 	case "pip.conf", ".npmrc", "npmrc":

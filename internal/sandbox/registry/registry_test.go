@@ -46,6 +46,11 @@ func TestSettingsAreSplit(t *testing.T) {
 			shown: "registry = https://a.test/\nlegacy-peer-deps = true\n", proxy: "http://me:hunter2@p.test",
 			logins: []string{"a.test/ Authorization:[Basic hunter2]", "b.test/npm/ " + basic("me:hunter2"), "c.test/ Authorization:[Bearer hunter2]"},
 		},
+		"a comment in Latin-1": {file: ".npmrc", text: "; caf\xe9\nregistry=https://a.test/", shown: "registry = https://a.test/"},
+		"Maven's declared encoding": {
+			file: "settings.xml", shown: "café",
+			text: `<?xml version="1.0" encoding="ISO-8859-1"?><settings><activeProfiles><activeProfile>caf` + "\xe9</activeProfile></activeProfiles></settings>",
+		},
 		"pip's lists": {
 			file: "pip.conf", text: "[global]\ntimeout: 9\nextra-index-url =\n    https://hunter2@a.test/simple?a=b\n    https://b.test\n",
 			shown: "[global]\ntimeout = 9\nextra-index-url = \n  https://a.test/simple?a=b\n  https://b.test\n", logins: []string{"a.test/simple " + basic("hunter2:")},
