@@ -32,6 +32,12 @@ func TestAbsenceEndsASymptomOnlyIfCodeFoundItInNoCommit(t *testing.T) {
 	require.Equal(t, verdict.False, claim.Result)
 	require.Equal(t, verdict.Read, claim.Basis)
 	require.Subset(t, claim.Evidence, v.Against.Evidence)
+
+	once := coreClaim
+	once.Kind = verdict.KindBehavior
+	claim, _, err = asking(v, lacking("codec/reorder.c")).Check(t.Context(), once, symptom)
+	require.NoError(t, err)
+	require.Equal(t, verdict.False, claim.Result, "code that never existed did not fail even once")
 }
 
 func TestAThreadThatWasNotSplitIsNotDismissed(t *testing.T) {

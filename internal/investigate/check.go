@@ -127,7 +127,7 @@ func (v Investigator) lacks(c verdict.Claim) string {
 		return "the result is not true, false, already-fixed or unproven"
 	case len(c.Evidence) == 0:
 		return "no citation of the repository holds"
-	case c.Result == verdict.False && c.Kind == verdict.KindBehavior:
+	case c.Result == verdict.False && c.Kind == verdict.KindBehavior && !v.neverExisted(c):
 		return "reading cannot refute what happened once"
 	case c.Kind == verdict.KindVersion && !c.Symptom:
 		return "" // its evidence lies in older commits
