@@ -67,6 +67,7 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 		}
 	}
 	options.Logger = temporalLogger(a.options.Engine == nil)
+	options.ExternalStorage = bulkyValues(a.Store)
 	if a.metrics != nil {
 		options.MetricsHandler = a.metrics.SDK()
 	}

@@ -47,6 +47,9 @@ func FileKey(hash string) string { return "files/" + hash }
 // CheckKey holds what the runs of one check on one tree gave.
 func CheckKey(digest string) string { return "checks/" + digest + ".json" }
 
+// PayloadKey holds a value that is too bulky for a history, as Temporal encodes it.
+func PayloadKey(hash string) string { return "payloads/" + segment(hash) }
+
 // RepliesPrefix starts the key of every model reply kept for a workflow and,
 // since their ids extend its own, for its children.
 func RepliesPrefix(workflow string) string { return "replies/" + segment(workflow) }
