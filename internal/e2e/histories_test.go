@@ -71,11 +71,8 @@ criteria:
 		w.run("resume", "--budget", "0", "--rate", "6000").exits(0)
 		return w.sweepID()
 	},
-	"reclassified": func(w *world) string {
-		w, _ = w.withModel("careful", reclassifying)
-		w.commitMean()
-		return w.run("issue", "7", "--from", w.file("issues.json", meanWithOriginal), "--json").exits(0).record().Run
-	},
+	"reclassified":   reclassifiedRun,
+	"recorded-rules": reclassifiedRun, // by a release that records its rules' answers
 	"waiting": func(w *world) string {
 		return w.run(w.buildCommand(brokenBuild, "")...).exits(5).record().Run
 	},
@@ -129,12 +126,18 @@ criteria:
 	},
 }
 
+func reclassifiedRun(w *world) string {
+	w, _ = w.withModel("careful", reclassifying)
+	w.commitMean()
+	return w.run("issue", "7", "--from", w.file("issues.json", meanWithOriginal), "--json").exits(0).record().Run
+}
+
 // TestRecordHistories replaces the saved histories of the scenarios that it runs:
 //
 //	SKEPTIC_RECORD_HISTORIES=1 go test ./internal/e2e -count=1 -run TestRecordHistories
 //
-// SKEPTIC_E2E_BINARY names the binary that runs them. Those that are saved are the
-// first release's: add scenarios, and leave its histories be.
+// SKEPTIC_E2E_BINARY names the binary that runs them. A saved history stands for a
+// release's runs in flight: add scenarios, and leave those histories be.
 func TestRecordHistories(t *testing.T) {
 	if os.Getenv("SKEPTIC_RECORD_HISTORIES") == "" {
 		t.Skip("set SKEPTIC_RECORD_HISTORIES=1 to rewrite workflows/testdata")

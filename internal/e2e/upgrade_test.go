@@ -201,7 +201,9 @@ func TestUpgradeRunsAPlanAsItWasApproved(t *testing.T) {
 	require.Equal(t, fix, approved.record().FixedBy.Commit)
 	var shown []string
 	for _, c := range parked.Layer2.Plan.Scripts[0].Commands {
-		shown = append(shown, "$ "+verdict.CommandLine(c.Args))
+		if c.Stage != verdict.StageWarm { // only today's commands may fill the shared cache
+			shown = append(shown, "$ "+verdict.CommandLine(c.Args))
+		}
 	}
 	logs := filesUnder(t, filepath.Join(w.home, "store", "logs"))
 	require.NotEmpty(t, logs)
