@@ -1,5 +1,5 @@
 # A small fleet on one machine; see docs/fleet.md. Temporal has no authentication
-# here, so its ports are published on loopback only.
+# here, so it is on a network that only these containers can reach.
 #
 #   docker compose up --build --detach
 #   docker compose run --rm skeptic backlog -R OWNER/REPO
@@ -21,19 +21,21 @@ x-skeptic: &skeptic
     GH_HOST:
     GH_TOKEN:
     GH_ENTERPRISE_TOKEN:
+  networks: [default, temporal]
   depends_on:
     namespace: {condition: service_completed_successfully}
 
 x-admin: &admin
   image: temporalio/admin-tools:1.32.0
   entrypoint: [sh, -ec]
+  networks: [temporal]
 
 x-password: &password ${POSTGRES_PASSWORD:-temporal}
 
 services:
   worker:
     <<: *skeptic
-    command: [skeptic-worker, --listen, "0.0.0.0:9464"]
+    command: [skeptic-worker, --listen, "9464"] # on the container's own loopback, for the health check
     volumes: ["store:/store"]
     deploy: {replicas: 2}
     restart: unless-stopped
@@ -50,12 +52,15 @@ services:
     command: [--help]
     volumes: ["store:/store", "command:/home/skeptic"]
 
+  # Only for `docker compose up ui`. It has no login, so whoever reaches it reads every run.
   ui:
     image: temporalio/ui:2.54.1
+    profiles: [ui]
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_DISABLE_WRITE_ACTIONS: "true" # so no one can approve a plan there
+    networks: [default, temporal]
     ports: ["127.0.0.1:8233:8080"]
-    restart: unless-stopped
     depends_on:
       temporal: {condition: service_healthy}
 
@@ -86,7 +91,7 @@ services:
       BIND_ON_IP: 0.0.0.0
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
     configs: [{source: dynamic, target: /etc/temporal/dynamic.yaml}]
-    ports: ["127.0.0.1:7233:7233"]
+    networks: [temporal]
     restart: unless-stopped
     healthcheck:
       test: [CMD, nc, -z, 127.0.0.1, "7233"]
@@ -121,6 +126,7 @@ services:
     environment:
       POSTGRES_USER: temporal
       POSTGRES_PASSWORD: *password
+    networks: [temporal]
     volumes: ["postgres:/var/lib/postgresql/data"]
     restart: unless-stopped
     healthcheck:
@@ -128,6 +134,12 @@ services:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, temporal]
       interval: 3s
       retries: 60
+
+networks:
+  temporal:
+    internal: true
+    # With no address on the bridge, the machine's accounts have no route to it.
+    driver_opts: {com.docker.network.bridge.inhibit_ipv4: "true"}
 
 configs:
   dynamic:

@@ -30,7 +30,7 @@ Flags:
 %s
 Environment:
   TEMPORAL_ADDRESS     the cluster; also TEMPORAL_NAMESPACE, TEMPORAL_API_KEY,
-                       TEMPORAL_TLS* and TEMPORAL_PROFILE
+                       TEMPORAL_TLS*, TEMPORAL_PROFILE and TEMPORAL_CONFIG_FILE
   SKEPTIC_STORE        a folder or an s3:// URL that commands and workers share
   SKEPTIC_MODEL        with SKEPTIC_PANEL and SKEPTIC_MODEL_CONTEXT, the same as
                        the commands have

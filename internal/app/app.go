@@ -67,6 +67,9 @@ func Open(ctx context.Context, env config.Env, options Options) (*App, error) {
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return nil, fmt.Errorf("%w; set SKEPTIC_HOME to a folder that can be written", err)
 	}
+	if err := closeHome(env.Home); err != nil {
+		return nil, fmt.Errorf("%w; set SKEPTIC_HOME to a folder of your own", err)
+	}
 	bucket, err := store.Open(ctx, env.Store)
 	if err != nil {
 		return nil, err
@@ -94,7 +97,7 @@ func (a *App) Completer() (model.Completer, error) { return a.activities.Complet
 // Close releases the connection and the store.
 func (a *App) Close() error {
 	if a.cluster != nil {
-		a.cluster.Client.Close()
+		a.cluster.close()
 	}
 	return a.Store.Close()
 }

@@ -29,7 +29,15 @@ type Cluster struct {
 
 	address string
 	// host is nil for a cluster that the user runs.
-	host *host
+	host         *host
+	stopWatching func()
+}
+
+func (c *Cluster) close() {
+	if c.host != nil {
+		c.stopWatching()
+	}
+	c.Client.Close()
 }
 
 // Embedded reports whether the server runs inside a skeptic command. Each command
@@ -52,42 +60,70 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 	if a.cluster != nil {
 		return a.cluster, nil
 	}
-	options, err := envconfig.LoadDefaultClientOptions()
-	if err != nil && !a.options.Embedded {
+	embedded := &host{dir: filepath.Join(a.Env.Home, "engine"), start: a.options.Engine, uiPort: a.options.UIPort}
+	options, err := a.configuredCluster(embedded)
+	switch {
+	case err != nil:
 		return nil, BadInput("reading the TEMPORAL_* settings: %w", err)
+	case options.HostPort != "":
+		a.cluster, err = a.connectCluster(ctx, options)
+	case a.options.Engine != nil:
+		a.cluster, err = a.connectEmbedded(ctx, embedded)
+	default:
+		err = BadInput("no Temporal cluster is configured; set TEMPORAL_ADDRESS or TEMPORAL_PROFILE, or use `skeptic serve` to run without one")
 	}
-	cluster := &Cluster{address: options.HostPort}
-	if options.HostPort == "" || a.options.Embedded {
-		if a.options.Engine == nil {
-			return nil, BadInput("no Temporal cluster is configured; set TEMPORAL_ADDRESS, or use `skeptic serve` to run without one")
-		}
-		cluster.host = &host{dir: filepath.Join(a.Env.Home, "engine"), start: a.options.Engine, uiPort: a.options.UIPort}
-		if options, err = embeddedOptions(ctx, cluster.host); err != nil {
-			return nil, err
-		}
+	return a.cluster, err
+}
+
+// configuredCluster returns the options of the cluster that the environment names,
+// or none. A temporal.toml that no variable points to is there for other programs.
+func (a *App) configuredCluster(embedded *host) (client.Options, error) {
+	file := os.Getenv("TEMPORAL_CONFIG_FILE")
+	if path, err := filepath.Abs(file); err == nil && path == embedded.configFile() && a.options.Engine != nil {
+		file = "" // exported for the temporal command; its address may be a dead host's
 	}
+	if a.options.Embedded || cmp.Or(file, os.Getenv("TEMPORAL_ADDRESS"), os.Getenv("TEMPORAL_PROFILE")) == "" {
+		return client.Options{}, nil
+	}
+	return envconfig.LoadDefaultClientOptions()
+}
+
+func (a *App) connectCluster(ctx context.Context, options client.Options) (*Cluster, error) {
+	c, err := client.DialContext(ctx, a.observed(options))
+	if err != nil {
+		return nil, fmt.Errorf("connecting to Temporal at %s: %w; %s", options.HostPort, err, connectionRemedy(err, options))
+	}
+	cluster := &Cluster{Client: c, Namespace: cmp.Or(options.Namespace, client.DefaultNamespace), address: options.HostPort}
+	if err := cluster.prepareNamespace(ctx); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return cluster, nil
+}
+
+func (a *App) connectEmbedded(ctx context.Context, h *host) (*Cluster, error) {
+	options, err := embeddedOptions(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	go h.watch(watching, func(obstacle error) { a.notify("Waiting: %v.", obstacle) })
+	c, err := dialEmbedded(ctx, a.observed(options))
+	if err != nil {
+		stop()
+		return nil, fmt.Errorf("connecting to the engine in %s: %w; run the same command again", h.dir, err)
+	}
+	return &Cluster{Client: c, Namespace: client.DefaultNamespace, host: h, stopWatching: stop}, nil
+}
+
+// observed adds this process's log and metrics.
+func (a *App) observed(options client.Options) client.Options {
 	options.Logger = temporalLogger(a.options.Engine == nil)
 	options.ExternalStorage = bulkyValues(a.Store)
 	if a.metrics != nil {
 		options.MetricsHandler = a.metrics.SDK()
 	}
-	cluster.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
-	if cluster.Embedded() {
-		cluster.Client, err = dialEmbedded(ctx, options)
-		if err != nil {
-			return nil, fmt.Errorf("connecting to the engine in %s: %w; run the same command again", cluster.host.dir, err)
-		}
-	} else if cluster.Client, err = client.DialContext(ctx, options); err != nil {
-		return nil, fmt.Errorf("connecting to Temporal at %s: %w; %s", options.HostPort, err, connectionRemedy(err, options))
-	}
-	if !cluster.Embedded() {
-		if err := cluster.prepareNamespace(ctx); err != nil {
-			cluster.Client.Close()
-			return nil, err
-		}
-	}
-	a.cluster = cluster
-	return cluster, nil
+	return options
 }
 
 // dialEmbedded tries more than once, because the server's host may exit during the
@@ -106,7 +142,7 @@ func embeddedOptions(ctx context.Context, h *host) (client.Options, error) {
 	starting, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	if _, err := h.addresses(starting); errors.Is(err, context.DeadlineExceeded) {
-		return client.Options{}, fmt.Errorf("another process holds the engine in %s and does not answer; end it, or use another SKEPTIC_HOME", h.dir)
+		return client.Options{}, fmt.Errorf("process %d holds the engine in %s and does not answer; end it, or use another SKEPTIC_HOME", h.announced().PID, h.dir)
 	} else if err != nil {
 		return client.Options{}, err
 	}
@@ -139,7 +175,7 @@ func connectionRemedy(err error, options client.Options) string {
 	case said("does not look like a TLS handshake"):
 		return "the server does not speak TLS, which an API key turns on: set TEMPORAL_TLS=false"
 	case said("server preface", "connection reset", "broken pipe") && options.ConnectionOptions.TLS == nil:
-		return "if the server speaks TLS, set TEMPORAL_TLS=true"
+		return "if the server speaks TLS, set TEMPORAL_TLS=true; if it is `skeptic serve`, set the TEMPORAL_CONFIG_FILE that it prints"
 	case said("server preface", "connection reset", "broken pipe"):
 		return "if the server wants a client certificate, set TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH"
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/verdict"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -16,7 +17,11 @@ func (sh *shell) serveCommand() *cobra.Command {
 		Short: "Keep the engine, a worker and the Temporal UI up",
 		Long: `Keep the embedded Temporal server and its UI up on loopback, and work on every
 run that was started with the same SKEPTIC_MODEL, SKEPTIC_PANEL and
-SKEPTIC_MODEL_CONTEXT. Other commands share this server.`,
+SKEPTIC_MODEL_CONTEXT. Other commands share this server.
+
+Both answer only to you. The UI's address holds a token, and other programs
+connect with the TEMPORAL_CONFIG_FILE that is printed. The token, the port and
+the key in that file change whenever the engine starts.`,
 		Example: `  skeptic serve
   skeptic serve --ui-port 9000`,
 		Args:              cobra.NoArgs,
@@ -31,6 +36,9 @@ SKEPTIC_MODEL_CONTEXT. Other commands share this server.`,
 						fmt.Fprintln(sh.Out, "Temporal UI:", at.UI)
 					}
 					fmt.Fprintf(sh.Out, "Temporal server: %s (task queue %s)\n", at.GRPC, workflows.TaskQueue)
+					if at.ConfigFile != "" {
+						fmt.Fprintln(sh.Out, "To connect to it: export TEMPORAL_CONFIG_FILE="+verdict.CommandLine([]string{at.ConfigFile}))
+					}
 					sh.status.notify("Serving until Ctrl-C.")
 				})
 			})

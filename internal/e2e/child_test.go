@@ -49,12 +49,12 @@ func TestAnotherModuleRunsRatifyAsAChild(t *testing.T) {
 	w.commitMean()
 	idle := w.repo.Commit("Describe Mean", gittest.Files{"README.md": "Mean is safe now.\n"})
 	fixed := w.repo.Commit("Guard the division", gittest.Files{"stats.go": meanFixed})
-	_, address := w.startServe()
+	w.startServe()
 	release := func(commit string) result {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, child, address, w.repo.Dir, commit)
-		cmd.Env = []string{}
+		cmd := exec.CommandContext(ctx, child, w.repo.Dir, commit)
+		cmd.Env = []string{w.engineSetting()}
 		return startProcess(t, cmd).wait()
 	}
 

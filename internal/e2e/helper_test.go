@@ -117,13 +117,7 @@ func (w *world) startServe() (*process, string) {
 	w.t.Helper()
 	p := w.start("serve", "--ui-port", "0")
 	p.says("Serving until")
-	var rest string
-	// The two streams are copied apart, so this one may lag.
-	eventually(w.t, "serve prints its address", func() bool {
-		_, rest, _ = strings.Cut(p.stdout.String(), "Temporal server: ")
-		return strings.Contains(rest, "\n")
-	})
-	return p, strings.Fields(rest)[0]
+	return p, strings.Fields(p.printed("Temporal server: "))[0]
 }
 
 // says waits until p has written text to its standard error.

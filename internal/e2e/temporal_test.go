@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
 	"github.com/skeptic/skeptic/internal/app"
@@ -24,15 +25,42 @@ func (w *world) engineAddress() string {
 	return addresses.GRPC
 }
 
+func (w *world) engineConfigFile() string { return filepath.Join(w.home, "engine", "temporal.toml") }
+
+// engineSetting is the variable with which another program reaches the world's engine.
+func (w *world) engineSetting() string { return "TEMPORAL_CONFIG_FILE=" + w.engineConfigFile() }
+
+// engineOptions hold the engine's address and its key.
+func (w *world) engineOptions() client.Options {
+	w.t.Helper()
+	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{
+		ConfigFilePath: w.engineConfigFile(), DisableEnv: true, EnvLookup: noEnvironment{},
+	})
+	require.NoError(w.t, err)
+	options.HostPort = w.engineAddress() // a host of the first release writes no such file
+	return options
+}
+
+type noEnvironment struct{}
+
+func (noEnvironment) Environ() []string               { return nil }
+func (noEnvironment) LookupEnv(string) (string, bool) { return "", false }
+
 // dialEngine connects to the world's engine, which some command must be hosting.
 func (w *world) dialEngine() client.Client {
 	w.t.Helper()
-	return dial(w.t, w.engineAddress())
+	return dialWith(w.t, w.engineOptions())
 }
 
 func dial(t testing.TB, address string) client.Client {
 	t.Helper()
-	c, err := client.DialContext(t.Context(), client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	return dialWith(t, client.Options{HostPort: address})
+}
+
+func dialWith(t testing.TB, options client.Options) client.Client {
+	t.Helper()
+	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	c, err := client.DialContext(t.Context(), options)
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	return c

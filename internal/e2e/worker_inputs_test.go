@@ -71,7 +71,7 @@ func TestWorkersWithOtherModelsGiveNoResult(t *testing.T) {
 
 	for refusal, working := range map[string]*world{"the worker has no model": w, `a worker judged with the model "cheap"`: cheap} {
 		// A cluster each, since one that lists a worker turns away those with other models.
-		cluster := "TEMPORAL_ADDRESS=" + idleEngine(t).engineAddress()
+		cluster := idleEngine(t).engineSetting()
 		worker, asking := working.with(cluster).joinWorker(), asking.with(cluster)
 		require.Contains(t, asking.run(contract...).exits(4).stderr, refusal)
 		require.Equal(t, 1, strings.Count(asking.run(sweep...).exits(4).stderr, "on the worker, SKEPTIC_MODEL is"))

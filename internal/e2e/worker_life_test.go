@@ -31,7 +31,7 @@ func idleEngine(t *testing.T) *world {
 
 // onCluster returns the same world with a cluster and a store for workers to share.
 func (w *world) onCluster(host *world) *world {
-	return w.with("TEMPORAL_ADDRESS="+host.engineAddress(), "SKEPTIC_STORE="+w.t.TempDir())
+	return w.with(host.engineSetting(), "SKEPTIC_STORE="+w.t.TempDir())
 }
 
 func (w *world) createNamespace(name string) {

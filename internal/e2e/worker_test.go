@@ -34,8 +34,8 @@ func (w *world) startWorker(args ...string) *process {
 func TestServeIsAClusterForAWorkerAndAStarter(t *testing.T) {
 	t.Parallel()
 	serving, server := newWorld(t).withModel("careful", honest)
-	_, address := serving.startServe()
-	shared := []string{"TEMPORAL_ADDRESS=" + address, "SKEPTIC_MODEL=careful", "SKEPTIC_STORE=" + filepath.Join(serving.home, "store")}
+	serving.startServe()
+	shared := []string{serving.engineSetting(), "SKEPTIC_MODEL=careful", "SKEPTIC_STORE=" + filepath.Join(serving.home, "store")}
 	serving.with(shared...).with("SKEPTIC_HOME=" + t.TempDir()).startWorker().says("working")
 	w := newWorld(t).with(shared...)
 
@@ -48,7 +48,7 @@ func TestServeIsAClusterForAWorkerAndAStarter(t *testing.T) {
 
 func TestAWorkerDoesTheWorkOfARemoteStarter(t *testing.T) {
 	t.Parallel()
-	shared := []string{"TEMPORAL_ADDRESS=" + idleEngine(t).engineAddress(), "SKEPTIC_STORE=" + t.TempDir(), "SKEPTIC_MODEL=careful"}
+	shared := []string{idleEngine(t).engineSetting(), "SKEPTIC_STORE=" + t.TempDir(), "SKEPTIC_MODEL=careful"}
 
 	w := newWorld(t).with(shared...)
 	command := w.meanCommand("--json")

@@ -51,13 +51,14 @@ func (w *world) newCertificate() certificate {
 	return c
 }
 
-// startProxy ends TLS in front of a cluster, and passes on the calls that allow
-// has no error for. It returns its address.
-func startProxy(t testing.TB, cluster string, config *tls.Config, allow func(method string, header metadata.MD) error) string {
-	upstream, err := grpc.NewClient(cluster, grpc.WithTransportCredentials(insecure.NewCredentials()))
+// startProxy listens with creds in front of a world's engine, and passes on the calls
+// that allow has no error for. It returns its address.
+func startProxy(host *world, creds credentials.TransportCredentials, allow func(method string, header metadata.MD) error) string {
+	t, engine := host.t, host.engineOptions()
+	upstream, err := grpc.NewClient(engine.HostPort, grpc.WithTransportCredentials(credentials.NewTLS(engine.ConnectionOptions.TLS)))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = upstream.Close() })
-	proxy := grpc.NewServer(grpc.Creds(credentials.NewTLS(config)), grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
+	proxy := grpc.NewServer(grpc.Creds(creds), grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
 		method, _ := grpc.MethodFromServerStream(call)
 		header, _ := metadata.FromIncomingContext(call.Context())
 		if err := allow(method, header); err != nil {
@@ -95,9 +96,9 @@ func TestAClusterBehindTLSAndAnAPIKey(t *testing.T) {
 	host := idleEngine(t)
 	w := newWorld(t)
 	server, client := w.newCertificate(), w.newCertificate()
-	address := startProxy(t, host.engineAddress(), &tls.Config{
+	address := startProxy(host, credentials.NewTLS(&tls.Config{
 		Certificates: []tls.Certificate{server.pair}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: client.pool,
-	}, keyHolders)
+	}), keyHolders)
 	w = w.with("TEMPORAL_ADDRESS="+address, "SKEPTIC_STORE="+t.TempDir())
 	key, authority := "TEMPORAL_API_KEY="+temporalKey, "TEMPORAL_TLS_SERVER_CA_CERT_PATH="+server.certFile
 	known := w.with(authority, "TEMPORAL_TLS_CLIENT_CERT_PATH="+client.certFile, "TEMPORAL_TLS_CLIENT_KEY_PATH="+client.keyFile)
@@ -105,7 +106,7 @@ func TestAClusterBehindTLSAndAnAPIKey(t *testing.T) {
 
 	for remedy, lacking := range map[string]*world{
 		"set TEMPORAL_TLS=true":                         w,
-		"set TEMPORAL_TLS=false":                        w.with(key, "TEMPORAL_ADDRESS="+host.engineAddress()),
+		"set TEMPORAL_TLS=false":                        w.with(key, "TEMPORAL_ADDRESS="+startProxy(host, insecure.NewCredentials(), keyHolders)),
 		"set TEMPORAL_TLS_SERVER_CA_CERT_PATH":          w.with(key),
 		"set TEMPORAL_TLS_CLIENT_CERT_PATH":             w.with(key, authority),
 		"check TEMPORAL_API_KEY":                        known.with("TEMPORAL_API_KEY=not-" + temporalKey),

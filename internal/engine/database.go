@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
@@ -14,6 +15,8 @@ import (
 	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
+	driver "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // retention is how long a finished run stays in the UI. Its verdict stays in
@@ -29,11 +32,40 @@ func openDatabase(dir string, attributes map[string]enumspb.IndexedValueType) (*
 	_, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) {
 		err = createDatabase(path, attributes)
+	} else if cause := damage(path); cause != "" {
+		return nil, fmt.Errorf("the engine's database is damaged (%s); move %s aside and run the same command again. "+
+			"Stored verdicts are kept, and unfinished runs start anew", cause, dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("preparing the engine's database: %w", err)
 	}
 	return sqlConfig(path, "wal", "full"), nil
+}
+
+// damage returns what SQLite finds wrong with the file's content, or "". Any other
+// failure is left for the server to meet.
+func damage(path string) string {
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?mode=ro")
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = db.Close() }()
+	var tables int
+	var finding string
+	err = db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&tables)
+	if err == nil {
+		err = db.QueryRow("PRAGMA quick_check(1)").Scan(&finding)
+	}
+	failure, _ := errors.AsType[*driver.Error](err)
+	switch {
+	case failure != nil && failure.Code()&0xff == sqlite3.SQLITE_NOTADB:
+		return "it is not a database"
+	case failure != nil && failure.Code()&0xff == sqlite3.SQLITE_CORRUPT, err == nil && finding != "ok":
+		return "parts of it are missing or overwritten"
+	case err == nil && tables == 0:
+		return "it is empty"
+	}
+	return ""
 }
 
 // createDatabase builds the file under another name, because a half-made one

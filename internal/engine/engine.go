@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"crypto/tls"
 	"fmt"
 	"net"
 	"os"
@@ -33,10 +34,13 @@ const (
 // with the given search attributes, and returns the server's address and the
 // UI's URL. The UI takes uiPort if that is free, and any port otherwise.
 //
+// Every service, the internal ones too, listens and dials with mutual, which is all
+// that keeps others out. The UI is kept by the token in its URL.
+//
 // The caller must be the only process that uses dir. The server runs until the
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
-func Start(dir string, attributes map[string]enumspb.IndexedValueType, uiPort int) (address, ui string, err error) {
+func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int) (address, ui string, err error) {
 	ballast = make([]byte, ballastBytes)
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
@@ -64,6 +68,7 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, uiPort in
 		temporal.WithStaticHosts(hosts),
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error", OutputFile: logFile}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
+		temporal.WithTLSConfigFactory(sameTLS{mutual}),
 		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return authorization.NewNoopClaimMapper() }),
 		temporal.WithDynamicConfigClient(tuning()),
@@ -74,7 +79,10 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, uiPort in
 	if err != nil {
 		return "", "", fmt.Errorf("starting the engine in %s: %w", dir, err)
 	}
-	return address, startUI(address, uiPort), nil
+	if ui, err = startUI(address, mutual, uiPort); err != nil {
+		return "", "", fmt.Errorf("starting the Temporal UI: %w", err)
+	}
+	return address, ui, nil
 }
 
 func onLoopback(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }

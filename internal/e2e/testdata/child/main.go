@@ -1,5 +1,5 @@
 // Child is another Temporal application: its workflow ships a commit only if
-// skeptic ratifies it. Usage: child ADDRESS CLONE COMMIT
+// skeptic ratifies it. Usage: TEMPORAL_CONFIG_FILE=FILE child CLONE COMMIT
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -38,13 +39,13 @@ func Release(ctx workflow.Context, clone, commit string) (string, error) {
 }
 
 func main() {
-	if err := run(os.Args[1], os.Args[2], os.Args[3]); err != nil {
+	if err := run(os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(address, clone, commit string) error {
-	c, err := client.Dial(client.Options{HostPort: address})
+func run(clone, commit string) error {
+	c, err := client.Dial(envconfig.MustLoadDefaultClientOptions())
 	if err != nil {
 		return err
 	}
