@@ -14,7 +14,7 @@ import (
 	"syscall"
 )
 
-var errLocal = errors.New("a fetch reaches this machine, or a private network beyond ports 80 and 443, " +
+var errLocal = errors.New("a fetch reaches this machine, or a private network beyond port 443, " +
 	"only at a registry that your own settings name")
 
 var (
@@ -87,15 +87,15 @@ func (a Access) check(ctx context.Context, to netip.AddrPort) error {
 }
 
 // local reports whether an address is this machine's, its link's, or a service on
-// a private network, where containers and a Temporal cluster live. The web's ports
-// stay open there, since a company's DNS may send any registry's name to a mirror.
+// a private network, where containers and a Temporal cluster live. The port of HTTPS
+// stays open there, since a company's DNS may send any registry's name to a mirror.
 func local(ip netip.Addr, port uint16, own []net.Addr) bool {
 	isOwn := slices.ContainsFunc(own, func(address net.Addr) bool {
 		network, ok := address.(*net.IPNet)
 		return ok && network.IP.Equal(ip.AsSlice())
 	})
 	private := ip.IsPrivate() || carrierGrade.Contains(ip)
-	return isOwn || !ip.IsGlobalUnicast() || thisNetwork.Contains(ip) || private && port != 80 && port != 443
+	return isOwn || !ip.IsGlobalUnicast() || thisNetwork.Contains(ip) || private && port != 443
 }
 
 // checkName is for a target that the user's proxy will dial. That proxy may be on

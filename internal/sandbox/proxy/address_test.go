@@ -16,8 +16,8 @@ func TestWhichAddressesAreLocal(t *testing.T) {
 	for address, want := range map[string]bool{
 		"127.0.0.1:443": true, "127.9.9.9:80": true, "[::1]:443": true, "0.0.0.0:443": true, "0.1.2.3:443": true, "[::]:443": true,
 		"169.254.1.1:80": true, "[fe80::1]:443": true, "224.0.0.1:80": true, "198.51.100.7:443": true, "10.0.0.7:443": true,
-		"172.18.0.2:7233": true, "[fd00::2]:8233": true, "100.64.0.2:7233": true,
-		"10.0.0.8:443": false, "192.168.0.8:80": false, "198.51.100.8:8081": false, "[2001:db8::1]:443": false,
+		"172.18.0.2:7233": true, "[fd00::2]:8233": true, "100.64.0.2:7233": true, "192.168.0.8:80": true,
+		"10.0.0.8:443": false, "198.51.100.8:8081": false, "[2001:db8::1]:443": false,
 	} {
 		to := netip.MustParseAddrPort(address)
 		require.Equal(t, want, local(to.Addr(), to.Port(), own), address)

@@ -126,7 +126,7 @@ func askForTunnel(conn net.Conn, reader *bufio.Reader, upstream *url.URL, addres
 	if err := request.Write(conn); err != nil {
 		return err
 	}
-	response, err := http.ReadResponse(reader, request)
+	response, err := http.ReadResponse(reader, request) //nolint:bodyclose // what follows is the tunnel, which the caller closes
 	if err == nil && response.StatusCode != http.StatusOK {
 		return fmt.Errorf("it answered %s", response.Status)
 	}

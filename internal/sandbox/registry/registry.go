@@ -209,7 +209,7 @@ func expand(text string) string {
 // trust notes the certificates of a file. A tool reports one that cannot be read.
 func (s *Settings) trust(path string) {
 	if data, err := os.ReadFile(path); err == nil {
-		s.access.Authorities = append(append(s.access.Authorities, data...), '\n')
+		s.access.Authorities = append(s.access.Authorities, string(data)+"\n"...)
 	}
 }
 
