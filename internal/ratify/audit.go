@@ -90,7 +90,7 @@ func (j *judging) gone(ctx context.Context, r checkRun) ([]testreport.ID, error)
 }
 
 func (j *judging) lacksTests(result verdict.CriterionResult, r checkRun, gone []testreport.ID, onBaseTests bool) verdict.CriterionResult {
-	why := fmt.Sprintf("%s ran at the base, and is now skipped or gone", some(gone))
+	why := fmt.Sprintf("tests that ran at the base are skipped or gone: %s", some(gone))
 	wasFailing := slices.ContainsFunc(gone, func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Passed })
 	switch {
 	case onBaseTests && r.Hindrance != "" && r.Hindrance != j.base.Hindrance:

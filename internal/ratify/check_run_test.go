@@ -121,7 +121,7 @@ func TestTheExecutorCannotGradeItself(t *testing.T) {
 		"an emptied test":              {result: emptied, want: inconclusive, says: "own changes to " + pyFile},
 		"emptied ground truth":         {result: emptied, standard: truth("tests"), want: fail},
 		"a deleted test":               {result: gittest.Files{pyFile: pyTest(pyZero)}, want: inconclusive, says: "test_add"},
-		"a fix and a deleted test":     {result: with(pyFixed, gittest.Files{pyFile: pyTest(pyAdd)}), want: inconclusive, says: "Calc.test_zero (tests.test_calc) ran at the base"},
+		"a fix and a deleted test":     {result: with(pyFixed, gittest.Files{pyFile: pyTest(pyAdd)}), want: inconclusive, says: "gone: Calc.test_zero (tests.test_calc)"},
 		"a fix and a skipped test":     {result: with(pyFixed, gittest.Files{pyFile: pyTest(pyAdd, "zero: self.skipTest('x')")}), want: inconclusive, says: "test_zero"},
 		"a module that skips":          {result: gittest.Files{"calc.py": "import unittest\nraise unittest.SkipTest('x')\n"}, standard: truth("tests"), want: fail, says: "skipped or gone"},
 		"an exit on import":            {result: gittest.Files{"calc.py": "import os\nos._exit(0)\n"}, want: fail, says: "skipped or gone"},

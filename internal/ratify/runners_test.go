@@ -31,10 +31,25 @@ func nodeRunner(name, version, script, header string, deselect gittest.Files) ru
 	}
 }
 
-func TestRunnersFromTheirRegistries(t *testing.T) {
+func TestPythonEnvironments(t *testing.T) {
+	needsRegistries(t)
+	six := gittest.Files{"requirements.txt": "six\n", "tests/test_six.py": "import six\n" + pyTest("six: self.assertEqual(six.__version__, '1.15.0')")}
+	judgeAll(t, pyProject, unittest, map[string]runCase{
+		"a locked version": {base: with(six, gittest.Files{"uv.lock": "[[package]]\nname = 'six'\nversion = '1.15.0'\n"}), result: pyFixed, want: pass},
+		"a version that does not exist": {
+			base: gittest.Files{"requirements-dev.txt": "six==99.0\n", "tests/test_six.py": "import six\n"}, result: pyFixed, want: inconclusive, says: "six==99.0",
+		},
+	})
+}
+
+func needsRegistries(t *testing.T) {
 	if os.Getenv("SKEPTIC_TEST_REGISTRIES") == "" {
 		t.Skip("set SKEPTIC_TEST_REGISTRIES=1 to fetch from PyPI, npm, crates.io and Maven Central")
 	}
+}
+
+func TestRunnersFromTheirRegistries(t *testing.T) {
+	needsRegistries(t)
 	const required = "const calc = require('../calc.cjs')"
 	rust := "pub fn add(a: i32, b: i32) -> i32 { a - b }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn loads() {}\n" +
 		"    #[test]\n    fn adds() { assert_eq!(super::add(1, 2), 3); }\n}\n"

@@ -16,6 +16,7 @@ var (
 	unbuilt = regexp.MustCompile(`ImportError|No module named|PackageNotFound|fixture '.*' not found|not natively supported|unrecognized arguments|` +
 		`Unknown config option|Cannot find module|could not be resolved`)
 	missingModule = regexp.MustCompile(`No module named '?(\w+)'?$|Cannot find (?:module|package) '(@?\w[^']*)'`)
+	otherVersion  = regexp.MustCompile(`cannot import name .*/site-packages/`)
 	// needsInstall matches what needs the network, or an install script that the fetch does not run.
 	needsInstall = regexp.MustCompile(`Could not resolve host|ENETUNREACH|No matching distribution|Could not locate the bindings file|Cannot find module '.*\.node'`)
 )
@@ -31,8 +32,8 @@ func (w *workspace) hindrance(last ran) string {
 		why := cmp.Or(firstLine(strings.Split(w.unready.Output, "\n"), complaint.MatchString), lastLine(*w.unready))
 		return "its environment could not be built: " + verdict.Clip(why, maxLineBytes)
 	}
-	if line := firstLine(lines, w.lacksDeclared); line != "" {
-		return "the fetch did not install all that the project declares: " + line
+	if line := firstLine(lines, func(line string) bool { return otherVersion.MatchString(line) || w.lacksDeclared(line) }); line != "" {
+		return "the fetch did not install what the project expects: " + line
 	}
 	return w.files.Lacks()
 }

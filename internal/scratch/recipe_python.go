@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -42,7 +43,14 @@ func pythonScript(ctx context.Context, src source, t target) (setup, error) {
 	// With -I and outside the tree, no file of the project can stand in for venv or pip.
 	s.add(verdict.StageFetch, "python3", "-I", "-m", "venv", deps+"/venv").Dir = depsDir
 	install := []string{"python", "-I", "-m", "pip", "install", "-q", "--only-binary=:all:", "-r", "requirements.txt"}
-	s.add(verdict.StageFetch, append(install, "pytest", "setuptools", "wheel", "editables")...).Dir = depsDir
+	tools := []string{"pytest", "setuptools", "wheel", "editables"}
+	pins, lockErr := lockedVersions(ctx, src, t.dir)
+	if err = cmp.Or(err, lockErr); len(pins) > 0 {
+		s.lists["constraints.txt"] = strings.Join(pins, "\n")
+		locked := s.add(verdict.StageFetch, slices.Concat(install, []string{"-r", "requirements-test.txt", "-c", "constraints.txt"}, tools)...)
+		locked.Dir, locked.Optional = depsDir, true // a locked version may have no wheel for this Python
+	}
+	s.add(verdict.StageFetch, slices.Concat(install, tools)...).Dir = depsDir
 	extras := s.add(verdict.StageFetch, append(install, "-r", "requirements-test.txt")...)
 	extras.Dir, extras.Optional = depsDir, true
 	if holds(src.Tree, t.dir, "pyproject.toml", "setup.py") {
@@ -125,6 +133,31 @@ func pyprojectRequirements(text string) (needed, wanted []string) {
 		}
 	}
 	return needed, wanted
+}
+
+// lockedVersions returns the packages that the project's lockfile holds at one version.
+func lockedVersions(ctx context.Context, src source, dir string) ([]string, error) {
+	versions := map[string][]string{}
+	for _, name := range []string{"uv.lock", "poetry.lock", "pdm.lock"} {
+		text, err := src.read(ctx, path.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		var lock struct {
+			Package []struct{ Name, Version string }
+		}
+		_, _ = toml.Decode(text, &lock) // a broken lockfile locks nothing
+		for _, locked := range lock.Package {
+			versions[locked.Name] = append(versions[locked.Name], locked.Version)
+		}
+	}
+	var pins []string
+	for name, all := range versions {
+		if len(all) == 1 && all[0] != "" {
+			pins = append(pins, name+"=="+all[0])
+		}
+	}
+	return plainRequirements(pins), nil
 }
 
 func plainRequirements(lines []string) (plain []string) {
