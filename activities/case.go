@@ -33,10 +33,13 @@ type Case struct {
 	Layers verdict.Layers `json:"layers"`
 	// Domain is the least that the run's domain may be.
 	Domain verdict.Domain `json:"domain,omitempty"`
-	// Pool is the store's key of issues to search for duplicates, and Search says
-	// whether to search GitHub for them too.
-	Pool   string `json:"pool,omitempty"`
-	Search bool   `json:"search,omitempty"`
+	// Pool is the store's key of issues to search for duplicates. If they came from
+	// a search of GitHub, Searched describes that.
+	Pool         string `json:"pool,omitempty"`
+	Searched     string `json:"searched,omitempty"`
+	SearchFailed bool   `json:"search_failed,omitempty"`
+	// Candidates is from [Case.WithCandidates].
+	Candidates string `json:"candidates,omitempty"`
 	// NoSandbox asks for a plan that runs on the host.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
 	// ScratchDir, if set, is where a worker on the command's machine runs commands.

@@ -33,6 +33,9 @@ func TestARunsIDChangesWithWhatCanChangeItsVerdict(t *testing.T) {
 	for name, change := range map[string]change{
 		"a comment":  func(_ *activities.Case, i *verdict.Issue) { i.Comments = []verdict.Comment{{Body: "Still."}} },
 		"the commit": func(c *activities.Case, _ *verdict.Issue) { c.Source.Commit += "f" },
+		"the extent": func(c *activities.Case, _ *verdict.Issue) { c.Source.Extent = "0f9e" },
+		"candidates": func(c *activities.Case, _ *verdict.Issue) { c.Candidates = "0f9e" },
+		"the server": func(c *activities.Case, _ *verdict.Issue) { c.Models.Server = "http://localhost:8080/v1" },
 		"the host":   func(c *activities.Case, _ *verdict.Issue) { c.Source.Host = "git.example.com" },
 		"the config": func(c *activities.Case, _ *verdict.Issue) { c.Config = "configs/other" },
 		"the model":  func(c *activities.Case, _ *verdict.Issue) { c.Models.Model = "other" },

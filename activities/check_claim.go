@@ -26,9 +26,13 @@ func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckC
 	if err != nil {
 		return CheckClaimResult{}, err
 	}
+	couldNotRun := false
 	investigator.Hooks.Run = func(ctx context.Context, call scratch.HookCall) (scratch.Output, error) {
-		return a.hook(ctx, in.Case, s, in.Claim.N, call)
+		output, err := a.hook(ctx, in.Case, s, in.Claim.N, call)
+		couldNotRun = couldNotRun || output.Outcome == scratch.CouldNotRun
+		return output, err
 	}
 	claim, usage, err := investigator.Check(ctx, in.Claim, in.CoreSymptom)
+	claim.CouldNotRun = couldNotRun && claim.Basis != verdict.Ran
 	return CheckClaimResult{claim, usage}, err
 }

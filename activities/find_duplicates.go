@@ -35,27 +35,14 @@ func (a *Activities) FindDuplicates(ctx context.Context, in FindDuplicatesInput)
 	if err != nil {
 		return FindDuplicatesResult{}, err
 	}
-	older, err := a.olderIssues(ctx, in.Case, s)
+	older, err := a.olderIssues(ctx, in.Case, s.issue, s.report)
 	result := FindDuplicatesResult{Similar: older.similar, Searched: older.covered}
-	if err != nil || in.Case.Models.Model == "" {
+	if err != nil || len(older.candidates) == 0 {
 		return result, err
 	}
-
 	var candidates []investigate.Candidate
-	for _, similar := range older.similar {
-		if len(candidates) == investigate.MaxCandidates {
-			break
-		}
-		issue, err := older.read(ctx, similar.Issue)
-		if err != nil {
-			return result, err
-		}
-		if investigate.CanBeOriginal(issue, s.issue) {
-			candidates = append(candidates, investigate.Candidate{Issue: issue, Report: intake.Read(issue, s.options)})
-		}
-	}
-	if len(candidates) == 0 {
-		return result, nil
+	for _, issue := range older.candidates {
+		candidates = append(candidates, investigate.Candidate{Issue: issue, Report: intake.Read(issue, s.options)})
 	}
 
 	investigator, _, err := a.investigator(ctx, in.Step)

@@ -51,7 +51,8 @@ func (c Case) settings(r revision) settings {
 }
 
 // Identify returns c for issue, with the id that every run has that must give
-// the same verdict.
+// the same verdict. The lineage leaves out what a pull or a sync changes: the
+// commit, the clone's extent and the candidates for an original.
 func (c Case) Identify(issue verdict.Issue) (Case, error) { return c.identify(thisRevision(), issue) }
 
 func (c Case) identify(r revision, issue verdict.Issue) (Case, error) {
@@ -60,7 +61,8 @@ func (c Case) identify(r revision, issue verdict.Issue) (Case, error) {
 		Issue    verdict.Issue `json:"Issue"`
 	}{c.settings(r), issue})
 	c.Issue, c.Lineage = issue.Number, fmt.Sprintf("%s-%d-%.16s", Slug(c.Source.Repo), issue.Number, digest)
-	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), store.Hash([]byte(digest+c.Source.Commit)))
+	grounds := store.Hash([]byte(digest + c.Source.Commit + c.Source.Extent + c.Candidates))
+	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), grounds)
 	return c, err
 }
 

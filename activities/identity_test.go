@@ -8,6 +8,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -58,4 +59,24 @@ func TestIDsOfFixedInputsStayAsReleased(t *testing.T) {
 	require.Equal(t, "acme-stats-7-673fea5bf85b8e0d", c.Lineage)
 	require.Equal(t, "backlog-acme-stats-1ae5f1fb0c", sweep.Case.Sweep)
 	require.Equal(t, "ratify-acme-stats-1a2b3c4-8575fc47ee", ratification)
+}
+
+func TestIDsWithAnExtentAServerAndCandidatesStayAsTheyAre(t *testing.T) {
+	kept, err := store.Open(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	c, in, original := pinnedCase(), pinnedRatification(), pinnedIssue()
+	original.Number, original.CreatedAt = 3, original.CreatedAt.AddDate(0, -1, 0)
+	c.Pool, c.SearchFailed, c.Source.Extent, c.Models.Server = "pools/one", true, "0f9e8d7c6b5a4938", "http://localhost:8080/v1"
+	in.GroundTruth.Source, in.Server = c.Source, c.Models.Server
+	require.NoError(t, kept.PutJSON(t.Context(), c.Pool, original))
+
+	c, err = c.WithCandidates(t.Context(), &Activities{Store: kept}, pinnedIssue())
+	require.NoError(t, err)
+	c, err = c.identify(firstRelease, pinnedIssue())
+	require.NoError(t, err)
+	ratification, err := ratificationID(firstRelease, in, c.Models, true)
+	require.NoError(t, err)
+
+	require.Equal(t, []string{"issue-acme-stats-7-1a2b3c4-0f3a884e10", "acme-stats-7-9119ffa04380b7f1", "ratify-acme-stats-1a2b3c4-f3dcd34a26"},
+		[]string{c.Run, c.Lineage, ratification})
 }

@@ -27,7 +27,7 @@ func (a *Activities) TakeBatch(ctx context.Context, in TakeBatchInput) ([]backlo
 	entries, err := a.ledger(in.Sweep).Batch(ctx, in.Batch)
 	var tasks []backlog.Task
 	for _, e := range slices.DeleteFunc(entries, func(e backlog.Entry) bool { return e.Status == verdict.StatusCarried }) {
-		tasks = append(tasks, backlog.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage})
+		tasks = append(tasks, backlog.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage, Candidates: e.Candidates})
 	}
 	return tasks, err
 }

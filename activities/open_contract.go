@@ -30,6 +30,8 @@ type RatifyInput struct {
 	// file supplies a file from outside git, which the store must hold.
 	Evidence    []verdict.Evidence  `json:"evidence,omitempty"`
 	GroundTruth verdict.GroundTruth `json:"ground_truth"`
+	// Server, if set, is the model server that the worker must ask.
+	Server string `json:"server,omitempty"`
 }
 
 // OpenContractResult fixes what is judged, and by whom.
@@ -54,6 +56,11 @@ type OpenContractResult struct {
 // evidence at its source and seats the panel from this worker's models.
 func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result OpenContractResult, err error) {
 	contract, truth := in.Contract, in.GroundTruth
+	asked := a.Models
+	asked.Server = in.Server
+	if err := a.fits(Case{Models: asked}); err != nil {
+		return result, err
+	}
 	if err := ratify.Validate(contract); err != nil {
 		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
 	}

@@ -39,6 +39,8 @@ type PlanScratchResult struct {
 	// Quoted is set when the plan runs the very build or test that is said to fail,
 	// and expects an error that the thread quotes.
 	Quoted bool `json:"quoted,omitempty"`
+	// CouldNotRun is set when the worker cannot run any plan.
+	CouldNotRun bool `json:"could_not_run,omitempty"`
 	// WhyNot holds the cause and the remedy.
 	WhyNot string        `json:"why_not,omitempty"`
 	Usage  verdict.Usage `json:"usage"`
@@ -52,7 +54,7 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	}
 	runner, err := a.caseRunner(ctx, in.Case, s, in.Case.NoSandbox)
 	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
-		return PlanScratchResult{WhyNot: refusal.Reason + ". Afterwards, verify again with --fresh"}, nil
+		return PlanScratchResult{WhyNot: refusal.Reason + ". Afterwards, verify again", CouldNotRun: true}, nil
 	}
 	if err != nil {
 		return PlanScratchResult{}, err

@@ -40,10 +40,16 @@ func (s Sweep) Planner(ctx context.Context, a *Activities) (*backlog.Planner, er
 	}
 	selection, err := s.Filter.Select(ctx, a.Store, s.Case.Pool)
 	return &backlog.Planner{
-		Store: a.Store, Selection: selection, View: view, Repo: s.Case.Source.Repo, RunPrefix: s.Case.runPrefix(), Fresh: s.Fresh, Now: s.Started,
-		Identify: func(issue verdict.Issue) (string, string, error) {
-			c, err := s.Case.Identify(issue)
-			return c.Run, c.Lineage, err
+		Store: a.Store, Selection: selection, View: view, Source: s.Case.Source, RunPrefix: s.Case.runPrefix(), Fresh: s.Fresh, Now: s.Started,
+		Identify: func(ctx context.Context, issue verdict.Issue) (backlog.Task, error) {
+			c, err := s.Case.WithCandidates(ctx, a, issue)
+			if err == nil {
+				c, err = c.Identify(issue)
+			}
+			return backlog.Task{Run: c.Run, Lineage: c.Lineage, Candidates: c.Candidates}, err
+		},
+		Leads: func(ctx context.Context, issue verdict.Issue) ([]verdict.Lead, error) {
+			return a.Index.Leads(ctx, view, s.Case.read(issue))
 		},
 	}, err
 }

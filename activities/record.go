@@ -2,6 +2,10 @@ package activities
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/backlog"
@@ -27,11 +31,49 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 		return "", err
 	}
 	in.Record.Hidden, in.Record.Unread = s.report.Hidden, s.report.Unread
-	key := store.ResultKey(in.Case.Run)
-	if err := a.Store.PutJSON(ctx, key, in.Record); err != nil || in.Case.Lineage == "" {
+	if shortfall := in.Record.Shortfall(); shortfall != "" {
+		if err := spareStored[verdict.Record](ctx, a.Store, in.Case.Run, shortfall, causes(in.Record)); err != nil {
+			return "", err
+		}
+		in.Record.Notes = append(in.Record.Notes, fmt.Sprintf("In this run %s, so asking again verifies the issue again.", shortfall))
+	}
+	key, err := a.putResult(ctx, in.Case.Run, in.Record)
+	if err != nil || in.Case.Lineage == "" {
 		return key, err
 	}
 	return key, backlog.Remember(ctx, a.Store, in.Case.Lineage, backlog.Reached{
-		Run: in.Case.Run, At: time.Now().UTC(), Committed: s.view.Head.Time, Searched: in.Case.Pool != "" || in.Case.Search,
+		Run: in.Case.Run, At: time.Now().UTC(), Committed: s.view.Head.Time, Extent: in.Case.Source.Extent, Candidates: in.Case.Candidates,
 	})
+}
+
+// spareStored fails a run that fell short if it would replace a result that did not.
+func spareStored[R interface{ Reusable() bool }](ctx context.Context, s *store.Store, run, shortfall string, causes []string) error {
+	var stored R
+	switch err := s.GetJSON(ctx, store.ResultKey(run), &stored); {
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, store.ErrDamaged):
+		return nil
+	case err != nil || !stored.Reusable():
+		return err
+	}
+	return permanent(FailureOther, fmt.Errorf("%s, so the earlier verdict is kept, and `skeptic show %s` prints it\n%s",
+		shortfall, run, verdict.Clip(strings.Join(slices.Compact(causes), "; "), 600)))
+}
+
+// causes returns what a record says of the steps that came to nothing.
+func causes(r verdict.Record) []string {
+	var all []string
+	for _, claim := range r.Claims {
+		if !claim.Decided() {
+			all = append(all, claim.How)
+		}
+	}
+	return slices.Concat(ratificationCauses(r.Ratification), all, r.Notes)
+}
+
+func (a *Activities) putResult(ctx context.Context, run string, result any) (string, error) {
+	key := store.ResultKey(run)
+	if err := a.Store.PutJSON(ctx, key, result); err != nil {
+		return key, err
+	}
+	return key, a.Store.Delete(ctx, store.SupersededKey(run))
 }

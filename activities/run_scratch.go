@@ -109,6 +109,9 @@ func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, ca
 		return scratch.Output{Attempt: kept.Attempt, Text: kept.Text}, err
 	}
 	runner, err := a.caseRunner(ctx, c, s, false)
+	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
+		return scratch.Output{Attempt: scratch.Attempt{Outcome: scratch.CouldNotRun, Line: refusal.Reason}}, nil
+	}
 	if err != nil {
 		return scratch.Output{}, err
 	}
@@ -121,7 +124,7 @@ func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, ca
 	if errors.Is(err, scratch.ErrCommitGone) {
 		return output, scratchFailure(err)
 	}
-	if err != nil {
+	if err != nil || output.Outcome == scratch.CouldNotRun {
 		return output, err
 	}
 	return output, a.Store.PutJSON(ctx, key, keptHook{output.Attempt, output.Text})

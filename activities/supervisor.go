@@ -74,12 +74,6 @@ func madeProgress(ctx context.Context) {
 	}
 }
 
-// lastTry reports whether one more fault would end the activity.
-func lastTry(ctx context.Context) bool {
-	faults, ok := ctx.Value(faultsKey{}).(*atomic.Int32)
-	return !ok || faults.Load()+1 >= maxFaults
-}
-
 func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
 	var faults atomic.Int32
 	var before int32

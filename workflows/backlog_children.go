@@ -32,7 +32,7 @@ type starting struct {
 
 func (s *sweep) startNext(ctx workflow.Context) {
 	task, c := s.State.Start(workflow.Now(ctx)), s.Sweep.Case
-	c.Issue, c.Run, c.Lineage = task.Issue, task.Run, task.Lineage
+	c.Issue, c.Run, c.Lineage, c.Candidates = task.Issue, task.Run, task.Lineage, task.Candidates
 	listing := ListingOf(c, task.Title)
 	options := workflow.ChildWorkflowOptions{
 		WorkflowID: c.Run, TaskQueue: IssueQueue(workflow.GetInfo(ctx).TaskQueueName),

@@ -98,7 +98,7 @@ func (v *verification) readIssue(ctx workflow.Context) (err error) {
 		v.note("Part of the thread was not read, so no verdict may dismiss the report.")
 	}
 	if v.read.Shallow {
-		v.note("The clone is shallow, so older history was not checked; run git fetch --unshallow, and verify again with --fresh.")
+		v.note("The clone is shallow, so older history was not checked; run git fetch --unshallow, and verify again.")
 	}
 	return err
 }

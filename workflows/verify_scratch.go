@@ -40,6 +40,7 @@ func (v *verification) prove(ctx workflow.Context) error {
 		v.spend(planned.Usage)
 		if planned.Plan == nil && last == nil {
 			v.goWithoutRun(reading, planned.WhyNot)
+			v.record.Claims[reading.N-1].CouldNotRun = planned.CouldNotRun
 			return nil
 		}
 		if planned.Plan == nil || last != nil && planned.Digest == last.Digest {
@@ -61,6 +62,7 @@ func (v *verification) prove(ctx workflow.Context) error {
 		in.Rewrite = planned.Plan.Files
 	}
 	v.proof, v.record.Claims[reading.N-1] = last, last.judge(ctx, reading)
+	v.record.Claims[reading.N-1].CouldNotRun = last.attempts[0].Outcome == scratch.CouldNotRun
 	return v.enter(ctx, Ratifying)
 }
 

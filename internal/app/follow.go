@@ -25,7 +25,8 @@ type Launch struct {
 	Workflow any
 	Input    any
 	Listing  workflows.Listing
-	// Fresh forgets what the model said in earlier runs with this id.
+	// Fresh forgets what the model said in earlier runs with this id, and supersedes
+	// their result whether or not this one gives another.
 	Fresh bool
 }
 
@@ -44,6 +45,9 @@ func (a *App) Start(ctx context.Context, launch Launch) (Run, error) {
 		return run, err
 	}
 	if launch.Fresh {
+		if err := a.Store.Put(ctx, store.SupersededKey(launch.ID), nil); err != nil {
+			return run, err
+		}
 		if err := a.Store.DeleteAll(ctx, store.RepliesPrefix(launch.ID)); err != nil {
 			return run, err
 		}
@@ -83,6 +87,22 @@ func (a *App) Stored(ctx context.Context, id string, result any) (bool, error) {
 		return false, err
 	}
 	return true, a.Store.Delete(ctx, store.OpenKey(id))
+}
+
+// current is [App.Stored] for a result that is to pass for a new one.
+func (a *App) current(ctx context.Context, id string, result any) (bool, error) {
+	if notes, err := a.NotesOnStored(ctx, id); len(notes) > 0 || err != nil {
+		return false, err
+	}
+	return a.Stored(ctx, id, result)
+}
+
+// NotesOnStored returns what a reader must be told beside a run's stored result.
+func (a *App) NotesOnStored(ctx context.Context, id string) ([]string, error) {
+	if superseded, err := a.Store.Has(ctx, store.SupersededKey(id)); !superseded {
+		return nil, err
+	}
+	return []string{"This is an earlier result: a later run with --fresh has given none. The command that began it starts again."}, nil
 }
 
 func ignore(err, target error) error {

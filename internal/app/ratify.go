@@ -55,12 +55,17 @@ func (a *App) Ratify(ctx context.Context, req RatifyRequest, watch Watcher) (ver
 
 func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool, watch Watcher) (verdict.Ratification, error) {
 	var result verdict.Ratification
-	id, err := activities.RatificationID(in, a.Env.Models, a.options.NoSandbox)
+	models, err := a.runModels(ctx)
+	if err != nil {
+		return result, err
+	}
+	in.Server = models.Server
+	id, err := activities.RatificationID(in, models, a.options.NoSandbox)
 	if err != nil {
 		return result, err
 	}
 	if !fresh {
-		if stored, err := a.Stored(ctx, id, &result); err != nil || stored && result.Reusable() && a.checkPanel(result) == nil {
+		if stored, err := a.current(ctx, id, &result); err != nil || stored && result.Reusable() && a.checkPanel(result) == nil {
 			return result, err
 		}
 	}
@@ -68,7 +73,7 @@ func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool
 	run, err := a.Start(ctx, Launch{
 		ID: id, Workflow: workflows.Ratify, Input: in, Fresh: fresh,
 		Listing: workflows.Listing{
-			About: workflows.About{Title: title, Models: a.Env.Models}, Repo: in.GroundTruth.Source.Repo, Commit: in.GroundTruth.Source.Commit,
+			About: workflows.About{Title: title, Models: models}, Repo: in.GroundTruth.Source.Repo, Commit: in.GroundTruth.Source.Commit,
 		},
 	})
 	if err == nil {
@@ -125,6 +130,9 @@ func (s *submission) locate(ctx context.Context) (err error) {
 		return BadInput("--worktree judges the work tree, and --at a commit; give one of them")
 	}
 	if s.clone, err = s.Locate(ctx, s.req.Where); err != nil {
+		return err
+	}
+	if s.clone.Source.Extent, err = s.clone.Repo.Extent(ctx, s.clone.Source.Commit); err != nil {
 		return err
 	}
 	s.result, s.root = s.clone, s.clone.Repo.WorkTree(ctx)

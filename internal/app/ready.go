@@ -32,6 +32,9 @@ func (a *App) Enlist(ctx context.Context, queues Queues) (identity string, err e
 	if err := a.matches(ctx, workers); err != nil {
 		return "", err
 	}
+	if err := a.announceServer(ctx, workers); err != nil {
+		return "", err
+	}
 	name, err := a.Store.Name(ctx)
 	host, _ := os.Hostname() // it only helps a person to find the process
 	return fmt.Sprintf("%d@%s", os.Getpid(), host) + releaseMark + activities.Release() + modelsMark + a.modelsDigest() + storeMark + name, err

@@ -22,6 +22,9 @@ func (a *App) Serve(ctx context.Context, moved func(Addresses)) error {
 	if err != nil {
 		return err
 	}
+	if err := a.announceServer(ctx, nil); err != nil {
+		return err
+	}
 	stop, err := a.Work(ctx, workflows.TaskQueue, WorkerOptions{})
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ func (a *App) Sweep(ctx context.Context, req SweepRequest, watch Watcher) (strin
 		return "", err
 	}
 	id, listing := s.Case.Sweep, workflows.ListingOf(s.Case, describeFilter(s.Filter))
-	listing.Pinned, listing.Fresh = s.Case.Source.Commit+" "+s.Case.Pool, s.Fresh
+	listing.Pinned, listing.Fresh = s.Case.Source.Commit+s.Case.Source.Extent+" "+s.Case.Pool, s.Fresh
 	req.Limits.Yes = &req.Issues.Yes
 
 	run, err := a.Run(ctx, id)
@@ -54,7 +54,7 @@ func (a *App) Sweep(ctx context.Context, req SweepRequest, watch Watcher) (strin
 			a.notify("Going on with the sweep %s.", id)
 			return id, a.ResumeSweep(ctx, run, req.Limits, watch)
 		}
-		a.notify("The sweep %s was begun at another commit or with another file. It is finished first, and then what has changed is verified; `skeptic cancel` drops it.", id)
+		a.notify("The sweep %s was begun at another commit, or with other tags, another depth or another file. It is finished first, and then what has changed is verified; `skeptic cancel` drops it.", id)
 		if err := a.ResumeSweep(ctx, run, req.Limits, watch); err != nil {
 			return id, err
 		}

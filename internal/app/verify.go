@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 	"github.com/skeptic/skeptic/workflows"
@@ -48,7 +47,7 @@ func (a *App) Verify(ctx context.Context, req IssueRequest, watch Watcher) (verd
 // reusable returns the stored verdict, if there is one that req may be given.
 func (a *App) reusable(ctx context.Context, c activities.Case, req IssueRequest) (record verdict.Record, ok bool, err error) {
 	if !req.Fresh {
-		ok, err = a.Stored(ctx, c.Run, &record)
+		ok, err = a.current(ctx, c.Run, &record)
 	}
 	return record, ok && record.Reusable(), err
 }
@@ -78,13 +77,14 @@ func (a *App) runCase(ctx context.Context, c activities.Case, issue verdict.Issu
 	return a.result(ctx, run)
 }
 
-// prepare reads the issue, resolves the commit and stores the config.
+// prepare reads the issue, resolves the commit, stores the config and finds the
+// candidates for an original.
 func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case, issue verdict.Issue, err error) {
 	var others string
 	if req.From != nil {
 		issue, others, err = a.pick(ctx, req)
 	} else {
-		issue, others, err = a.fetchNamed(ctx, req)
+		issue, err = a.fetchNamed(ctx, req)
 	}
 	if err != nil {
 		return c, issue, err
@@ -92,16 +92,21 @@ func (a *App) prepare(ctx context.Context, req IssueRequest) (c activities.Case,
 	if c, err = a.newCase(ctx, req); err != nil {
 		return c, issue, err
 	}
-	c.Pool, c.Search = others, req.From == nil
-	c, err = c.Identify(issue)
+	if c.Pool = others; req.From == nil {
+		c, err = a.withSearch(ctx, c, issue)
+	}
+	if err == nil {
+		c, err = c.WithCandidates(ctx, a.activities, issue)
+	}
+	if err == nil {
+		c, err = c.Identify(issue)
+	}
 	return c, issue, err
 }
 
 // newCase returns all of a case that is not about the issue.
 func (a *App) newCase(ctx context.Context, req IssueRequest) (activities.Case, error) {
-	c := activities.Case{
-		Models: a.Env.Models, Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch,
-	}
+	c := activities.Case{Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch}
 	req.Where.Offline = req.Where.Offline || req.From != nil
 	target, err := a.Locate(ctx, req.Where)
 	if err != nil {
@@ -118,20 +123,22 @@ func (a *App) newCase(ctx context.Context, req IssueRequest) (activities.Case, e
 		return c, err
 	}
 	c.Source = target.Source
+	if c.Source.Extent, err = target.Repo.Extent(ctx, c.Source.Commit); err != nil {
+		return c, err
+	}
+	if c.Models, err = a.runModels(ctx); err != nil {
+		return c, err
+	}
 	c.Config, err = a.StoreConfig(ctx, settings)
 	return c, err
 }
 
 // fetchNamed reads the issue before anything is cloned, so that a wrong number
-// fails at once. It also returns the pool that a sweep last synced, if one did.
-func (a *App) fetchNamed(ctx context.Context, req IssueRequest) (issue verdict.Issue, others string, err error) {
+// fails at once.
+func (a *App) fetchNamed(ctx context.Context, req IssueRequest) (verdict.Issue, error) {
 	source, err := nameOnGitHub(ctx, req.Where)
 	if err != nil {
-		return issue, "", err
+		return verdict.Issue{}, err
 	}
-	if issue, err = a.fetch(ctx, source.Host, source.Repo, req.Number); err != nil {
-		return issue, "", err
-	}
-	others, err = backlog.Mirrored(ctx, a.Store, source.Host, source.Repo)
-	return issue, others, err
+	return a.fetch(ctx, source.Host, source.Repo, req.Number)
 }

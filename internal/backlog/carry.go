@@ -3,14 +3,12 @@ package backlog
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/evidence"
 	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/pool"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
@@ -20,22 +18,23 @@ const MaxAge = 30 * 24 * time.Hour
 
 // Why an issue is verified.
 const (
-	whyFresh    = "--fresh was given"
-	whyNew      = "it has no verdict as it stands, with this config and model"
-	whyOld      = "its verdict is over 30 days old"
-	whyUnsure   = "its plan was denied or expired, or it lost a skeptic"
-	whyAlone    = "it was verified with no other issues to search"
-	whyOriginal = "its original changed"
-	whyBranch   = "its verdict is of a commit outside this history"
-	whyFile     = "a file that it cites or leads to changed"
-	whyRan      = "a run dismissed it, and the tree has changed"
-	whyNamed    = "a new commit names it"
-	whyReverted = "its fix was reverted"
+	whyFresh      = "--fresh was given"
+	whyNew        = "it has no verdict as it stands, with this config and model"
+	whyOld        = "its verdict is over 30 days old"
+	whyUnsure     = "its plan was denied or expired, a model gave no usable answer, or something could not run"
+	whySuperseded = "--fresh was asked for it, and gave no verdict"
+	whyExtent     = "the clone's depth or tags changed"
+	whyCandidates = "the candidates for its original changed, or their search had failed"
+	whyDismisses  = "its verdict closes it, and is of another commit"
+	whyBranch     = "its verdict is of a commit outside this history"
+	whyFile       = "a file that it cites or leads to changed"
+	whyRan        = "it rests on a run or a build, and the tree has changed"
+	whyNamed      = "a new commit names it"
 )
 
-// whyAgain says why a verdict no longer stands, or returns "". A change to the
-// issue, the config or the models gives another lineage, and so no verdict.
-func (p *Planner) whyAgain(ctx context.Context, latest Reached, record verdict.Record) (string, error) {
+// whyAgain says why a verdict no longer stands for the entry, or returns "". A change
+// to the issue, the config or the models gives another lineage, and so no verdict.
+func (p *Planner) whyAgain(ctx context.Context, issue verdict.Issue, e Entry, latest Reached, record verdict.Record) (string, error) {
 	switch {
 	case record.Run == "":
 		return whyNew, nil
@@ -43,14 +42,21 @@ func (p *Planner) whyAgain(ctx context.Context, latest Reached, record verdict.R
 		return whyOld, nil
 	case !record.Reusable():
 		return whyUnsure, nil
-	case !latest.Searched:
-		return whyAlone, nil
+	case latest.Extent != p.Source.Extent:
+		return whyExtent, nil
+	case latest.Candidates != e.Candidates:
+		return whyCandidates, nil
 	}
-	if changed, err := p.originalChanged(ctx, record); changed || err != nil {
-		return whyOriginal, err
+	for _, run := range slices.Compact([]string{latest.Run, e.Run}) {
+		if superseded, err := p.Store.Has(ctx, store.SupersededKey(run)); superseded || err != nil {
+			return whySuperseded, err
+		}
 	}
-	if record.Commit == p.View.Head.Hash {
+	switch {
+	case record.Commit == p.View.Head.Hash:
 		return "", nil
+	case record.Verdict.Dismisses():
+		return whyDismisses, nil // a symptom can come back in any file
 	}
 	d, err := p.drifts.Get(record.Commit, func() (drift, error) { return p.driftSince(ctx, record.Commit) })
 	switch {
@@ -58,54 +64,41 @@ func (p *Planner) whyAgain(ctx context.Context, latest Reached, record verdict.R
 		return "", err
 	case !d.ancestor:
 		return whyBranch, nil
-	case d.named[record.Issue], record.Original != nil && d.named[record.Original.Issue]:
+	case d.named[record.Issue]:
 		return whyNamed, nil
 	}
-	return p.whyChanged(ctx, record, d.paths)
+	return p.whyChanged(ctx, issue, record, d.paths)
 }
 
 // whyChanged says how the changed files undo a verdict, or returns "".
-func (p *Planner) whyChanged(ctx context.Context, record verdict.Record, changed []string) (string, error) {
+func (p *Planner) whyChanged(ctx context.Context, issue verdict.Issue, record verdict.Record, changed []string) (string, error) {
 	if len(changed) == 0 {
 		return "", nil
 	}
-	var tied []string
-	if fix := record.FixedBy; fix != nil {
-		if reverted, err := evidence.Reverted(ctx, p.View, fix.Commit); reverted || err != nil {
-			return whyReverted, err
-		}
-		// A fix can be undone by a commit that does not say so.
-		changes, err := p.View.Repo.Changes(ctx, "", fix.Commit)
-		if err != nil {
-			return "", err
-		}
-		for _, change := range changes {
-			tied = append(tied, change.From, change.Path)
-		}
+	if restsOnWholeTree(record) {
+		return whyRan, nil
 	}
-	if record.Verdict.Dismisses() && slices.ContainsFunc(record.Citations(), func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceRun }) {
-		return whyRan, nil // any file may have a part in a run
+	if tied, err := p.tiedToChange(ctx, record, changed); tied || err != nil {
+		return whyFile, err
 	}
-	if tied, err := p.tiedToChange(ctx, record, tied, changed); tied || err != nil {
+	// A file that is new, or that had nothing to do with the issue, may have now. A word
+	// in common makes a lead, so only those count that are half as strong as the best.
+	leads, err := p.Leads(ctx, issue)
+	if weak := slices.IndexFunc(leads, func(lead verdict.Lead) bool { return lead.Score < leads[0].Score/2 }); weak >= 0 {
+		leads = leads[:weak]
+	}
+	if err != nil || leadsTo(leads, changed) {
 		return whyFile, err
 	}
 	return "", nil
 }
 
-func (p *Planner) originalChanged(ctx context.Context, record verdict.Record) (bool, error) {
-	if record.Original == nil {
-		return false, nil
-	}
-	line, ok := p.Selection.Lines[record.Original.Issue]
-	if !ok {
-		return true, nil
-	}
-	now, err := pool.Read(ctx, p.Store, p.Selection.Pool, line)
-	if err != nil {
-		return false, err
-	}
-	then, err := intact[verdict.Issue](ctx, p.Store, store.IssueKey(record.Run, record.Original.Issue))
-	return !reflect.DeepEqual(now, then), err
+// restsOnWholeTree reports whether any file may have had a part in the verdict, as
+// in a run or a build.
+func restsOnWholeTree(record verdict.Record) bool {
+	return record.Layer2.State == verdict.Layer2Ran ||
+		slices.ContainsFunc(record.Claims, func(c verdict.Claim) bool { return c.Kind == verdict.KindTemplate && c.Decided() }) ||
+		slices.ContainsFunc(record.Citations(), func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceRun })
 }
 
 // drift is what happened between an earlier commit and the sweep's.
@@ -136,27 +129,39 @@ func (p *Planner) driftSince(ctx context.Context, commit string) (d drift, err e
 	}
 	slices.Sort(d.paths)
 	d.paths = slices.Compact(d.paths)
-	d.named, err = evidence.NamedSince(ctx, p.View, p.Repo, commit)
+	d.named, err = evidence.NamedSince(ctx, p.View, p.Source.Repo, commit)
 	return d, err
 }
 
 // maxGrepPaths keeps a search's arguments within what the system takes.
 const maxGrepPaths = 500
 
-// tiedToChange reports whether the record cites or leads to a changed file, or
-// says that the tree lacks a text which one now holds. Paths count as cited.
-func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, paths, changed []string) (bool, error) {
-	touched := func(path string) bool {
-		_, file := slices.BinarySearch(changed, path)
-		i, _ := slices.BinarySearch(changed, path+"/")
-		return file || i < len(changed) && strings.HasPrefix(changed[i], path+"/")
-	}
-	if slices.ContainsFunc(paths, touched) || slices.ContainsFunc(record.Leads, func(lead verdict.Lead) bool { return touched(lead.Path) }) {
+// touches reports whether path is one of the changed files, or a folder above one.
+func touches(changed []string, path string) bool {
+	_, file := slices.BinarySearch(changed, path)
+	i, _ := slices.BinarySearch(changed, path+"/")
+	return file || i < len(changed) && strings.HasPrefix(changed[i], path+"/")
+}
+
+func leadsTo(leads []verdict.Lead, changed []string) bool {
+	return slices.ContainsFunc(leads, func(lead verdict.Lead) bool { return touches(changed, lead.Path) })
+}
+
+// tiedToChange reports whether the record or one of its skeptics cites a changed
+// file, or it leads to one, or says that the tree lacks a text which one now holds.
+func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, changed []string) (bool, error) {
+	if leadsTo(record.Leads, changed) {
 		return true, nil
 	}
+	cited := record.Citations()
+	for _, skeptic := range record.Ratification.Skeptics {
+		for _, vote := range skeptic.Votes {
+			cited = append(cited, vote.Evidence...)
+		}
+	}
 	var absent []string
-	for _, e := range record.Citations() {
-		if e.Path != "" && touched(strings.TrimSuffix(e.Path, "/")) {
+	for _, e := range cited {
+		if e.Path != "" && touches(changed, strings.TrimSuffix(e.Path, "/")) {
 			return true, nil
 		}
 		if e.Type == verdict.EvidenceAbsent && e.Path == "" {

@@ -1,7 +1,7 @@
 package backlog
 
 import (
-	"fmt"
+	"context"
 	"testing"
 	"time"
 
@@ -34,11 +34,12 @@ func savePool(t *testing.T, s *store.Store, issues ...verdict.Issue) string {
 
 // earlier is issue 7's verdict, and what a test may change before the next sweep.
 type earlier struct {
-	repo     *gittest.Repo
-	fix      string
-	record   verdict.Record
-	reached  Reached
-	original verdict.Issue
+	repo    *gittest.Repo
+	record  verdict.Record
+	reached Reached
+	// leads are those of the next sweep, and superseded the run that --fresh was asked for.
+	leads      []verdict.Lead
+	superseded string
 }
 
 func (e *earlier) commit(message, path, content string) {
@@ -47,6 +48,12 @@ func (e *earlier) commit(message, path, content string) {
 
 func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 	now := time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+	afterAnEdit := func(change func(*verdict.Record)) func(*earlier) {
+		return func(e *earlier) {
+			change(&e.record)
+			e.commit("Edit", "other.go", "x\n")
+		}
+	}
 	for name, c := range map[string]struct {
 		change func(*earlier)
 		why    string
@@ -62,42 +69,56 @@ func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 		"an absent folder":     {func(e *earlier) { e.commit("Add", "gone/new.go", "x\n") }, whyFile},
 		"an absent text":       {func(e *earlier) { e.commit("Add", "other.go", "func Missing()\n") }, whyFile},
 		"a commit that names":  {func(e *earlier) { e.commit("Fix acme/stats#7", "other.go", "x\n") }, whyNamed},
-		"naming its original":  {func(e *earlier) { e.commit("Fixes #3", "other.go", "x\n") }, whyNamed},
-		"a revert":             {func(e *earlier) { e.repo.Revert(e.fix) }, whyReverted},
-		"a silent revert":      {func(e *earlier) { e.commit("Tidy up", "fixed.go", "broken\n") }, whyFile},
-		"any file, for a run": {func(e *earlier) {
-			e.record.Verdict, e.record.Claims[0].Evidence[0].Type = verdict.AlreadyFixed, verdict.EvidenceRun
-			e.commit("Edit", "other.go", "x\n")
-		}, whyRan},
-		"its original":          {func(e *earlier) { e.original.State = "closed" }, whyOriginal},
-		"its original, deleted": {func(e *earlier) { e.original.Number = 4 }, whyOriginal},
+		"a new lead": {func(e *earlier) {
+			e.leads = []verdict.Lead{{Path: "lead.go", Score: 9}, {Path: "guard.go", Score: 5}}
+			e.commit("Add", "guard.go", "x\n")
+		}, whyFile},
+		"a faint new lead": {func(e *earlier) {
+			e.leads = []verdict.Lead{{Path: "lead.go", Score: 9}, {Path: "guard.go", Score: 2}}
+			e.commit("Add", "guard.go", "x\n")
+		}, ""},
+		"a file that a skeptic cites": {afterAnEdit(func(r *verdict.Record) {
+			r.Ratification.Skeptics = []verdict.Opinion{{Votes: []verdict.Vote{{Evidence: []verdict.Evidence{{Path: "other.go"}}}}}}
+		}), whyFile},
+		"any file, for a hook":  {afterAnEdit(func(r *verdict.Record) { r.Claims[0].Evidence[0].Type = verdict.EvidenceRun }), whyRan},
+		"any file, for a plan":  {afterAnEdit(func(r *verdict.Record) { r.Layer2.State = verdict.Layer2Ran }), whyRan},
+		"any file, for a build": {afterAnEdit(func(r *verdict.Record) { r.Claims[0].Kind = verdict.KindTemplate }), whyRan},
+		"already fixed":         {afterAnEdit(func(r *verdict.Record) { r.Verdict = verdict.AlreadyFixed }), whyDismisses},
+		"by design":             {afterAnEdit(func(r *verdict.Record) { r.Verdict = verdict.ByDesign }), whyDismisses},
+		"not reproduced":        {afterAnEdit(func(r *verdict.Record) { r.Verdict = verdict.NotReproduced }), whyDismisses},
+		"a duplicate":           {afterAnEdit(func(r *verdict.Record) { r.Verdict = verdict.Duplicate }), whyDismisses},
+		"fixed at this commit":  {func(e *earlier) { e.record.Verdict = verdict.AlreadyFixed }, ""},
+		"other candidates":      {func(e *earlier) { e.reached.Candidates = "others" }, whyCandidates},
+		"another depth or tag":  {func(e *earlier) { e.reached.Extent = "shallow" }, whyExtent},
 		"a rewritten history":   {func(e *earlier) { e.repo.Git("commit", "--amend", "-m", "Other") }, whyBranch},
 		"a denial":              {func(e *earlier) { e.record.Layer2.State = verdict.Layer2Denied }, whyUnsure},
-		"no search":             {func(e *earlier) { e.reached.Searched = false }, whyAlone},
+		"a junk reply":          {func(e *earlier) { e.record.Usage.Unanswered = 1 }, whyUnsure},
+		"no sandbox":            {func(e *earlier) { e.record.Claims[0].CouldNotRun = true }, whyUnsure},
+		"a failed --fresh then": {func(e *earlier) { e.superseded = "then" }, whySuperseded},
+		"a failed --fresh now":  {func(e *earlier) { e.superseded = "now" }, whySuperseded},
 		"a lost verdict":        {func(e *earlier) { e.reached.Run = "another" }, whyNew},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ctx, s := t.Context(), newStore(t)
-			e := &earlier{repo: gittest.New(t), original: verdict.Issue{Number: 3, Title: "First"}, reached: Reached{Run: "then", At: now, Searched: true}}
-			e.repo.Commit("Start", gittest.Files{"cited.go": "cited\n", "lead.go": "lead\n", "fixed.go": "broken\n"})
-			e.fix = e.repo.Commit("Mend the thing that was broken", gittest.Files{"fixed.go": "mended\n"})
+			e := &earlier{repo: gittest.New(t), reached: Reached{Run: "then", At: now}, superseded: "another"}
 			e.record = verdict.Record{
-				Run: "then", Issue: 7, Commit: e.fix, Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "lead.go"}},
-				FixedBy: &verdict.Fix{Commit: e.fix}, Original: &verdict.Original{Issue: 3},
-				Claims: []verdict.Claim{{Evidence: []verdict.Evidence{
+				Run: "then", Issue: 7, Verdict: verdict.Confirmed, Leads: []verdict.Lead{{Path: "lead.go"}},
+				Commit: e.repo.Commit("Start", gittest.Files{"cited.go": "cited\n", "lead.go": "lead\n"}),
+				Claims: []verdict.Claim{{Result: verdict.True, Basis: verdict.Read, Evidence: []verdict.Evidence{
 					{Type: verdict.EvidenceQuote, Path: "cited.go"}, {Type: verdict.EvidenceAbsent, Path: "gone/"}, {Type: verdict.EvidenceAbsent, Quote: "Missing"},
 				}}},
 			}
-			require.NoError(t, s.PutJSON(ctx, store.IssueKey("then", 3), e.original))
 			c.change(e)
+			require.NoError(t, s.Put(ctx, store.SupersededKey(e.superseded), nil))
 			require.NoError(t, s.PutJSON(ctx, store.ResultKey("then"), e.record))
 			require.NoError(t, Remember(ctx, s, "of-7", e.reached))
-			selection, err := Filter{State: All, Limit: 1}.Select(ctx, s, savePool(t, s, e.original, verdict.Issue{Number: 7, Title: "Second"}))
+			selection, err := Filter{State: All, Limit: 1}.Select(ctx, s, savePool(t, s, verdict.Issue{Number: 7, Title: "Second"}))
 			require.NoError(t, err)
 			planner := &Planner{
-				Store: s, Selection: selection, View: e.repo.View("HEAD"), Repo: "acme/stats", Now: now,
-				Identify: func(issue verdict.Issue) (string, string, error) { return "now", fmt.Sprint("of-", issue.Number), nil },
+				Store: s, Selection: selection, View: e.repo.View("HEAD"), Source: verdict.Source{Repo: "acme/stats"}, Now: now,
+				Identify: func(context.Context, verdict.Issue) (Task, error) { return Task{Run: "now", Lineage: "of-7"}, nil },
+				Leads:    func(context.Context, verdict.Issue) ([]verdict.Lead, error) { return e.leads, nil },
 			}
 
 			entries, err := planner.Preview(ctx)

@@ -17,8 +17,9 @@ type Reached struct {
 	At  time.Time `json:"at"`
 	// Committed is the time of the commit that it was checked at.
 	Committed time.Time `json:"committed"`
-	// Searched says whether the run had other issues to search for duplicates.
-	Searched bool `json:"searched"`
+	// Extent is that of its source, and Candidates that of its [Task].
+	Extent     string `json:"extent,omitempty"`
+	Candidates string `json:"candidates,omitempty"`
 }
 
 // lineage lists, newest first, the latest verdicts of one issue, as it stands,

@@ -25,6 +25,8 @@ type Entry struct {
 	verdict.Swept
 	// Lineage finds the issue's latest verdicts, under [store.LineageKey].
 	Lineage string `json:"lineage"`
+	// Candidates is the digest of the candidates for its original.
+	Candidates string `json:"candidates,omitempty"`
 	// CheckedAt is when a carried verdict was reached.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
 }
@@ -34,11 +36,13 @@ type Entry struct {
 type Planner struct {
 	Store     *store.Store
 	Selection Selection
-	// View is the repository at the sweep's commit, and Repo its name.
-	View *gitrepo.View
-	Repo string
-	// Identify returns the id and the lineage of the run that would verify an issue.
-	Identify func(verdict.Issue) (run, lineage string, err error)
+	// View is the repository of Source, at the sweep's commit.
+	View   *gitrepo.View
+	Source verdict.Source
+	// Identify returns the id, the lineage and the candidates of the run that would
+	// verify an issue, and Leads the files that it would suspect.
+	Identify func(context.Context, verdict.Issue) (Task, error)
+	Leads    func(context.Context, verdict.Issue) ([]verdict.Lead, error)
 	// RunPrefix starts every id that Identify returns.
 	RunPrefix string
 	// Fresh carries nothing over.
@@ -76,8 +80,8 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (Planned, error) {
 			}
 		}
 		if p.Fresh {
-			// If this run fails, the next sweep must not carry the distrusted verdict.
-			if err := p.Store.Delete(ctx, store.LineageKey(e.Lineage)); err != nil {
+			// If this run fails, no sweep and no command may take the distrusted verdict for new.
+			if err := errors.Join(p.Store.Delete(ctx, store.LineageKey(e.Lineage)), p.Store.Put(ctx, store.SupersededKey(e.Run), nil)); err != nil {
 				return err
 			}
 		}
@@ -139,7 +143,8 @@ func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err
 		Issue: issue.Number, Title: verdict.Clip(intake.Title(issue), 300), Labels: issue.Labels, CreatedAt: issue.CreatedAt, State: issue.State,
 		Status: verdict.StatusPending, Why: whyFresh,
 	}
-	if e.Run, e.Lineage, err = p.Identify(issue); err != nil || p.Fresh {
+	task, err := p.Identify(ctx, issue)
+	if e.Run, e.Lineage, e.Candidates = task.Run, task.Lineage, task.Candidates; err != nil || p.Fresh {
 		return e, err
 	}
 	earlier, err := readLineage(ctx, p.Store, e.Lineage)
@@ -153,7 +158,7 @@ func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err
 			return e, err
 		}
 	}
-	if e.Why, err = p.whyAgain(ctx, latest, record); err == nil && e.Why == "" {
+	if e.Why, err = p.whyAgain(ctx, issue, e, latest, record); err == nil && e.Why == "" {
 		e.Run, e.Status, e.Verdict, e.CheckedAt = latest.Run, verdict.StatusCarried, record.Verdict, latest.At
 	}
 	return e, err

@@ -109,6 +109,9 @@ func (l Ledger) record(ctx context.Context, e *Entry, commit string, now time.Ti
 		return verdict.Record{}, nil
 	case e.Status == verdict.StatusCarried:
 		record.Carried = &verdict.Carried{To: commit, CheckedAt: e.CheckedAt}
+		if record.DismissedEarlier() {
+			record.Next = "Sweep again before you close it: this verdict is of an earlier commit."
+		}
 	}
 	return record, err
 }

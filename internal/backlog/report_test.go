@@ -83,3 +83,19 @@ func TestAPlanWaitsOnlyUntilItsDeadline(t *testing.T) {
 	require.Equal(t, []any{verdict.StatusFailed, verdict.Verdict(""), verdict.PlanExpired}, []any{issue.Status, issue.Verdict, issue.Error})
 	require.Empty(t, after.Records)
 }
+
+func TestAStoredSweepAdvisesClosingOnlyAtItsOwnCommit(t *testing.T) {
+	ctx, s := t.Context(), newStore(t)
+	l := ended(t, s, 1, verdict.SweepFinished, verdict.Swept{Issue: 1, Run: "one", Status: verdict.StatusCarried})
+	next := func(commit string) verdict.Record {
+		require.NoError(t, s.PutJSON(ctx, store.ResultKey("one"), verdict.Record{Run: "one", Issue: 1, Commit: commit, Verdict: verdict.AlreadyFixed, Next: "Close it."}))
+		report, err := l.Report(ctx, march(2))
+		require.NoError(t, err)
+		return report.Records[1]
+	}
+
+	earlier := next("0f9e8d7c")
+
+	require.Contains(t, earlier.Next, "Sweep again")
+	require.Equal(t, "Close it.", next(earlier.Carried.To).Next)
+}

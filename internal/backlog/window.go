@@ -48,6 +48,8 @@ type Task struct {
 	Title   string `json:"title"`
 	Run     string `json:"run"`
 	Lineage string `json:"lineage"`
+	// Candidates is the digest of the candidates for its original.
+	Candidates string `json:"candidates,omitempty"`
 	// Started is set while it is in flight, and Adopted if someone else started its run.
 	Started time.Time `json:"started,omitzero"`
 	Adopted bool      `json:"adopted,omitempty"`

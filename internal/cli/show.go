@@ -65,7 +65,12 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 	if err != nil {
 		return err
 	}
+	notes, err := a.NotesOnStored(ctx, id)
+	if err != nil {
+		return err
+	}
 	if result, ok := asRatification(stored); found && ok {
+		result.Notes = append(result.Notes, notes...)
 		return emit(sh, output, result, render.Ratification)
 	}
 	if found {
@@ -73,6 +78,7 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 		if err != nil {
 			return err
 		}
+		record.Notes = append(record.Notes, notes...)
 		return emit(sh, output, record, render.Issue)
 	}
 

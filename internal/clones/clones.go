@@ -31,7 +31,10 @@ type Cache struct {
 	// clones from GitHub what it cannot find at the path that the command gave.
 	Remote bool
 
-	repos memo.Memo[*gitrepo.Repo]
+	// located has each clone by its folder, and repos by that and its stamp.
+	located, repos memo.Memo[*gitrepo.Repo]
+	// compared marks the extents of commands that a cached clone was compared with.
+	compared memo.Memo[struct{}]
 }
 
 // Path returns where the cached clone of a repository is, or would be.
@@ -73,13 +76,32 @@ func (c *Cache) View(ctx context.Context, source verdict.Source) (*gitrepo.View,
 		return nil, fmt.Errorf("the repository %w: the source names neither a folder nor a host", ErrUnreachable)
 	}
 	dir := c.Path(source.Host, source.Repo)
-	if view, err := c.view(ctx, dir, source.Commit); !errors.Is(err, ErrUnreachable) {
+	view, err := c.view(ctx, dir, source.Commit)
+	switch {
+	case errors.Is(err, ErrUnreachable):
+		_, err = c.Update(ctx, source.Host, source.Repo)
+	case err == nil && c.Remote && source.Extent != "":
+		err = c.fetchTags(ctx, view.Repo, source)
+	default:
 		return view, err
 	}
-	if _, err := c.Update(ctx, source.Host, source.Repo); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return c.view(ctx, dir, source.Commit)
+}
+
+// fetchTags updates a cached clone that shows other tags than the command saw. Once
+// is enough: what still differs then is not on GitHub.
+func (c *Cache) fetchTags(ctx context.Context, repo *gitrepo.Repo, source verdict.Source) error {
+	_, err := c.compared.Get(repo.Dir()+" "+source.Extent, func() (none struct{}, err error) {
+		extent, err := repo.Extent(ctx, source.Commit)
+		if err == nil && extent != source.Extent {
+			_, err = c.Update(ctx, source.Host, source.Repo)
+		}
+		return none, err
+	})
+	return err
 }
 
 // view asks git for the commit each time, since it may be gone from a clone
@@ -105,8 +127,18 @@ func (c *Cache) view(ctx context.Context, dir, rev string) (*gitrepo.View, error
 	return repo.At(ctx, commit)
 }
 
+// open returns the clone with the depth and the tags that it has now.
 func (c *Cache) open(ctx context.Context, dir string) (*gitrepo.Repo, error) {
-	return c.repos.Get(dir, func() (*gitrepo.Repo, error) { return gitrepo.Open(ctx, dir) })
+	open := func() (*gitrepo.Repo, error) { return gitrepo.Open(ctx, dir) }
+	repo, err := c.located.Get(dir, open)
+	if err != nil {
+		return nil, err
+	}
+	stamp, err := repo.Stamp(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.repos.Get(dir+" "+stamp, open)
 }
 
 // ConfigFiles lists the files of a tree that are a config by their name.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/model"
 )
 
 const (
@@ -46,6 +48,9 @@ type Models struct {
 	Panel []string `json:"panel,omitempty"`
 	// Context is how many tokens a request and its reply may hold.
 	Context int `json:"context,omitempty"`
+	// Server is the base URL without anything that could be a secret. It is empty
+	// with no model, and for a run that does not say.
+	Server string `json:"server,omitempty"`
 }
 
 // Differs names the first setting in which m is not the run's, or returns nil.
@@ -60,6 +65,8 @@ func (m Models) Differs(run Models) error {
 		return differs("SKEPTIC_PANEL", strings.Join(m.Panel, ","), strings.Join(run.Panel, ","))
 	case m.Context != run.Context:
 		return differs("SKEPTIC_MODEL_CONTEXT", strconv.Itoa(m.Context), strconv.Itoa(run.Context))
+	case m.Server != run.Server && run.Server != "":
+		return differs("OPENAI_BASE_URL", m.Server, run.Server)
 	}
 	return nil
 }
@@ -85,6 +92,9 @@ func FromEnv() (Env, error) {
 	}
 	env.Store = cmp.Or(get("SKEPTIC_STORE"), filepath.Join(env.Home, "store"))
 	env.Models, err = parseModels(get("SKEPTIC_MODEL"), get("SKEPTIC_PANEL"), get("SKEPTIC_MODEL_CONTEXT"))
+	if env.Models.Model != "" || len(env.Models.Panel) > 0 {
+		env.Models.Server = model.Server(env.BaseURL)
+	}
 	return env, err
 }
 
@@ -100,9 +110,9 @@ func parseBuilds(text string) (int, error) {
 	return builds, nil
 }
 
-func parseModels(model, panel, context string) (Models, error) {
-	m := Models{Model: model}
-	for name := range strings.SplitSeq(cmp.Or(panel, model), ",") {
+func parseModels(reader, panel, context string) (Models, error) {
+	m := Models{Model: reader}
+	for name := range strings.SplitSeq(cmp.Or(panel, reader), ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			m.Panel = append(m.Panel, name)
 		}

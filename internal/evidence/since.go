@@ -33,13 +33,3 @@ func NamedSince(ctx context.Context, view *gitrepo.View, repo, since string) (ma
 	}
 	return named, err
 }
-
-// Reverted reports whether a commit of the view says that it reverts fix, and stands.
-func Reverted(ctx context.Context, view *gitrepo.View, fix string) (bool, error) {
-	commit, err := view.Repo.Commit(ctx, fix)
-	if err != nil {
-		return false, err
-	}
-	revert, err := revertOf(ctx, view, commit)
-	return revert != nil, err
-}

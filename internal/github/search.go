@@ -23,7 +23,8 @@ var searchable = regexp.MustCompile(`[\pL\pM\pN_]+`)
 // Search makes one request for the open and closed issues that hold all of
 // words, and returns up to 30, best first. A word is never read as syntax, and
 // one that does not fit in the query is left out. Comments are not read: an
-// issue that has some is Partial.
+// issue that has some is Partial. If GitHub ran out of time, what it had found comes
+// with a [Temporary] error.
 func (c *Client) Search(ctx context.Context, repo string, words []string) ([]verdict.Issue, error) {
 	if err := checkRepo(repo); err != nil {
 		return nil, err
@@ -38,7 +39,10 @@ func (c *Client) Search(ctx context.Context, repo string, words []string) ([]ver
 	if err != nil {
 		return nil, err
 	}
-	var answer struct{ Items []json.RawMessage }
+	var answer struct {
+		Items      []json.RawMessage
+		Incomplete bool `json:"incomplete_results"`
+	}
 	if err := json.Unmarshal(r.body, &answer); err != nil {
 		return nil, c.unexpected(subject, err)
 	}
@@ -52,6 +56,9 @@ func (c *Client) Search(ctx context.Context, repo string, words []string) ([]ver
 		if len(issues) < maxResults && (found.repo == "" || strings.EqualFold(found.repo, repo)) {
 			issues = append(issues, found.Issue)
 		}
+	}
+	if answer.Incomplete {
+		return issues, &failure{temporary: true, text: c.host + " ran out of time in " + subject + ", so its results are incomplete"}
 	}
 	return issues, nil
 }

@@ -117,3 +117,14 @@ func TestSearch(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, `repo:acme/tool is:issue x repo a b not is open not a b c d`, sent.Query().Get("q"))
 }
+
+func TestASearchThatTimedOutIsToBeMadeAgain(t *testing.T) {
+	fake := serve(t)
+	fake.Fail("/search/issues", 1, githubtest.Reply(200, `{"incomplete_results": true, "items": [{"number": 3, "title": "It stops"}]}`))
+
+	found, err := fake.Client().Search(t.Context(), repo, []string{"stops"})
+
+	require.True(t, github.Temporary(err), err)
+	require.ErrorContains(t, err, "incomplete")
+	require.Len(t, found, 1, "what it had found is kept")
+}

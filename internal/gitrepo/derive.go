@@ -42,7 +42,7 @@ func (r *Repo) derive(ctx context.Context, folder, dir string, fill func(*draft)
 
 func (r *Repo) derivedDir(folder, parent string, trees []*Tree) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%s %q %s", sourceFile, r.gitDir, parent)
+	fmt.Fprintf(hash, "%s %q %s%s", sourceFile, r.gitDir, r.cutOff, parent)
 	for _, tree := range trees {
 		fmt.Fprintf(hash, " %q", tree.Entries)
 	}

@@ -84,7 +84,7 @@ type graph struct {
 // shallow clone may grow at any time, and is not kept.
 func (r *Repo) graphOf(ctx context.Context, hashes ...string) *graph {
 	view := r.latest.Load()
-	if r.shallow || view == nil || ctx.Err() != nil {
+	if r.Shallow() || view == nil || ctx.Err() != nil {
 		return nil
 	}
 	holds := func(g *graph) bool {

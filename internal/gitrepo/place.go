@@ -21,29 +21,29 @@ type place struct {
 // noRepository matches what git says of a folder that is missing or in no clone.
 var noRepository = regexp.MustCompile(`not a git repository \(or any|cannot change to .*(No such file|Not a directory)`)
 
-func locate(ctx context.Context, dir string) (at place, shallow bool, err error) {
-	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--is-bare-repository", "--is-inside-work-tree",
+func locate(ctx context.Context, dir string) (at place, err error) {
+	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-bare-repository", "--is-inside-work-tree",
 		"--path-format=absolute", "--git-dir", "--git-common-dir"))
 	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
 	switch {
 	case err != nil && noRepository.MatchString(err.Error()):
-		return at, false, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
+		return at, fmt.Errorf("%s is %w: %w", dir, ErrNotRepository, err)
 	case err != nil:
-		return at, false, fmt.Errorf("opening the clone at %s: %w", dir, err)
-	case len(fields) != 5:
-		return at, false, fmt.Errorf("git rev-parse printed %q; git 2.39 or newer is needed", out)
+		return at, fmt.Errorf("opening the clone at %s: %w", dir, err)
+	case len(fields) != 4:
+		return at, fmt.Errorf("git rev-parse printed %q; git 2.39 or newer is needed", out)
 	}
-	at = place{gitDir: filepath.Clean(fields[3]), commonDir: filepath.Clean(fields[4])}
+	at = place{gitDir: filepath.Clean(fields[2]), commonDir: filepath.Clean(fields[3])}
 	switch {
-	case fields[2] == "true":
+	case fields[1] == "true":
 		out, err = output(ctx, command(ctx, "-C", dir, "rev-parse", "--show-toplevel"))
 		at.workTree = strings.TrimSuffix(string(out), "\n")
-	case fields[1] == "true" && at.gitDir == at.commonDir:
+	case fields[0] == "true" && at.gitDir == at.commonDir:
 		at.bare = true
 	default:
 		at.workTree = workTreeOf(ctx, at.gitDir)
 	}
-	return at, fields[0] == "true", err
+	return at, err
 }
 
 // workTreeOf finds the work tree from inside a git directory, where git does not.

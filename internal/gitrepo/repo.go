@@ -33,10 +33,11 @@ var ErrNotRepository = errors.New("not a git repository")
 // Repo is a clone, bare or not. It is safe for concurrent use.
 type Repo struct {
 	place
-	shallow bool
-	trees   memo.Memo[*Tree]
-	views   memo.Memo[*View]
-	blobs   memo.Cache[[]byte]
+	// cutOff is empty unless the clone was shallow when it was opened.
+	cutOff string
+	trees  memo.Memo[*Tree]
+	views  memo.Memo[*View]
+	blobs  memo.Cache[[]byte]
 	// cats holds the process that answers for single objects, or nil with none
 	// running. Whoever takes it out has it to itself.
 	cats chan *cat
@@ -50,11 +51,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, fmt.Errorf("git is needed to read a repository; install it: %w", err)
 	}
-	at, shallow, err := locate(ctx, dir)
+	at, err := locate(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{place: at, shallow: shallow, blobs: memo.Cache[[]byte]{Limit: blobCacheBytes}, cats: make(chan *cat, 1)}
+	cutOff, err := at.readCutOff()
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{place: at, cutOff: cutOff, blobs: memo.Cache[[]byte]{Limit: blobCacheBytes}, cats: make(chan *cat, 1)}
 	r.cats <- nil
 	return r, nil
 }
@@ -63,7 +68,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 func (r *Repo) Dir() string { return r.gitDir }
 
 // Shallow reports whether the clone lacks old history.
-func (r *Repo) Shallow() bool { return r.shallow }
+func (r *Repo) Shallow() bool { return r.cutOff != "" }
 
 // Resolve returns the hash of the commit that rev names, visible or not.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {

@@ -41,7 +41,7 @@ func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSympto
 	result, err := check(ctx, checkValues{Claim: claim, CoreSymptom: coreSymptom})
 	if result.Failed != "" {
 		result.Value = claim.Unprove("not checked: " + result.Failed)
-		result.Value.Needs = fmt.Sprintf("Verify again with --fresh, since %s.", result.Failed)
+		result.Value.Needs = fmt.Sprintf("Verify again, since %s.", result.Failed)
 	}
 	return result.Value, result.Usage, err
 }
@@ -49,7 +49,7 @@ func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSympto
 func (v Investigator) checkByReading(ctx context.Context, values checkValues) (reader.Result[verdict.Claim], error) {
 	claim := values.Claim
 	job := reader.Job[checkAnswer, verdict.Claim]{
-		Tools: v.tools(), Turns: sideTurns,
+		Tools: v.tools(), Turns: sideTurns, Empty: undecided,
 		Accept: func(ctx context.Context, answer checkAnswer) (verdict.Claim, []string, error) {
 			return v.acceptCheck(ctx, claim, answer)
 		},
@@ -59,6 +59,8 @@ func (v Investigator) checkByReading(ctx context.Context, values checkValues) (r
 	}
 	return ask(ctx, v, "check", values, job)
 }
+
+func undecided(c verdict.Claim) bool { return !c.Decided() }
 
 func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answer checkAnswer) (verdict.Claim, []string, error) {
 	held, objections, err := reader.Verify(ctx, v.Source, answer.Evidence)

@@ -51,7 +51,7 @@ func (v Investigator) checkHook(ctx context.Context, values checkValues) (reader
 	values.Hooks = v.Hooks.Guide
 	return ask(ctx, v, "check", values, reader.Job[hookAnswer, verdict.Claim]{
 		Tools: append(v.tools(), reader.NewTool("hook", "Run a declared hook at the checked commit, in a sandbox.", h.run)),
-		Turns: symptomTurns, Accept: h.accept,
+		Turns: symptomTurns, Accept: h.accept, Empty: undecided,
 	})
 }
 

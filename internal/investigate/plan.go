@@ -50,7 +50,9 @@ type Planned struct {
 
 // Plan has the model say what to run for the core symptom. Nothing runs.
 func (v Investigator) Plan(ctx context.Context, task PlanTask) (Planned, verdict.Usage, error) {
-	result, err := ask(ctx, v, "plan", task, reader.Job[planAnswer, Planned]{Tools: v.tools(), Turns: planTurns, Accept: task.accept})
+	result, err := ask(ctx, v, "plan", task, reader.Job[planAnswer, Planned]{
+		Tools: v.tools(), Turns: planTurns, Accept: task.accept, Empty: func(p Planned) bool { return p.Plan == nil },
+	})
 	if result.Failed != "" {
 		result.Value = Planned{WhyNot: result.Failed}
 	}

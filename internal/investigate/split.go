@@ -86,6 +86,7 @@ func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []
 			split, objections := v.acceptSplit(answer, fact)
 			return split, objections, nil
 		},
+		Empty: func(split Split) bool { return split.Type == verdict.Bug && !hasCore(split.Claims) },
 	})
 	split := result.Value
 	if result.Failed != "" {
@@ -93,7 +94,7 @@ func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []
 		split.SymptomDropped = true
 	}
 	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
-	split.needs = "Verify again with --fresh, or with a stronger model."
+	split.needs = "Verify again, or use a stronger model."
 	return split, result.Usage, err
 }
 

@@ -63,11 +63,16 @@ func (s *Server) finishedRun(ctx context.Context, id string, stored []byte) (*sd
 	if !s.scope.holds(ctx, head.Commit, head.Base) || isIssue && !strings.EqualFold(head.Repo, s.scope.base.Source.Repo) {
 		return nil, nil, s.noRun(id)
 	}
+	notes, err := s.app.NotesOnStored(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
 	out := &getRunResult{Run: id, Status: app.Finished}
 	if !isIssue {
 		if err := json.Unmarshal(stored, &out.Ratification); err != nil {
 			return nil, nil, err
 		}
+		out.Ratification.Notes = append(out.Ratification.Notes, notes...)
 		result, err := textForm("", *out.Ratification, render.Ratification)
 		return result, out, err
 	}
@@ -75,6 +80,7 @@ func (s *Server) finishedRun(ctx context.Context, id string, stored []byte) (*sd
 	if err := json.Unmarshal(stored, &record); err != nil {
 		return nil, nil, err
 	}
+	record.Notes = append(record.Notes, notes...)
 	out.Issue = new(withhold(record))
 	result, err := textForm("", *out.Issue, render.Issue)
 	return result, out, err

@@ -64,14 +64,32 @@ func New(opts Options) (*Client, error) {
 	return newClient(opts, &http.Client{Timeout: cmp.Or(opts.Timeout, defaultTimeout)})
 }
 
-func newClient(opts Options, transport *http.Client) (*Client, error) {
-	base, err := url.Parse(cmp.Or(strings.TrimSpace(opts.BaseURL), "https://"+openAIHost+"/v1"))
+// Server returns a [Options.BaseURL] without anything that could be a secret, or ""
+// for one that is no URL.
+func Server(baseURL string) string {
+	base, err := parseBase(baseURL)
+	if err != nil {
+		return ""
+	}
+	return base.Scheme + "://" + base.Host + strings.TrimSuffix(base.Path, "/")
+}
+
+func parseBase(baseURL string) (*url.URL, error) {
+	base, err := url.Parse(cmp.Or(strings.TrimSpace(baseURL), "https://"+openAIHost+"/v1"))
 	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("OPENAI_BASE_URL is not an http or https URL; set it to one such as http://localhost:11434/v1")
 	}
+	return base, nil
+}
+
+func newClient(opts Options, transport *http.Client) (*Client, error) {
+	base, err := parseBase(opts.BaseURL)
+	if err != nil {
+		return nil, err
+	}
 	host := strings.TrimSuffix(strings.ToLower(base.Hostname()), ".")
 	c := &Client{
-		server:   base.Scheme + "://" + base.Host + strings.TrimSuffix(base.Path, "/"),
+		server:   Server(opts.BaseURL),
 		key:      strings.TrimSpace(opts.APIKey),
 		api:      opts.API,
 		isOpenAI: host == openAIHost || strings.HasSuffix(host, "."+openAIHost),

@@ -19,6 +19,10 @@ func Each(ctx context.Context, s *store.Store, key string, each func(verdict.Iss
 		return err
 	}
 	defer func() { _ = r.Close() }()
+	return decode(r, each)
+}
+
+func decode(r io.Reader, each func(verdict.Issue, Line) error) error {
 	for decoder := json.NewDecoder(r); ; {
 		var issue verdict.Issue
 		start := decoder.InputOffset()

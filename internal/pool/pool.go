@@ -71,33 +71,23 @@ type Pool struct {
 	store *store.Store
 	key   string
 	index *search.Pool
-	lines map[int]line
+	lines map[int]Line
 }
-
-type line struct{ offset, length int64 }
 
 // Open reads and indexes the pool under key.
 func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
-	r, err := s.Range(ctx, key, 0, -1)
+	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]Line{}}
+	err := Each(ctx, s, key, func(issue verdict.Issue, line Line) error {
+		if issue.Number > 0 {
+			p.index.Add(issue)
+			p.lines[issue.Number] = line
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = r.Close() }()
-	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]line{}}
-	// Decoder.More would take a connection that breaks between two issues for the end.
-	for decoder := json.NewDecoder(r); ; {
-		var issue verdict.Issue
-		start := decoder.InputOffset()
-		if err := decoder.Decode(&issue); errors.Is(err, io.EOF) {
-			return p, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if issue.Number > 0 {
-			p.index.Add(issue)
-			p.lines[issue.Number] = line{start, decoder.InputOffset() - start}
-		}
-	}
+	return p, nil
 }
 
 // Others counts the pool's issues but for the one with that number.
@@ -113,12 +103,5 @@ func (p *Pool) Similar(report intake.Report) []verdict.Similar { return p.index.
 
 // Issue reads one of the pool's issues whole.
 func (p *Pool) Issue(ctx context.Context, number int) (verdict.Issue, error) {
-	var issue verdict.Issue
-	r, err := p.store.Range(ctx, p.key, p.lines[number].offset, p.lines[number].length)
-	if err != nil {
-		return issue, err
-	}
-	defer func() { _ = r.Close() }()
-	err = json.NewDecoder(r).Decode(&issue)
-	return issue, err
+	return Read(ctx, p.store, p.key, p.lines[number])
 }

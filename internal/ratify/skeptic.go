@@ -124,6 +124,7 @@ func (s Skeptic) judge(ctx context.Context, h hearing) (result reader.Result[ver
 		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
 			return now.accept(ctx, values.Criteria, answer)
 		},
+		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
 	})
 	result.Value.Unsandboxed = now.unsandboxed
 	return result, err

@@ -28,6 +28,9 @@ type Session struct {
 	Context int
 	// Tokens caps the input and output of all requests together.
 	Tokens int
+	// Forget, if set, is given the requests of a job that got no usable answer, so
+	// that the next run asks them afresh.
+	Forget func(context.Context, []model.Request) error
 }
 
 // Room returns how many bytes of an issue's text one request may carry, leaving
@@ -46,6 +49,9 @@ type Job[A, R any] struct {
 	// Accept returns what can be kept of an answer, and what is wrong with it. It
 	// must return a safe R even when it objects: the last one stands.
 	Accept func(ctx context.Context, answer A) (result R, objections []string, err error)
+	// Empty, if set, reports whether nothing could be kept of an answer that Accept
+	// objected to.
+	Empty func(R) bool
 }
 
 // Result is how a job ended.
@@ -67,6 +73,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	c := newConversation(s, job.System, model.Message{Role: model.User, Text: job.Task, Images: job.Images}, job.Tools, answer)
 
 	var result Result[R]
+	var objections []string
 	answered, corrections := false, 0
 	for turn := 0; corrections <= maxCorrections; turn++ {
 		reply, failed, err := c.send(ctx, turn >= job.Turns)
@@ -83,7 +90,6 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 			}
 			continue
 		}
-		var objections []string
 		if given, malformed := decodeAnswer[A](reply); malformed != "" {
 			result.Failed, objections = "the model's answer was malformed", []string{malformed}
 			if malformed == answerNow {
@@ -103,7 +109,15 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	if result.Usage = c.usage; answered {
 		result.Failed = ""
 	}
-	return result, nil
+	// Only a higher cap helps a job that ran out of tokens before it answered amiss.
+	unusable := !answered && (result.Failed != OverCap || corrections > 0) ||
+		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
+	if unusable {
+		if result.Usage.Unanswered = 1; s.Forget != nil {
+			err = s.Forget(ctx, c.sent)
+		}
+	}
+	return result, err
 }
 
 // decodeAnswer takes the answer from its tool call or, since some servers

@@ -42,7 +42,7 @@ type number struct {
 // askEven accepts an even number, and makes 0 of any other.
 func askEven(t *testing.T, s Session) Result[int] {
 	result, err := Ask(t.Context(), s, Job[number, int]{
-		Task: "Give an even number.", Turns: 50,
+		Task: "Give an even number.", Turns: 50, Empty: func(n int) bool { return n == 0 },
 		Tools: []Tool{NewTool("look", "Look.", func(context.Context, struct{}) (string, error) { return strings.Repeat("word ", 1000), nil })},
 		Accept: func(_ context.Context, answer number) (int, []string, error) {
 			if answer.N%2 != 0 {
@@ -141,6 +141,32 @@ func TestOnlyTheSameWorkflowReusesAReply(t *testing.T) {
 		require.Equal(t, 2, askEven(t, Session{Completer: Replies{paid, kept, workflow}, Context: 8_000, Tokens: 60_000}).Value)
 	}
 	require.Len(t, paid.requests, 2)
+}
+
+func TestAnUnusableAnswerIsCountedAndNotKept(t *testing.T) {
+	even, junk := calling("answer", `{"n": 2}`), saying("Two.", model.Done)
+	for name, c := range map[string]struct {
+		replies            []model.Reply
+		tokens, unanswered int
+	}{
+		"an answer":          {[]model.Reply{junk, even}, 60_000, 0},
+		"junk":               {[]model.Reply{calling("look", ""), junk}, 60_000, 1},
+		"a refusal":          {[]model.Reply{saying("No.", model.Refused)}, 60_000, 1},
+		"nothing to be kept": {[]model.Reply{calling("answer", `{"n": 3}`)}, 60_000, 1},
+		"too few tokens":     {[]model.Reply{even}, 1, 0},
+	} {
+		kept, err := store.Open(t.Context(), t.TempDir())
+		require.NoError(t, err)
+		paid := &script{replies: c.replies}
+		replies := Replies{paid, kept, "run"}
+
+		result := askEven(t, Session{Completer: replies, Forget: replies.Forget, Context: 8_000, Tokens: c.tokens})
+
+		require.Equal(t, c.unanswered, result.Usage.Unanswered, name)
+		keys, err := kept.Keys(t.Context(), store.RepliesPrefix("run"))
+		require.NoError(t, err)
+		require.Len(t, keys, len(paid.requests)*(1-c.unanswered), name)
+	}
 }
 
 func TestTextCannotCloseItsFence(t *testing.T) {

@@ -35,6 +35,8 @@ type conversation struct {
 	tools   []Tool
 	answer  model.Tool
 	usage   verdict.Usage
+	// sent are the requests that got a reply.
+	sent []model.Request
 	// closed is set once only an answer is taken.
 	closed bool
 	// read is set once a tool was called.
@@ -87,7 +89,7 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	if err != nil {
 		return reply, "", err
 	}
-	c.usage = c.usage.Plus(reply.Usage)
+	c.usage, c.sent = c.usage.Plus(reply.Usage), append(c.sent, c.request)
 	if reply.Stop == model.Refused {
 		return reply, "the model refused to answer", nil
 	}

@@ -34,3 +34,17 @@ func (r Replies) Complete(ctx context.Context, req model.Request) (model.Reply, 
 	// The reply is paid for, so it is kept even if the job was stopped meanwhile.
 	return reply, r.Store.PutJSON(context.WithoutCancel(ctx), key, reply)
 }
+
+// Forget deletes the replies to these requests.
+func (r Replies) Forget(ctx context.Context, requests []model.Request) error {
+	for _, req := range requests {
+		digest, err := store.Digest(req)
+		if err == nil {
+			err = r.Store.Delete(ctx, store.ReplyKey(r.Workflow, digest))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

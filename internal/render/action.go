@@ -68,7 +68,7 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:
 		return ActionFix
-	case r.DismissedByCode():
+	case r.DismissedByCode() || r.DismissedEarlier():
 		return ActionLook
 	case s.Verdict.Dismisses() && r.Basis == verdict.Ran:
 		return ActionClose

@@ -21,3 +21,10 @@ func TestWhatCodeAloneFoundAgainstAReportEarnsALook(t *testing.T) {
 	require.Contains(t, rows[0]["next"], "Verify it again")
 	require.Subset(t, rows[1], map[string]string{"issue": "2", "action": "look", "next": "See whether this settles it."})
 }
+
+func TestADismissalCarriedFromAnotherCommitEarnsALook(t *testing.T) {
+	b := newSweep()
+	b.add(1, "Crash", verdict.AlreadyFixed, verdict.Ran, fixedEarlier, carriedOver)
+
+	require.Equal(t, "look", rowsOf(t, b.Report)[0]["action"])
+}

@@ -173,7 +173,7 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 		e.Next = "Run `skeptic backlog` to verify it."
 	case r.DismissedByCode():
 		e.advise("Verify it again before you close it: neither a skeptic nor a run is behind this verdict.")
-	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !symptomHolds(r) && !spokenAgainst(r):
+	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !r.Verdict.Dismisses() && !symptomHolds(r) && !spokenAgainst(r):
 		e.Next = fmt.Sprintf("See whether commit %s fixed it: it %s.", verdict.Short(commit.Commit), unpunctuated(commit.Why))
 	}
 	return e

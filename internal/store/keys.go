@@ -17,6 +17,9 @@ func OpenKey(run string) string { return "open/" + segment(run) }
 // ResultKey holds a run's verdict or ratification.
 func ResultKey(run string) string { return "verdicts/" + segment(run) + ".json" }
 
+// SupersededKey marks a result that --fresh set out to replace, until a run has done so.
+func SupersededKey(run string) string { return "superseded/" + segment(run) }
+
 // ParkedKey holds the provisional verdict of a run at the gate, with its plan.
 func ParkedKey(run string) string { return "parked/" + segment(run) + ".json" }
 
@@ -30,10 +33,6 @@ func HookKey(run string, claim int, digest string) string {
 func IssueKey(run string, number int) string {
 	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)
 }
-
-// FoundKey holds the issues that a run's searches of GitHub found. It lies
-// among the run's replies, and is forgotten with them.
-func FoundKey(run string) string { return RepliesPrefix(run) + "/found.json" }
 
 // ConfigKey holds a repository's config.
 func ConfigKey(digest string) string { return "configs/" + digest + ".json" }
@@ -74,6 +73,11 @@ func MirrorKey(host, repo string) string { return "mirrors/" + RepoFolder(host, 
 
 // SyncPrefix starts the keys of a sync that a sweep has not finished.
 func SyncPrefix(sweep string) string { return "syncs/" + segment(sweep) + "/" }
+
+// FleetServerKey holds the model server of a namespace's workers, whose models have that digest.
+func FleetServerKey(namespace, models string) string {
+	return "servers/" + segment(namespace) + "-" + models
+}
 
 // PaceKey holds the rate at which a sweep may ask its models.
 func PaceKey(sweep string) string { return "paces/" + segment(sweep) + ".json" }

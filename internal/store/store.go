@@ -104,6 +104,15 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 	return data, describe(key, err)
 }
 
+// Has reports whether a mark, or anything else that is small, is stored under key.
+func (s *Store) Has(ctx context.Context, key string) (bool, error) {
+	_, err := s.Get(ctx, key)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Put stores data under key.
 func (s *Store) Put(ctx context.Context, key string, data []byte) error {
 	return s.Upload(ctx, key, bytes.NewReader(data))

@@ -72,6 +72,8 @@ type Claim struct {
 	// Against marks an unproven row with a fact that seems to speak against the
 	// report. It is a lead: only language says what the reporter meant.
 	Against bool `json:"against,omitempty"`
+	// CouldNotRun is set when a run for the claim lacked a sandbox, a program or a dependency.
+	CouldNotRun bool `json:"could_not_run,omitempty"`
 }
 
 // Fix is the commit that ended a symptom.

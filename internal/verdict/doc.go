@@ -32,11 +32,13 @@ type Usage struct {
 	ModelCalls   int `json:"model_calls"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// Unanswered counts the questions to which the model gave no usable answer.
+	Unanswered int `json:"unanswered,omitempty"`
 }
 
 // Plus returns the sum of u and v.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens}
+	return Usage{u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Unanswered + v.Unanswered}
 }
 
 // Tokens returns input and output tokens together.

@@ -153,8 +153,16 @@ func (r Ratification) LostSkeptic() bool {
 	return false
 }
 
-// Reusable reports whether asking again would be judged the same way: no skeptic
-// was lost, and every check ran.
-func (r Ratification) Reusable() bool {
-	return !r.LostSkeptic() && !slices.ContainsFunc(r.Criteria, func(c CriterionResult) bool { return c.CouldNotRun })
+// Shortfall says what kept the run from doing all that another might, or is empty.
+func (r Ratification) Shortfall() string {
+	switch {
+	case r.LostSkeptic():
+		return "a skeptic gave no usable answer"
+	case slices.ContainsFunc(r.Criteria, func(c CriterionResult) bool { return c.CouldNotRun }):
+		return "a check could not run"
+	}
+	return ""
 }
+
+// Reusable reports whether asking again would be judged the same way.
+func (r Ratification) Reusable() bool { return r.Shortfall() == "" }

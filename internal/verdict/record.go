@@ -1,6 +1,9 @@
 package verdict
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Verdict is one of the six answers to an issue.
 type Verdict string
@@ -186,7 +189,24 @@ func (r Record) Ratified() error {
 // skeptic nor a run behind it. Only stored records do, and none is advice to close.
 func (r Record) DismissedByCode() bool { return r.Verdict.Dismisses() && r.Basis == Mechanical }
 
+// DismissedEarlier reports whether a sweep carried the record's dismissal from another
+// commit. Only stored sweeps did, and none is advice to close.
+func (r Record) DismissedEarlier() bool {
+	return r.Verdict.Dismisses() && r.Carried != nil && r.Carried.To != r.Commit
+}
+
+// Shortfall says what kept the run from doing all that another might, or is empty.
+func (r Record) Shortfall() string {
+	switch {
+	case r.Usage.Unanswered > 0 || r.Ratification.LostSkeptic():
+		return "a model gave no usable answer"
+	case slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.CouldNotRun }):
+		return "a command could not run"
+	}
+	return ""
+}
+
 // Reusable reports whether asking again may return the record as it is.
 func (r Record) Reusable() bool {
-	return !r.DismissedByCode() && !r.Ratification.LostSkeptic() && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
+	return !r.DismissedByCode() && r.Shortfall() == "" && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
 }

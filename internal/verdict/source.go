@@ -11,4 +11,7 @@ type Source struct {
 	Dir string `json:"dir,omitempty"`
 	// Commit is the commit to judge.
 	Commit string `json:"commit"`
+	// Extent, if set, is a digest of the clone's depth and of the tags that are
+	// visible from Commit, as the command found them.
+	Extent string `json:"extent,omitempty"`
 }

@@ -1,0 +1,60 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/store"
+)
+
+// On a cluster only the workers ask the model, so a command learns its server from
+// them. They say it through the store, which answers while none of them is up.
+
+// runModels returns the models that a run of this command is judged by.
+func (a *App) runModels(ctx context.Context) (config.Models, error) {
+	models := a.Env.Models
+	key, err := a.fleetServerKey()
+	if err == nil && key != "" && models.Server != "" {
+		models.Server, err = a.fleetServer(ctx, key)
+	}
+	return models, err
+}
+
+// fleetServerKey is empty with the embedded engine.
+func (a *App) fleetServerKey() (string, error) {
+	options, err := a.configuredCluster(&host{dir: filepath.Join(a.Env.Home, "engine")})
+	if err != nil {
+		return "", BadInput("reading the TEMPORAL_* settings: %w", err)
+	}
+	if options.HostPort == "" {
+		return "", nil
+	}
+	return store.FleetServerKey(cmp.Or(options.Namespace, client.DefaultNamespace), a.modelsDigest()), nil
+}
+
+// fleetServer is empty until a worker has joined.
+func (a *App) fleetServer(ctx context.Context, key string) (string, error) {
+	server, err := a.Store.Get(ctx, key)
+	return string(server), ignore(err, store.ErrNotFound)
+}
+
+// announceServer tells a cluster's commands which server this worker asks. It fails
+// if the other workers, given by their identities, ask another.
+func (a *App) announceServer(ctx context.Context, others []string) error {
+	key, err := a.fleetServerKey()
+	if err != nil || key == "" || a.Env.Models.Server == "" {
+		return err
+	}
+	theirs, err := a.fleetServer(ctx, key)
+	switch {
+	case err != nil || theirs == a.Env.Models.Server:
+		return err
+	case theirs != "" && len(others) > 0:
+		return unlike(others[0], "the model server "+theirs, "OPENAI_BASE_URL")
+	}
+	return a.Store.Put(ctx, key, []byte(a.Env.Models.Server))
+}
