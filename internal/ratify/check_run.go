@@ -120,6 +120,9 @@ func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, 
 	if err != nil {
 		return restored{}, err
 	}
+	if judges, err = j.withSubmodules(ctx, judges, tests); err != nil {
+		return restored{}, err
+	}
 	return j.restore(ctx, j.Work.folder, func(file string) undo {
 		switch {
 		case j.Work.MayChange.Match(file):
