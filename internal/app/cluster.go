@@ -89,7 +89,7 @@ func (a *App) configuredCluster(embedded *host) (client.Options, error) {
 }
 
 func (a *App) connectCluster(ctx context.Context, options client.Options) (*Cluster, error) {
-	c, err := client.DialContext(ctx, a.observed(options))
+	c, err := client.DialContext(ctx, a.withOwnParts(options))
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Temporal at %s: %w; %s", options.HostPort, err, connectionRemedy(err, options))
 	}
@@ -108,7 +108,7 @@ func (a *App) connectEmbedded(ctx context.Context, h *host) (*Cluster, error) {
 	}
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	go h.watch(watching, func(obstacle error) { a.notify("Waiting: %v.", obstacle) })
-	c, err := dialEmbedded(ctx, a.observed(options))
+	c, err := dialEmbedded(ctx, a.withOwnParts(options))
 	if err != nil {
 		stop()
 		return nil, fmt.Errorf("connecting to the engine in %s: %w; run the same command again", h.dir, err)
@@ -116,8 +116,8 @@ func (a *App) connectEmbedded(ctx context.Context, h *host) (*Cluster, error) {
 	return &Cluster{Client: c, Namespace: client.DefaultNamespace, host: h, stopWatching: stop}, nil
 }
 
-// observed adds this process's log and metrics.
-func (a *App) observed(options client.Options) client.Options {
+// withOwnParts adds this process's log, metrics and store.
+func (a *App) withOwnParts(options client.Options) client.Options {
 	options.Logger = temporalLogger(a.options.Engine == nil)
 	options.ExternalStorage = bulkyValues(a.Store)
 	if a.metrics != nil {
