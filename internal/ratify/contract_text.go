@@ -32,11 +32,11 @@ func asWritten(v yamlfile.Scalar) error {
 	case inCheck && emptied(v):
 		return errors.New("is empty to YAML, so it would check nothing; give a value, and if that is null or starts with #, " + yamlfile.Quote)
 	case (slices.Contains(textKeys, v.Key()) || v.Keys[0] == "commands") && hashWord.MatchString(v.Rest):
-		return cutShort(v, "put a space after the #")
+		return cutShort(v)
 	case !inCheck && v.Keys[0] != "commands":
 		return nil
 	case slices.Contains(soughtKeys, v.Key()) && strings.HasPrefix(v.Rest, " #"):
-		return cutShort(v, "put two spaces before the #")
+		return cutShort(v)
 	case len([]rune(v.Value)) > 1 && escaped.MatchString(v.Value):
 		return fmt.Errorf("holds the control character %+q, which is what double quotes make of a backslash; double the backslash, or %s",
 			escaped.FindString(v.Value), yamlfile.Quote)
@@ -59,7 +59,7 @@ func emptied(v yamlfile.Scalar) bool {
 	return v.Tag == "!!null" || v.Value == "" || v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.TrimSpace(v.Value) == ""
 }
 
-func cutShort(v yamlfile.Scalar, comment string) error {
-	return fmt.Errorf("ends before %q, which YAML reads as a comment; if that is part of the value, %s, and if not, %s",
-		strings.TrimSpace(v.Rest), yamlfile.Quote, comment)
+func cutShort(v yamlfile.Scalar) error {
+	return fmt.Errorf("ends before %q, which YAML reads as a comment; if that is part of the value, %s, and if not, put two spaces before the # and one after it",
+		strings.TrimSpace(v.Rest), yamlfile.Quote)
 }
