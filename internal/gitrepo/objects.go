@@ -81,12 +81,13 @@ func (r *Repo) startCat() (*cat, error) {
 		kill()
 		return failure(context.Background(), cmd.Wait(), &stderr)
 	}}
+	cats := r.cats // the timer must not keep the Repo, and with it its cache, alive
 	time.AfterFunc(catLife, func() {
-		current := <-r.cats
+		current := <-cats
 		if current == c {
 			_, current = c.end(), nil // it was stopped on purpose
 		}
-		r.cats <- current
+		cats <- current
 	})
 	return c, nil
 }

@@ -183,3 +183,19 @@ func TestACheckDoesNotCopyALargeFile(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	require.Less(t, int(after.TotalAlloc-before.TotalAlloc), 2*len(large))
 }
+
+func TestACheckKeepsNoFileInMemory(t *testing.T) {
+	const size, checks = 4 << 20, 6
+	repo := branched(t, nil, gittest.Files{"large": strings.Repeat("x", size)})
+	live := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := live()
+	for range checks { // as on a worker, each opens the work anew
+		t.Run("", func(t *testing.T) { newBench(t, repo).settles(outcomes{"{file: large, lacks: TODO}": pass}) })
+	}
+	require.Less(t, live()-before, 2*size)
+}
