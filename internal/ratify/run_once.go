@@ -66,7 +66,7 @@ func (p *pastRuns) judged() checkRun {
 		if named := slices.DeleteFunc(slices.Clone(p.Ever), func(id testreport.ID) bool { return id == testreport.ID{} }); len(named) > 0 {
 			what = some(named)
 		}
-		r.Result = rejudged(r.Result, verdict.Inconclusive, "runs of the same files disagree: %s failed in one and passed in another, so it is flaky", what)
+		r.Result = rejudged(r.Result, verdict.Inconclusive, "runs of the same files disagree: %s failed in one and passed in another, so it is flaky or its environment changed; mend that in a new commit", what)
 	}
 	return r
 }
