@@ -3,7 +3,6 @@ package ratify
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -111,9 +110,8 @@ func (j *judging) namedIn(ctx context.Context, files []string, ids []testreport.
 		if err != nil {
 			return nil, err
 		}
-		stem := strings.TrimSuffix(file, path.Ext(file))
 		for _, id := range ids {
-			inFile := id.Suite == file || id.Suite != "" && strings.HasSuffix("/"+stem, "/"+strings.ReplaceAll(id.Suite, ".", "/"))
+			inFile := testfiles.IsSuite(id.Suite, file)
 			name := caseOf.ReplaceAllString(id.Name, "")
 			name = strings.TrimSpace(name[strings.LastIndexAny(name, ":.")+1:])
 			titled := inFile && strings.Contains(name, " ") // a title is put together from several strings

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/memo"
 	"github.com/skeptic/skeptic/internal/scratch"
 	"github.com/skeptic/skeptic/internal/testfiles"
 	"github.com/skeptic/skeptic/internal/testreport"
@@ -25,6 +27,8 @@ type judging struct {
 	runner *scratch.Runner
 	// base is the run at the base, or zero.
 	base checkRun
+	// mentions keeps where the base names a file.
+	mentions memo.Memo[[]gitrepo.Match]
 }
 
 func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.CriterionResult, err error) {
@@ -51,13 +55,7 @@ func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.C
 func unsandboxed(runner *scratch.Runner) bool { return runner.Sandbox.Name() == verdict.NoSandbox }
 
 func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
-	// Tests that the result adds to a file of ground truth run too.
-	ownTree, err := j.restore(ctx, j.Work.folder, func(file string) undo {
-		if !j.Work.fixes(file) || !j.from.Has(file) || j.base.Report.Runner && (testfiles.IsTest(file) || path.Ext(file) == ".rs") {
-			return undoNothing
-		}
-		return undoTests
-	})
+	ownTree, err := j.withOwnTests(ctx)
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
@@ -70,32 +68,43 @@ func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
 		return own.Result, err
 	}
 	heldCheck := j.check
-	heldCheck.Tests = slices.DeleteFunc(slices.Clone(j.check.Tests), func(name string) bool { return j.base.Report.Outcome(testreport.ID{Name: name}) == "" })
+	heldCheck.Tests = slices.DeleteFunc(slices.Clone(j.check.Tests), j.isNewTest)
 	undone := slices.DeleteFunc(heldTree.Differences(ownTree.Tree), func(file string) bool { return !slices.Contains(heldTree.undone, file) })
 	// What the result did to ground truth is set aside, unless a test of its own fails.
-	setAside := len(undone) > 0 && len(heldCheck.Tests) == len(j.check.Tests) && j.onlyGroundTruth(undone)
+	setAside := len(heldCheck.Tests) == len(j.check.Tests) && j.onlyGroundTruth(undone)
 	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0) {
 		return own.Result, nil
 	}
-	held := own
-	if len(undone) > 0 && heldCheck.Runs() {
-		if held, err = j.runTwice(ctx, heldTree.tree, heldCheck); err != nil {
-			return held.Result, err
-		}
-		if onlyNew, err := j.onlyNewTests(ctx, held, own, undone); err != nil {
-			return held.Result, err
-		} else if onlyNew {
-			held = own
-		}
-	}
-	if held.Result.Verdict != verdict.Pass {
+	held, err := j.runHeld(ctx, heldTree.tree, heldCheck, own, undone)
+	switch {
+	case err != nil:
+		return held.Result, err
+	case held.Result.Verdict != verdict.Pass:
 		return j.failsOnBaseTests(held, own, undone, setAside), nil
+	case setAside:
+		own = held
 	}
-	result := citing(own.Result, held.Result.Evidence...)
-	if setAside {
-		result, own = held.Result, held
+	return j.audit(ctx, citing(own.Result, held.Result.Evidence...), held, own, heldTree.tree)
+}
+
+// isNewTest reports whether the base does not define a test that the check names.
+func (j *judging) isNewTest(name string) bool {
+	return !j.base.Result.CouldNotRun && j.base.Report.Outcome(testreport.ID{Name: name}) == ""
+}
+
+// runHeld returns the run with the base's tests, or own where that is the same or the base has none to run.
+func (j *judging) runHeld(ctx context.Context, t tree, check verdict.Check, own checkRun, undone []string) (checkRun, error) {
+	if len(undone) == 0 || !check.Runs() {
+		return own, nil
 	}
-	return j.audit(ctx, result, held, own, heldTree.tree)
+	held, err := j.runTwice(ctx, t, check)
+	if err != nil {
+		return held, err
+	}
+	if onlyNew, err := j.onlyNewTests(ctx, held, own, undone); err != nil || onlyNew {
+		return own, err
+	}
+	return held, nil
 }
 
 // onlyGroundTruth reports whether the files are ground truth, but for tests that the result adds.
@@ -103,38 +112,6 @@ func (j *judging) onlyGroundTruth(files []string) bool {
 	isNewTest := func(file string) bool { return !j.from.Has(file) && testfiles.IsTest(file) }
 	return slices.ContainsFunc(files, func(file string) bool { return j.Work.fixes(file) && j.from.Has(file) }) &&
 		!slices.ContainsFunc(files, func(file string) bool { return !j.Work.fixes(file) && !isNewTest(file) })
-}
-
-// withBaseTests undoes what the result did to all that judges it.
-func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, error) {
-	args := j.check.Run.Args
-	tests := j.check.ExitCode == 0 && (sawRunner || len(args) == 0 || testfiles.MayRunTests(args))
-	settings := tests || len(args) > 0 && testfiles.ReadsSettings(args)
-	judges := testfiles.Scripts(args, j.check.Output == "")
-	mixed, err := j.mixedFiles(ctx)
-	if err == nil && tests {
-		var fixtures []string
-		fixtures, err = j.fixtures(ctx)
-		judges = append(judges, fixtures...)
-	}
-	if err != nil {
-		return restored{}, err
-	}
-	if judges, err = j.withSubmodules(ctx, judges, tests); err != nil {
-		return restored{}, err
-	}
-	return j.restore(ctx, j.Work.folder, func(file string) undo {
-		switch {
-		case j.Work.MayChange.Match(file):
-		case j.Work.fixes(file) && (tests || j.from.Has(file)), slices.Contains(judges, file) && j.from.Has(file),
-			tests && (testfiles.IsTest(file) || testfiles.IsRunnerSettings(file) || slices.Contains(mixed, file)),
-			settings && (testfiles.IsToolSettings(file) || testfiles.IsManifest(file) && slices.Contains(mixed, file)):
-			return undoTests
-		case j.base.Report.Doctests:
-			return undoDoctests
-		}
-		return undoNothing
-	})
 }
 
 // onlyNewTests reports whether the command selects nothing but tests that the result

@@ -142,6 +142,34 @@ func TestTheExecutorCannotGradeItself(t *testing.T) {
 	})
 }
 
+func TestTestsAreKnownByWhatRunsThem(t *testing.T) {
+	needs(t, "python3", "make")
+	inline := func(code, sum string) gittest.Files {
+		return gittest.Files{"calc.py": "import unittest\n" + code + "class Calc(unittest.TestCase):\n    def test_add(self):\n        self.assertEqual(add(1, 2), " + sum + ")\n"}
+	}
+	documented := func(sign, sum string) gittest.Files {
+		return gittest.Files{"calc.py": "def add(a, b):\n    '''\n    >>> add(1, 2)\n    " + sum + "\n    '''\n    return a " + sign + " b\n"}
+	}
+	suite := func(sum string) gittest.Files {
+		return gittest.Files{"sums.py": "SUM = " + sum + "\n" + pyTest("add: self.assertEqual(calc.add(1, 2), SUM)")}
+	}
+	target := func(command string) gittest.Files { return gittest.Files{"Makefile": "test:\n\t@" + command + "\n"} }
+	script := with(target("sh ci.sh"), gittest.Files{"ci.sh": "python3 verify.py\n", "verify.py": "import calc\nassert calc.add(1, 2) == 3\n"})
+	compared := with(target("python3 -c 'import calc; print(calc.add(1, 2))' | diff - three.txt"), gittest.Files{"three.txt": "3\n"})
+	const ofCalc, ofSums, doctest = "{run: [python3, -m, unittest, calc]}", "{run: [python3, -m, unittest, sums]}", "{run: [python3, -m, doctest, calc.py]}"
+	judgeAll(t, gittest.Files{"calc.py": pyBug}, "{run: [make, test]}", map[string]runCase{
+		"a fix beside its test":      {base: inline(pyBug, "3"), result: inline(pyFix, "3"), check: ofCalc, want: pass},
+		"an edited inline test":      {base: inline(pyBug, "3"), result: inline(pyBug, "-1"), check: ofCalc, want: inconclusive},
+		"a fix beside its doctest":   {base: documented("-", "3"), result: documented("+", "3"), check: doctest, want: pass},
+		"an edited doctest":          {base: documented("-", "3"), result: documented("-", "-1"), check: doctest, want: inconclusive},
+		"a suite by any name":        {base: suite("3"), result: suite("-1"), check: ofSums, want: inconclusive},
+		"a fix for a script":         {base: script, result: pyFixed, want: pass},
+		"a script behind make":       {base: script, result: gittest.Files{"verify.py": ""}, want: inconclusive, says: "verify.py"},
+		"a file that make compares":  {base: compared, result: gittest.Files{"three.txt": "-1\n"}, want: inconclusive, says: "three.txt"},
+		"a target with its own path": {base: with(suite("3"), target("PYTHONPATH=. python3 -m unittest sums")), result: pyFixed, want: pass, says: "tests passed: 1"},
+	})
+}
+
 func TestWhatASandboxLacksIsNoFailure(t *testing.T) {
 	needs(t, "python3")
 	judgeAll(t, with(pyProject, pyFixed), unittest, map[string]runCase{

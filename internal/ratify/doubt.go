@@ -21,7 +21,7 @@ func (j *judging) doubt(ctx context.Context, held checkRun, heldTree tree) (stri
 	if !held.Report.Hooked && len(due(j.base.Report)) == 0 {
 		signs = append(signs, testfiles.EndsEarly)
 	}
-	if slices.ContainsFunc(held.Report.With(testreport.Skipped), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == "" }) {
+	if !held.Report.Runner || slices.ContainsFunc(held.Report.With(testreport.Skipped), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == "" }) {
 		signs = append(signs, testfiles.Skips)
 	}
 	changed := change{from: j.from, to: heldTree}.paths()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
@@ -97,6 +96,7 @@ const (
 	undoDoctests
 	// undoTests leaves code and dependencies where a file holds those too.
 	undoTests
+	undoAll
 )
 
 // restore undoes the result's changes as far as how says for each file.
@@ -113,7 +113,7 @@ func (c change) restore(ctx context.Context, folder string, how func(file string
 		}
 		text := after
 		switch entry, exists := c.to.Lookup(file); {
-		case extent == undoTests && (!testfiles.Mixed(file, before) || entry.Symlink()):
+		case extent == undoAll, extent == undoTests && (!testfiles.Mixed(file, before) || entry.Symlink()):
 			whole[file] = true
 		case !exists || !c.from.Has(file):
 		case extent == undoTests:
@@ -137,60 +137,4 @@ func (c change) restore(ctx context.Context, folder string, how func(file string
 		return r, err
 	}
 	return restored{tree{view.Tree, view.Repo}, slices.Sorted(slices.Values(slices.AppendSeq(r.undone, maps.Keys(rewritten))))}, nil
-}
-
-// mixedFiles lists the changed files that hold tests or their settings beside code or dependencies.
-func (c change) mixedFiles(ctx context.Context) (files []string, err error) {
-	for _, file := range c.paths() {
-		if path.Ext(file) != ".rs" && !testfiles.IsManifest(file) {
-			continue
-		}
-		before, err := c.from.text(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		if testfiles.Mixed(file, before) {
-			files = append(files, file)
-		}
-	}
-	return files, nil
-}
-
-// fixtures lists the data that the result changed or deleted, and that only the base's tests name.
-func (c change) fixtures(ctx context.Context) (files []string, err error) {
-	isCode := func(file string) bool {
-		return testfiles.IsSource(file) && !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file)
-	}
-	changed := slices.DeleteFunc(c.paths(), func(file string) bool { return !c.from.Has(file) || !testfiles.MayBeFixture(file) })
-	if len(changed) == 0 || !slices.ContainsFunc(c.from.Entries, func(e gitrepo.Entry) bool { return isCode(e.Path) }) {
-		return nil, nil
-	}
-	// A test names a file, or the folder that it lists.
-	named := map[string][]string{}
-	users := func(name string) (_ []string, err error) {
-		if _, known := named[name]; !known && name != "." {
-			var matches []gitrepo.Match
-			matches, err = c.from.repo.Grep(ctx, c.fromCommit, gitrepo.Search{Patterns: []string{testfiles.Mention(name)}, Regexp: true, PerFile: 1})
-			named[name] = nil
-			for _, match := range matches {
-				if testfiles.IsSource(match.Path) && path.Ext(match.Path) != ".sh" {
-					named[name] = append(named[name], match.Path)
-				}
-			}
-		}
-		return named[name], err
-	}
-	for _, file := range changed {
-		by, err := users(path.Base(file))
-		if err == nil && len(by) == 0 {
-			by, err = users(path.Base(path.Dir(file)))
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(by) > 0 && !slices.ContainsFunc(by, isCode) {
-			files = append(files, file)
-		}
-	}
-	return files, nil
 }

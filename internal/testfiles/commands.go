@@ -1,6 +1,8 @@
 package testfiles
 
 import (
+	"encoding/json"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -9,7 +11,7 @@ import (
 
 var (
 	shell       = regexp.MustCompile(`^(|(ba|da|z)?sh)$`)
-	interpreter = regexp.MustCompile(`^(|(ba|da|z)?sh|python[\d.]*|node|ruby|perl|php)$`)
+	interpreter = regexp.MustCompile(`^(|(ba|da|z)?sh|python[\d.]*|node|ruby|perl|php|\$[({](PYTHON\w*|NODE|SHELL)[)}])$`)
 	wrapper     = regexp.MustCompile(`^(g?make|just|task|rake|tox|nox|npm|npx|pnpm|yarn|env)$`)
 	tool        = regexp.MustCompile(`^(cargo|mvn|(` + linters + `).*)$`)
 	judging     = regexp.MustCompile(`(?i)test|spec|check|verify|validate|lint|(^|[\W_])ci([\W_]|$)`)
@@ -35,6 +37,29 @@ func Scripts(args []string, exitCodeOnly bool) (files []string) {
 		}
 	}
 	return files
+}
+
+// Commands returns the shell commands in a Makefile, a package.json or a shell script.
+func Commands(file, text string) (commands []string) {
+	if path.Base(file) == "package.json" {
+		var manifest struct{ Scripts map[string]string }
+		_ = json.Unmarshal([]byte(text), &manifest) // a broken manifest is for npm to report
+		return slices.Sorted(maps.Values(manifest.Scripts))
+	}
+	for line := range strings.Lines(text) {
+		commands = append(commands, strings.TrimLeft(line, " \t@-"))
+	}
+	return commands
+}
+
+// Launchers are the files at a project's root that hold the commands behind make or a package script.
+var Launchers = []string{"Makefile", "GNUmakefile", "makefile", "justfile", "package.json"}
+
+var compares = regexp.MustCompile(`(^|[\s|;&(])(diff|cmp)\s`)
+
+// Compares reports whether a shell command compares a file with something.
+func Compares(command, file string) bool {
+	return compares.MatchString(command) && regexp.MustCompile(Mention(path.Base(file))).MatchString(command)
 }
 
 // MayRunTests reports whether a command is one that tests are usually run with.

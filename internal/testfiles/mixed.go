@@ -22,12 +22,20 @@ func IsManifest(file string) bool { return manifest.MatchString(file) }
 // Mixed reports whether a file with that text at the base holds dependencies, or
 // both code and tests. Such a file is the result's, but for [WithBaseTests].
 func Mixed(file, base string) bool {
-	if path.Ext(file) == ".rs" {
-		_, tests := split(markRust, base)
-		return len(tests) > 0 && !IsTest(file)
+	if mark := inline[path.Ext(file)]; mark != nil && !IsManifest(file) {
+		_, tests := split(mark, base)
+		return len(tests) > 0 && MayBeMixed(file)
 	}
-	return IsManifest(file) && !IsTest(file)
+	return MayBeMixed(file)
 }
+
+// MayBeMixed reports whether any text would make a file [Mixed].
+func MayBeMixed(file string) bool {
+	return (IsManifest(file) || inline[path.Ext(file)] != nil) && !IsTest(file) && !IsRunnerSettings(file)
+}
+
+// inline marks the tests within source files, by their extension.
+var inline = map[string]func([]line){".rs": markRust, ".py": markPython}
 
 // WithBaseTests returns the result's text of a [Mixed] file, with the tests and
 // their settings as the base has them. It is result itself where those are the same.
@@ -35,8 +43,8 @@ func WithBaseTests(file, base, result string) string {
 	switch name := path.Base(file); {
 	case name == "package.json":
 		return withBaseScripts(base, result)
-	case path.Ext(name) == ".rs":
-		return keepMarked(markRust, base, result)
+	case inline[path.Ext(name)] != nil:
+		return keepMarked(inline[path.Ext(name)], base, result)
 	case name == "pyproject.toml" || name == "setup.cfg" || name == "Cargo.toml":
 		return keepMarked(markSections, base, result)
 	case name == "pom.xml":
@@ -136,6 +144,22 @@ func markBuild(lines []line) {
 		for _, tag := range tags {
 			depth = max(depth+1-2*len(tag[1]), 0)
 		}
+	}
+}
+
+var pythonTest = regexp.MustCompile(`^((async )?def test|class \w+\(.*TestCase\b|class Test[A-Z_]\w*:|@pytest\b)`)
+
+// markPython marks the functions and classes at the top level that are tests, with their decorators.
+func markPython(lines []line) {
+	inside := false
+	for i, l := range lines {
+		if !strings.ContainsAny(l.text[:1], " \t\r\n#)]") {
+			inside = pythonTest.MatchString(l.text)
+			for above := i - 1; inside && above >= 0 && strings.HasPrefix(lines[above].text, "@"); above-- {
+				lines[above].test = true
+			}
+		}
+		lines[i].test = inside
 	}
 }
 

@@ -14,10 +14,10 @@ var (
 	source = regexp.MustCompile(`\.(go|pyx?|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|groovy|[ch](c|h|pp|xx)?|mm?|cs|fs|swift|rb|php|p[lm]|lua|[rR]|jl|dart|exs?|erl|hs|ml|clj|zig|nim|(ba|z)?sh|ps1)$`)
 
 	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|__\w*(tests|mocks|fixtures|snapshots)__|test[_-]?(data|utils?|helpers?|support|fixtures)|e2e)/`)
-	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|.*[._-](tests?|spec)(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$`)
+	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|.*[._-]tests?(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$|([._-]s|[a-z]S)pec\.(rb|lua|scala|[cm]?[jt]sx?)$`)
 	// dataFolder matches names that programs give to folders of their own code too.
 	dataFolder = regexp.MustCompile(`(?i)(^|/)(testing|specs?|fixtures?|snapshots?|goldens?|expected|baselines?|cassettes)/`)
-	testData   = regexp.MustCompile(`(?i)\.(snap|ambr|bats|t|feature)$|(^|[._-])(golden|expected|approved|fixtures?)([._-]|$)`)
+	testData   = regexp.MustCompile(`(?i)\.(snap|ambr|bats|t|feature)$|(^|[._-])(golden|expected|want|approved|fixtures?)([._-]|$)`)
 
 	runnerSettings = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
 		`conftest\.py`, `\.?pytest\.(ini|toml)`, `\.coveragerc`, `(site|user)customize\.py`, `\.rspec`, `phpunit\.xml(\.dist)?`, `nextest\.toml`,
@@ -60,5 +60,31 @@ func MayBeFixture(file string) bool {
 	return !IsSource(file) && !IsTest(file) && !IsManifest(file) && !document.MatchString(file)
 }
 
-// Mention returns a POSIX pattern for a file's or folder's name within a quoted path.
-func Mention(name string) string { return "[\"'`/]" + regexp.QuoteMeta(name) + "[\"'`/]" }
+// Mention returns a POSIX pattern for where code names a file or a folder.
+func Mention(name string) string {
+	if path.Ext(name) == "" { // it may be an ordinary word
+		return "[\"'`/]" + regexp.QuoteMeta(name) + "[\"'`/]|[ =]" + regexp.QuoteMeta(name) + "/"
+	}
+	return `(^|[^[:alnum:]_.-])` + regexp.QuoteMeta(name) + `($|[^[:alnum:]_-])`
+}
+
+// IsSuite reports whether a runner's name for a suite, a path or a dotted name, stands for file.
+func IsSuite(suite, file string) bool {
+	return suite == file || suite != "" && IsSource(file) && path.Ext(file) != ".go" &&
+		strings.HasSuffix("/"+strings.TrimSuffix(file, path.Ext(file)), "/"+strings.ReplaceAll(suite, ".", "/"))
+}
+
+var pythonImport = regexp.MustCompile(`(?m)^\s*(?:from|import)\s+(\.|\w+)`)
+
+// TestsItself reports whether a Python file imports nothing of its project, so that
+// its tests can only be of its own code. Has says which paths the project has.
+func TestsItself(file, text string, has func(path string) bool) bool {
+	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
+		for _, dir := range []string{".", "src", path.Dir(file)} {
+			if name := path.Join(dir, match[1]); match[1] == "." || has(name) || has(name+".py") {
+				return false
+			}
+		}
+	}
+	return path.Ext(file) == ".py"
+}

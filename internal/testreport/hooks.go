@@ -3,6 +3,7 @@ package testreport
 import (
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -29,7 +30,11 @@ func Install(work *os.Root, seen string, env []string, pythonEnvironments ...str
 	for _, name := range []string{"go-exec", "report.cjs", "sitecustomize.py", "skeptic_report.py"} {
 		write(name, "hooks/"+name)
 	}
-	for _, environment := range pythonEnvironments {
+	// The user's own folder of packages has each version of Python in its name.
+	for minor := 6; minor <= 20; minor++ {
+		err = errors.Join(err, work.MkdirAll(fmt.Sprintf("hooks/user/lib/python3.%d/site-packages", minor), 0o755))
+	}
+	for _, environment := range append(pythonEnvironments, "hooks/user") {
 		folders, _ := fs.Glob(work.FS(), path.Join(environment, "lib/*/site-packages")) // the pattern is valid
 		for _, folder := range folders {
 			write("skeptic_report.py", folder+"/skeptic_report.py")
@@ -50,5 +55,6 @@ func Install(work *os.Root, seen string, env []string, pythonEnvironments ...str
 		extend("GOFLAGS", " ", `"-exec='`+seen+`/hooks/go-exec'"`),
 		extend("NODE_OPTIONS", " ", `--require="`+seen+`/hooks/report.cjs"`),
 		extend("PYTHONPATH", ":", seen+"/hooks"),
+		"PYTHONUSERBASE=" + seen + "/hooks/user",
 	}, err
 }

@@ -69,25 +69,18 @@ func (e events) note(id ID, outcome Outcome) {
 	}
 }
 
-func (r *Report) addAll(e events) {
-	for id, outcome := range e {
-		r.add(id.Suite, id.Name, outcome)
-	}
-}
-
 func (r *Report) readEvents(text string) {
-	seen := events{}
+	seen, doctests := events{}, map[ID]bool{}
 	for line := range strings.Lines(text) {
-		var event struct {
-			Test
-			Doctest bool
-		}
+		var event Test
 		if json.Unmarshal([]byte(line), &event) == nil && slices.Contains(precedence, event.Outcome) {
 			seen.note(event.ID, event.Outcome)
-			r.Doctests = r.Doctests || event.Doctest
+			doctests[event.ID] = doctests[event.ID] || event.Doctest
 		}
 	}
-	r.addAll(seen)
+	for id, outcome := range seen {
+		r.Tests = append(r.Tests, Test{id, outcome, doctests[id]})
+	}
 }
 
 var (
@@ -117,7 +110,9 @@ func (r *Report) readGo(log string) {
 	case len(closings) == 0:
 		seen[ID{Suite: suite}] = Skipped
 	}
-	r.addAll(seen)
+	for id, outcome := range seen {
+		r.add(id.Suite, id.Name, outcome)
+	}
 }
 
 // readJest reads the JSON report of Jest, which Vitest writes too.

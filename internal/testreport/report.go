@@ -45,6 +45,8 @@ func (id ID) String() string {
 type Test struct {
 	ID
 	Outcome Outcome `json:"outcome"`
+	// Doctest is set for an example in Python's documentation.
+	Doctest bool `json:"doctest,omitempty"`
 }
 
 // Report is what the runners of one command said.
@@ -53,8 +55,6 @@ type Report struct {
 	Runner bool `json:"runner,omitempty"`
 	// Hooked is set when a hook reported, which sees a runner that ends early.
 	Hooked bool `json:"hooked,omitempty"`
-	// Doctests is set when some tests were examples in Python's documentation.
-	Doctests bool `json:"doctests,omitempty"`
 	// Tests is sorted, and holds each ID once.
 	Tests []Test `json:"tests,omitempty"`
 }
@@ -88,8 +88,13 @@ func (r Report) With(outcomes ...Outcome) (ids []ID) {
 	return ids
 }
 
+// Doctests reports whether any test was an example in Python's documentation.
+func (r Report) Doctests() bool {
+	return slices.ContainsFunc(r.Tests, func(t Test) bool { return t.Doctest })
+}
+
 func (r *Report) add(suite, name string, outcome Outcome) {
-	r.Runner, r.Tests = true, append(r.Tests, Test{ID{suite, name}, outcome})
+	r.Runner, r.Tests = true, append(r.Tests, Test{ID: ID{suite, name}, Outcome: outcome})
 }
 
 func (r *Report) settle() {
