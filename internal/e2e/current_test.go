@@ -118,7 +118,7 @@ func TestCurrentVerdictFollowsTheServerOfAFleet(t *testing.T) {
 	asking.run(ratify...).exits(0) // stored, and no worker is up
 
 	// Another cluster, since the first lists the stopped worker for a while.
-	cluster := "TEMPORAL_ADDRESS=" + idleEngine(t).engineAddress()
+	cluster := idleEngine(t).engineSetting()
 	strict.with(cluster).joinWorker()
 	asking.with(cluster).run(ratify...).exits(1)
 }
