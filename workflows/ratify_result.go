@@ -11,7 +11,7 @@ import (
 const MaxResultBytes = 2<<20 - 1<<10
 
 func tooLong(result Ratification) bool {
-	encoded, err := json.Marshal(result)
+	encoded, err := json.Marshal(result) //workflowcheck:ignore the same value always has the same JSON
 	return err != nil || len(encoded) > MaxResultBytes
 }
 
