@@ -74,13 +74,13 @@ func TestRatifyTakesNothingOfTheStandardFromTheResult(t *testing.T) {
 	require.Equal(t, verdict.List[verdict.SetAside]{{Path: "test.sh", Change: "changed"}}, r.SetAside)
 	require.Contains(t, strings.Join(r.Notes, " "), "contract.yaml differs from the base's")
 	require.Equal(t, "sh test.sh", r.Holes[0].Reproduce)
-	w.repo.Git("tag", "-d", "main")
 
 	require.Contains(t, w.run("ratify", "own.yaml").exits(2).stderr, "the executor may have written it")
 
 	require.NoError(t, os.Remove(filepath.Join(w.repo.Dir, "contract.yaml")))
 	require.NoError(t, os.Symlink(w.file("own.yaml", lenientContract), filepath.Join(w.repo.Dir, "contract.yaml")))
 	require.Equal(t, r.Run, w.ratifies(1, "contract.yaml").Run)
+	w.repo.Git("tag", "-d", "main")
 
 	base := w.repo.Git("rev-parse", "main")
 	w.repo.Git("branch", "-f", "main", "work")
