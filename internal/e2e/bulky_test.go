@@ -17,7 +17,7 @@ import (
 
 // longContract has that many criteria, each with the rest of its keys from fields.
 func longContract(criteria int, fields string) string {
-	contract := "base: v1.0.0\nevidence: [notes.txt]\nmax_tokens: 100000000\ncriteria:\n"
+	contract := "base: v1.0.0\nevidence: [lines.txt]\nmax_tokens: 100000000\ncriteria:\n"
 	for i := range criteria {
 		contract += fmt.Sprintf("  - {id: c%d, %s}\n", i, fields)
 	}
@@ -31,11 +31,11 @@ func longWorld(t *testing.T, criteria int) *world {
 	var quotes []obj
 	for i := range 8 {
 		line := fmt.Sprintf("Note %d:%s", i, strings.Repeat(" more words", 25))
-		notes, quotes = notes+line+"\n", append(quotes, obj{"type": "quote", "path": "notes.txt", "line": i + 1, "quote": line})
+		notes, quotes = notes+line+"\n", append(quotes, obj{"type": "quote", "path": "lines.txt", "line": i + 1, "quote": line})
 	}
 	w, _ := newWorld(t).withModel("wordy", func(req model.Request) modeltest.Response {
 		if !hasRead(req) {
-			return modeltest.Call("read", obj{"path": "notes.txt"})
+			return modeltest.Call("read", obj{"path": "lines.txt"})
 		}
 		var all []obj
 		for i := range criteria {
@@ -47,7 +47,7 @@ func longWorld(t *testing.T, criteria int) *world {
 		return answer(obj{"votes": all})
 	})
 	w.commitMean()
-	w.repo.Commit("Add notes", gittest.Files{"notes.txt": notes})
+	w.repo.Commit("Add notes", gittest.Files{"lines.txt": notes})
 	return w
 }
 
@@ -71,7 +71,7 @@ func TestTheLongestContractEndsInAVerdictAndALongerOneIsRefused(t *testing.T) {
 	t.Parallel()
 	w := longWorld(t, 0)
 	spelledLong := func(times int) string { // JSON takes six bytes for each of these characters
-		return fmt.Sprintf("must: %q, check: {file: notes.txt}", strings.Repeat("<>&", times))
+		return fmt.Sprintf("must: %q, check: {file: lines.txt}", strings.Repeat("<>&", times))
 	}
 
 	result := w.ratifies(0, w.file("contract.yaml", longContract(verdict.MaxCriteria, spelledLong(1600))))
@@ -89,7 +89,7 @@ func TestAnotherProgramReadsAResultOfAnyLength(t *testing.T) {
 	w.startServe()
 	ratify := func(criteria int) (result workflows.Ratification) {
 		in := workflows.RatifyInput{
-			Contract:    workflows.Contract{Base: "v1.0.0", Evidence: []string{"notes.txt"}, MaxTokens: 100_000_000},
+			Contract:    workflows.Contract{Base: "v1.0.0", Evidence: []string{"lines.txt"}, MaxTokens: 100_000_000},
 			GroundTruth: workflows.GroundTruth{Source: workflows.Source{Dir: w.repo.Dir, Commit: "main"}},
 		}
 		for i := range criteria {
