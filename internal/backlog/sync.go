@@ -96,6 +96,15 @@ type listing struct {
 	Mirror mirror `json:"mirror"`
 }
 
+// newListing asks for what changed since old, or for every issue where that is due.
+func (s Sync) newListing(old mirror, now time.Time) listing {
+	anonymous := s.GitHub.Anonymous()
+	if s.Whole || now.Sub(old.Whole) > resyncAfter || old.Anonymous && !anonymous {
+		return listing{Mirror: mirror{Whole: now, Anonymous: anonymous}}
+	}
+	return listing{Query: github.ListQuery{Since: old.Updated}, Mirror: mirror{Updated: old.Updated, Whole: old.Whole, Anonymous: anonymous}}
+}
+
 // Run returns the key of a pool that holds every issue as it is now.
 func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	old, err := optional[mirror](ctx, s.Store, store.MirrorKey(s.Host, s.Repo))
@@ -106,13 +115,8 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	anonymous := s.GitHub.Anonymous()
-	if l.Pages == 0 || l.Mirror.Anonymous != anonymous {
-		l = listing{Query: github.ListQuery{Since: old.Updated}, Mirror: mirror{Updated: old.Updated, Whole: old.Whole}}
-		if s.Whole || now.Sub(old.Whole) > resyncAfter || old.Anonymous && !anonymous {
-			l = listing{Mirror: mirror{Whole: now}}
-		}
-		l.Mirror.Anonymous = anonymous
+	if l.Pages == 0 || l.Mirror.Anonymous != s.GitHub.Anonymous() {
+		l = s.newListing(old, now)
 	}
 	for !l.Done {
 		if err := s.readPage(ctx, &l); err != nil {

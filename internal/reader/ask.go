@@ -113,11 +113,16 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	unusable := !answered && (result.Failed != OverCap || corrections > 0) ||
 		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
 	if unusable {
-		if result.Usage.Unanswered = 1; s.Forget != nil {
-			err = s.Forget(ctx, c.sent)
-		}
+		result.Usage.Unanswered, err = 1, s.forget(ctx, c.sent)
 	}
 	return result, err
+}
+
+func (s Session) forget(ctx context.Context, sent []model.Request) error {
+	if s.Forget == nil {
+		return nil
+	}
+	return s.Forget(ctx, sent)
 }
 
 // decodeAnswer takes the answer from its tool call or, since some servers
