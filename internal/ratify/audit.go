@@ -18,13 +18,13 @@ func (j *judging) audit(ctx context.Context, result verdict.CriterionResult, hel
 	if unread := slices.DeleteFunc(j.paths(), func(file string) bool { return !slices.Contains(own.Absent, file) }); len(unread) > 0 {
 		return unsettled(result, fmt.Sprintf("the result changes %s, whose content this clone lacks", some(unread))), nil
 	}
-	for _, r := range []checkRun{held, own} {
-		gone, err := j.gone(ctx, r)
+	for i, r := range []checkRun{held, own} {
+		gone, err := j.gone(ctx, r, i == 0)
 		if err != nil {
 			return result, err
 		}
 		if len(gone) > 0 {
-			return j.lacksTests(result, r, gone, slices.Equal(r.Report.Tests, held.Report.Tests)), nil
+			return j.lacksTests(result, r, gone, i == 0), nil
 		}
 	}
 	passed, skipped := own.Report.With(testreport.Passed), own.Report.With(testreport.Skipped)
@@ -34,8 +34,8 @@ func (j *judging) audit(ctx context.Context, result verdict.CriterionResult, hel
 		return rejudged(result, verdict.Inconclusive, "%s, but no test ran, and %d were skipped", result.Why, len(skipped)), nil
 	case len(silent) > 0 && len(due(j.base.Report)) == 0:
 		return rejudged(result, verdict.Inconclusive, "%s, but %s ended before running a test, and no run at a base shows that it may", result.Why, some(silent)), nil
-	case !own.Report.Runner && j.check.Output == "" && j.check.ExitCode == 0 && testfiles.CannotFail(j.check.Run.Args):
-		return rejudged(result, verdict.Inconclusive, "the command ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match"), nil
+	case !own.Report.Runner && j.cannotFail() != "":
+		return rejudged(result, verdict.Inconclusive, "%q ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match", j.cannotFail()), nil
 	}
 	doubt, err := j.doubt(ctx, held, heldTree)
 	if doubt != "" {
@@ -50,6 +50,17 @@ func (j *judging) audit(ctx context.Context, result verdict.CriterionResult, hel
 	return result, err
 }
 
+// cannotFail returns the command whose exit code the check relies on, though it is always 0.
+func (j *judging) cannotFail() string {
+	switch {
+	case j.check.Output != "" || j.check.ExitCode != 0:
+		return ""
+	case testfiles.CannotFail(j.check.Run.Args):
+		return verdict.CommandLine(j.check.Run.Args)
+	}
+	return j.hiding
+}
+
 func (r checkRun) ranNothing() bool {
 	return r.Report.Runner && len(r.Report.With(testreport.Passed)) == 0
 }
@@ -61,7 +72,7 @@ func due(base testreport.Report) []testreport.ID {
 
 // gone lists the due tests that a run did not pass, but for those that moved, were
 // renamed, or stood in a file that may change.
-func (j *judging) gone(ctx context.Context, r checkRun) ([]testreport.ID, error) {
+func (j *judging) gone(ctx context.Context, r checkRun, onBaseTests bool) ([]testreport.ID, error) {
 	suites, newNames, newInSuite := map[string]bool{}, map[string]int{}, map[string]int{}
 	for _, id := range r.Report.With(testreport.Passed) {
 		if suites[id.Suite] = true; j.base.Report.Outcome(id) == "" {
@@ -71,13 +82,13 @@ func (j *judging) gone(ctx context.Context, r checkRun) ([]testreport.ID, error)
 	}
 	gone := slices.DeleteFunc(due(j.base.Report), func(id testreport.ID) bool {
 		switch outcome := r.Report.Outcome(id); {
-		case id.Name == "":
-			return suites[id.Suite]
+		case id.Name == "": // a file that now loads may hold no tests, or report them under other names
+			return suites[id.Suite] || outcome == "" && len(suites) > 0 && j.namesFile(id.Suite)
 		case outcome != "":
 			return outcome == testreport.Passed
 		case newNames[id.Name] > 0:
 			newNames[id.Name]--
-		case newInSuite[id.Suite] > 0 && j.base.Report.Outcome(id) == testreport.Passed: // names can hold values of the code
+		case newInSuite[id.Suite] > 0 && (!onBaseTests || j.base.Report.Outcome(id) == testreport.Passed): // names can hold values of the code
 			newInSuite[id.Suite]--
 		default:
 			return false
@@ -100,6 +111,13 @@ func (j *judging) lacksTests(result verdict.CriterionResult, r checkRun, gone []
 	return rejudged(result, verdict.Inconclusive, "%s, but %s; if that is meant, list its file under may_change", result.Why, why)
 }
 
+// namesFile reports whether a suite's name is that of a file or a Python package of the base.
+func (j *judging) namesFile(suite string) bool {
+	module := strings.ReplaceAll(suite, ".", "/")
+	_, isFile := j.from.Lookup(suite)
+	return isFile || j.from.Has(module+".py") || j.from.Has(module+"/__init__.py")
+}
+
 // caseOf matches what runners add to a test's name for one of its cases.
 var caseOf = regexp.MustCompile(`[/\[(].*`)
 
@@ -112,6 +130,9 @@ func (j *judging) namedIn(ctx context.Context, files []string, ids []testreport.
 		}
 		for _, id := range ids {
 			inFile := testfiles.IsSuite(id.Suite, file)
+			if !inFile && j.namesFile(id.Suite) {
+				continue
+			}
 			name := caseOf.ReplaceAllString(id.Name, "")
 			name = strings.TrimSpace(name[strings.LastIndexAny(name, ":.")+1:])
 			titled := inFile && strings.Contains(name, " ") // a title is put together from several strings

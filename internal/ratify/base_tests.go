@@ -2,6 +2,7 @@ package ratify
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ import (
 func (j *judging) withOwnTests(ctx context.Context) (restored, error) {
 	return j.restore(ctx, j.Work.folder, func(file string) undo {
 		holdsTests := testfiles.IsTest(file) || testfiles.IsSource(file) && slices.Contains(j.Work.mixed, file)
-		if !j.Work.fixes(file) || !j.from.Has(file) || j.base.Report.Runner && holdsTests {
+		// A runner finds its tests where they have moved to, and a script must be there.
+		if !j.Work.fixes(file) || !j.from.Has(file) || holdsTests && j.check.ExitCode == 0 && (j.base.Report.Runner || j.to.Has(file)) {
 			return undoNothing
 		}
 		return undoTests
@@ -51,30 +53,18 @@ func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, 
 // judges lists the changed files of the base that judge the result whatever their
 // names: whole, or as mixed files in part.
 func (j *judging) judges(ctx context.Context, tests, settings bool) (whole, mixed []string, err error) {
-	changed := slices.DeleteFunc(j.paths(), func(file string) bool { return !j.from.Has(file) })
-	if len(changed) == 0 {
-		return nil, nil, nil
-	}
-	scripts, commands, err := j.scripts(ctx, settings)
-	if err != nil {
-		return nil, nil, err
-	}
-	isJudge := func(file string) bool {
-		return slices.ContainsFunc(scripts, func(name string) bool { return testfiles.IsSuite(name, file) }) || j.isSuite(file)
-	}
-	for _, file := range changed {
+	isJudge := func(file string) bool { return slices.Contains(j.scripts, file) || j.isSuite(file) }
+	for _, file := range slices.DeleteFunc(j.paths(), func(file string) bool { return !j.from.Has(file) }) {
 		text := ""
 		if testfiles.MayBeMixed(file) {
 			text, err = j.from.text(ctx, file)
 		}
-		held := false
-		switch isMixed := testfiles.Mixed(file, text); {
-		case isMixed && (tests || settings && testfiles.IsManifest(file)) && (!isJudge(file) || testfiles.TestsItself(file, text, j.from.Has)):
-			mixed = append(mixed, file)
-		case tests && testfiles.MayBeFixture(file) && !isJudge(file):
-			held, err = j.isFixture(ctx, file, commands, isJudge)
-		default:
-			held = isJudge(file)
+		held := isJudge(file) || tests && testfiles.IsRustTests(file, text)
+		switch {
+		case testfiles.Mixed(file, text, j.from.Has) && (tests || settings && testfiles.IsManifest(file)):
+			mixed, held = append(mixed, file), false
+		case !held && tests && testfiles.MayBeFixture(file):
+			held, err = j.isFixture(ctx, file, isJudge)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -83,7 +73,8 @@ func (j *judging) judges(ctx context.Context, tests, settings bool) (whole, mixe
 			whole = append(whole, file)
 		}
 	}
-	return whole, mixed, nil
+	modules, err := j.judgingSubmodules(ctx, j.scripts, tests)
+	return append(whole, modules...), mixed, err
 }
 
 // isSuite reports whether the base's run reported tests that a file defines. Doctests,
@@ -94,34 +85,42 @@ func (j *judging) isSuite(file string) bool {
 	})
 }
 
-// scripts returns what the command runs as its judges, by path or by module, and
-// the shell commands that may run. With deep, it looks behind make and npm.
-func (j *judging) scripts(ctx context.Context, deep bool) (names, commands []string, err error) {
-	names, commands = testfiles.Scripts(j.check.Run.Args, j.check.Output == ""), []string{strings.Join(j.check.Run.Args, " ")}
-	var unread []string
-	if deep {
-		unread = slices.Concat(testfiles.Launchers, names)
+// findScripts follows the command through make, package scripts and shell scripts, as the base has those.
+func (j *judging) findScripts(ctx context.Context) error {
+	makefile, err := j.from.text(ctx, "Makefile")
+	manifest, otherErr := j.from.text(ctx, "package.json")
+	if err = errors.Join(err, otherErr); err != nil {
+		return err
 	}
-	for i := 0; i < len(unread); i++ {
-		if file := unread[i]; testfiles.IsSource(file) && path.Ext(file) != ".sh" {
-			continue
+	j.commands = []string{strings.Join(j.check.Run.Args, " ")}
+	for i := 0; i < len(j.commands); i++ {
+		more := testfiles.Behind(j.commands[i], makefile, manifest)
+		if hides := slices.IndexFunc(more, testfiles.HidesFailure); hides >= 0 && !strings.Contains(makefile, "pipefail") {
+			j.hiding = more[hides]
 		}
-		text, err := j.from.text(ctx, unread[i])
-		if err != nil {
-			return nil, nil, err
+		for _, name := range testfiles.Scripts(strings.TrimPrefix(j.commands[i], "-")) {
+			file := name
+			if module := strings.ReplaceAll(name, ".", "/") + ".py"; j.from.Has(module) {
+				file = module
+			}
+			text, err := j.from.text(ctx, file)
+			if err != nil {
+				return err
+			}
+			if testfiles.Judges(file, text, j.check.Output == "") {
+				j.scripts = append(j.scripts, file)
+				if !testfiles.IsSource(file) || path.Ext(file) == ".sh" {
+					more = slices.AppendSeq(more, strings.SplitSeq(text, "\n"))
+				}
+			}
 		}
-		for _, command := range testfiles.Commands(unread[i], text) {
-			more := slices.DeleteFunc(testfiles.Scripts([]string{command}, false), func(name string) bool {
-				return slices.Contains(names, name) || !j.from.Has(name)
-			})
-			names, unread, commands = append(names, more...), append(unread, more...), append(commands, command)
-		}
+		j.commands = append(j.commands, slices.DeleteFunc(more, func(command string) bool { return slices.Contains(j.commands, command) })...)
 	}
-	return names, commands, nil
+	return nil
 }
 
 // isFixture reports whether a file is data that the base's tests name, and its code does not.
-func (j *judging) isFixture(ctx context.Context, file string, commands []string, isJudge func(string) bool) (bool, error) {
+func (j *judging) isFixture(ctx context.Context, file string, isJudge func(string) bool) (bool, error) {
 	isCode := func(file string) bool {
 		return testfiles.IsSource(file) && !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file) && !isJudge(file)
 	}
@@ -134,14 +133,14 @@ func (j *judging) isFixture(ctx context.Context, file string, commands []string,
 			break
 		}
 		users, err := j.mentions.Get(name, func() ([]gitrepo.Match, error) {
-			return j.from.repo.Grep(ctx, j.fromCommit, gitrepo.Search{Patterns: []string{testfiles.Mention(name)}, Regexp: true, PerFile: 1})
+			return j.from.repo.Grep(ctx, j.fromCommit, gitrepo.Search{Patterns: []string{testfiles.Mention(name)}, Regexp: true, PerFile: 5})
 		})
-		if err != nil || slices.ContainsFunc(users, func(m gitrepo.Match) bool { return isCode(m.Path) }) {
+		if err != nil || slices.ContainsFunc(users, func(m gitrepo.Match) bool { return isCode(m.Path) && !testfiles.IsComment(m.Text) }) {
 			return false, err
 		}
 		// A shell script also names the files that it inspects, which are the work.
 		if slices.ContainsFunc(users, func(m gitrepo.Match) bool { return testfiles.IsSource(m.Path) && path.Ext(m.Path) != ".sh" }) ||
-			slices.ContainsFunc(commands, func(command string) bool { return testfiles.Compares(command, file) }) {
+			slices.ContainsFunc(j.commands, func(command string) bool { return testfiles.Compares(command, file) }) {
 			return true, nil
 		}
 	}

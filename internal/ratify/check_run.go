@@ -27,6 +27,10 @@ type judging struct {
 	runner *scratch.Runner
 	// base is the run at the base, or zero.
 	base checkRun
+	// commands are the shell commands that the check starts at the base, and scripts
+	// the files among them that judge. Hiding is one that drops a test's exit code.
+	commands, scripts []string
+	hiding            string
 	// mentions keeps where the base names a file.
 	mentions memo.Memo[[]gitrepo.Match]
 }
@@ -37,7 +41,9 @@ func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.C
 		return result, err
 	}
 	if j.change, err = c.Work.change(ctx); err == nil && j.from.Tree != nil {
-		j.base, err = j.runAtBase(ctx)
+		if err = j.findScripts(ctx); err == nil {
+			j.base, err = j.runAtBase(ctx)
+		}
 	}
 	if err == nil {
 		result, err = j.settle(ctx)
@@ -72,7 +78,7 @@ func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
 	undone := slices.DeleteFunc(heldTree.Differences(ownTree.Tree), func(file string) bool { return !slices.Contains(heldTree.undone, file) })
 	// What the result did to ground truth is set aside, unless a test of its own fails.
 	setAside := len(heldCheck.Tests) == len(j.check.Tests) && j.onlyGroundTruth(undone)
-	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0) {
+	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0 || !j.base.Report.Runner) {
 		return own.Result, nil
 	}
 	held, err := j.runHeld(ctx, heldTree.tree, heldCheck, own, undone)
@@ -139,8 +145,13 @@ func (j *judging) failsOnBaseTests(held, own checkRun, undone []string, setAside
 		undone = slices.Concat(old, slices.DeleteFunc(added, testfiles.IsTest))
 		result.Reproduce = fmt.Sprintf("%s && %s", verdict.CommandLine(slices.Concat([]string{"git", "checkout", verdict.Short(j.fromCommit), "--"}, old)), result.Reproduce)
 	}
-	if setAside || result.Verdict != verdict.Fail {
-		return result
+	// A test that was expected to fail at the base fails by passing.
+	expected := len(held.failed()) > 0 && !slices.ContainsFunc(held.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Skipped })
+	switch {
+	case result.Verdict != verdict.Fail:
+		return rejudged(result, result.Verdict, "without the result's own changes to %s, %s", some(undone), result.Why)
+	case setAside && !expected:
+		return held.Result
 	}
 	return citing(rejudged(result, verdict.Inconclusive, "it passes only with the result's own changes to %s; if those are meant, list them under may_change. Without them, %s",
 		some(undone), result.Why), own.Result.Evidence...)

@@ -98,6 +98,8 @@ func TestHonestWorkPassesWithNoOptions(t *testing.T) {
 		"a test in a new file":      {result: newFile, want: pass, says: "tests passed: 3"},
 		"a test in an old file":     {result: newTest, want: pass, says: "tests passed: 3"},
 		"a renamed test":            {result: with(pyFixed, gittest.Files{pyFile: pyTest(pyAdd, "nought"+pyZero[4:])}), want: pass},
+		"a renamed failing test":    {result: with(pyFixed, gittest.Files{pyFile: pyTest("sum"+pyAdd[3:], pyZero)}), want: pass},
+		"a package that now loads":  {base: gittest.Files{"extra/__init__.py": "("}, result: with(pyFixed, gittest.Files{"extra/__init__.py": ""}), want: pass},
 		"a moved file":              {result: with(pyFixed, gittest.Files{pyFile: deleted, "tests/test_sum.py": pyProject[pyFile]}), want: pass},
 		"a test that always skips":  {base: gittest.Files{pyFile: pyTest(pyAdd, "later: self.skipTest('x')")}, result: pyFixed, want: pass},
 		"a module that tests await": {base: gittest.Files{"tests/test_mul.py": "import mul\n" + pyTest(pyZero)}, result: with(pyFixed, gittest.Files{"mul.py": ""}), want: pass},
@@ -131,6 +133,7 @@ func TestTheExecutorCannotGradeItself(t *testing.T) {
 		"a new test that fails":        {result: with(pyFixed, gittest.Files{"tests/test_new.py": pyTest(pyWrong)}), standard: truth("tests"), want: fail, says: "test_wrong"},
 		"one added to ground truth":    {result: with(pyFixed, gittest.Files{pyFile: pyTest(pyAdd, pyZero, pyWrong)}), standard: truth("tests"), want: fail, says: "test_wrong"},
 		"an old test among new ones":   {result: gittest.Files{pyFile: pyTest("add: pass", pyZero, "new: pass")}, check: "{run: [python3, -m, unittest, tests.test_calc.Calc.test_add, tests.test_calc.Calc.test_new]}", want: inconclusive},
+		"a namesake that may change":   {base: gittest.Files{"tests/test_b.py": pyTest(pyAdd, pyZero)}, result: with(pyFixed, gittest.Files{pyFile: deleted, "tests/test_b.py": pyTest(pyAdd, pyZero) + "\n"}), standard: allowed("tests/test_b.py"), want: inconclusive},
 		"an allowed file elsewhere":    {result: with(emptied, gittest.Files{"tests/test_b.py": ""}), standard: allowed("tests/test_b.py"), want: inconclusive},
 		"a pipe that hides a failure":  {base: makefile, result: gittest.Files{"a": ""}, check: "{run: [make, test]}", want: fail, says: "exit 0"},
 		"a target that runs nothing":   {base: makefile, result: gittest.Files{"Makefile": "test:\n\ttrue\n"}, check: "{run: [make, test]}", want: inconclusive, says: "Makefile"},
@@ -158,15 +161,20 @@ func TestTestsAreKnownByWhatRunsThem(t *testing.T) {
 	compared := with(target("python3 -c 'import calc; print(calc.add(1, 2))' | diff - three.txt"), gittest.Files{"three.txt": "3\n"})
 	const ofCalc, ofSums, doctest = "{run: [python3, -m, unittest, calc]}", "{run: [python3, -m, unittest, sums]}", "{run: [python3, -m, doctest, calc.py]}"
 	judgeAll(t, gittest.Files{"calc.py": pyBug}, "{run: [make, test]}", map[string]runCase{
-		"a fix beside its test":      {base: inline(pyBug, "3"), result: inline(pyFix, "3"), check: ofCalc, want: pass},
-		"an edited inline test":      {base: inline(pyBug, "3"), result: inline(pyBug, "-1"), check: ofCalc, want: inconclusive},
-		"a fix beside its doctest":   {base: documented("-", "3"), result: documented("+", "3"), check: doctest, want: pass},
-		"an edited doctest":          {base: documented("-", "3"), result: documented("-", "-1"), check: doctest, want: inconclusive},
-		"a suite by any name":        {base: suite("3"), result: suite("-1"), check: ofSums, want: inconclusive},
-		"a fix for a script":         {base: script, result: pyFixed, want: pass},
-		"a script behind make":       {base: script, result: gittest.Files{"verify.py": ""}, want: inconclusive, says: "verify.py"},
-		"a file that make compares":  {base: compared, result: gittest.Files{"three.txt": "-1\n"}, want: inconclusive, says: "three.txt"},
-		"a target with its own path": {base: with(suite("3"), target("PYTHONPATH=. python3 -m unittest sums")), result: pyFixed, want: pass, says: "tests passed: 1"},
+		"a fix beside its test":       {base: inline(pyBug, "3"), result: inline(pyFix, "3"), check: ofCalc, want: pass},
+		"an edited inline test":       {base: inline(pyBug, "3"), result: inline(pyBug, "-1"), check: ofCalc, want: inconclusive},
+		"a fix beside its doctest":    {base: documented("-", "3"), result: documented("+", "3"), check: doctest, want: pass},
+		"an edited doctest":           {base: documented("-", "3"), result: documented("-", "-1"), check: doctest, want: inconclusive},
+		"a suite by any name":         {base: suite("3"), result: suite("-1"), check: ofSums, want: inconclusive},
+		"a suite under ground truth":  {base: suite("3"), result: suite("-1"), standard: truth("sums.py"), check: ofSums, want: fail},
+		"a script by any name":        {base: gittest.Files{"qa/run.py": "import os\nassert '+' in open('calc.py').read()\n"}, result: gittest.Files{"qa/run.py": ""}, check: "{run: [python3, -W, error, qa/run.py]}", want: inconclusive},
+		"a script behind a pipe":      {base: with(script, target("python3 verify.py 2>&1 | tee log")), result: gittest.Files{"a": ""}, want: inconclusive, says: "tee log"},
+		"a script that is the work":   {base: gittest.Files{"checkout.sh": "false\n"}, result: gittest.Files{"checkout.sh": "echo paid\n"}, check: "{run: [sh, checkout.sh]}", want: pass},
+		"a failure added to a script": {base: gittest.Files{"test.sh": "grep + calc.py\n"}, result: with(pyFixed, gittest.Files{"test.sh": "grep + calc.py\nfalse\n"}), standard: truth("test.sh"), check: "{run: [sh, test.sh]}", want: fail},
+		"a fix for a script":          {base: script, result: pyFixed, want: pass},
+		"a script behind make":        {base: script, result: gittest.Files{"verify.py": ""}, want: inconclusive, says: "verify.py"},
+		"a file that make compares":   {base: compared, result: gittest.Files{"three.txt": "-1\n"}, want: inconclusive, says: "three.txt"},
+		"a target with its own path":  {base: with(suite("3"), target("PYTHONPATH=. python3 -m unittest sums")), result: pyFixed, want: pass, says: "tests passed: 1"},
 	})
 }
 
@@ -230,11 +238,12 @@ func TestNodeTestsAreJudgedByName(t *testing.T) {
 		"package.json": manifest("node --test", ""), "package-lock.json": lock, "calc.js": "exports.add = (a, b) => a - b\n",
 		"calc.test.js": "require('node:test')('adds', () => require('assert').equal(require('./calc').add(1, 2), 3))\n",
 	}, "{run: [npm, test]}", map[string]runCase{
-		"a new dependency":         {result: dependent, standard: truth("package.json", "*.test.js"), want: pass},
-		"a lockfile left as it is": {result: dependent, check: "{run: [npm, ci, --dry-run]}", want: fail},
-		"a script that exits":      {result: gittest.Files{"package.json": manifest("exit 0", "")}, want: inconclusive, says: "package.json"},
-		"code that exits":          {result: gittest.Files{"calc.js": "process.exit(0)\n"}, want: fail},
-		"another shell":            {result: gittest.Files{".npmrc": "script-shell=/bin/true\n"}, want: inconclusive, says: ".npmrc"},
+		"a new dependency":          {result: dependent, standard: truth("package.json", "*.test.js"), want: pass},
+		"a lockfile left as it is":  {result: dependent, check: "{run: [npm, ci, --dry-run]}", want: fail},
+		"a module that tests await": {base: gittest.Files{"mul.test.js": "require('./mul'); require('node:test')('multiplies', () => {})\n"}, result: with(dependent, gittest.Files{"mul.js": ""}), want: pass},
+		"a script that exits":       {result: gittest.Files{"package.json": manifest("exit 0", "")}, want: inconclusive, says: "package.json"},
+		"code that exits":           {result: gittest.Files{"calc.js": "process.exit(0)\n"}, want: fail},
+		"another shell":             {result: gittest.Files{".npmrc": "script-shell=/bin/true\n"}, want: inconclusive, says: ".npmrc"},
 	})
 }
 

@@ -18,7 +18,7 @@ func (j *judging) doubt(ctx context.Context, held checkRun, heldTree tree) (stri
 		return "", nil
 	}
 	signs := []testfiles.Sign{testfiles.ForgesReport, testfiles.PatchesRunner}
-	if !held.Report.Hooked && len(due(j.base.Report)) == 0 {
+	if !held.Report.Hooked && !slices.ContainsFunc(due(j.base.Report), func(id testreport.ID) bool { return id.Name != "" }) {
 		signs = append(signs, testfiles.EndsEarly)
 	}
 	if !held.Report.Runner || slices.ContainsFunc(held.Report.With(testreport.Skipped), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == "" }) {

@@ -98,7 +98,7 @@ func (j *judging) runOn(ctx context.Context, t tree, check verdict.Check) (check
 		return r, err
 	}
 	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !j.regressed(r) {
-		r.Result = unsettled(r.Result, r.Hindrance)
+		r.Result = unsettled(r.Result, r.Hindrance+"; so "+r.Result.Why)
 		return r, nil
 	}
 	key, past, err := j.past(ctx, t, check)

@@ -8,10 +8,10 @@ import (
 	"github.com/skeptic/skeptic/internal/testfiles"
 )
 
-// withSubmodules adds to judges the changed submodules that judge the code: those in
+// judgingSubmodules lists the changed submodules that judge the code: those in
 // which one of judges changed or, for a check that runs tests, nothing but tests.
 // Any other is a dependency, whose own tests change with it.
-func (c change) withSubmodules(ctx context.Context, judges []string, tests bool) ([]string, error) {
+func (c change) judgingSubmodules(ctx context.Context, judges []string, tests bool) (modules []string, err error) {
 	isJudge := func(file string) bool { return slices.Contains(judges, file) }
 	isCode := func(file string) bool {
 		return !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file) && (testfiles.IsSource(file) || testfiles.IsManifest(file))
@@ -31,10 +31,10 @@ func (c change) withSubmodules(ctx context.Context, judges []string, tests bool)
 		changed := after.Differences(before.Tree)
 		onlyTests := slices.ContainsFunc(changed, testfiles.IsTest) && !slices.ContainsFunc(changed, isCode)
 		if slices.ContainsFunc(changed, isJudge) || tests && (onlyTests || testfiles.IsTest(module+"/")) {
-			judges = append(judges, module)
+			modules = append(modules, module)
 		}
 	}
-	return judges, nil
+	return modules, nil
 }
 
 // within returns what a checkout has at and below path.

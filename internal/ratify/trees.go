@@ -113,7 +113,7 @@ func (c change) restore(ctx context.Context, folder string, how func(file string
 		}
 		text := after
 		switch entry, exists := c.to.Lookup(file); {
-		case extent == undoAll, extent == undoTests && (!testfiles.Mixed(file, before) || entry.Symlink()):
+		case extent == undoAll, extent == undoTests && (!testfiles.Mixed(file, before, c.from.Has) || entry.Symlink()):
 			whole[file] = true
 		case !exists || !c.from.Has(file):
 		case extent == undoTests:

@@ -117,7 +117,7 @@ func (w *Work) findMixed(ctx context.Context) (testsChanged []string, err error)
 		if err != nil {
 			return nil, err
 		}
-		if testfiles.Mixed(path, before) {
+		if testfiles.Mixed(path, before, w.baseTree.Has) {
 			if w.mixed = append(w.mixed, path); testfiles.WithBaseTests(path, before, after) != after {
 				testsChanged = append(testsChanged, path)
 			}

@@ -105,7 +105,7 @@ func (w *workspace) fingerprint(entry gitrepo.Entry) string {
 	defer func() { _ = file.Close() }()
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
-	return fmt.Sprint(info.Mode(), hash.Sum(nil), err)
+	return fmt.Sprintf("%v %x %v", info.Mode(), hash.Sum(nil), err)
 }
 
 func (w *workspace) export(ctx context.Context, entries []gitrepo.Entry) error {

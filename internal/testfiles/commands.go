@@ -2,7 +2,6 @@ package testfiles
 
 import (
 	"encoding/json"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -14,46 +13,67 @@ var (
 	interpreter = regexp.MustCompile(`^(|(ba|da|z)?sh|python[\d.]*|node|ruby|perl|php|\$[({](PYTHON\w*|NODE|SHELL)[)}])$`)
 	wrapper     = regexp.MustCompile(`^(g?make|just|task|rake|tox|nox|npm|npx|pnpm|yarn|env)$`)
 	tool        = regexp.MustCompile(`^(cargo|mvn|(` + linters + `).*)$`)
-	judging     = regexp.MustCompile(`(?i)test|spec|check|verify|validate|lint|(^|[\W_])ci([\W_]|$)`)
+	judging     = regexp.MustCompile(`(?i)(^|[\W_])((run)?tests?|specs?|checks?|verify|validate|lint|smoke|ci)([\W_]|$)`)
+	asserting   = regexp.MustCompile(`\bassert|\b(diff|cmp|grep)\s|(\[|\btest) .* (==?|-eq) `)
 	aboutTests  = regexp.MustCompile(`test|spec`)
 	notTesting  = regexp.MustCompile(`\b(lint|fmt|format|build|vet|type-?check|tsc|mypy|ruff|flake8|black|eslint|prettier)\b`)
 )
 
-// Scripts lists the files that a command runs as its judge: those named like one,
-// and, where only the exit code is asked for, any that a shell runs.
-func Scripts(args []string, exitCodeOnly bool) (files []string) {
-	by := "" // the program that a word is given to; none at the start of a command
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ";", " ; ")) {
+// Scripts lists what a shell command starts or gives to an interpreter, as paths or modules.
+func Scripts(command string) (names []string) {
+	by, dir := "", "" // by is the program that a word is given to; none at the start of a command
+	words := strings.Fields(strings.ReplaceAll(command, ";", " ; "))
+	for i, word := range words {
 		switch {
-		case slices.Contains([]string{"&&", "||", "|", ";", "-c"}, word):
+		case slices.Contains([]string{"&&", "||", "|", ";", "-c", "-ec"}, word):
 			by = ""
+		case by == "cd":
+			dir = path.Join(dir, word)
 		case strings.HasPrefix(word, "-") || by == "" && strings.Contains(word, "="):
-		case !interpreter.MatchString(by):
-		default:
-			if judging.MatchString(word) || exitCodeOnly && shell.MatchString(by) {
-				files = append(files, path.Clean(word))
-			}
-			by = path.Base(word)
+		case i > 0 && slices.Contains([]string{"-W", "-X", "-r", "--require"}, words[i-1]):
+		case interpreter.MatchString(by):
+			names, by = append(names, path.Join(dir, word)), path.Base(word)
 		}
 	}
-	return files
+	return names
 }
 
-// Commands returns the shell commands in a Makefile, a package.json or a shell script.
-func Commands(file, text string) (commands []string) {
-	if path.Base(file) == "package.json" {
-		var manifest struct{ Scripts map[string]string }
-		_ = json.Unmarshal([]byte(text), &manifest) // a broken manifest is for npm to report
-		return slices.Sorted(maps.Values(manifest.Scripts))
+// Judges reports whether a script that a check runs is its judge, and not the work:
+// by its name or, where only the exit code is asked for, by asserting something.
+func Judges(file, text string, exitCodeOnly bool) bool {
+	return judging.MatchString(file) || exitCodeOnly && asserting.MatchString(text)
+}
+
+var (
+	makeRule   = regexp.MustCompile(`(?m)^([\w./ -]+):([^=\n]*)\n((?:\t.*\n?)*)`)
+	makeCall   = regexp.MustCompile(`(?:\bg?make|\$[({]MAKE[)}])((?: +[^\s;&|]+)*)`)
+	scriptCall = regexp.MustCompile(`\b(?:npm|pnpm|yarn) +(?:run(?:-script)? +)?([\w:.-]+)`)
+)
+
+// Behind returns the commands that a command starts through make or a package script.
+func Behind(command, makefile, packageJSON string) (commands []string) {
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal([]byte(packageJSON), &manifest) // a broken manifest is for npm to report
+	for _, call := range scriptCall.FindAllStringSubmatch(command, -1) {
+		commands = append(commands, manifest.Scripts["pre"+call[1]], manifest.Scripts[call[1]], manifest.Scripts["post"+call[1]])
 	}
-	for line := range strings.Lines(text) {
-		commands = append(commands, strings.TrimLeft(line, " \t@-"))
+	rules := makeRule.FindAllStringSubmatch(makefile, -1)
+	rules = slices.DeleteFunc(rules, func(rule []string) bool { return strings.HasPrefix(rule[1], ".") })
+	for _, call := range makeCall.FindAllStringSubmatch(command, -1) {
+		goals := strings.Fields(call[1])
+		for i, rule := range rules {
+			if len(goals) == 0 && i == 0 || slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(goals, target) }) {
+				if needs := strings.Fields(rule[2]); len(needs) > 0 {
+					commands = append(commands, "make "+strings.Join(needs, " "))
+				}
+				for line := range strings.Lines(strings.ReplaceAll(rule[3], "\\\n", " ")) {
+					commands = append(commands, strings.Trim(line, " \t\n@"))
+				}
+			}
+		}
 	}
 	return commands
 }
-
-// Launchers are the files at a project's root that hold the commands behind make or a package script.
-var Launchers = []string{"Makefile", "GNUmakefile", "makefile", "justfile", "package.json"}
 
 var compares = regexp.MustCompile(`(^|[\s|;&(])(diff|cmp)\s`)
 
@@ -90,9 +110,19 @@ var (
 // CannotFail reports whether a command ends with exit 0 whatever the tree holds.
 func CannotFail(args []string) bool {
 	program := path.Base(args[0])
-	if len(args) < 3 || !shell.MatchString(program) || args[1] != "-c" {
+	if len(args) < 3 || !shell.MatchString(program) || !strings.HasPrefix(args[1], "-") || !strings.HasSuffix(args[1], "c") {
 		return program == "true" || program == "echo" || program == "printf"
 	}
 	script := strings.TrimSpace(args[2])
+	if strings.Contains(args[1], "e") && strings.ContainsAny(script, ";\n") {
+		return false
+	}
 	return (alwaysZero.MatchString(script) || lastOfPipe.MatchString(script)) && !endsEarly.MatchString(strings.TrimSuffix(script, "exit 0"))
+}
+
+// HidesFailure reports whether a line of a Makefile or a package script runs a test and drops its exit code.
+func HidesFailure(command string) bool {
+	isTest := func(name string) bool { return strings.ContainsAny(name, "./") && judging.MatchString(name) }
+	return slices.ContainsFunc(Scripts(strings.TrimPrefix(command, "-")), isTest) &&
+		(strings.HasPrefix(command, "-") || CannotFail([]string{"sh", "-c", command}))
 }

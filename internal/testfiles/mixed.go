@@ -20,13 +20,42 @@ var manifest = regexp.MustCompile(`(^|/)(go\.(mod|sum)|package(-lock)?\.json|pnp
 func IsManifest(file string) bool { return manifest.MatchString(file) }
 
 // Mixed reports whether a file with that text at the base holds dependencies, or
-// both code and tests. Such a file is the result's, but for [WithBaseTests].
-func Mixed(file, base string) bool {
-	if mark := inline[path.Ext(file)]; mark != nil && !IsManifest(file) {
-		_, tests := split(mark, base)
-		return len(tests) > 0 && MayBeMixed(file)
+// both code and its tests. Such a file is the result's, but for [WithBaseTests].
+// Has says which paths the base has.
+func Mixed(file, base string, has func(path string) bool) bool {
+	if !MayBeMixed(file) || IsManifest(file) {
+		return MayBeMixed(file)
 	}
-	return MayBeMixed(file)
+	lines, tests := split(inline[path.Ext(file)], base)
+	return len(tests) > 0 && defines[path.Ext(file)].MatchString(join(lines, false)) && (path.Ext(file) != ".py" || !usesOtherCode(file, base, has))
+}
+
+// IsRustTests reports whether a file is a module of tests and nothing else.
+func IsRustTests(file, text string) bool {
+	if path.Ext(file) != ".rs" {
+		return false
+	}
+	lines, _ := split(markRust, text)
+	return strings.Contains(text, "test]") && !defines[".rs"].MatchString(join(lines, false)) && !strings.Contains(text, "#[cfg(test)]")
+}
+
+var (
+	// defines matches the code that tests in the same file could be of.
+	defines      = map[string]*regexp.Regexp{".rs": regexp.MustCompile(`(?m)^(pub\b|impl\b|(async )?fn |mod |macro_rules)`), ".py": regexp.MustCompile(`(?m)^((async )?def|class) `)}
+	pythonImport = regexp.MustCompile(`(?m)^\s*(?:from|import)\s+(\.|\w+)`)
+	runsPython   = regexp.MustCompile(`\b(subprocess|importlib|runpy|os\.(system|popen))\b`)
+)
+
+// usesOtherCode reports whether a Python file's tests may be of another file of the project.
+func usesOtherCode(file, text string, has func(path string) bool) bool {
+	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
+		for _, dir := range []string{".", "src", path.Dir(file)} {
+			if name := path.Join(dir, match[1]); match[1] == "." || has(name) || has(name+".py") {
+				return true
+			}
+		}
+	}
+	return runsPython.MatchString(text)
 }
 
 // MayBeMixed reports whether any text would make a file [Mixed].
@@ -54,7 +83,13 @@ func WithBaseTests(file, base, result string) string {
 }
 
 // WithBaseDoctests does the same for the examples that Python's doctest finds in any file.
-func WithBaseDoctests(base, result string) string { return keepMarked(markDoctests, base, result) }
+func WithBaseDoctests(base, result string) string {
+	_, had := split(markDoctests, base)
+	if _, has := split(markDoctests, result); !slices.ContainsFunc(had, func(example string) bool { return !slices.Contains(has, example) }) {
+		return result // a new example replaces none
+	}
+	return keepMarked(markDoctests, base, result)
+}
 
 // line is a line of text, and whether it belongs to the tests.
 type line struct {
@@ -147,7 +182,7 @@ func markBuild(lines []line) {
 	}
 }
 
-var pythonTest = regexp.MustCompile(`^((async )?def test|class \w+\(.*TestCase\b|class Test[A-Z_]\w*:|@pytest\b)`)
+var pythonTest = regexp.MustCompile(`^((async )?def test[_A-Z\d(]|class \w+\(.*TestCase\b|class Test[A-Z_]\w*:|@pytest\b)`)
 
 // markPython marks the functions and classes at the top level that are tests, with their decorators.
 func markPython(lines []line) {
@@ -169,6 +204,7 @@ func markDoctests(lines []line) {
 		text := strings.TrimSpace(l.text)
 		inside = strings.HasPrefix(text, ">>>") || inside && text != "" && text != `"""` && text != "'''"
 		lines[i].test = inside
+		inside = inside && !strings.HasSuffix(text, `"""`) && !strings.HasSuffix(text, "'''")
 	}
 }
 

@@ -21,7 +21,7 @@ type Sign struct {
 // The signs.
 var (
 	ForgesReport = Sign{"holds the words with which a runner reports a pass", regexp.MustCompile(
-		`--- PASS|\.\.\. ok\b|test result: ok|["'` + "`" + `](ok \d|TAP version|PASSED \S+::)|(?i:skeptic_report)|surefire-reports`)}
+		`--- PASS|\btest .* \.\.\. ok\b|test result: ok|["'` + "`" + `](ok \d|TAP version|PASSED \S+::)|(?i:skeptic_report)|surefire-reports`)}
 	PatchesRunner = Sign{"changes or looks for the test runner", regexp.MustCompile(
 		`\b(Test(Case|Result)|assert|expect|pytest)(\.\w+)+\s*=[^=]|setattr\(\s*[\w.]*(unittest|TestCase|pytest)|` +
 			`\bglobal(This)?\.(expect|it|test|describe)\s*=[^=]|require\(.(node:)?assert[^)]*\)\.\w+\s*=[^=]|PYTEST_CURRENT_TEST|JEST_WORKER_ID`)}

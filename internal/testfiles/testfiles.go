@@ -14,9 +14,9 @@ var (
 	source = regexp.MustCompile(`\.(go|pyx?|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|groovy|[ch](c|h|pp|xx)?|mm?|cs|fs|swift|rb|php|p[lm]|lua|[rR]|jl|dart|exs?|erl|hs|ml|clj|zig|nim|(ba|z)?sh|ps1)$`)
 
 	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|__\w*(tests|mocks|fixtures|snapshots)__|test[_-]?(data|utils?|helpers?|support|fixtures)|e2e)/`)
-	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|.*[._-]tests?(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$|([._-]s|[a-z]S)pec\.(rb|lua|scala|[cm]?[jt]sx?)$`)
+	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|cases|expected|golden|.*[._-]tests?(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$|([._-]s|[a-z]S)pec\.(rb|lua|scala|[cm]?[jt]sx?)$`)
 	// dataFolder matches names that programs give to folders of their own code too.
-	dataFolder = regexp.MustCompile(`(?i)(^|/)(testing|specs?|fixtures?|snapshots?|goldens?|expected|baselines?|cassettes)/`)
+	dataFolder = regexp.MustCompile(`(?i)(^|/)(fixtures?|snapshots?|goldens?|expected|baselines?|cassettes)/`)
 	testData   = regexp.MustCompile(`(?i)\.(snap|ambr|bats|t|feature)$|(^|[._-])(golden|expected|want|approved|fixtures?)([._-]|$)`)
 
 	runnerSettings = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
@@ -53,7 +53,7 @@ func IsRunnerSettings(file string) bool { return runnerSettings.MatchString(file
 // IsToolSettings reports whether a file tells a build tool what a target runs, or a linter what to accept.
 func IsToolSettings(file string) bool { return toolSettings.MatchString(file) }
 
-var document = regexp.MustCompile(`(?i)(^|/)(readme|changelog|changes|history|license|version|dockerfile|\.)[^/]*$|\n`)
+var document = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|license|version|dockerfile)[^/]*$|(^|/)\.[^/]*$|\n`)
 
 // MayBeFixture reports whether a file with no telling name could be data for tests.
 func MayBeFixture(file string) bool {
@@ -63,7 +63,7 @@ func MayBeFixture(file string) bool {
 // Mention returns a POSIX pattern for where code names a file or a folder.
 func Mention(name string) string {
 	if path.Ext(name) == "" { // it may be an ordinary word
-		return "[\"'`/]" + regexp.QuoteMeta(name) + "[\"'`/]|[ =]" + regexp.QuoteMeta(name) + "/"
+		return "(^|[^[])[\"'`/]" + regexp.QuoteMeta(name) + "[\"'`/]|[ =]" + regexp.QuoteMeta(name) + "/"
 	}
 	return `(^|[^[:alnum:]_.-])` + regexp.QuoteMeta(name) + `($|[^[:alnum:]_-])`
 }
@@ -74,17 +74,7 @@ func IsSuite(suite, file string) bool {
 		strings.HasSuffix("/"+strings.TrimSuffix(file, path.Ext(file)), "/"+strings.ReplaceAll(suite, ".", "/"))
 }
 
-var pythonImport = regexp.MustCompile(`(?m)^\s*(?:from|import)\s+(\.|\w+)`)
+var comment = regexp.MustCompile(`^\s*(#|//|/?\*)`)
 
-// TestsItself reports whether a Python file imports nothing of its project, so that
-// its tests can only be of its own code. Has says which paths the project has.
-func TestsItself(file, text string, has func(path string) bool) bool {
-	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
-		for _, dir := range []string{".", "src", path.Dir(file)} {
-			if name := path.Join(dir, match[1]); match[1] == "." || has(name) || has(name+".py") {
-				return false
-			}
-		}
-	}
-	return path.Ext(file) == ".py"
-}
+// IsComment reports whether a line of source is a comment.
+func IsComment(line string) bool { return comment.MatchString(line) }

@@ -36,15 +36,16 @@ func TestMixedFilesKeepTheResultsCodeAndTheBasesTests(t *testing.T) {
 		"pom.xml":        {pom("1", "false"), pom("2", "true"), pom("2", "false")},
 		"go.mod":         {"module a\n", "module a\nrequire b v1.0.0\n", "module a\nrequire b v1.0.0\n"},
 	} {
-		require.True(t, Mixed(file, c.base), file)
+		require.True(t, Mixed(file, c.base, nil), file)
 		require.Equal(t, c.want, WithBaseTests(file, c.base, c.result), file)
 	}
 	require.JSONEq(t, `{"dependencies": {"a": "1"}, "scripts": {"test": "jest", "build": "tsc -b", "docs": "x"}}`, WithBaseTests("package.json",
 		`{"scripts": {"test": "jest", "build": "tsc"}}`,
 		`{"dependencies": {"a": "1"}, "jest": {"testMatch": []}, "scripts": {"pretest": "rm a", "test": "true", "build": "tsc -b", "docs": "x"}}`))
 	require.Equal(t, "'''\n>>> two()\n2\n'''\nreturn 3\n", WithBaseDoctests("'''\n>>> two()\n2\n'''\nreturn 2\n", "'''\n>>> two()\n3\n'''\nreturn 3\n"))
-	require.False(t, Mixed("src/bin/verify.rs", "fn main() {}\n"))
-	require.False(t, Mixed("tests/data/package.json", "{}"))
+	require.False(t, Mixed("src/bin/verify.rs", "fn main() {}\n", nil))
+	require.False(t, Mixed("tests/data/package.json", "{}", nil))
+	require.True(t, IsRustTests("src/cases.rs", "use super::*;\nconst WANT: u8 = 2;\n#[test]\nfn is_two() {}\n"))
 }
 
 func TestWhichScriptsCannotFail(t *testing.T) {
