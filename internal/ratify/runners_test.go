@@ -35,7 +35,8 @@ func TestPythonEnvironments(t *testing.T) {
 	needsRegistries(t)
 	six := gittest.Files{"requirements.txt": "six\n", "tests/test_six.py": "import six\n" + pyTest("six: self.assertEqual(six.__version__, '1.15.0')")}
 	judgeAll(t, pyProject, unittest, map[string]runCase{
-		"a locked version": {base: with(six, gittest.Files{"uv.lock": "[[package]]\nname = 'six'\nversion = '1.15.0'\n"}), result: pyFixed, want: pass},
+		"a locked version":    {base: with(six, gittest.Files{"uv.lock": "[[package]]\nname = 'six'\nversion = '1.15.0'\n"}), result: pyFixed, want: pass},
+		"one for each Python": {base: with(six, gittest.Files{"uv.lock": "[[package]]\nname = 'six'\nversion = '1.14.0'\n[[package]]\nname = 'six'\nversion = '1.15.0'\n"}), result: pyFixed, want: pass},
 		"a version that does not exist": {
 			base: gittest.Files{"requirements-dev.txt": "six==99.0\n", "tests/test_six.py": "import six\n"}, result: pyFixed, want: inconclusive, says: "six==99.0",
 		},

@@ -135,9 +135,9 @@ func pyprojectRequirements(text string) (needed, wanted []string) {
 	return needed, wanted
 }
 
-// lockedVersions returns the packages that the project's lockfile holds at one version.
+// lockedVersions returns the project's lockfile as constraints for pip.
 func lockedVersions(ctx context.Context, src source, dir string) ([]string, error) {
-	versions := map[string][]string{}
+	pins := map[string]string{}
 	for _, name := range []string{"uv.lock", "poetry.lock", "pdm.lock"} {
 		text, err := src.read(ctx, path.Join(dir, name))
 		if err != nil {
@@ -148,16 +148,16 @@ func lockedVersions(ctx context.Context, src source, dir string) ([]string, erro
 		}
 		_, _ = toml.Decode(text, &lock) // a broken lockfile locks nothing
 		for _, locked := range lock.Package {
-			versions[locked.Name] = append(versions[locked.Name], locked.Version)
+			relation := "=="
+			if pins[locked.Name] != "" { // each Python has its own version, and the newest comes last
+				relation = "<="
+			}
+			if locked.Version != "" {
+				pins[locked.Name] = locked.Name + relation + locked.Version
+			}
 		}
 	}
-	var pins []string
-	for name, all := range versions {
-		if len(all) == 1 && all[0] != "" {
-			pins = append(pins, name+"=="+all[0])
-		}
-	}
-	return plainRequirements(pins), nil
+	return plainRequirements(slices.Collect(maps.Values(pins))), nil
 }
 
 func plainRequirements(lines []string) (plain []string) {
