@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"go.temporal.io/sdk/client"
 
@@ -42,19 +44,21 @@ func (a *App) fleetServer(ctx context.Context, key string) (string, error) {
 	return string(server), ignore(err, store.ErrNotFound)
 }
 
-// announceServer tells a cluster's commands which server this worker asks. It fails
-// if the other workers, given by their identities, ask another.
-func (a *App) announceServer(ctx context.Context, others []string) error {
+// announceServer tells a cluster's commands which servers its workers ask: this
+// one's, and those of the others if any are running.
+func (a *App) announceServer(ctx context.Context, alone bool) error {
 	key, err := a.fleetServerKey()
 	if err != nil || key == "" || a.Env.Models.Server == "" {
 		return err
 	}
-	theirs, err := a.fleetServer(ctx, key)
-	switch {
-	case err != nil || theirs == a.Env.Models.Server:
-		return err
-	case theirs != "" && len(others) > 0:
-		return unlike(others[0], "the model server "+theirs, "OPENAI_BASE_URL")
+	servers := []string{a.Env.Models.Server}
+	if !alone {
+		theirs, err := a.fleetServer(ctx, key)
+		if err != nil {
+			return err
+		}
+		servers = append(servers, strings.Fields(strings.TrimPrefix(theirs, config.AnyOf))...)
 	}
-	return a.Store.Put(ctx, key, []byte(a.Env.Models.Server))
+	slices.Sort(servers)
+	return a.Store.Put(ctx, key, []byte(config.AnyOf+strings.Join(slices.Compact(servers), " ")))
 }

@@ -32,7 +32,7 @@ func (a *App) Enlist(ctx context.Context, queues Queues) (identity string, err e
 	if err := a.matches(ctx, workers); err != nil {
 		return "", err
 	}
-	if err := a.announceServer(ctx, workers); err != nil {
+	if err := a.announceServer(ctx, len(workers) == 0); err != nil {
 		return "", err
 	}
 	name, err := a.Store.Name(ctx)

@@ -22,7 +22,7 @@ func (a *App) Serve(ctx context.Context, moved func(Addresses)) error {
 	if err != nil {
 		return err
 	}
-	if err := a.announceServer(ctx, nil); err != nil {
+	if err := a.announceServer(ctx, true); err != nil {
 		return err
 	}
 	stop, err := a.Work(ctx, workflows.TaskQueue, WorkerOptions{})

@@ -14,6 +14,9 @@ import (
 	"github.com/skeptic/skeptic/internal/model"
 )
 
+// AnyOf starts the Server of a fleet's run, whose workers may each ask their own.
+const AnyOf = "any of "
+
 const (
 	defaultContext = 128_000
 	minContext     = 4_000
@@ -65,7 +68,7 @@ func (m Models) Differs(run Models) error {
 		return differs("SKEPTIC_PANEL", strings.Join(m.Panel, ","), strings.Join(run.Panel, ","))
 	case m.Context != run.Context:
 		return differs("SKEPTIC_MODEL_CONTEXT", strconv.Itoa(m.Context), strconv.Itoa(run.Context))
-	case m.Server != run.Server && run.Server != "":
+	case m.Server != run.Server && run.Server != "" && !strings.HasPrefix(run.Server, AnyOf):
 		return differs("OPENAI_BASE_URL", m.Server, run.Server)
 	}
 	return nil

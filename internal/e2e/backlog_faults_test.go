@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,12 +56,22 @@ func TestKillsAndFaultsChangeNoVerdict(t *testing.T) {
 	n := 5 * kills * kills
 	w, hub := onGitHub(t, meanReports(n)...)
 	command := []string{"backlog", "--json", "--concurrency", "16"}
-	calm, _ := w.with("SKEPTIC_HOME="+t.TempDir()).withModel("careful", varied)
-	want := calm.run(command...).exits(0).swept()
+	// One server answers both sweeps, since its address is part of each run's id.
+	var faulty atomic.Bool
+	failing := flaky(varied)
+	w, server := w.withModel("careful", func(req model.Request) modeltest.Response {
+		if faulty.Load() {
+			return failing(req)
+		}
+		return varied(req)
+	})
+	want := w.with("SKEPTIC_HOME=" + t.TempDir()).run(command...).exits(0).swept()
 	require.Len(t, want, n)
 	require.NotEqual(t, want[1].Verdict, want[3].Verdict)
 
-	w, server := w.with("SKEPTIC_MODEL_TIMEOUT=5s").withModel("careful", flaky(varied))
+	faulty.Store(true)
+	w = w.with("SKEPTIC_MODEL_TIMEOUT=5s")
+	answered := len(server.Requests())
 	faults := []githubtest.Fault{
 		githubtest.Status(http.StatusBadGateway), githubtest.Status(http.StatusTooManyRequests), githubtest.SecondaryLimit(time.Second), githubtest.Disconnect,
 	}
@@ -82,7 +93,7 @@ func TestKillsAndFaultsChangeNoVerdict(t *testing.T) {
 		p := w.start(command...)
 		eventually(t, "it is time to kill", func() bool {
 			require.Nil(t, p.ended(), p.stderr.String())
-			return kill == 0 && len(hub.Requests()) > asked+1 || kill > 0 && len(server.Requests()) > at
+			return kill == 0 && len(hub.Requests()) > asked+1 || kill > 0 && len(server.Requests()) > answered+at
 		})
 		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
 		p.kill()

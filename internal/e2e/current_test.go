@@ -113,7 +113,6 @@ func TestCurrentVerdictFollowsTheServerOfAFleet(t *testing.T) {
 
 	worker := lenient.joinWorker()
 	asking.run(ratify...).exits(0)
-	require.Contains(t, strict.refusedWorker(2), "the same OPENAI_BASE_URL")
 	worker.interrupt().exits(0)
 	asking.run(ratify...).exits(0) // stored, and no worker is up
 
