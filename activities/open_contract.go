@@ -90,7 +90,7 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	}
 	result.Domain = contract.Domain.Raise(b.Work.Domain(b.config.Critical, result.Exhibits.Found))
 	result.Notes = openingNotes(b.Work, contract.Domain, result.Domain)
-	if slices.ContainsFunc(contract.Criteria, func(c verdict.Criterion) bool { return c.Check != nil && c.Check.Runs() }) {
+	if contract.RunsChecks() {
 		behind, err := b.Work.Behind(ctx)
 		if err != nil {
 			return result, err

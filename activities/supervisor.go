@@ -147,7 +147,7 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 		return FailureOther, max(limit.Wait, time.Second)
 	}
-	if _, unreadable := errors.AsType[*gitrepo.UnreadableError](err); unreadable {
+	if gitrepo.Unreadable(err) {
 		return FailureOther, 0
 	}
 	if errors.Is(err, clones.ErrUnreachable) {

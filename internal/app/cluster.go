@@ -60,32 +60,39 @@ func (a *App) Connect(ctx context.Context) (*Cluster, error) {
 	if a.cluster != nil {
 		return a.cluster, nil
 	}
-	embedded := &host{dir: filepath.Join(a.Env.Home, "engine"), start: a.options.Engine, uiPort: a.options.UIPort}
-	options, err := a.configuredCluster(embedded)
+	options, err := a.configuredCluster()
 	switch {
 	case err != nil:
-		return nil, BadInput("reading the TEMPORAL_* settings: %w", err)
+		return nil, err
 	case options.HostPort != "":
 		a.cluster, err = a.connectCluster(ctx, options)
 	case a.options.Engine != nil:
-		a.cluster, err = a.connectEmbedded(ctx, embedded)
+		a.cluster, err = a.connectEmbedded(ctx, a.newHost())
 	default:
 		err = BadInput("no Temporal cluster is configured; set TEMPORAL_ADDRESS or TEMPORAL_PROFILE, or use `skeptic serve` to run without one")
 	}
 	return a.cluster, err
 }
 
+func (a *App) newHost() *host {
+	return &host{dir: filepath.Join(a.Env.Home, "engine"), start: a.options.Engine, uiPort: a.options.UIPort}
+}
+
 // configuredCluster returns the options of the cluster that the environment names,
 // or none. A temporal.toml that no variable points to is there for other programs.
-func (a *App) configuredCluster(embedded *host) (client.Options, error) {
+func (a *App) configuredCluster() (client.Options, error) {
 	file := os.Getenv("TEMPORAL_CONFIG_FILE")
-	if path, err := filepath.Abs(file); err == nil && path == embedded.configFile() && a.options.Engine != nil {
+	if path, err := filepath.Abs(file); err == nil && path == a.newHost().configFile() && a.options.Engine != nil {
 		file = "" // exported for the temporal command; its address may be a dead host's
 	}
 	if a.options.Embedded || cmp.Or(file, os.Getenv("TEMPORAL_ADDRESS"), os.Getenv("TEMPORAL_PROFILE")) == "" {
 		return client.Options{}, nil
 	}
-	return envconfig.LoadDefaultClientOptions()
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return options, BadInput("reading the TEMPORAL_* settings: %w", err)
+	}
+	return options, nil
 }
 
 func (a *App) connectCluster(ctx context.Context, options client.Options) (*Cluster, error) {

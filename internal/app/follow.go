@@ -91,7 +91,7 @@ func (a *App) Stored(ctx context.Context, id string, result any) (bool, error) {
 
 // current is [App.Stored] for a result that is to pass for a new one.
 func (a *App) current(ctx context.Context, id string, result any) (bool, error) {
-	if notes, err := a.NotesOnStored(ctx, id); len(notes) > 0 || err != nil {
+	if superseded, err := a.Store.Has(ctx, store.SupersededKey(id)); superseded || err != nil {
 		return false, err
 	}
 	return a.Stored(ctx, id, result)

@@ -43,8 +43,8 @@ func (a *App) LatestRun(ctx context.Context, where Where, number int) (string, e
 
 // started reports whether the store or the engine knows a run.
 func (a *App) started(ctx context.Context, id string) (bool, error) {
-	if _, err := a.Store.Get(ctx, store.ResultKey(id)); !errors.Is(err, store.ErrNotFound) {
-		return err == nil, err
+	if stored, err := a.Store.Has(ctx, store.ResultKey(id)); stored || err != nil {
+		return stored, err
 	}
 	_, err := a.Run(ctx, id)
 	return err == nil, ignore(err, ErrNoRun)

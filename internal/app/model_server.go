@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,12 +27,9 @@ func (a *App) runModels(ctx context.Context) (config.Models, error) {
 
 // fleetServerKey is empty with the embedded engine.
 func (a *App) fleetServerKey() (string, error) {
-	options, err := a.configuredCluster(&host{dir: filepath.Join(a.Env.Home, "engine")})
-	if err != nil {
-		return "", BadInput("reading the TEMPORAL_* settings: %w", err)
-	}
-	if options.HostPort == "" {
-		return "", nil
+	options, err := a.configuredCluster()
+	if err != nil || options.HostPort == "" {
+		return "", err
 	}
 	return store.FleetServerKey(cmp.Or(options.Namespace, client.DefaultNamespace), a.modelsDigest()), nil
 }

@@ -135,7 +135,7 @@ func (s *submission) locate(ctx context.Context) (err error) {
 	if s.clone.Source.Extent, err = s.clone.Repo.Extent(ctx, s.clone.Source.Commit); err != nil {
 		return err
 	}
-	s.result, s.root = s.clone, s.clone.Repo.WorkTree(ctx)
+	s.result, s.root = s.clone, s.clone.Repo.WorkTree()
 	if s.req.Worktree {
 		err = s.snapshot(ctx)
 	}

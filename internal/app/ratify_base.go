@@ -8,7 +8,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/config"
 	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/ratify"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
@@ -158,13 +158,12 @@ func (s *submission) everChanged(ctx context.Context, commit string) ([]string, 
 // is held to. Where code runs, any file may decide what the tests expect.
 func (s *submission) comesFromBase(path string) bool {
 	isSchema := func(c verdict.Criterion) bool {
-		return c.Check != nil && c.Check.Schema != "" && ratify.Globs{c.Check.Schema}.Match(path)
+		return c.Check != nil && c.Check.Schema != "" && glob.List{c.Check.Schema}.Match(path)
 	}
 	return s.runsCode() || path == s.kept || config.IsFile(path) && s.req.ConfigFile == "" ||
-		ratify.Globs(s.in.Contract.GroundTruth).Match(path) || slices.ContainsFunc(s.in.Contract.Criteria, isSchema)
+		glob.List(s.in.Contract.GroundTruth).Match(path) || slices.ContainsFunc(s.in.Contract.Criteria, isSchema)
 }
 
 func (s *submission) runsCode() bool {
-	runs := func(c verdict.Criterion) bool { return c.Check != nil && c.Check.Runs() }
-	return len(s.in.Contract.Commands) > 0 || slices.ContainsFunc(s.in.Contract.Criteria, runs)
+	return len(s.in.Contract.Commands) > 0 || s.in.Contract.RunsChecks()
 }

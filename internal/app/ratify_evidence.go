@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/skeptic/skeptic/internal/gitrepo"
+	"github.com/skeptic/skeptic/internal/glob"
 	"github.com/skeptic/skeptic/internal/ratify"
 	"github.com/skeptic/skeptic/internal/store"
 	"github.com/skeptic/skeptic/internal/verdict"
@@ -55,7 +56,7 @@ func (s *submission) belongsToGit(ctx context.Context, path string) (bool, error
 			return true, err
 		}
 	}
-	return ratify.Globs(s.in.Contract.GroundTruth).Match(path), nil
+	return glob.List(s.in.Contract.GroundTruth).Match(path), nil
 }
 
 // inWorkTree reports whether a file beside the contract lies in the repository, where

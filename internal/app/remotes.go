@@ -40,7 +40,6 @@ var scpAddress = regexp.MustCompile(`^([^/:]+):/?([^/].*)$`)
 
 // onGitHub reads the first of a remote's addresses that is on a GitHub host.
 func onGitHub(remote gitrepo.Remote) (verdict.Source, bool) {
-	hosts := append(auth.KnownHosts(), "github.com", github.DefaultHost())
 	for _, address := range remote.URLs {
 		written, err := url.Parse(scpAddress.ReplaceAllString(strings.TrimPrefix(address, "git+"), "ssh://$1/$2"))
 		// A path on this machine has no host, and ssh would take a leading dash for an option.
@@ -50,7 +49,7 @@ func onGitHub(remote gitrepo.Remote) (verdict.Source, bool) {
 		for _, at := range []*url.URL{ssh.NewTranslator().Translate(written), written} {
 			host, name, err := ParseRepo(at.String())
 			host = auth.NormalizeHostname(host)
-			if err == nil && (auth.IsTenancy(host) || slices.ContainsFunc(hosts, func(known string) bool { return strings.EqualFold(known, host) })) {
+			if err == nil && (auth.IsTenancy(host) || github.Configured(host)) {
 				return verdict.Source{Host: host, Repo: name}, true
 			}
 		}

@@ -98,7 +98,7 @@ func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target
 			return nil, BadInput("--no-sandbox is only for a plan that was approved here, and the store has no such verdict; leave it out")
 		}
 	}
-	if _, err := a.checkScratchDir(ctx, target.Repo); err != nil {
+	if _, err := a.checkScratchDir(target.Repo); err != nil {
 		return nil, err
 	}
 	settings, err := a.Config(ctx, target, how.ConfigFile)

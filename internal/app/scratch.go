@@ -18,12 +18,12 @@ import (
 
 // checkScratchDir refuses a --scratch-dir inside the repository, and returns the
 // folder that was given, or "" with none.
-func (a *App) checkScratchDir(ctx context.Context, repo *gitrepo.Repo) (string, error) {
+func (a *App) checkScratchDir(repo *gitrepo.Repo) (string, error) {
 	if a.options.ScratchDir == "" {
 		return "", nil
 	}
 	dir := a.activities.Scratch.Dir
-	for _, root := range []string{repo.WorkTree(ctx), repo.Dir()} {
+	for _, root := range []string{repo.WorkTree(), repo.Dir()} {
 		if below, err := filepath.Rel(realPath(root), realPath(dir)); root != "" && err == nil && filepath.IsLocal(below) {
 			return "", BadInput("--scratch-dir %s is inside the repository, which skeptic never writes to; name a folder outside %s", dir, root)
 		}

@@ -136,7 +136,7 @@ func localClone(ctx context.Context, where Where, source *verdict.Source) (*gitr
 	case source.Repo == "" && len(onGitHub) > 0:
 		*source = onGitHub[0]
 	case source.Repo == "":
-		source.Repo = strings.TrimSuffix(filepath.Base(cmp.Or(repo.WorkTree(ctx), repo.Dir())), ".git")
+		source.Repo = strings.TrimSuffix(filepath.Base(cmp.Or(repo.WorkTree(), repo.Dir())), ".git")
 	case where.Dir != "" || mayBeCloneOf(source.Repo, remotes):
 	case where.Repo == "":
 		// A variable is easily forgotten, and either guess would judge the wrong code.
@@ -184,7 +184,7 @@ func (a *App) Config(ctx context.Context, t Target, file string) (config.Config,
 		return config.Config{}, err
 	}
 	committed := clones.ConfigFiles(tree)
-	if root := t.Repo.WorkTree(ctx); root != "" && len(committed) == 0 {
+	if root := t.Repo.WorkTree(); root != "" && len(committed) == 0 {
 		loose, _ := os.ReadDir(root) // what cannot be listed gets no hint
 		if i := slices.IndexFunc(loose, func(e os.DirEntry) bool { return config.IsFile(e.Name()) }); i >= 0 {
 			a.notify("%s is not on the default branch, so it is not used; commit it to %s, or pass it with --config.", loose[i].Name(), cmp.Or(branch.Name, "main"))

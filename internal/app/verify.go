@@ -115,7 +115,7 @@ func (a *App) newCase(ctx context.Context, req IssueRequest) (activities.Case, e
 	if err := target.checkComplete(ctx); err != nil {
 		return c, err
 	}
-	if c.ScratchDir, err = a.checkScratchDir(ctx, target.Repo); err != nil {
+	if c.ScratchDir, err = a.checkScratchDir(target.Repo); err != nil {
 		return c, err
 	}
 	settings, err := a.Config(ctx, target, req.ConfigFile)

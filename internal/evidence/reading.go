@@ -61,12 +61,6 @@ func (r *reading) text(ctx context.Context, commit, name string) (folded, error)
 	return newFolded(content), err
 }
 
-// unreadable reports whether err only says that a file's content is not at hand.
-func unreadable(err error) bool {
-	_, ok := errors.AsType[*gitrepo.UnreadableError](err)
-	return ok
-}
-
 // quoteFrom cites the first line of text, from line on, that says something.
 // It returns nothing if there is none.
 func quoteFrom(commit, name string, text folded, line int) []verdict.Evidence {

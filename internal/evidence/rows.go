@@ -43,7 +43,7 @@ func Rows(ctx context.Context, view *gitrepo.View, repo string, report intake.Re
 				break
 			}
 			claim, err := r.check(ctx, ref, found)
-			if unreadable(err) {
+			if gitrepo.Unreadable(err) {
 				claim, err = row(verdict.Unproven, err.Error()), nil
 			}
 			if err != nil {

@@ -34,7 +34,7 @@ func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intak
 	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.wrongWord, r.neverExisted} {
 		claim, err := check(ctx)
 		switch {
-		case unreadable(err):
+		case gitrepo.Unreadable(err):
 			return nil, nil
 		case err != nil:
 			return nil, err

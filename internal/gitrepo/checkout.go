@@ -177,6 +177,19 @@ func (c *Checkout) Read(ctx context.Context, entries []Entry, each func(Entry, [
 	})
 }
 
+// File is [Checkout.Read] for one path. The error wraps [ErrNotFound] if there is no such file.
+func (c *Checkout) File(ctx context.Context, path string) (content []byte, err error) {
+	entry, ok := c.Lookup(path)
+	if !ok {
+		return nil, fmt.Errorf("file %q: %w", path, ErrNotFound)
+	}
+	err = c.Read(ctx, []Entry{entry}, func(_ Entry, data []byte) error {
+		content = data
+		return nil
+	})
+	return content, err
+}
+
 // SHA256 returns the checksum of the file that a checkout writes for entry. That
 // of a Git LFS file is known even where its object is absent.
 func (c *Checkout) SHA256(ctx context.Context, entry Entry) (sum string, err error) {

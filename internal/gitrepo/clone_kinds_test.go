@@ -70,7 +70,7 @@ func TestTheWorkTreeIsFoundWhereverTheGitDirectoryIs(t *testing.T) {
 	for dir, want := range map[string]string{repo.Dir: repo.Git("rev-parse", "--show-toplevel"), gitDir: "", linked: linked, gitDir + "/worktrees/linked": linked} {
 		clone, err := gitrepo.Open(t.Context(), dir)
 		require.NoError(t, err)
-		require.Equal(t, want, clone.WorkTree(t.Context()), dir)
+		require.Equal(t, want, clone.WorkTree(), dir)
 		branch, err := clone.DefaultBranch(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, main, branch.Commit, dir)

@@ -71,7 +71,7 @@ func from(dir, name string) string {
 }
 
 // WorkTree returns the root of the clone's work tree, or "" for a bare clone.
-func (r *Repo) WorkTree(context.Context) string { return r.workTree }
+func (r *Repo) WorkTree() string { return r.workTree }
 
 // sourceFile, in a derived repository, names the git directory that it came from.
 const sourceFile = "derived-from"

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,6 +104,12 @@ func (e *UnreadableError) Error() string {
 	return fmt.Sprintf("%s cannot be read: it is over %d MiB, or this clone lacks its content", e.Path, MaxFileBytes>>20)
 }
 
+// Unreadable reports whether err is or wraps an [UnreadableError].
+func Unreadable(err error) bool {
+	_, ok := errors.AsType[*UnreadableError](err)
+	return ok
+}
+
 // File returns the content of path at commit: for a symbolic link its target, and
 // for a Git LFS file its object. The path may lead into a submodule. The content
 // must not be modified. The error wraps [ErrNotFound] or is an [UnreadableError]
@@ -131,14 +138,19 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	if err := files.add(ctx, &part{repo: r, tree: tree}, []Entry{entry}); err != nil {
 		return nil, err
 	}
-	err = files.Read(ctx, files.Entries, func(_ Entry, data []byte) error {
-		content = data
-		return nil
-	})
-	if err != nil {
-		return nil, err
+	return files.File(ctx, path)
+}
+
+// Text returns a regular file of tree as git stores it, or "" if there is none that
+// is at hand and at most limit bytes long.
+func (r *Repo) Text(ctx context.Context, tree *Tree, path string, limit int) (text string, err error) {
+	if entry, ok := tree.Lookup(path); ok && entry.Regular() {
+		err = r.Blobs(ctx, []string{entry.ID}, limit, func(_ string, data []byte) error {
+			text = string(data)
+			return nil
+		})
 	}
-	return content, nil
+	return text, err
 }
 
 // binaryProbeBytes is how much of a file git looks at for a NUL.

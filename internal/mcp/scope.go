@@ -41,7 +41,7 @@ func fixScope(ctx context.Context, a *app.App, options Options) (s scope, err er
 	if source.Host != "" {
 		s.where.Repo = path.Join(source.Host, source.Repo)
 	}
-	s.root = repo.WorkTree(ctx)
+	s.root = repo.WorkTree()
 	s.where.Dir = cmp.Or(s.root, source.Dir)
 	if source.Commit, err = a.Base(ctx, s.base, options.Base); err != nil {
 		return s, err

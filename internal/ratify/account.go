@@ -93,7 +93,7 @@ func (s Skeptic) isAccount(ctx context.Context, e Exhibit) (bool, error) {
 		return false, nil
 	}
 	content, err := e.content(ctx, s.Source)
-	if _, unreadable := errors.AsType[*gitrepo.UnreadableError](err); unreadable || errors.Is(err, gitrepo.ErrNotFound) {
+	if gitrepo.Unreadable(err) || errors.Is(err, gitrepo.ErrNotFound) {
 		return false, nil // then no tool shows it either
 	}
 	return agentTurn.Match(content), err

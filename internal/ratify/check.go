@@ -69,8 +69,7 @@ func (c Checker) holdsAtBase(ctx context.Context, check verdict.Check) (bool, er
 // cannotRun reports whether err is about this machine, and says nothing of the work.
 func cannotRun(err error) bool {
 	_, refused := errors.AsType[*scratch.RefusedError](err)
-	_, unreadable := errors.AsType[*gitrepo.UnreadableError](err)
-	return refused || unreadable || errors.Is(err, sandbox.ErrUnavailable)
+	return refused || gitrepo.Unreadable(err) || errors.Is(err, sandbox.ErrUnavailable)
 }
 
 func couldNotRun(why string) verdict.CriterionResult {

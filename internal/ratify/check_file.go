@@ -44,7 +44,7 @@ func (c Checker) committedFile(ctx context.Context, check verdict.Check, f files
 	case !entry.Regular():
 		return found(verdict.Fail, "%s is a folder, not a file", path), nil
 	default:
-		read := func() ([]byte, error) { return f.read(ctx, target) }
+		read := func() ([]byte, error) { return f.File(ctx, target) }
 		return c.checkContent(ctx, check, f.cite(target), read, func() (string, error) { return f.SHA256(ctx, entry) })
 	}
 }

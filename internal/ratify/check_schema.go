@@ -58,7 +58,7 @@ func (c Checker) schemaText(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.read(ctx, path)
+	return f.File(ctx, path)
 }
 
 func compileSchema(text []byte) (*jsonschema.Resolved, error) {

@@ -39,7 +39,7 @@ func (w Work) ownWords(ctx context.Context, c verdict.Criterion, e verdict.Evide
 		return false, nil
 	}
 	before, err := w.View.Repo.File(ctx, w.before, e.Path)
-	if _, unreadable := errors.AsType[*gitrepo.UnreadableError](err); unreadable || errors.Is(err, gitrepo.ErrNotFound) {
+	if gitrepo.Unreadable(err) || errors.Is(err, gitrepo.ErrNotFound) {
 		return true, nil
 	}
 	return !slices.Contains(gitrepo.Lines(before), lines[e.Line-1]), err

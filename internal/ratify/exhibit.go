@@ -112,9 +112,8 @@ func (e *Exhibits) openFiles(ctx context.Context, work Work, source evidence.Sou
 			exhibit.Image, imageBytes = kind, imageBytes+len(content)
 		}
 		var missing string
-		_, unreadable := errors.AsType[*gitrepo.UnreadableError](err)
 		switch lines := len(gitrepo.Lines(textfile.Decode(content))); {
-		case unreadable:
+		case gitrepo.Unreadable(err):
 			missing = err.Error()
 		case errors.Is(err, gitrepo.ErrNotFound):
 			missing = "there is no such file at " + verdict.Short(exhibit.Commit) + " or beside the contract"

@@ -51,7 +51,7 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 		if entry, _ := f.Lookup(at); !entry.Symlink() {
 			continue
 		}
-		target, err := f.read(ctx, at)
+		target, err := f.File(ctx, at)
 		switch links++; {
 		case err != nil:
 			return "", err
@@ -63,19 +63,6 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 		at, rest = path.Dir(at), append(strings.Split(string(target), "/"), rest...)
 	}
 	return at, f.Unknown(at)
-}
-
-// read returns the content of a file, or the target of a link.
-func (f files) read(ctx context.Context, name string) (content []byte, err error) {
-	entry, ok := f.Lookup(name)
-	if !ok {
-		return nil, fmt.Errorf("file %q: %w", name, gitrepo.ErrNotFound)
-	}
-	err = f.Read(ctx, []gitrepo.Entry{entry}, func(_ gitrepo.Entry, data []byte) error {
-		content = data
-		return nil
-	})
-	return content, err
 }
 
 // reading bounds how many checks hold a file in memory at once.

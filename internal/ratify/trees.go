@@ -19,14 +19,8 @@ type tree struct {
 }
 
 // text returns a regular file, or "" where there is none that can be read.
-func (t tree) text(ctx context.Context, file string) (text string, err error) {
-	if entry, ok := t.Lookup(file); ok && entry.Regular() {
-		err = t.repo.Blobs(ctx, []string{entry.ID}, gitrepo.MaxFileBytes, func(_ string, data []byte) error {
-			text = string(data)
-			return nil
-		})
-	}
-	return text, err
+func (t tree) text(ctx context.Context, file string) (string, error) {
+	return t.repo.Text(ctx, t.Tree, file, gitrepo.MaxFileBytes)
 }
 
 func texts(ctx context.Context, from, to tree, file string) (before, after string, err error) {

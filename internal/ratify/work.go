@@ -12,15 +12,12 @@ import (
 	"github.com/skeptic/skeptic/internal/verdict"
 )
 
-// Globs select files.
-type Globs = glob.List
-
 // Standard is what a contract says of the files that judge a result.
 type Standard struct {
 	// GroundTruth selects files that are the base's, beside its tests.
-	GroundTruth Globs
+	GroundTruth glob.List
 	// MayChange selects files that are the result's, though they are tests or ground truth.
-	MayChange Globs
+	MayChange glob.List
 }
 
 // StandardOf returns the standard of a contract.
@@ -185,7 +182,7 @@ func (w Work) Describe() string {
 // Unmatched lists the globs of ground truth that select no file of the base.
 func (w Work) Unmatched() []string {
 	return slices.DeleteFunc(slices.Clone(w.GroundTruth), func(pattern string) bool {
-		return strings.HasPrefix(pattern, "!") || slices.ContainsFunc(w.baseTree.Entries, func(e gitrepo.Entry) bool { return Globs{pattern}.Match(e.Path) })
+		return strings.HasPrefix(pattern, "!") || slices.ContainsFunc(w.baseTree.Entries, func(e gitrepo.Entry) bool { return glob.List{pattern}.Match(e.Path) })
 	})
 }
 

@@ -17,13 +17,17 @@ type Replies struct {
 	Workflow  string
 }
 
+func (r Replies) key(req model.Request) (string, error) {
+	digest, err := store.Digest(req)
+	return store.ReplyKey(r.Workflow, digest), err
+}
+
 // Complete implements [model.Completer].
 func (r Replies) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
-	digest, err := store.Digest(req)
+	key, err := r.key(req)
 	if err != nil {
 		return model.Reply{}, err
 	}
-	key := store.ReplyKey(r.Workflow, digest)
 	var reply model.Reply
 	if err := r.Store.GetJSON(ctx, key, &reply); !errors.Is(err, store.ErrNotFound) {
 		return reply, err
@@ -38,9 +42,9 @@ func (r Replies) Complete(ctx context.Context, req model.Request) (model.Reply, 
 // Forget deletes the replies to these requests.
 func (r Replies) Forget(ctx context.Context, requests []model.Request) error {
 	for _, req := range requests {
-		digest, err := store.Digest(req)
+		key, err := r.key(req)
 		if err == nil {
-			err = r.Store.Delete(ctx, store.ReplyKey(r.Workflow, digest))
+			err = r.Store.Delete(ctx, key)
 		}
 		if err != nil {
 			return err

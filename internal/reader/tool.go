@@ -36,7 +36,7 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 			return fmt.Sprintf("The arguments do not fit the tool's schema: %v.", err), nil
 		}
 		text, err := run(ctx, args)
-		if _, unreadable := errors.AsType[*gitrepo.UnreadableError](err); unreadable || errors.Is(err, gitrepo.ErrNotFound) {
+		if gitrepo.Unreadable(err) || errors.Is(err, gitrepo.ErrNotFound) {
 			return err.Error(), nil
 		}
 		return text, err

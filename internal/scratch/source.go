@@ -34,14 +34,8 @@ func (p Project) source(ctx context.Context, commit, head string) (source, error
 }
 
 // read returns a file's text, or "" if the tree has no such regular file.
-func (s source) read(ctx context.Context, name string) (text string, err error) {
-	if entry, ok := s.Lookup(name); ok && entry.Regular() {
-		err = s.repo.Blobs(ctx, []string{entry.ID}, maxSourceBytes, func(_ string, data []byte) error {
-			text = string(data)
-			return nil
-		})
-	}
-	return text, err
+func (s source) read(ctx context.Context, name string) (string, error) {
+	return s.repo.Text(ctx, s.Tree, name, maxSourceBytes)
 }
 
 // nearest returns the closest folder at or above dir that holds one of names.

@@ -1,5 +1,7 @@
 package verdict
 
+import "slices"
+
 // MaxCriteria limits a contract.
 const MaxCriteria = 200
 
@@ -41,4 +43,9 @@ type GroundTruth struct {
 	// Notes say how the caller chose these. The result shows them, and no
 	// skeptic sees them.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// RunsChecks reports whether any criterion's check runs a command or tests.
+func (c Contract) RunsChecks() bool {
+	return slices.ContainsFunc(c.Criteria, func(k Criterion) bool { return k.Check != nil && k.Check.Runs() })
 }
