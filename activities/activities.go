@@ -10,16 +10,16 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/memo"
-	"github.com/skeptic/skeptic/internal/model"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/reader"
-	"github.com/skeptic/skeptic/internal/sandbox"
-	"github.com/skeptic/skeptic/internal/search"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/evidence/search"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/memo"
+	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Activities is what a worker has to work with. Each exported method is an
@@ -29,7 +29,7 @@ type Activities struct {
 	Clones *clones.Cache
 	Index  *search.Index
 	// Models are this worker's. It refuses a run that was started with others.
-	Models config.Models
+	Models protocol.Models
 	// Completer and GitHub make their clients when first needed, so that a run
 	// that needs neither works with no credentials.
 	Completer func() (model.Completer, error)
@@ -40,7 +40,7 @@ type Activities struct {
 
 	sandboxes memo.Memo[*sandbox.Sandbox]
 	subjects  memo.Cache[*subject]
-	pools     memo.Memo[*pool.Pool]
+	pools     memo.Memo[*tracker.Pool]
 	pacers    memo.Memo[*pacer]
 }
 

@@ -7,13 +7,15 @@ import (
 	"path"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Case is one issue to verify at one commit. The issue's text is in the store,
@@ -28,9 +30,9 @@ type Case struct {
 	Source verdict.Source `json:"source"`
 	Issue  int            `json:"issue"`
 	// Config is the store's key of the config.
-	Config string         `json:"config"`
-	Models config.Models  `json:"models,omitzero"`
-	Layers verdict.Layers `json:"layers"`
+	Config string          `json:"config"`
+	Models protocol.Models `json:"models,omitzero"`
+	Layers verdict.Layers  `json:"layers"`
 	// Domain is the least that the run's domain may be.
 	Domain verdict.Domain `json:"domain,omitempty"`
 	// Pool is the store's key of issues to search for duplicates. If they came from
@@ -53,7 +55,7 @@ type subject struct {
 	report  intake.Report
 	options intake.Options
 	config  config.Config
-	source  evidence.Source
+	source  cite.Source
 }
 
 // fits fails unless this worker has the models that c was started with. Its rules
@@ -69,12 +71,12 @@ func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
 	if err := a.fits(c); err != nil {
 		return nil, err
 	}
-	key := subjectKey(store.IssueKey(c.Run, c.Issue), c.Source)
+	key := subjectKey(storekey.Issue(c.Run, c.Issue), c.Source)
 	if s, ok := a.subjects.Get(key); ok {
 		return s, nil
 	}
 	s := &subject{}
-	if err := a.stored(ctx, store.IssueKey(c.Run, c.Issue), &s.issue); err != nil {
+	if err := a.stored(ctx, storekey.Issue(c.Run, c.Issue), &s.issue); err != nil {
 		return nil, err
 	}
 	if err := a.stored(ctx, c.Config, &s.config); err != nil {
@@ -91,7 +93,7 @@ func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
 		}
 	}
 	s.report = intake.Read(s.issue, s.options)
-	s.source = evidence.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
+	s.source = cite.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
 	// Counted so, the cache has room for 240 ordinary subjects or for 3 of any size.
 	a.subjects.Add(key, s, min(max(4*s.issue.Size(), 64<<10), 4<<20))
 	return s, nil

@@ -3,8 +3,9 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // CheckClaimInput is one row that code could not decide.
@@ -27,9 +28,9 @@ func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckC
 		return CheckClaimResult{}, err
 	}
 	couldNotRun := false
-	investigator.Hooks.Run = func(ctx context.Context, call scratch.HookCall) (scratch.Output, error) {
+	investigator.Hooks.Run = func(ctx context.Context, call runner.HookCall) (runner.Output, error) {
 		output, err := a.hook(ctx, in.Case, s, in.Claim.N, call)
-		couldNotRun = couldNotRun || output.Outcome == scratch.CouldNotRun
+		couldNotRun = couldNotRun || output.Outcome == protocol.CouldNotRun
 		return output, err
 	}
 	claim, usage, err := investigator.Check(ctx, in.Claim, in.CoreSymptom)

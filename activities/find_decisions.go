@@ -3,14 +3,14 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // FindDecisionsInput is the issue's table, with only its symptoms.
 type FindDecisionsInput struct {
 	Step
-	Table investigate.Table `json:"table"`
+	Table protocol.Table `json:"table"`
 }
 
 // FindDecisionsResult lists the records that bear on the issue.

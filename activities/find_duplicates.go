@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
 )
 
 // FindDuplicatesInput is the symptom to look for among older issues.
@@ -55,5 +55,5 @@ func (a *Activities) FindDuplicates(ctx context.Context, in FindDuplicatesInput)
 		return result, err
 	}
 	i := slices.IndexFunc(candidates, func(c investigate.Candidate) bool { return c.Issue.Number == found.Value.Issue })
-	return result, a.Store.PutJSON(ctx, store.IssueKey(in.Case.Run, found.Value.Issue), candidates[i].Issue)
+	return result, a.Store.PutJSON(ctx, storekey.Issue(in.Case.Run, found.Value.Issue), candidates[i].Issue)
 }

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/judge/ratify"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Ids are digests of JSON, so the names and the order of the fields in this file
@@ -36,12 +36,12 @@ func Release() string {
 // settings is what the user and the release decide of a verdict. Where the clone
 // and the scratch folder lie is no part of it.
 type settings struct {
-	Host   string         `json:"Host"`
-	Repo   string         `json:"Repo"`
-	Config string         `json:"Config"`
-	Models config.Models  `json:"Models"`
-	Layers verdict.Layers `json:"Layers"`
-	Domain verdict.Domain `json:"Domain"`
+	Host   string          `json:"Host"`
+	Repo   string          `json:"Repo"`
+	Config string          `json:"Config"`
+	Models protocol.Models `json:"Models"`
+	Layers verdict.Layers  `json:"Layers"`
+	Domain verdict.Domain  `json:"Domain"`
 	revision
 	NoSandbox bool `json:"NoSandbox"`
 }
@@ -74,9 +74,9 @@ func (s Sweep) Identify() (Sweep, error) { return s.identify(thisRevision()) }
 
 func (s Sweep) identify(r revision) (Sweep, error) {
 	digest, err := store.Digest(struct {
-		Settings settings       `json:"Settings"`
-		Filter   backlog.Filter `json:"Filter"`
-		FromFile bool           `json:"FromFile"`
+		Settings settings     `json:"Settings"`
+		Filter   sweep.Filter `json:"Filter"`
+		FromFile bool         `json:"FromFile"`
 	}{s.Case.settings(r), s.Filter, s.Case.Pool != ""})
 	s.Case.Sweep = fmt.Sprintf("%s%s-%.10s", SweepPrefix, Slug(s.Case.Source.Repo), digest)
 	return s, err
@@ -84,19 +84,19 @@ func (s Sweep) identify(r revision) (Sweep, error) {
 
 // RatificationID derives from all that can change the result. Where the clone
 // lies is no part of it.
-func RatificationID(in RatifyInput, models config.Models, noSandbox bool) (string, error) {
+func RatificationID(in RatifyInput, models protocol.Models, noSandbox bool) (string, error) {
 	return ratificationID(thisRevision(), in, models, noSandbox)
 }
 
-func ratificationID(r revision, in RatifyInput, models config.Models, noSandbox bool) (string, error) {
+func ratificationID(r revision, in RatifyInput, models protocol.Models, noSandbox bool) (string, error) {
 	source := &in.GroundTruth.Source
 	source.Dir, source.Repo = "", strings.ToLower(source.Repo)
 	digest, err := store.Digest(struct {
-		Input     RatifyInput   `json:"Input"`
-		Models    config.Models `json:"Models"`
-		NoSandbox bool          `json:"NoSandbox"`
-		Rules     int           `json:"Rules"`
-		Prompts   string        `json:"Prompts"`
+		Input     RatifyInput     `json:"Input"`
+		Models    protocol.Models `json:"Models"`
+		NoSandbox bool            `json:"NoSandbox"`
+		Rules     int             `json:"Rules"`
+		Prompts   string          `json:"Prompts"`
 	}{in, models, noSandbox, r.Rules, r.Prompts[1]})
 	return fmt.Sprintf("ratify-%s-%s-%.10s", Slug(source.Repo), verdict.Short(source.Commit), digest), err
 }

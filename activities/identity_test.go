@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // firstRelease has the rules and prompts of cec2195, which gave the ids below.
@@ -21,7 +21,7 @@ var firstRelease = revision{1, [2]string{
 func pinnedCase() Case {
 	return Case{
 		Source: verdict.Source{Host: "github.com", Repo: "Acme/Stats", Dir: "/src/stats", Commit: "1a2b3c4d5e6f708192a3b4c5d6e7f8091a2b3c4d"},
-		Config: "configs/0f9e8d.json", Models: config.Models{Model: "careful", Panel: []string{"careful", "other"}, Context: 128_000},
+		Config: "configs/0f9e8d.json", Models: protocol.Models{Model: "careful", Panel: []string{"careful", "other"}, Context: 128_000},
 		Layers: verdict.StaticScratch, Domain: verdict.Money, NoSandbox: true,
 	}
 }
@@ -50,7 +50,7 @@ func pinnedRatification() RatifyInput {
 func TestIDsOfFixedInputsStayAsReleased(t *testing.T) {
 	c, err := pinnedCase().identify(firstRelease, pinnedIssue())
 	require.NoError(t, err)
-	sweep, err := Sweep{Case: pinnedCase(), Filter: backlog.Filter{State: backlog.Open, Labels: []string{"bug"}, Limit: 5}}.identify(firstRelease)
+	sweep, err := Sweep{Case: pinnedCase(), Filter: sweep.Filter{State: sweep.Open, Labels: []string{"bug"}, Limit: 5}}.identify(firstRelease)
 	require.NoError(t, err)
 	ratification, err := ratificationID(firstRelease, pinnedRatification(), c.Models, true)
 	require.NoError(t, err)

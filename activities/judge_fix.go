@@ -3,7 +3,7 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // JudgeFixInput is the checked table, and the decisions found.

@@ -5,15 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // taskTitle keeps a batch of tasks small: it travels with each continue-as-new.
 const taskTitle = 80
 
-func (a *Activities) ledger(s Sweep) backlog.Ledger {
-	return backlog.Ledger{Store: a.Store, Name: s.Name()}
+func (a *Activities) ledger(s Sweep) sweep.Ledger {
+	return sweep.Ledger{Store: a.Store, Name: s.Name()}
 }
 
 // TakeBatchInput names a batch of a sweep's plan.
@@ -23,20 +24,20 @@ type TakeBatchInput struct {
 }
 
 // TakeBatch returns the issues of a batch that are to be verified.
-func (a *Activities) TakeBatch(ctx context.Context, in TakeBatchInput) ([]backlog.Task, error) {
+func (a *Activities) TakeBatch(ctx context.Context, in TakeBatchInput) ([]window.Task, error) {
 	entries, err := a.ledger(in.Sweep).Batch(ctx, in.Batch)
-	var tasks []backlog.Task
-	for _, e := range slices.DeleteFunc(entries, func(e backlog.Entry) bool { return e.Status == verdict.StatusCarried }) {
-		tasks = append(tasks, backlog.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage, Candidates: e.Candidates})
+	var tasks []window.Task
+	for _, e := range slices.DeleteFunc(entries, func(e sweep.Entry) bool { return e.Status == verdict.StatusCarried }) {
+		tasks = append(tasks, window.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage, Candidates: e.Candidates})
 	}
 	return tasks, err
 }
 
 // KeepOutcomesInput is the next page of a sweep's outcomes.
 type KeepOutcomesInput struct {
-	Sweep    Sweep             `json:"sweep"`
-	Page     int               `json:"page"`
-	Outcomes []backlog.Outcome `json:"outcomes"`
+	Sweep    Sweep            `json:"sweep"`
+	Page     int              `json:"page"`
+	Outcomes []window.Outcome `json:"outcomes"`
 }
 
 // KeepOutcomes adds a page to the sweep's ledger.

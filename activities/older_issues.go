@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // olderIssues are the issues of a case's pool that are most like its own.
@@ -27,7 +27,7 @@ func (a *Activities) olderIssues(ctx context.Context, c Case, issue verdict.Issu
 	if c.Pool == "" {
 		return olderIssues{covered: cmp.Or(c.Searched, "no other issues were given")}, nil
 	}
-	p, err := a.pools.Get(c.Pool, func() (*pool.Pool, error) { return pool.Open(ctx, a.Store, c.Pool) })
+	p, err := a.pools.Get(c.Pool, func() (*tracker.Pool, error) { return tracker.Open(ctx, a.Store, c.Pool) })
 	if errors.Is(err, store.ErrNotFound) {
 		err = unshared(c.Pool)
 	}

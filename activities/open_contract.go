@@ -8,15 +8,17 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+	"github.com/skeptic/skeptic/internal/judge/ratify"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // maxSetAside keeps a result that deletes a whole suite within a history's limits.
@@ -40,7 +42,7 @@ type OpenContractResult struct {
 	// Commit and Base are full hashes; Base is empty with none.
 	Commit   string             `json:"commit"`
 	Base     string             `json:"base,omitempty"`
-	Exhibits ratify.Exhibits    `json:"exhibits"`
+	Exhibits checks.Exhibits    `json:"exhibits"`
 	SetAside []verdict.SetAside `json:"set_aside,omitempty"`
 	// Domain is the contract's, unless the paths touched raise it.
 	Domain verdict.Domain `json:"domain,omitempty"`
@@ -61,17 +63,17 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	if err := a.fits(Case{Models: asked}); err != nil {
 		return result, err
 	}
-	if err := ratify.Validate(contract); err != nil {
+	if err := contractfile.Validate(contract); err != nil {
 		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
 	}
 	if truth.Base = cmp.Or(truth.Base, contract.Base); truth.Base == "" && len(contract.GroundTruth) > 0 {
 		return result, permanent(FailureInput, errors.New("the contract has ground_truth but no base to take it from; name one"))
 	}
-	b, err := a.bench(ctx, truth, ratify.StandardOf(contract))
+	b, err := a.bench(ctx, truth, checks.StandardOf(contract))
 	if err != nil {
 		return result, err
 	}
-	if err := ratify.Runnable(contract, b.config.Layer2); err != nil {
+	if err := contractfile.Runnable(contract, b.config.Layer2); err != nil {
 		return result, permanent(FailureInput, fmt.Errorf("the contract's %w", err))
 	}
 	if unmatched := b.Work.Unmatched(); len(unmatched) > 0 {
@@ -85,7 +87,7 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	for _, number := range slices.Sorted(maps.Keys(b.Source.Issues)) {
 		result.GroundTruth += fmt.Sprintf(", the visible text of issue #%d", number)
 	}
-	if result.Exhibits, err = ratify.OpenExhibits(ctx, b.Work, b.Source, in.Evidence, contract.Evidence); err != nil {
+	if result.Exhibits, err = checks.OpenExhibits(ctx, b.Work, b.Source, in.Evidence, contract.Evidence); err != nil {
 		return result, err
 	}
 	result.Domain = contract.Domain.Raise(b.Work.Domain(b.config.Critical, result.Exhibits.Found))
@@ -105,7 +107,7 @@ func (a *Activities) OpenContract(ctx context.Context, in RatifyInput) (result O
 	return result, err
 }
 
-func openingNotes(work ratify.Work, asked, domain verdict.Domain) (notes []string) {
+func openingNotes(work checks.Work, asked, domain verdict.Domain) (notes []string) {
 	if domain.Critical() && domain != asked {
 		notes = append(notes, fmt.Sprintf("The paths that the result changes or cites raise the domain to %s.", domain))
 	}
@@ -117,16 +119,16 @@ func openingNotes(work ratify.Work, asked, domain verdict.Domain) (notes []strin
 
 // bench is a result with all that it is judged against at hand.
 type bench struct {
-	ratify.Checker
+	checks.Checker
 	config config.Config
 }
 
-func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, standard ratify.Standard) (b bench, err error) {
+func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, standard checks.Standard) (b bench, err error) {
 	if b.Work, err = a.work(ctx, truth, standard); err != nil {
 		return b, err
 	}
 	b.Store = a.Store
-	b.Source = evidence.Source{View: b.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
+	b.Source = cite.Source{View: b.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
 	for _, key := range truth.Issues {
 		if s, ok := a.subjects.Get(subjectKey(key, truth.Source)); ok {
 			b.Source.Issues[s.issue.Number] = s.report
@@ -147,17 +149,17 @@ func (a *Activities) bench(ctx context.Context, truth verdict.GroundTruth, stand
 		}
 	}
 	p := project(b.Work.Repo, truth.Source, b.config)
-	b.Runner = func(ctx context.Context) (*scratch.Runner, error) { return a.runner(ctx, p) }
+	b.Runner = func(ctx context.Context) (*runner.Runner, error) { return a.runner(ctx, p) }
 	return b, err
 }
 
-func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, standard ratify.Standard) (ratify.Work, error) {
+func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, standard checks.Standard) (checks.Work, error) {
 	view, err := a.Clones.View(ctx, truth.Source)
 	if err != nil {
-		return ratify.Work{}, err
+		return checks.Work{}, err
 	}
 	if truth.Base == "" && len(truth.Issues) > 0 {
-		return ratify.AsItIs(view), nil
+		return checks.AsItIs(view), nil
 	}
 	var base string
 	if truth.Base != "" {
@@ -165,8 +167,8 @@ func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, standa
 			err = permanent(FailureInput, fmt.Errorf("the contract's base: %w; fetch it, or name another", err))
 		}
 		if err != nil {
-			return ratify.Work{}, err
+			return checks.Work{}, err
 		}
 	}
-	return ratify.OpenWork(ctx, view, base, standard, a.Clones.Derived())
+	return checks.OpenWork(ctx, view, base, standard, a.Clones.Derived())
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/sandbox/sandboxtest"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/platform/sandbox/sandboxtest"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // onBranch returns a worker's activities, and a result that names a command of its own.
@@ -23,7 +24,7 @@ func onBranch(t *testing.T) (*Activities, verdict.GroundTruth) {
 	repo.Commit("Work", gittest.Files{config.FileName: "commands: {own: ['true']}", "fees": "1"})
 	kept, err := store.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	a := &Activities{Store: kept, Clones: &clones.Cache{Dir: t.TempDir()}, Models: config.Models{Panel: []string{"m"}}, Scratch: Scratch{Dir: t.TempDir()}}
+	a := &Activities{Store: kept, Clones: &clones.Cache{Dir: t.TempDir()}, Models: protocol.Models{Panel: []string{"m"}}, Scratch: Scratch{Dir: t.TempDir()}}
 	return a, verdict.GroundTruth{Source: verdict.Source{Dir: repo.Dir, Commit: "work"}}
 }
 
@@ -56,7 +57,7 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 func TestASkepticsCommandRunsOnceInARun(t *testing.T) {
 	sandboxtest.New(t)
 	a, truth := onBranch(t)
-	b, err := a.bench(t.Context(), truth, ratify.Standard{})
+	b, err := a.bench(t.Context(), truth, checks.Standard{})
 	require.NoError(t, err)
 	measure := func(run string) string {
 		measured, err := a.measure(t.Context(), run, b, []string{"od", "-N16", "-x", "/dev/urandom"})

@@ -10,8 +10,9 @@ import (
 	"go.temporal.io/sdk/activity"
 	"golang.org/x/time/rate"
 
-	"github.com/skeptic/skeptic/internal/model"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 const (
@@ -33,7 +34,7 @@ type Pace struct {
 
 // SetPace puts a sweep's rate where its workers find it.
 func (a *Activities) SetPace(ctx context.Context, pace Pace) error {
-	return a.Store.PutJSON(ctx, store.PaceKey(pace.Sweep), pace)
+	return a.Store.PutJSON(ctx, storekey.Pace(pace.Sweep), pace)
 }
 
 // pacer spaces this process's requests for one sweep.
@@ -83,7 +84,7 @@ func (p *pacer) refresh(ctx context.Context, s *store.Store, sweep string) error
 		return nil
 	}
 	var pace Pace
-	if err := s.GetJSON(ctx, store.PaceKey(sweep), &pace); err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err := s.GetJSON(ctx, storekey.Pace(sweep), &pace); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	limit := rate.Inf

@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // maxCompilerOutput is how much of a log a model gets in order to rewrite a test.
@@ -27,7 +30,7 @@ type PlanScratchInput struct {
 	CoreSymptom string        `json:"core_symptom"`
 	// Rewrite is the reproduction that did not compile, in the attempt Failed.
 	Rewrite []verdict.PlanFile `json:"rewrite,omitempty"`
-	Failed  scratch.Attempt    `json:"failed,omitzero"`
+	Failed  protocol.Attempt   `json:"failed,omitzero"`
 }
 
 // PlanScratchResult is a plan for the gate, or why there is none.
@@ -52,21 +55,21 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	if err != nil {
 		return PlanScratchResult{}, err
 	}
-	runner, err := a.caseRunner(ctx, in.Case, s, in.Case.NoSandbox)
-	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
+	r, err := a.caseRunner(ctx, in.Case, s, in.Case.NoSandbox)
+	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return PlanScratchResult{WhyNot: refusal.Reason + ". Afterwards, verify again", CouldNotRun: true}, nil
 	}
 	if err != nil {
 		return PlanScratchResult{}, err
 	}
-	scope := scratch.Scope{Claims: []int{in.Claim.N}, Commit: in.Case.Source.Commit, Sandbox: runner.Sandbox.Name(), Report: &s.report}
-	if scope.Working, err = evidence.LastWorking(ctx, s.view, in.Case.Source.Repo, s.report); err != nil {
+	scope := runner.Scope{Claims: []int{in.Claim.N}, Commit: in.Case.Source.Commit, Sandbox: r.Sandbox.Name(), Report: &s.report}
+	if scope.Working, err = history.LastWorking(ctx, s.view, in.Case.Source.Repo, s.report); err != nil {
 		return PlanScratchResult{}, err
 	}
 	if scope.Control, err = control(ctx, s, in, scope.Working); err != nil {
 		return PlanScratchResult{}, err
 	}
-	planned, usage, err := a.plan(ctx, in, s, runner.Project, scope)
+	planned, usage, err := a.plan(ctx, in, s, r.Project, scope)
 	result := PlanScratchResult{Plan: planned.Plan, WhyNot: planned.WhyNot, Usage: usage}
 	if err != nil || result.Plan == nil {
 		return result, scratchFailure(err)
@@ -74,7 +77,7 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	result.Digest, result.Quoted = result.Plan.Digest(), quoted(s.report, in.Claim, *result.Plan)
 	for _, file := range result.Plan.Files {
 		hash := store.Hash([]byte(file.Content))
-		if err := a.Store.Put(ctx, store.FileKey(hash), []byte(file.Content)); err != nil {
+		if err := a.Store.Put(ctx, storekey.File(hash), []byte(file.Content)); err != nil {
 			return result, err
 		}
 		result.Files = append(result.Files, verdict.Evidence{Type: verdict.EvidenceFile, Path: file.Path, SHA256: hash})
@@ -106,10 +109,10 @@ func control(ctx context.Context, s *subject, in PlanScratchInput, working strin
 	return s.view.Repo.Resolve(ctx, in.Claim.FixedBy.Commit+"^")
 }
 
-func (a *Activities) plan(ctx context.Context, in PlanScratchInput, s *subject, p scratch.Project, scope scratch.Scope) (investigate.Planned, verdict.Usage, error) {
+func (a *Activities) plan(ctx context.Context, in PlanScratchInput, s *subject, p runner.Project, scope runner.Scope) (investigate.Planned, verdict.Usage, error) {
 	task := investigate.PlanTask{
 		Claim: in.Claim, CoreSymptom: in.CoreSymptom, Guide: p.Guide(s.view.Tree), Control: scope.Control,
-		Plan: func(ctx context.Context, r scratch.Request) (verdict.Plan, error) { return showable(ctx, p, r, scope) },
+		Plan: func(ctx context.Context, r runner.Request) (verdict.Plan, error) { return showable(ctx, p, r, scope) },
 	}
 	if task.Guide == "" {
 		return investigate.Planned{WhyNot: "no built-in recipe fits this tree; declare one in " + config.FileName}, verdict.Usage{}, nil
@@ -136,23 +139,23 @@ func (a *Activities) plan(ctx context.Context, in PlanScratchInput, s *subject, 
 	return planned, usage, err
 }
 
-func recognisedPlan(ctx context.Context, p scratch.Project, scope scratch.Scope) (investigate.Planned, error) {
+func recognisedPlan(ctx context.Context, p runner.Project, scope runner.Scope) (investigate.Planned, error) {
 	found, err := p.Recognise(ctx, scope.Commit, scope.Report)
 	if err != nil || found == nil {
 		return investigate.Planned{WhyNot: "the report names no failing build or test, and it takes a model to write a reproduction; set SKEPTIC_MODEL"}, err
 	}
 	plan, err := showable(ctx, p, found.Request, scope)
-	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
+	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return investigate.Planned{WhyNot: refusal.Reason}, nil
 	}
 	return investigate.Planned{Plan: &plan}, err
 }
 
 // showable refuses a plan that is too long for an approver to be shown whole.
-func showable(ctx context.Context, p scratch.Project, r scratch.Request, scope scratch.Scope) (verdict.Plan, error) {
+func showable(ctx context.Context, p runner.Project, r runner.Request, scope runner.Scope) (verdict.Plan, error) {
 	plan, err := p.Plan(ctx, r, scope)
 	if size := len(render.PlanMarkdown(plan, plan.Digest())); err == nil && size > render.MaxPlanBytes {
-		err = &scratch.RefusedError{Reason: fmt.Sprintf("the plan takes %d bytes to show, and an approver is shown at most %d; shorten its files or its recipe", size, render.MaxPlanBytes)}
+		err = &recipe.RefusedError{Reason: fmt.Sprintf("the plan takes %d bytes to show, and an approver is shown at most %d; shorten its files or its recipe", size, render.MaxPlanBytes)}
 	}
 	return plan, err
 }
@@ -165,6 +168,6 @@ func (a *Activities) Park(ctx context.Context, in RecordInput) (string, error) {
 		return "", err
 	}
 	in.Record.Hidden, in.Record.Unread = s.report.Hidden, s.report.Unread
-	key := store.ParkedKey(in.Case.Run)
+	key := storekey.Parked(in.Case.Run)
 	return key, a.Store.PutJSON(ctx, key, in.Record)
 }

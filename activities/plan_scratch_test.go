@@ -6,28 +6,29 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 func TestAPlanTooLongToShowIsRefused(t *testing.T) {
 	r := gittest.New(t)
-	scope := scratch.Scope{Commit: r.Commit("Start", gittest.Files{"go.mod": "module m\n", "m.go": "package m\n"}), Report: &intake.Report{}}
+	scope := runner.Scope{Commit: r.Commit("Start", gittest.Files{"go.mod": "module m\n", "m.go": "package m\n"}), Report: &intake.Report{}}
 	repo, err := gitrepo.Open(t.Context(), r.Dir)
 	require.NoError(t, err)
 	plan := func(padding int) error {
 		source := "package m\n\nfunc TestIt(t *testing.T) {}\n" + strings.Repeat("\n", padding)
-		_, err := showable(t.Context(), scratch.Project{Repo: repo}, scratch.Request{
+		_, err := showable(t.Context(), runner.Project{Repo: repo}, runner.Request{
 			Kind: verdict.PlanReproduction, Test: "TestIt", Expect: "the symptom shows", Files: []verdict.PlanFile{{Path: "it_test.go", Content: source}},
 		}, scope)
 		return err
 	}
 
 	require.NoError(t, plan(100))
-	var refusal *scratch.RefusedError
+	var refusal *recipe.RefusedError
 	require.ErrorAs(t, plan(4000), &refusal)
 	require.Contains(t, refusal.Reason, "shorten")
 }

@@ -6,10 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // SweepPrefix starts the id of every sweep.
@@ -19,8 +22,8 @@ const SweepPrefix = "backlog-"
 type Sweep struct {
 	// Case is that of every issue, less its number and its ids. With no pool, the
 	// issues are synced from GitHub.
-	Case   Case           `json:"case"`
-	Filter backlog.Filter `json:"filter"`
+	Case   Case         `json:"case"`
+	Filter sweep.Filter `json:"filter"`
 	// Fresh carries no verdict over, and reads every issue again.
 	Fresh bool `json:"fresh,omitempty"`
 	// Started tells this sweep from the others that have had its id. The workflow sets it.
@@ -29,24 +32,24 @@ type Sweep struct {
 
 // Name returns the name of the sweep's ledger.
 func (s Sweep) Name() string {
-	return store.SweepName(s.Case.Source.Host, s.Case.Source.Repo, s.Case.Sweep, s.Started)
+	return storekey.SweepName(s.Case.Source.Host, s.Case.Source.Repo, s.Case.Sweep, s.Started)
 }
 
 // Planner returns what decides which of the sweep's issues are verified.
-func (s Sweep) Planner(ctx context.Context, a *Activities) (*backlog.Planner, error) {
+func (s Sweep) Planner(ctx context.Context, a *Activities) (*sweep.Planner, error) {
 	view, err := a.Clones.View(ctx, s.Case.Source)
 	if err != nil {
 		return nil, err
 	}
 	selection, err := s.Filter.Select(ctx, a.Store, s.Case.Pool)
-	return &backlog.Planner{
+	return &sweep.Planner{
 		Store: a.Store, Selection: selection, View: view, Source: s.Case.Source, RunPrefix: s.Case.runPrefix(), Fresh: s.Fresh, Now: s.Started,
-		Identify: func(ctx context.Context, issue verdict.Issue) (backlog.Task, error) {
+		Identify: func(ctx context.Context, issue verdict.Issue) (window.Task, error) {
 			c, err := s.Case.WithCandidates(ctx, a, issue)
 			if err == nil {
 				c, err = c.Identify(issue)
 			}
-			return backlog.Task{Run: c.Run, Lineage: c.Lineage, Candidates: c.Candidates}, err
+			return window.Task{Run: c.Run, Lineage: c.Lineage, Candidates: c.Candidates}, err
 		},
 		Leads: func(ctx context.Context, issue verdict.Issue) ([]verdict.Lead, error) {
 			return a.Index.Leads(ctx, view, s.Case.read(issue))
@@ -55,9 +58,9 @@ func (s Sweep) Planner(ctx context.Context, a *Activities) (*backlog.Planner, er
 }
 
 // Sync returns what brings the stored copy of the repository's issues up to date.
-func (s Sweep) Sync(a *Activities) (backlog.Sync, error) {
+func (s Sweep) Sync(a *Activities) (tracker.Sync, error) {
 	client, err := a.GitHub(s.Case.Source.Host)
-	return backlog.Sync{
+	return tracker.Sync{
 		Store: a.Store, GitHub: client, Host: s.Case.Source.Host, Repo: s.Case.Source.Repo, Sweep: s.Case.Sweep,
 		Whole: s.Fresh, Drafts: a.Drafts, Paged: func() {},
 	}, err
@@ -72,7 +75,7 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 	}
 	sync.Paged = func() { madeProgress(ctx) }
 	key, err := sync.Run(ctx, s.Started)
-	if refused, ok := errors.AsType[*backlog.GitHubError](err); ok && ctx.Err() == nil && !github.Temporary(err) {
+	if refused, ok := errors.AsType[*tracker.GitHubError](err); ok && ctx.Err() == nil && !github.Temporary(err) {
 		if _, limited := errors.AsType[*github.RateLimitError](err); !limited {
 			return "", permanent(FailureSettings, refused)
 		}
@@ -85,24 +88,24 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 
 // PlanSweep opens the sweep's ledger, and decides for each issue whether it is
 // verified or an earlier verdict carried over.
-func (a *Activities) PlanSweep(ctx context.Context, s Sweep) (backlog.Planned, error) {
+func (a *Activities) PlanSweep(ctx context.Context, s Sweep) (window.Planned, error) {
 	// Otherwise every issue would fail by itself.
 	if err := a.fits(s.Case); err != nil {
-		return backlog.Planned{}, err
+		return window.Planned{}, err
 	}
 	planner, err := s.Planner(ctx, a)
 	if errors.Is(err, store.ErrNotFound) && strings.Contains(err.Error(), s.Case.Pool) {
 		err = unshared(s.Case.Pool)
 	}
 	if err != nil {
-		return backlog.Planned{}, err
+		return window.Planned{}, err
 	}
 	c, ledger := s.Case, a.ledger(s)
 	if err := ledger.Open(ctx, verdict.Sweep{
 		Format: verdict.Format, Run: c.Sweep, Repo: c.Source.Repo, Host: c.Source.Host, Commit: c.Source.Commit,
 		Layers: c.Layers, Model: c.Models.Model, State: verdict.SweepUnfinished, Started: s.Started,
 	}, s.Filter); err != nil {
-		return backlog.Planned{}, err
+		return window.Planned{}, err
 	}
 	return planner.Plan(ctx, ledger)
 }

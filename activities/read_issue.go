@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/reader"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
 // leadsFollowed is how many suspect files have their recent commits listed.
@@ -19,8 +19,8 @@ type ReadIssueResult struct {
 	Title  string         `json:"title"`
 	Domain verdict.Domain `json:"domain"`
 	// Critical and MaxTokens are the config's.
-	Critical  ratify.Critical `json:"critical,omitempty"`
-	MaxTokens int             `json:"max_tokens"`
+	Critical  protocol.Critical `json:"critical,omitempty"`
+	MaxTokens int               `json:"max_tokens"`
 	// Cut is set when some of the thread goes unread.
 	Cut        bool                   `json:"cut"`
 	Shallow    bool                   `json:"shallow"`
@@ -41,7 +41,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	}
 	result := ReadIssueResult{
 		Title:    verdict.Clip(s.report.Title, 300),
-		Domain:   c.Domain.Raise(ratify.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
+		Domain:   c.Domain.Raise(protocol.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
 		WouldRun: verdict.Clip(project(s.view.Repo, c.Source, s.config).WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
@@ -52,7 +52,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	}
 
 	found := &result.Background
-	if found.Baseline, err = evidence.ResolveVersions(ctx, s.view, c.Source.Repo, s.report, nil); err != nil {
+	if found.Baseline, err = history.ResolveVersions(ctx, s.view, c.Source.Repo, s.report, nil); err != nil {
 		return result, err
 	}
 	if found.Leads, err = a.Index.Leads(ctx, s.view, s.report); err != nil {
@@ -62,6 +62,6 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
 		paths = append(paths, lead.Path)
 	}
-	found.Commits, err = evidence.Commits(ctx, s.view, c.Source.Repo, c.Issue, found.Baseline, paths)
+	found.Commits, err = history.Commits(ctx, s.view, c.Source.Repo, c.Issue, found.Baseline, paths)
 	return result, err
 }

@@ -12,9 +12,10 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // The search attribute that holds a run's phase, and its value at the gate.
@@ -27,8 +28,8 @@ const lookupsAtOnce = 8
 
 // Reconcile looks up runs that a sweep has not heard from. Those that are still
 // at work come back as [verdict.StatusPending].
-func (a *Activities) Reconcile(ctx context.Context, tasks []backlog.Task) ([]backlog.Report, error) {
-	reports := make([]backlog.Report, len(tasks))
+func (a *Activities) Reconcile(ctx context.Context, tasks []window.Task) ([]window.Report, error) {
+	reports := make([]window.Report, len(tasks))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(lookupsAtOnce)
 	for i, task := range tasks {
@@ -41,7 +42,7 @@ func (a *Activities) Reconcile(ctx context.Context, tasks []backlog.Task) ([]bac
 	return reports, group.Wait()
 }
 
-func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, err error) {
+func (a *Activities) lookUp(ctx context.Context, run string) (r window.Report, err error) {
 	info, err := describe(ctx, run)
 	if err != nil {
 		return r, err
@@ -49,7 +50,7 @@ func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, 
 	var key string
 	switch status := info.GetStatus(); {
 	case status == enumspb.WORKFLOW_EXECUTION_STATUS_COMPLETED:
-		r.Status, key = verdict.StatusVerified, store.ResultKey(run)
+		r.Status, key = verdict.StatusVerified, storekey.Result(run)
 	case info == nil:
 		r.Status, r.Error = verdict.StatusFailed, "Temporal no longer has its run"
 		return r, nil
@@ -57,7 +58,7 @@ func (a *Activities) lookUp(ctx context.Context, run string) (r backlog.Report, 
 		r.Status, r.Error = verdict.StatusFailed, "its run ended with no verdict: "+status.String()
 		return r, nil
 	case atGate(info):
-		r.Status, key = verdict.StatusWaiting, store.ParkedKey(run)
+		r.Status, key = verdict.StatusWaiting, storekey.Parked(run)
 	default:
 		r.Status = verdict.StatusPending
 		return r, nil
@@ -130,5 +131,5 @@ func (a *Activities) cancelRun(ctx context.Context, sweep, run string) error {
 	if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); err != nil && !ended {
 		return err
 	}
-	return a.Store.Delete(ctx, store.ParkedKey(run))
+	return a.Store.Delete(ctx, storekey.Parked(run))
 }

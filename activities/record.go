@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // RecordInput is a finished record, without the lists of hidden content and
@@ -41,7 +42,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 	if err != nil || in.Case.Lineage == "" {
 		return key, err
 	}
-	return key, backlog.Remember(ctx, a.Store, in.Case.Lineage, backlog.Reached{
+	return key, sweep.Remember(ctx, a.Store, in.Case.Lineage, sweep.Reached{
 		Run: in.Case.Run, At: time.Now().UTC(), Committed: s.view.Head.Time, Extent: in.Case.Source.Extent, Candidates: in.Case.Candidates,
 	})
 }
@@ -49,7 +50,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 // spareStored fails a run that fell short if it would replace a result that did not.
 func spareStored[R interface{ Reusable() bool }](ctx context.Context, s *store.Store, run, shortfall string, causes []string) error {
 	var stored R
-	switch err := s.GetJSON(ctx, store.ResultKey(run), &stored); {
+	switch err := s.GetJSON(ctx, storekey.Result(run), &stored); {
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, store.ErrDamaged):
 		return nil
 	case err != nil || !stored.Reusable():
@@ -71,9 +72,9 @@ func causes(r verdict.Record) []string {
 }
 
 func (a *Activities) putResult(ctx context.Context, run string, result any) (string, error) {
-	key := store.ResultKey(run)
+	key := storekey.Result(run)
 	if err := a.Store.PutJSON(ctx, key, result); err != nil {
 		return key, err
 	}
-	return key, a.Store.Delete(ctx, store.SupersededKey(run))
+	return key, a.Store.Delete(ctx, storekey.Superseded(run))
 }

@@ -3,7 +3,7 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // RecordRatification stores the judgement of a result, and returns its key.

@@ -8,9 +8,11 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/ratify"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // SkepticInput is all that one skeptic sees.
@@ -18,7 +20,7 @@ type SkepticInput struct {
 	Seat ratify.Seat `json:"seat"`
 	// Contract holds only the criteria that no check settles.
 	Contract    verdict.Contract    `json:"contract"`
-	Exhibits    []ratify.Exhibit    `json:"exhibits"`
+	Exhibits    []checks.Exhibit    `json:"exhibits"`
 	GroundTruth verdict.GroundTruth `json:"ground_truth"`
 	Tokens      int                 `json:"tokens"`
 	// Sweep is the sweep whose request rate applies, if any. It reaches no model.
@@ -30,7 +32,7 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if !slices.Contains(a.Models.Panel, in.Seat.Model) {
 		return verdict.Opinion{}, permanent(FailureSettings, fmt.Errorf("the worker's SKEPTIC_PANEL lacks %q, which the run was started with", in.Seat.Model))
 	}
-	b, err := a.bench(ctx, in.GroundTruth, ratify.StandardOf(in.Contract))
+	b, err := a.bench(ctx, in.GroundTruth, checks.StandardOf(in.Contract))
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
@@ -41,26 +43,26 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	run := activity.GetInfo(ctx).WorkflowExecution.ID
 	opinion, err := ratify.Skeptic{
 		Session: session, Work: b.Work, Source: b.Source, Lens: in.Seat.Lens, Contract: in.Contract, Exhibits: in.Exhibits,
-		Measure: func(ctx context.Context, args []string) (ratify.Measurement, error) {
+		Measure: func(ctx context.Context, args []string) (checks.Measurement, error) {
 			return a.measure(ctx, run, b, args)
 		},
 	}.Refute(ctx)
 	opinion.Run = run
 	if err == nil && opinion.Lost != "" {
 		// The next run must ask afresh, or it would lose this skeptic the same way.
-		err = a.Store.DeleteAll(ctx, store.RepliesPrefix(opinion.Run)+"/")
+		err = a.Store.DeleteAll(ctx, storekey.RepliesPrefix(opinion.Run)+"/")
 	}
 	return opinion, err
 }
 
 // measure runs a command once for a skeptic's run. The output is kept with the
 // run's replies, so a retry makes the same requests and pays for neither again.
-func (a *Activities) measure(ctx context.Context, run string, b bench, args []string) (measured ratify.Measurement, err error) {
+func (a *Activities) measure(ctx context.Context, run string, b bench, args []string) (measured checks.Measurement, err error) {
 	digest, err := store.Digest([][]string{{b.Work.Commit, b.Work.Base}, b.Work.GroundTruth, args})
 	if err != nil {
 		return measured, err
 	}
-	key := store.ReplyKey(run, "command-"+digest)
+	key := storekey.Reply(run, "command-"+digest)
 	if err := a.Store.GetJSON(ctx, key, &measured); !errors.Is(err, store.ErrNotFound) {
 		return measured, err
 	}

@@ -3,8 +3,9 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
 )
 
 // RunCheckInput is one criterion with a check, and what it is checked on.
@@ -23,12 +24,12 @@ type RunCheckInput struct {
 
 // RunCheck settles a criterion by its check.
 func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.CriterionResult, error) {
-	b, err := a.bench(ctx, in.GroundTruth, ratify.Standard{GroundTruth: in.Globs, MayChange: in.MayChange})
+	b, err := a.bench(ctx, in.GroundTruth, checks.Standard{GroundTruth: in.Globs, MayChange: in.MayChange})
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
 	run := &in.Criterion.Check.Run
-	if run.Args = ratify.Arguments(*run, b.config.Commands); in.Command != nil {
+	if run.Args = contractfile.Arguments(*run, b.config.Commands); in.Command != nil {
 		run.Args = in.Command
 	}
 	b.Outside = in.Outside

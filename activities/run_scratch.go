@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/sandbox"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // RunScratchInput is an approved plan, and the commit at which to run it.
@@ -18,13 +21,13 @@ type RunScratchInput struct {
 	Plan     verdict.Plan     `json:"plan"`
 	Commit   string           `json:"commit"`
 	// Earlier are the plan's attempts so far.
-	Earlier []scratch.Attempt `json:"earlier,omitempty"`
+	Earlier []protocol.Attempt `json:"earlier,omitempty"`
 }
 
 // RunScratchResult is one attempt, and what follows from all so far.
 type RunScratchResult struct {
-	Attempt scratch.Attempt `json:"attempt"`
-	Next    scratch.Step    `json:"next"`
+	Attempt protocol.Attempt     `json:"attempt"`
+	Next    protocol.NextAttempt `json:"next"`
 }
 
 // RunScratch runs an approved plan at one commit.
@@ -33,7 +36,7 @@ func (a *Activities) RunScratch(ctx context.Context, in RunScratchInput) (result
 	if err != nil {
 		return result, err
 	}
-	runner, err := a.caseRunner(ctx, in.Case, s, in.Plan.Sandbox == verdict.NoSandbox)
+	r, err := a.caseRunner(ctx, in.Case, s, in.Plan.Sandbox == verdict.NoSandbox)
 	if err != nil {
 		return result, scratchFailure(err)
 	}
@@ -42,25 +45,25 @@ func (a *Activities) RunScratch(ctx context.Context, in RunScratchInput) (result
 		return result, err
 	}
 	defer leave()
-	if result.Attempt, err = runner.Attempt(ctx, in.Plan, in.Commit); err != nil {
+	if result.Attempt, err = r.Attempt(ctx, in.Plan, in.Commit); err != nil {
 		return result, scratchFailure(err)
 	}
 	attempts := append(in.Earlier, result.Attempt) //nolint:gocritic // the input is this call's own copy
-	if result.Next, err = runner.Next(ctx, in.Plan, attempts); err != nil {
+	if result.Next, err = r.Next(ctx, in.Plan, attempts); err != nil {
 		return result, scratchFailure(err)
 	}
-	if next := &result.Next; next.Change != nil && attempts[0].Outcome == scratch.Passed {
-		next.Change, next.Unclear, err = evidence.CheckBisected(ctx, s.view, in.Baseline, next.Change.Commit)
+	if next := &result.Next; next.Change != nil && attempts[0].Outcome == protocol.Passed {
+		next.Change, next.Unclear, err = history.CheckBisected(ctx, s.view, in.Baseline, next.Change.Commit)
 	}
 	return result, err
 }
 
 // scratchFailure marks the errors that trying again does not mend.
 func scratchFailure(err error) error {
-	if _, refused := errors.AsType[*scratch.RefusedError](err); refused {
+	if _, refused := errors.AsType[*recipe.RefusedError](err); refused {
 		return permanent(FailureSettings, err)
 	}
-	if errors.Is(err, scratch.ErrCommitGone) {
+	if errors.Is(err, runner.ErrCommitGone) {
 		return permanent(FailureUnreachable, err)
 	}
 	return err
@@ -68,63 +71,63 @@ func scratchFailure(err error) error {
 
 // caseRunner returns what runs a case's commands, on the host only if
 // unsandboxed is set. What this worker cannot do gets a [*scratch.RefusedError].
-func (a *Activities) caseRunner(ctx context.Context, c Case, s *subject, unsandboxed bool) (*scratch.Runner, error) {
+func (a *Activities) caseRunner(ctx context.Context, c Case, s *subject, unsandboxed bool) (*runner.Runner, error) {
 	if unsandboxed && !a.Scratch.UnsandboxedPlans {
-		return nil, &scratch.RefusedError{Reason: "this worker runs nothing without a sandbox; leave out --no-sandbox"}
+		return nil, &recipe.RefusedError{Reason: "this worker runs nothing without a sandbox; leave out --no-sandbox"}
 	}
-	runner := &scratch.Runner{Project: project(s.view.Repo, c.Source, s.config), Root: a.Scratch.Dir, Cache: a.Scratch.Cache, Logs: a.Store}
+	r := &runner.Runner{Project: project(s.view.Repo, c.Source, s.config), Root: a.Scratch.Dir, Cache: a.Scratch.Cache, Logs: a.Store}
 	if c.ScratchDir != "" && !a.Clones.Remote {
-		runner.Root = c.ScratchDir
-		_ = sandbox.Sweep(runner.Root) // what is left now goes next time
+		r.Root = c.ScratchDir
+		_ = sandbox.RemoveStale(r.Root) // what is left now goes next time
 	}
 	options := sandbox.Options{Unsandboxed: unsandboxed, Image: s.config.Scratch.Image, Hide: a.Scratch.Hide}
 	key, err := store.Digest(options)
 	if err != nil {
 		return nil, err
 	}
-	runner.Sandbox, err = a.sandboxes.Get(key, func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
+	r.Sandbox, err = a.sandboxes.Get(key, func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
 	if errors.Is(err, sandbox.ErrUnavailable) {
-		return nil, &scratch.RefusedError{Reason: verdict.Fold(err.Error())}
+		return nil, &recipe.RefusedError{Reason: verdict.Fold(err.Error())}
 	}
-	return runner, err
+	return r, err
 }
 
 // keptHook is a [scratch.Output] with its text.
 type keptHook struct {
-	scratch.Attempt
+	protocol.Attempt
 	Text string `json:"text"`
 }
 
 // hook runs a declared hook, always in the sandbox, since no one approves it. Its
 // output differs each time, so it is kept: a check that starts again after a
 // crash then makes the same requests of the model.
-func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, call scratch.HookCall) (scratch.Output, error) {
+func (a *Activities) hook(ctx context.Context, c Case, s *subject, claim int, call runner.HookCall) (runner.Output, error) {
 	digest, err := store.Digest(call)
 	if err != nil {
-		return scratch.Output{}, err
+		return runner.Output{}, err
 	}
 	var kept keptHook
-	key := store.HookKey(c.Run, claim, digest)
+	key := storekey.Hook(c.Run, claim, digest)
 	if err = a.Store.GetJSON(ctx, key, &kept); !errors.Is(err, store.ErrNotFound) {
-		return scratch.Output{Attempt: kept.Attempt, Text: kept.Text}, err
+		return runner.Output{Attempt: kept.Attempt, Text: kept.Text}, err
 	}
-	runner, err := a.caseRunner(ctx, c, s, false)
-	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
-		return scratch.Output{Attempt: scratch.Attempt{Outcome: scratch.CouldNotRun, Line: refusal.Reason}}, nil
+	r, err := a.caseRunner(ctx, c, s, false)
+	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
+		return runner.Output{Attempt: protocol.Attempt{Outcome: protocol.CouldNotRun, Line: refusal.Reason}}, nil
 	}
 	if err != nil {
-		return scratch.Output{}, err
+		return runner.Output{}, err
 	}
 	leave, err := a.Scratch.Builds.enter(ctx)
 	if err != nil {
-		return scratch.Output{}, err
+		return runner.Output{}, err
 	}
 	defer leave()
-	output, err := runner.Hook(ctx, c.Source.Commit, c.Issue, call)
-	if errors.Is(err, scratch.ErrCommitGone) {
+	output, err := r.Hook(ctx, c.Source.Commit, c.Issue, call)
+	if errors.Is(err, runner.ErrCommitGone) {
 		return output, scratchFailure(err)
 	}
-	if err != nil || output.Outcome == scratch.CouldNotRun {
+	if err != nil || output.Outcome == protocol.CouldNotRun {
 		return output, err
 	}
 	return output, a.Store.PutJSON(ctx, key, keptHook{output.Attempt, output.Text})

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/sandbox"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // Scratch says where and how this worker runs commands.
@@ -25,17 +25,17 @@ type Scratch struct {
 	Builds           Builds
 }
 
-func project(repo *gitrepo.Repo, source verdict.Source, c config.Config) scratch.Project {
-	return scratch.Project{Repo: repo, Name: path.Join(source.Host, source.Repo), Config: c.Layer2}
+func project(repo *gitrepo.Repo, source verdict.Source, c config.Config) runner.Project {
+	return runner.Project{Repo: repo, Name: path.Join(source.Host, source.Repo), Config: c.Layer2}
 }
 
 // runner returns what runs a project's commands. The error wraps
 // [sandbox.ErrUnavailable] when this machine has no sandbox that works.
-func (a *Activities) runner(ctx context.Context, p scratch.Project) (*scratch.Runner, error) {
+func (a *Activities) runner(ctx context.Context, p runner.Project) (*runner.Runner, error) {
 	options := sandbox.Options{Unsandboxed: a.Scratch.NoSandbox, Image: p.Config.Scratch.Image, Hide: a.Scratch.Hide}
 	box, err := a.sandboxes.Get(options.Image, func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
 	if err != nil {
 		return nil, fmt.Errorf("nothing was run: %w", err)
 	}
-	return &scratch.Runner{Project: p, Sandbox: box, Root: a.Scratch.Dir, Cache: a.Scratch.Cache, Logs: a.Store}, nil
+	return &runner.Runner{Project: p, Sandbox: box, Root: a.Scratch.Dir, Cache: a.Scratch.Cache, Logs: a.Store}, nil
 }

@@ -3,14 +3,16 @@ package activities
 import (
 	"context"
 
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/references"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
 )
 
 // SplitClaimsResult is the issue's table.
 type SplitClaimsResult struct {
-	Table investigate.Table `json:"table"`
+	Table protocol.Table `json:"table"`
 	// Baseline includes the versions that the model read as affected.
 	Baseline verdict.Baseline `json:"baseline"`
 	// Against is the row of a fact that speaks against the report, if there is one.
@@ -27,11 +29,11 @@ func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsRes
 		return result, err
 	}
 	repo := step.Case.Source.Repo
-	fact, err := evidence.TreeFact(ctx, s.view, repo, s.report, result.Baseline)
+	fact, err := references.TreeFact(ctx, s.view, repo, s.report, result.Baseline)
 	if err != nil {
 		return result, err
 	}
-	references, err := evidence.Rows(ctx, s.view, repo, s.report, result.Baseline)
+	references, err := references.Rows(ctx, s.view, repo, s.report, result.Baseline)
 	if err != nil {
 		return result, err
 	}
@@ -62,7 +64,7 @@ func (a *Activities) SplitClaims(ctx context.Context, step Step) (SplitClaimsRes
 		result.Against, references = fact, append([]verdict.Claim{*fact}, references...)
 	}
 	if len(split.Affected) > 0 {
-		result.Baseline, err = evidence.ResolveVersions(ctx, s.view, repo, s.report, split.Affected)
+		result.Baseline, err = history.ResolveVersions(ctx, s.view, repo, s.report, split.Affected)
 	}
 	result.Table = split.Table(s.report.Title, references)
 	return result, err

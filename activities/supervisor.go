@@ -14,10 +14,10 @@ import (
 	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/model"
 )
 
 // The types of the application errors with which an activity gives up.

@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/skeptic/skeptic/internal/cli"
-	"github.com/skeptic/skeptic/internal/engine"
+	"github.com/skeptic/skeptic/internal/platform/engine"
+	"github.com/skeptic/skeptic/internal/ui/cli"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skeptic/skeptic/internal/app"
-	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/platform/config"
 )
 
 const help = `Do the work of skeptic's runs on an existing Temporal cluster. Start as many

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skeptic/skeptic/internal/app"
-	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/workflows"
 )
 

@@ -11,8 +11,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 const (
@@ -30,7 +30,7 @@ type BacklogInput struct {
 	// Yes approves every plan in advance.
 	Yes bool `json:"yes,omitempty"`
 	// State is set only by a sweep that continues as new.
-	State *backlog.Window `json:"state,omitempty"`
+	State *window.Window `json:"state,omitempty"`
 }
 
 // IssueQueue returns the queue of the children of a sweep on queue. Only on
@@ -91,7 +91,7 @@ type sweep struct {
 func newSweep(ctx workflow.Context, in BacklogInput, cancel workflow.CancelFunc) *sweep {
 	s := &sweep{BacklogInput: in, mail: openMail(ctx), cancel: cancel, paced: -1}
 	if s.State == nil {
-		s.State, s.Sweep.Started = &backlog.Window{}, workflow.Now(ctx).UTC()
+		s.State, s.Sweep.Started = &window.Window{}, workflow.Now(ctx).UTC()
 		s.Sweep.Case.Sweep = workflow.GetInfo(ctx).WorkflowExecution.ID
 		return s
 	}
@@ -118,7 +118,7 @@ func (s *sweep) plan(ctx workflow.Context) error {
 	if err := s.enter(ctx, Planning); err != nil {
 		return err
 	}
-	var planned backlog.Planned
+	var planned window.Planned
 	if err := s.step(ctx, "Decide which verdicts still stand", steps.PlanSweep, s.Sweep, &planned); err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func (s *sweep) setPace(ctx workflow.Context) error {
 }
 
 func (s *sweep) takeBatch(ctx workflow.Context) error {
-	var tasks []backlog.Task
+	var tasks []window.Task
 	in := activities.TakeBatchInput{Sweep: s.Sweep, Batch: s.State.Batches[0]}
 	err := s.insist(ctx, fmt.Sprintf("Take batch %d", in.Batch+1), steps.TakeBatch, in, &tasks)
 	s.State.Batches, s.State.Queue = s.State.Batches[1:], append(s.State.Queue, tasks...)
@@ -223,7 +223,7 @@ func (s *sweep) insist(ctx workflow.Context, summary string, activity, input, re
 		if err == nil || ctx.Err() != nil || s.mail.shut {
 			return err
 		}
-		s.State.Paused = &backlog.Pause{Why: backlog.ByFault, Error: causeOf(err).Error()}
+		s.State.Paused = &window.Pause{Why: window.ByFault, Error: causeOf(err).Error()}
 		if err := s.enter(ctx, Paused); err != nil {
 			return err
 		}

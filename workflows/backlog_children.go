@@ -10,8 +10,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // reportSignal is how a child tells its sweep what became of it.
@@ -21,7 +21,7 @@ const reportSignal = "issue-report"
 type report struct {
 	// Sweep names the ledger, since a later sweep may have the same id.
 	Sweep string `json:"sweep"`
-	backlog.Report
+	window.Report
 }
 
 // starting is a child whose start has been asked for.
@@ -72,11 +72,11 @@ func (s *sweep) makeRound(ctx workflow.Context) error {
 		s.round = nil
 	}
 	// The lookup of a run that has not started would find none, or an earlier one.
-	silent := slices.DeleteFunc(s.State.Silent(workflow.Now(ctx)), func(task backlog.Task) bool {
+	silent := slices.DeleteFunc(s.State.Silent(workflow.Now(ctx)), func(task window.Task) bool {
 		return slices.ContainsFunc(s.starting, func(child starting) bool { return child.issue == task.Issue })
 	})
 	if len(silent) > 0 {
-		var found []backlog.Report
+		var found []window.Report
 		if err := s.insist(ctx, "Look up the runs that have not reported", steps.Reconcile, silent, &found); err != nil {
 			return err
 		}
@@ -96,13 +96,13 @@ func (s *sweep) makeRound(ctx workflow.Context) error {
 }
 
 // reached is the report of a run that has a verdict, if only a provisional one.
-func reached(status verdict.Status, v verdict.Verdict) backlog.Report {
-	return backlog.Report{Outcome: backlog.Outcome{Status: status, Verdict: v}}
+func reached(status verdict.Status, v verdict.Verdict) window.Report {
+	return window.Report{Outcome: window.Outcome{Status: status, Verdict: v}}
 }
 
 // failure is the report of a run that ended with err.
-func failure(issue int, err error) backlog.Report {
-	r := backlog.Report{Outcome: backlog.Outcome{Issue: issue, Status: verdict.StatusFailed, Error: verdict.Clip(causeOf(err).Error(), 400)}}
+func failure(issue int, err error) window.Report {
+	r := window.Report{Outcome: window.Outcome{Issue: issue, Status: verdict.StatusFailed, Error: verdict.Clip(causeOf(err).Error(), 400)}}
 	if temporal.IsCanceledError(err) {
 		r.Error = "its run was cancelled"
 	}
@@ -121,7 +121,7 @@ func sweepOf(ctx workflow.Context) string {
 }
 
 // tell reports to the run's sweep, if it has one. That may have ended.
-func (v *verification) tell(ctx workflow.Context, r backlog.Report) {
+func (v *verification) tell(ctx workflow.Context, r window.Report) {
 	if v.sweep == "" {
 		return
 	}

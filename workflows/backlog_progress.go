@@ -5,13 +5,13 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // Tally counts what has become of a sweep's issues.
-type Tally = backlog.Tally
+type Tally = window.Tally
 
 // SweepProgress is the part of [Progress] that only a sweep has.
 type SweepProgress struct {
@@ -20,7 +20,7 @@ type SweepProgress struct {
 	InFlight int    `json:"in_flight"`
 	// Paused says why no issue starts, or is nil. The phase is [Paused] once those
 	// under way have ended.
-	Paused *backlog.Pause `json:"paused,omitempty"`
+	Paused *window.Pause `json:"paused,omitempty"`
 	// Adopted are the runs under way that someone else started.
 	Adopted []string `json:"adopted,omitempty"`
 }
@@ -63,10 +63,10 @@ func (s *sweep) details() string {
 		}
 	}
 	if s.State.Paused != nil {
-		text += fmt.Sprintf("\nPaused: %s.\n", render.Markdown(s.State.Paused.String()))
+		text += fmt.Sprintf("\nPaused: %s.\n", markup.Markdown(s.State.Paused.String()))
 	}
 	if s.mail.refused != "" {
-		text += fmt.Sprintf("\nThe last `%s` was ignored: %s.\n", ResumeSignal, render.Markdown(s.mail.refused))
+		text += fmt.Sprintf("\nThe last `%s` was ignored: %s.\n", ResumeSignal, markup.Markdown(s.mail.refused))
 	}
 	if s.phase != Done {
 		text += fmt.Sprintf("\nSend the signal `%s`, `%s` or `%s`. With `%[2]s`, this data sets other limits; a budget or rate of 0 is none.\n\n"+

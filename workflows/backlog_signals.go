@@ -6,7 +6,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // The signals of a sweep.
@@ -21,7 +21,7 @@ const (
 )
 
 // Limits bound a sweep.
-type Limits = backlog.Limits
+type Limits = window.Limits
 
 // Resume is the data of a [ResumeSignal]. What it leaves out stays as it was.
 type Resume struct {
@@ -84,7 +84,7 @@ func (s *sweep) readMail(ctx workflow.Context) error {
 		case m.resumes.ReceiveAsync(&raw):
 			s.resume(raw)
 		case m.pauses.ReceiveAsync(&raw):
-			s.State.Pause(backlog.Pause{Why: backlog.ByRequest})
+			s.State.Pause(window.Pause{Why: window.ByRequest})
 		case m.cancels.ReceiveAsync(&raw):
 			s.cancel()
 		default:

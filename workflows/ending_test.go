@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/testsuite"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // shown returns a run's phase, and the current details that the UI shows of it.
@@ -55,10 +55,10 @@ func pausedSweep(env *testsuite.TestWorkflowEnvironment) BacklogInput {
 	fake(env, "CancelRuns", func(context.Context, activities.CancelRunsInput) error { return nil })
 	fake(env, "CloseSweep", func(context.Context, activities.CloseSweepInput) error { return nil })
 	env.RegisterDelayedCallback(env.CancelWorkflow, time.Hour)
-	state := &backlog.Window{}
-	state.Begin(backlog.Planned{Issues: 1})
-	state.Queue = []backlog.Task{{Issue: 1}}
-	state.Pause(backlog.Pause{Why: backlog.ByRequest})
+	state := &window.Window{}
+	state.Begin(window.Planned{Issues: 1})
+	state.Queue = []window.Task{{Issue: 1}}
+	state.Pause(window.Pause{Why: window.ByRequest})
 	return BacklogInput{Limits: Limits{Concurrency: 1}, State: state}
 }
 

@@ -16,9 +16,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 const gateWait = 72 * time.Hour
@@ -33,7 +32,7 @@ type gateWorld struct {
 	decisions []verdict.Decision
 	// plans are handed out in turn, and outcomes are those at the commit.
 	plans    []activities.PlanScratchResult
-	outcomes []scratch.Outcome
+	outcomes []protocol.AttemptOutcome
 	onPark   func()
 
 	asked    []activities.PlanScratchInput
@@ -63,7 +62,7 @@ func newGateWorld(t *testing.T) *gateWorld {
 			N: 1, Kind: verdict.KindRuntime, Core: true, Symptom: true, Result: verdict.False, Basis: verdict.Read,
 			Evidence: []Evidence{{Type: verdict.EvidenceQuote, Path: "a.go", Line: 1, Quote: "guard"}},
 		},
-		plans: []activities.PlanScratchResult{gatePlan(verdict.PlanReproduction, "first")}, outcomes: []scratch.Outcome{scratch.FailedAsClaimed},
+		plans: []activities.PlanScratchResult{gatePlan(verdict.PlanReproduction, "first")}, outcomes: []protocol.AttemptOutcome{protocol.FailedAsClaimed},
 	}
 	w.in.Case.Models.Model = "model"
 	w.env.SetTestTimeout(time.Minute)
@@ -72,7 +71,7 @@ func newGateWorld(t *testing.T) *gateWorld {
 		return activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}, nil
 	})
 	fake(w.env, "SplitClaims", func(context.Context, activities.Step) (activities.SplitClaimsResult, error) {
-		return activities.SplitClaimsResult{Table: investigate.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}}, nil
+		return activities.SplitClaimsResult{Table: protocol.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}}, nil
 	})
 	fake(w.env, "FindDecisions", func(context.Context, activities.FindDecisionsInput) (activities.FindDecisionsResult, error) {
 		return activities.FindDecisionsResult{Decisions: w.decisions}, nil
@@ -92,7 +91,7 @@ func newGateWorld(t *testing.T) *gateWorld {
 	fake(w.env, "RunScratch", func(_ context.Context, in activities.RunScratchInput) (activities.RunScratchResult, error) {
 		w.ran = append(w.ran, in.Plan.Digest())
 		log := Evidence{Type: verdict.EvidenceRun, Commit: in.Commit, Log: "log"}
-		return activities.RunScratchResult{Attempt: scratch.Attempt{Commit: in.Commit, Outcome: w.outcomes[len(w.ran)-1], Evidence: log}}, nil
+		return activities.RunScratchResult{Attempt: protocol.Attempt{Commit: in.Commit, Outcome: w.outcomes[len(w.ran)-1], Evidence: log}}, nil
 	})
 	fake(w.env, "Record", func(_ context.Context, in activities.RecordInput) (string, error) {
 		w.record = in.Record
@@ -272,7 +271,7 @@ func TestCancellingAtTheGateIsNoExpiry(t *testing.T) {
 func TestARewriteTakesANewApproval(t *testing.T) {
 	w := newGateWorld(t)
 	w.plans = append(w.plans, gatePlan(verdict.PlanReproduction, "second"))
-	w.outcomes = []scratch.Outcome{scratch.DidNotBuild, scratch.FailedAsClaimed}
+	w.outcomes = []protocol.AttemptOutcome{protocol.DidNotBuild, protocol.FailedAsClaimed}
 	w.signalAt(time.Hour, w.approval(0))
 	w.signalAt(2*time.Hour, w.approval(0))
 	w.env.RegisterDelayedCallback(func() { require.Len(t, w.ran, 1) }, 3*time.Hour)
@@ -291,7 +290,7 @@ func TestRewritesEnd(t *testing.T) {
 	w := newGateWorld(t)
 	w.in.Yes, w.plans, w.outcomes = true, nil, nil
 	for i := range 5 {
-		w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, fmt.Sprint(i))), append(w.outcomes, scratch.DidNotBuild)
+		w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, fmt.Sprint(i))), append(w.outcomes, protocol.DidNotBuild)
 	}
 
 	record := w.run()
@@ -303,24 +302,24 @@ func TestRewritesEnd(t *testing.T) {
 }
 
 func TestWhatDecidesTheCoreSymptom(t *testing.T) {
-	const noPlan = scratch.Outcome("")
+	const noPlan = protocol.AttemptOutcome("")
 	for name, c := range map[string]struct {
 		kind      verdict.Kind
 		read      verdict.Result
 		onPurpose bool
-		outcome   scratch.Outcome
+		outcome   protocol.AttemptOutcome
 		want      verdict.Verdict
 		basis     verdict.Basis
 	}{
-		"an inconclusive run undoes a reading":   {verdict.KindRuntime, verdict.True, false, scratch.FailedOtherwise, verdict.NeedsEvidence, verdict.NoBasis},
-		"a pass without a control is no proof":   {verdict.KindTemplate, verdict.False, false, scratch.Passed, verdict.NeedsEvidence, verdict.NoBasis},
-		"a hook that was only read is run":       {verdict.KindHook, verdict.False, false, scratch.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
-		"a clean run leaves a race's reading":    {verdict.KindBehavior, verdict.True, false, scratch.Passed, verdict.Confirmed, verdict.Read},
-		"a failing run confirms a race":          {verdict.KindBehavior, verdict.Unproven, false, scratch.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"an inconclusive run undoes a reading":   {verdict.KindRuntime, verdict.True, false, protocol.FailedOtherwise, verdict.NeedsEvidence, verdict.NoBasis},
+		"a pass without a control is no proof":   {verdict.KindTemplate, verdict.False, false, protocol.Passed, verdict.NeedsEvidence, verdict.NoBasis},
+		"a hook that was only read is run":       {verdict.KindHook, verdict.False, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"a clean run leaves a race's reading":    {verdict.KindBehavior, verdict.True, false, protocol.Passed, verdict.Confirmed, verdict.Read},
+		"a failing run confirms a race":          {verdict.KindBehavior, verdict.Unproven, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
 		"with no plan a reading confirms":        {verdict.KindRuntime, verdict.True, false, noPlan, verdict.Confirmed, verdict.Read},
 		"with no plan a reading does not refute": {verdict.KindRuntime, verdict.False, false, noPlan, verdict.NeedsEvidence, verdict.NoBasis},
 		"with no plan nothing is by design":      {verdict.KindRuntime, verdict.True, true, noPlan, verdict.Confirmed, verdict.Read},
-		"what a run shows may be by design":      {verdict.KindRuntime, verdict.True, true, scratch.FailedAsClaimed, verdict.ByDesign, verdict.Read},
+		"what a run shows may be by design":      {verdict.KindRuntime, verdict.True, true, protocol.FailedAsClaimed, verdict.ByDesign, verdict.Read},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newGateWorld(t)

@@ -8,9 +8,9 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // AboutMemo is the memo field that holds a run's [About].
@@ -18,8 +18,8 @@ const AboutMemo = "about"
 
 // About is what a list of runs shows and needs beside the search attributes.
 type About struct {
-	Title  string        `json:"title"`
-	Models config.Models `json:"models,omitzero"`
+	Title  string          `json:"title"`
+	Models protocol.Models `json:"models,omitzero"`
 	// NoSandbox is set for an issue whose plans run on the host.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
 	// Pinned, for a sweep, tells its commit and its file of issues from any others.
@@ -56,8 +56,8 @@ func (l Listing) Summary() string {
 func (l Listing) Details() string {
 	return fmt.Sprintf("Repository: %s\n\nCommit: %s\n\nModel: %s\n\nSkeptics: %s\n\n"+
 		"Current Details shows the run's table, or the plan that awaits approval, while a worker polls its task queue; `skeptic serve` keeps one up.",
-		render.Markdown(l.Repo), l.Commit, render.Markdown(cmp.Or(l.Models.Model, "none")),
-		render.Markdown(cmp.Or(strings.Join(l.Models.Panel, ", "), "none")))
+		markup.Markdown(l.Repo), l.Commit, markup.Markdown(cmp.Or(l.Models.Model, "none")),
+		markup.Markdown(cmp.Or(strings.Join(l.Models.Panel, ", "), "none")))
 }
 
 // Memo returns the run's memo, in the form that the SDK takes.

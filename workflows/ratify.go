@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // checksAtOnce keeps a long contract from starting all its builds together.

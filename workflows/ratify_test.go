@@ -15,14 +15,15 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/ratify"
 )
 
 // hearing runs Ratify on steps that answer as they are told.
 type hearing struct {
 	models   []string
-	exhibits ratify.Exhibits
+	exhibits checks.Exhibits
 	// ballots has a letter for each lens: P, F or I for its vote, L for a skeptic
 	// that cannot finish, S for one that is stopped, and Q for a quota that ran out.
 	ballots string
@@ -33,7 +34,7 @@ type hearing struct {
 }
 
 func newHearing(ballots string) *hearing {
-	return &hearing{models: []string{"model"}, exhibits: ratify.Exhibits{Found: []ratify.Exhibit{{}}}, ballots: ballots}
+	return &hearing{models: []string{"model"}, exhibits: checks.Exhibits{Found: []checks.Exhibit{{}}}, ballots: ballots}
 }
 
 func (h *hearing) skeptic(_ workflow.Context, in activities.SkepticInput) (Opinion, error) {

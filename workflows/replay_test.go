@@ -18,7 +18,7 @@ import (
 )
 
 // A history that no longer replays stands for runs in flight that an upgrade
-// would break. TestRecordHistories in internal/e2e writes the files.
+// would break. TestRecordHistories in starter/e2e writes the files.
 func TestSavedHistoriesReplay(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.json")
 	require.NoError(t, err)

@@ -2,7 +2,7 @@ package workflows
 
 import (
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // The input and the result of [Ratify], and their parts. They are aliases, so

@@ -7,10 +7,11 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // VerifyIssueInput names an issue whose snapshot the caller has stored.
@@ -49,7 +50,7 @@ func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, 
 	}
 	r := v.record
 	v.tell(ctx, reached(verdict.StatusVerified, r.Verdict))
-	return VerifyIssueResult{Verdict: r.Verdict, Basis: r.Basis, CoreSymptom: r.CoreSymptom, Next: r.Next, Usage: r.Usage, Record: store.ResultKey(r.Run)}, nil
+	return VerifyIssueResult{Verdict: r.Verdict, Basis: r.Basis, CoreSymptom: r.CoreSymptom, Next: r.Next, Usage: r.Usage, Record: storekey.Result(r.Run)}, nil
 }
 
 // verification is the state of one run of [VerifyIssue].
@@ -58,7 +59,7 @@ type verification struct {
 	sweep string
 	phase Phase
 	read  activities.ReadIssueResult
-	table investigate.Table
+	table protocol.Table
 	// original is the duplicate found, whether or not it becomes the verdict.
 	original *verdict.Original
 	record   verdict.Record
@@ -157,7 +158,7 @@ func (v *verification) judgeFix(ctx workflow.Context) error {
 		return nil
 	}
 	if v.c.Models.Model == "" {
-		v.record.ProposedFix = investigate.Unjudged(v.record.Claims, "no model is set")
+		v.record.ProposedFix = protocol.Unjudged(v.record.Claims, "no model is set")
 		return nil
 	}
 	in := activities.JudgeFixInput{Step: v.step(v.tokensLeft() / 4), Claims: v.record.Claims, Decisions: v.record.Decisions}
@@ -232,10 +233,10 @@ func (v *verification) show(ctx workflow.Context) {
 	}
 	heading := "Phase: " + string(v.phase)
 	if v.phase == Done {
-		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, render.Markdown(v.record.Next))
+		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, markup.Markdown(v.record.Next))
 	}
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%s\n\nCore symptom: %s\n\n%s",
-		heading, render.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Claims)))
+		heading, markup.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Claims)))
 }
 
 func (v *verification) progress() (Progress, error) {

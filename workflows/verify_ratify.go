@@ -6,9 +6,9 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // ratify turns the rows into a draft, and the draft into the verdict. A draft
@@ -71,19 +71,19 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	byCode := draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || v.settledByRun(draft)
 	written := v.proof != nil && len(v.proof.Files) > 0 && draft.Basis == verdict.Ran
 	in := RatifyInput{
-		Contract: ratify.IssueDraft{
+		Contract: protocol.IssueDraft{
 			Issue: v.c.Issue, CoreSymptom: v.record.CoreSymptom, Findings: findings, Draft: draft, ByCode: byCode, WrittenTest: written,
 		}.Contract(),
 		Evidence:    verdict.AppendNew(nil, draft.Evidence...),
-		GroundTruth: GroundTruth{Source: v.c.Source, Config: v.c.Config, Issues: []string{store.IssueKey(v.c.Run, v.c.Issue)}},
+		GroundTruth: GroundTruth{Source: v.c.Source, Config: v.c.Config, Issues: []string{storekey.Issue(v.c.Run, v.c.Issue)}},
 	}
 	if byCode {
 		in.Evidence = verdict.AppendNew(in.Evidence, v.record.Citations()...)
 	}
 	if draft.Original != nil {
-		in.GroundTruth.Issues = append(in.GroundTruth.Issues, store.IssueKey(v.c.Run, draft.Original.Issue))
+		in.GroundTruth.Issues = append(in.GroundTruth.Issues, storekey.Issue(v.c.Run, draft.Original.Issue))
 	}
-	v.record.Domain = v.record.Domain.Raise(ratify.PathDomain(v.read.Critical, slices.Concat(draft.Evidence, v.record.Citations())))
+	v.record.Domain = v.record.Domain.Raise(protocol.PathDomain(v.read.Critical, slices.Concat(draft.Evidence, v.record.Citations())))
 	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, max(v.tokensLeft(), 1)
 
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{

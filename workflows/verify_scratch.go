@@ -9,9 +9,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // maxRewrites is how often a reproduction that does not compile is written again.
@@ -62,7 +63,7 @@ func (v *verification) prove(ctx workflow.Context) error {
 		in.Rewrite = planned.Plan.Files
 	}
 	v.proof, v.record.Claims[reading.N-1] = last, last.judge(ctx, reading)
-	v.record.Claims[reading.N-1].CouldNotRun = last.attempts[0].Outcome == scratch.CouldNotRun
+	v.record.Claims[reading.N-1].CouldNotRun = last.attempts[0].Outcome == protocol.CouldNotRun
 	return v.enter(ctx, Ratifying)
 }
 
@@ -131,15 +132,15 @@ func (v *verification) gateDetails() string {
 		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`.\n\n"+
 		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
 		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
-		layer2.Deadline.Format(time.RFC3339), render.Markdown(v.record.CoreSymptom),
+		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom),
 		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
 }
 
 // trial is an approved plan, and what came of it.
 type trial struct {
 	activities.PlanScratchResult
-	attempts []scratch.Attempt
-	last     scratch.Step
+	attempts []protocol.Attempt
+	last     protocol.NextAttempt
 }
 
 // runPlan runs at the commit, then at the control, then wherever bisection leads.
@@ -168,22 +169,22 @@ func (v *verification) runPlan(ctx workflow.Context, t *trial) error {
 
 // broken returns the attempt at which a reproduction did not compile, if that
 // kept it from deciding anything.
-func (t *trial) broken() (scratch.Attempt, bool) {
+func (t *trial) broken() (protocol.Attempt, bool) {
 	failed := t.attempts[0]
-	if failed.Outcome == scratch.Passed && len(t.attempts) > 1 {
+	if failed.Outcome == protocol.Passed && len(t.attempts) > 1 {
 		failed = t.attempts[1]
 	}
-	return failed, t.Plan.Kind == verdict.PlanReproduction && failed.Outcome == scratch.DidNotBuild
+	return failed, t.Plan.Kind == verdict.PlanReproduction && failed.Outcome == protocol.DidNotBuild
 }
 
 // judge returns the core row as the run leaves it.
 func (t *trial) judge(ctx workflow.Context, reading verdict.Claim) verdict.Claim {
 	plan := *t.Plan
-	if scratch.Uncontrolled(plan, t.attempts) && workflow.GetVersion(ctx, "failure-needs-control", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+	if protocol.Uncontrolled(plan, t.attempts) && workflow.GetVersion(ctx, "failure-needs-control", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
 		// This history took the failure for the one claimed, and went on to ratify that.
 		plan.Expect = "any failure"
 	}
-	row := scratch.Judge(reading, plan, t.attempts, t.last)
+	row := protocol.JudgeRun(reading, plan, t.attempts, t.last)
 	ran := row.Decided()
 	row.Evidence = slices.Concat(row.Evidence, t.Files)
 	switch {

@@ -8,9 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // failingBuild has a build fail, with no model, no expected error and no control.
@@ -37,11 +38,11 @@ func TestAHistoryThatConfirmedAnyFailureKeepsItsDraft(t *testing.T) {
 
 func TestARewriteThatExpiresDoesNotSayThatNothingRan(t *testing.T) {
 	w := newGateWorld(t)
-	w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, "second")), []scratch.Outcome{scratch.DidNotBuild}
+	w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, "second")), []protocol.AttemptOutcome{protocol.DidNotBuild}
 	w.signalAt(time.Hour, w.approval(0))
 
 	var text strings.Builder
-	require.NoError(t, render.Issue(&text, w.run(), render.Style{}))
+	require.NoError(t, render.Issue(&text, w.run(), markup.Style{}))
 
 	require.Len(t, w.ran, 1)
 	require.Contains(t, text.String(), "expired without an answer, so this plan did not run")

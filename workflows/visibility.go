@@ -10,8 +10,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // The search attributes of a run. A namespace must have them all.
@@ -88,7 +88,7 @@ func index(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) erro
 func showEnd(ctx workflow.Context, phase Phase, err error) Phase {
 	last, details := Cancelled, fmt.Sprintf("Cancelled in the phase %s. It has no result, and takes no signal.", phase)
 	if !temporal.IsCanceledError(err) {
-		last, details = Failed, fmt.Sprintf("Failed in the phase %s: %s", phase, render.Markdown(verdict.Clip(causeOf(err).Error(), 1000)))
+		last, details = Failed, fmt.Sprintf("Failed in the phase %s: %s", phase, markup.Markdown(verdict.Clip(causeOf(err).Error(), 1000)))
 	}
 	workflow.SetCurrentDetails(ctx, details)
 	if workflow.GetVersion(ctx, "index-last-phase", workflow.DefaultVersion, 1) == 1 {
@@ -104,7 +104,7 @@ const maxSummary = 180
 // summarize makes text, which may be anyone's, into a one-line summary for the UI.
 func summarize(text string) string {
 	for limit := 120; ; limit -= 10 {
-		line := render.Markdown(verdict.Clip(text, limit))
+		line := markup.Markdown(verdict.Clip(text, limit))
 		// JSON spells each of these in six bytes.
 		if len(line)+5*(strings.Count(line, "<")+strings.Count(line, ">")+strings.Count(line, "&")) <= maxSummary {
 			return line

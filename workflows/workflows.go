@@ -16,7 +16,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // TaskQueue is the queue that `worker` and `skeptic serve` poll.
@@ -72,7 +72,7 @@ func timeLimit(input any) time.Duration {
 		works  = 3 * time.Hour    // asks a model, goes through a backlog or uses a sandbox
 	)
 	switch in := input.(type) {
-	case Ratification, activities.Pace, activities.TakeBatchInput, activities.KeepOutcomesInput, []backlog.Task:
+	case Ratification, activities.Pace, activities.TakeBatchInput, activities.KeepOutcomesInput, []window.Task:
 		return stores
 	case activities.Case, activities.RecordInput, RatifyInput, activities.CloseSweepInput, activities.CancelRunsInput:
 		return reads

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/metrics"
-	"github.com/skeptic/skeptic/internal/model"
-	"github.com/skeptic/skeptic/internal/search"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/evidence/search"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/metrics"
+	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // App is one process's hold on skeptic's state.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/diskcache"
+	"github.com/skeptic/skeptic/internal/platform/diskcache"
 )
 
 const pruneEvery = time.Hour

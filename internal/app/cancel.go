@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -35,5 +35,5 @@ func (a *App) Cancel(ctx context.Context, run Run) error {
 	if err := ignore(cluster.await(ctx, run.ID), ErrCancelled); err != nil {
 		return err
 	}
-	return a.Store.Delete(ctx, store.ParkedKey(run.ID))
+	return a.Store.Delete(ctx, storekey.Parked(run.ID))
 }

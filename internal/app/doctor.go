@@ -10,13 +10,14 @@ import (
 
 	enumspb "go.temporal.io/api/enums/v1"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/reader"
-	"github.com/skeptic/skeptic/internal/sandbox"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -65,7 +66,7 @@ func (a *App) tryStore(ctx context.Context) Diagnosis {
 		return tried("store", "", err)
 	}
 	written := []byte(time.Now().String())
-	key := store.FileKey(store.Hash(written))
+	key := storekey.File(store.Hash(written))
 	if err := a.Store.Put(ctx, key, written); err != nil {
 		return tried("store", "", err)
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/probe"
-	"github.com/skeptic/skeptic/internal/reader"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/app/probe"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
 // probeTokens caps what trying one model as a skeptic may cost.

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/eval"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/app/eval"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // EvalRequest asks for the scores of labelled cases.
@@ -121,7 +121,7 @@ func (a *App) prepareInput(ctx context.Context, in eval.Input, clone string, how
 }
 
 func (a *App) storePool(ctx context.Context, issues []verdict.Issue) (key string, err error) {
-	writer, err := pool.NewWriter(filepath.Join(a.Env.Home, "cache"))
+	writer, err := tracker.NewWriter(filepath.Join(a.Env.Home, "cache"))
 	if err != nil {
 		return "", err
 	}

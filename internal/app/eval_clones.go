@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/eval"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/app/eval"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 // trial is a case with its clone. Its Input.At is a full hash.

@@ -13,7 +13,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -45,14 +46,14 @@ func (a *App) Start(ctx context.Context, launch Launch) (Run, error) {
 		return run, err
 	}
 	if launch.Fresh {
-		if err := a.Store.Put(ctx, store.SupersededKey(launch.ID), nil); err != nil {
+		if err := a.Store.Put(ctx, storekey.Superseded(launch.ID), nil); err != nil {
 			return run, err
 		}
-		if err := a.Store.DeleteAll(ctx, store.RepliesPrefix(launch.ID)); err != nil {
+		if err := a.Store.DeleteAll(ctx, storekey.RepliesPrefix(launch.ID)); err != nil {
 			return run, err
 		}
 	}
-	if err := a.Store.Put(ctx, store.OpenKey(launch.ID), nil); err != nil {
+	if err := a.Store.Put(ctx, storekey.Open(launch.ID), nil); err != nil {
 		return run, err
 	}
 	options := client.StartWorkflowOptions{
@@ -74,24 +75,24 @@ func (a *App) Start(ctx context.Context, launch Launch) (Run, error) {
 // Stored reads into result what the run with that id stored, and reports whether
 // it had. A run that is still going on has stored nothing yet.
 func (a *App) Stored(ctx context.Context, id string, result any) (bool, error) {
-	err := a.Store.GetJSON(ctx, store.ResultKey(id), result)
+	err := a.Store.GetJSON(ctx, storekey.Result(id), result)
 	if err != nil {
 		return false, ignore(err, store.ErrNotFound)
 	}
 	// Without this mark, the result is known to be final and no engine is needed.
-	if _, err := a.Store.Get(ctx, store.OpenKey(id)); err != nil {
+	if _, err := a.Store.Get(ctx, storekey.Open(id)); err != nil {
 		return true, ignore(err, store.ErrNotFound)
 	}
 	run, err := a.Run(ctx, id)
 	if err = ignore(err, ErrNoRun); err != nil || run.Status == Running {
 		return false, err
 	}
-	return true, a.Store.Delete(ctx, store.OpenKey(id))
+	return true, a.Store.Delete(ctx, storekey.Open(id))
 }
 
 // current is [App.Stored] for a result that is to pass for a new one.
 func (a *App) current(ctx context.Context, id string, result any) (bool, error) {
-	if superseded, err := a.Store.Has(ctx, store.SupersededKey(id)); superseded || err != nil {
+	if superseded, err := a.Store.Has(ctx, storekey.Superseded(id)); superseded || err != nil {
 		return false, err
 	}
 	return a.Stored(ctx, id, result)
@@ -99,7 +100,7 @@ func (a *App) current(ctx context.Context, id string, result any) (bool, error) 
 
 // NotesOnStored returns what a reader must be told beside a run's stored result.
 func (a *App) NotesOnStored(ctx context.Context, id string) ([]string, error) {
-	if superseded, err := a.Store.Has(ctx, store.SupersededKey(id)); !superseded {
+	if superseded, err := a.Store.Has(ctx, storekey.Superseded(id)); !superseded {
 		return nil, err
 	}
 	return []string{"This is an earlier result: a later run with --fresh has given none. The command that began it starts again."}, nil
@@ -154,7 +155,7 @@ func (a *App) Follow(ctx context.Context, run Run, watch Watcher) error {
 			if ctx.Err() != nil {
 				return &InterruptedError{run.ID, cluster.Embedded()}
 			}
-			return errors.Join(err, a.Store.Delete(ctx, store.OpenKey(run.ID)), a.Store.Delete(ctx, store.ParkedKey(run.ID)))
+			return errors.Join(err, a.Store.Delete(ctx, storekey.Open(run.ID)), a.Store.Delete(ctx, storekey.Parked(run.ID)))
 		case <-ticks:
 			if progress, err := cluster.progress(following, run.ID); err == nil {
 				if err := watch(following, progress); err != nil && ctx.Err() == nil {

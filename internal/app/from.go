@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/issuefile"
+	"github.com/skeptic/skeptic/internal/platform/github"
 )
 
 // From is a file of issues, as --from takes it.
@@ -60,13 +60,13 @@ func (a *App) readPool(ctx context.Context, req IssueRequest, accept func(tally)
 		return "", err
 	}
 	s := &selection{source: source, number: req.Number, repos: map[string]bool{}}
-	if s.draft, err = pool.NewWriter(a.activities.Drafts); err != nil {
+	if s.draft, err = tracker.NewWriter(a.activities.Drafts); err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, s.draft.Close()) }()
 
 	var writeErr error
-	err = intake.EachIssue(req.From.Name, req.From, func(issue github.Saved) error {
+	err = issuefile.EachIssue(req.From.Name, req.From, func(issue github.Saved) error {
 		writeErr = errors.Join(ctx.Err(), s.add(issue))
 		return writeErr
 	})
@@ -103,7 +103,7 @@ type tally struct {
 type selection struct {
 	source verdict.Source
 	number int
-	draft  *pool.Writer
+	draft  *tracker.Writer
 	tally
 	// taken is the repository whose issues are kept, in lower case.
 	taken string

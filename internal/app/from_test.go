@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
 func TestOnlyTheRepositorysOwnIssuesAreReadFromAFile(t *testing.T) {
@@ -58,7 +58,7 @@ func TestOnlyTheRepositorysOwnIssuesAreReadFromAFile(t *testing.T) {
 			require.NoError(t, err, name)
 			require.Equal(t, verdict.Issue{Number: 7, Title: c.want}, issue, name)
 			var pooled []string
-			require.NoError(t, pool.Each(t.Context(), a.Store, key, func(issue verdict.Issue, _ pool.Line) error {
+			require.NoError(t, tracker.Each(t.Context(), a.Store, key, func(issue verdict.Issue, _ tracker.Line) error {
 				pooled = append(pooled, issue.Title)
 				return nil
 			}))

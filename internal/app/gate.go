@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -23,7 +24,7 @@ func approveInAdvance(_ context.Context, parked verdict.Record) *verdict.Approva
 // Parked returns the provisional verdict, with the plan, of a run at the gate.
 func (a *App) Parked(ctx context.Context, run Run) (verdict.Record, error) {
 	var record verdict.Record
-	err := a.Store.GetJSON(ctx, store.ParkedKey(run.ID), &record)
+	err := a.Store.GetJSON(ctx, storekey.Parked(run.ID), &record)
 	if errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("the store has no plan of %s; check SKEPTIC_STORE", run.ID)
 	}
@@ -134,6 +135,6 @@ func (a *App) attend(ctx context.Context, run Run, parked verdict.Record, ask As
 
 func (a *App) result(ctx context.Context, run Run) (verdict.Record, error) {
 	var record verdict.Record
-	err := a.Store.GetJSON(ctx, store.ResultKey(run.ID), &record)
+	err := a.Store.GetJSON(ctx, storekey.Result(run.ID), &record)
 	return record, err
 }

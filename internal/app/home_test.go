@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/platform/config"
 )
 
 func openHome(t *testing.T, home string, options Options) (*App, error) {

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // LatestRun returns the id of an issue's latest run. The repository is the one
@@ -43,7 +44,7 @@ func (a *App) LatestRun(ctx context.Context, where Where, number int) (string, e
 
 // started reports whether the store or the engine knows a run.
 func (a *App) started(ctx context.Context, id string) (bool, error) {
-	if stored, err := a.Store.Has(ctx, store.ResultKey(id)); stored || err != nil {
+	if stored, err := a.Store.Has(ctx, storekey.Result(id)); stored || err != nil {
 		return stored, err
 	}
 	_, err := a.Run(ctx, id)

@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/internal/metrics"
-	"github.com/skeptic/skeptic/internal/model"
+	"github.com/skeptic/skeptic/internal/platform/metrics"
+	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/workflows"
 )
 

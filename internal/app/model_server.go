@@ -8,15 +8,16 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // On a cluster only the workers ask the model, so a command learns its server from
 // them. They say it through the store, which answers while none of them is up.
 
 // runModels returns the models that a run of this command is judged by.
-func (a *App) runModels(ctx context.Context) (config.Models, error) {
+func (a *App) runModels(ctx context.Context) (protocol.Models, error) {
 	models := a.Env.Models
 	key, err := a.fleetServerKey()
 	if err == nil && key != "" && models.Server != "" {
@@ -31,7 +32,7 @@ func (a *App) fleetServerKey() (string, error) {
 	if err != nil || options.HostPort == "" {
 		return "", err
 	}
-	return store.FleetServerKey(cmp.Or(options.Namespace, client.DefaultNamespace), a.modelsDigest()), nil
+	return storekey.FleetServer(cmp.Or(options.Namespace, client.DefaultNamespace), a.modelsDigest()), nil
 }
 
 // fleetServer is empty until a worker has joined.
@@ -53,8 +54,8 @@ func (a *App) announceServer(ctx context.Context, alone bool) error {
 		if err != nil {
 			return err
 		}
-		servers = append(servers, strings.Fields(strings.TrimPrefix(theirs, config.AnyOf))...)
+		servers = append(servers, strings.Fields(strings.TrimPrefix(theirs, protocol.AnyOf))...)
 	}
 	slices.Sort(servers)
-	return a.Store.Put(ctx, key, []byte(config.AnyOf+strings.Join(slices.Compact(servers), " ")))
+	return a.Store.Put(ctx, key, []byte(protocol.AnyOf+strings.Join(slices.Compact(servers), " ")))
 }

@@ -6,7 +6,8 @@ import (
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -53,7 +54,7 @@ func (p payloadStore) Store(ctx converter.StorageDriverStoreContext, payloads []
 			return nil, err
 		}
 		hash := store.Hash(data)
-		if err := ctx.GetLimiter().Permit(ctx.Context, payload, func() error { return p.store.Put(ctx.Context, store.PayloadKey(hash), data) }); err != nil {
+		if err := ctx.GetLimiter().Permit(ctx.Context, payload, func() error { return p.store.Put(ctx.Context, storekey.Payload(hash), data) }); err != nil {
 			return nil, err
 		}
 		claims[i].ClaimData = map[string]string{claimKey: hash}
@@ -66,7 +67,7 @@ func (p payloadStore) Retrieve(ctx converter.StorageDriverRetrieveContext, claim
 	for i, claim := range claims {
 		payloads[i] = &commonpb.Payload{}
 		err := ctx.GetLimiter().Permit(ctx.Context, claim, func() error {
-			data, err := p.store.Get(ctx.Context, store.PayloadKey(claim.ClaimData[claimKey]))
+			data, err := p.store.Get(ctx.Context, storekey.Payload(claim.ClaimData[claimKey]))
 			if err != nil {
 				return err
 			}

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -80,7 +80,7 @@ func (a *App) ratified(ctx context.Context, in workflows.RatifyInput, fresh bool
 		err = a.Follow(ctx, run, watch)
 	}
 	if result = (verdict.Ratification{}); err == nil {
-		err = a.Store.GetJSON(ctx, store.ResultKey(id), &result)
+		err = a.Store.GetJSON(ctx, storekey.Result(id), &result)
 	}
 	return result, cmp.Or(err, a.checkPanel(result))
 }
@@ -184,10 +184,10 @@ func (s *submission) readConfig(ctx context.Context) (err error) {
 	}
 	contract := &s.in.Contract
 	if s.req.Untrusted {
-		err = ratify.Confined(*contract, settings.Layer2)
+		err = contractfile.Confined(*contract, settings.Layer2)
 		contract.MaxTokens = min(contract.MaxTokens, settings.Tokens())
 	}
-	if err = cmp.Or(err, ratify.Runnable(*contract, settings.Layer2)); err != nil {
+	if err = cmp.Or(err, contractfile.Runnable(*contract, settings.Layer2)); err != nil {
 		return BadInput("%s: %w", s.contractName(), err)
 	}
 	if !contract.Domain.Critical() && s.req.Domain.Critical() {

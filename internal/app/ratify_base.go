@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/glob"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/glob"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 // base is the commit that a result is judged against. The zero value is none.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
 const runsTests = "criteria: [{id: a, must: b, check: {run: [sh, test.sh]}}]\n"

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 func (s *submission) contractName() string { return cmp.Or(s.req.ContractFile, "the contract") }
@@ -133,7 +133,7 @@ func (s *submission) readKept(ctx context.Context, b base) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if s.in.Contract, err = ratify.ParseContract(s.kept, bytes.NewReader(text)); err != nil {
+	if s.in.Contract, err = contractfile.Parse(s.kept, bytes.NewReader(text)); err != nil {
 		return false, BadInput("%w (as committed on %s, at %s)", err, b.name, verdict.Short(b.commit))
 	}
 	return true, nil
@@ -142,7 +142,7 @@ func (s *submission) readKept(ctx context.Context, b base) (bool, error) {
 // readGiven reads a contract that the base does not have, unless the result brings it.
 func (s *submission) readGiven(ctx context.Context) (err error) {
 	if s.req.ContractFile == "" {
-		s.in.Contract, err = asInput(ratify.ParseContract(s.contractName(), bytes.NewReader(s.req.Contract)))
+		s.in.Contract, err = asInput(contractfile.Parse(s.contractName(), bytes.NewReader(s.req.Contract)))
 		return err
 	}
 	if s.kept != "" {
@@ -156,7 +156,7 @@ func (s *submission) readGiven(ctx context.Context) (err error) {
 		return BadInput("%w; check the path, or start from `skeptic ratify --example`", err)
 	}
 	defer func() { _ = file.Close() }()
-	s.in.Contract, err = asInput(ratify.ParseContract(s.contractName(), file))
+	s.in.Contract, err = asInput(contractfile.Parse(s.contractName(), file))
 	return err
 }
 

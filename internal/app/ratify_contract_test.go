@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/gitrepo/gittest"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
 func contractOn(base string) gittest.Files {

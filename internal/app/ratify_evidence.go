@@ -7,11 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/glob"
-	"github.com/skeptic/skeptic/internal/ratify"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/glob"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // storeEvidence fixes, by its hash, each cited file that lies outside git. One
@@ -21,7 +22,7 @@ func (s *submission) storeEvidence(ctx context.Context) error {
 		return nil
 	}
 	for _, reference := range s.in.Contract.Evidence {
-		path, _, _ := ratify.SplitRange(reference)
+		path, _, _ := contractfile.SplitRange(reference)
 		inGit, err := s.belongsToGit(ctx, path)
 		if err != nil {
 			return err
@@ -37,7 +38,7 @@ func (s *submission) storeEvidence(ctx context.Context) error {
 			return BadInput("the evidence %s cannot be used: %w; cite an ordinary file of at most %d MiB in the contract's folder", path, err, gitrepo.MaxFileBytes>>20)
 		}
 		file := verdict.Evidence{Type: verdict.EvidenceFile, Path: path, SHA256: store.Hash(content), InWorkTree: s.inWorkTree(path)}
-		if err := s.Store.Put(ctx, store.FileKey(file.SHA256), content); err != nil {
+		if err := s.Store.Put(ctx, storekey.File(file.SHA256), content); err != nil {
 			return err
 		}
 		s.in.Evidence = verdict.AppendNew(s.in.Evidence, file)

@@ -10,9 +10,9 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/store"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Enlist checks that this process is fit to join the workers on the cluster, and

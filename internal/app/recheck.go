@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/skeptic/skeptic/internal/evidence"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Recheck reads a verdict's evidence again, with no model and no engine. With
@@ -19,7 +21,7 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, r
 	if err != nil {
 		return verdict.Recheck{}, err
 	}
-	source := evidence.Source{Issues: map[int]intake.Report{}, Stored: a.Store.Get}
+	source := cite.Source{Issues: map[int]intake.Report{}, Stored: a.Store.Get}
 	if source.View, err = target.Repo.At(ctx, target.Source.Commit); err != nil {
 		return verdict.Recheck{}, err
 	}
@@ -28,7 +30,7 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, r
 			continue
 		}
 		var issue verdict.Issue
-		if err := a.Store.GetJSON(ctx, store.IssueKey(record.Run, e.Issue), &issue); err == nil {
+		if err := a.Store.GetJSON(ctx, storekey.Issue(record.Run, e.Issue), &issue); err == nil {
 			source.Issues[e.Issue] = intake.Read(issue, intake.Options{Host: record.Host, Repo: record.Repo})
 		} else if !errors.Is(err, store.ErrNotFound) {
 			return verdict.Recheck{}, err
@@ -44,7 +46,7 @@ func (a *App) Recheck(ctx context.Context, record verdict.Record, where Where, r
 			return verdict.Recheck{}, err
 		}
 	}
-	recheck, err := source.Recheck(ctx, record, at)
+	recheck, err := history.Recheck(ctx, source, record, at)
 	if err != nil {
 		return recheck, err
 	}

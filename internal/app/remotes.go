@@ -10,9 +10,9 @@ import (
 	"github.com/cli/go-gh/v2/pkg/auth"
 	"github.com/cli/go-gh/v2/pkg/ssh"
 
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 // githubRemotes lists the repositories on GitHub that remotes name, with the one

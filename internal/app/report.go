@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // ReportRequest names a sweep: by its id or its name, or else the latest of a repository.
@@ -31,24 +31,24 @@ func (a *App) Report(ctx context.Context, req ReportRequest) (verdict.Report, er
 	if req.Run != "" {
 		missing = fmt.Sprintf(" %q; `skeptic runs` lists the runs, and a sweep's id starts with backlog-", req.Run)
 	} else if source, err := nameOf(ctx, req.Where); err == nil {
-		folder = store.RepoFolder(source.Host, source.Repo)
+		folder = storekey.RepoFolder(source.Host, source.Repo)
 		missing = fmt.Sprintf(" of %s; start one with `skeptic backlog`, or name the repository as that command did", source.Repo)
 	} else if req.Where.Repo != "" || req.Where.Dir != "" {
 		return verdict.Report{}, err
 	}
-	name, err := backlog.Latest(ctx, a.Store, folder, req.Run)
+	name, err := sweep.Latest(ctx, a.Store, folder, req.Run)
 	if err != nil {
 		return verdict.Report{}, err
 	}
 	if name == "" {
 		return verdict.Report{}, BadInput("%w%s", ErrNoSweep, missing)
 	}
-	return backlog.Ledger{Store: a.Store, Name: name}.Report(ctx, time.Now())
+	return sweep.Ledger{Store: a.Store, Name: name}.Report(ctx, time.Now())
 }
 
 // Sweeps returns the ids of the sweeps in the store, the latest first.
 func (a *App) Sweeps(ctx context.Context) ([]string, error) {
-	keys, err := a.Store.Keys(ctx, store.SweepsPrefix)
+	keys, err := a.Store.Keys(ctx, storekey.SweepsPrefix)
 	slices.SortFunc(keys, func(a, b string) int { return strings.Compare(path.Base(b), path.Base(a)) })
 	var ids []string
 	for _, key := range keys {

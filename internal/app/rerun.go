@@ -7,11 +7,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/sandbox"
-	"github.com/skeptic/skeptic/internal/scratch"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // Rerun says how a verdict's plan is run again.
@@ -32,18 +34,18 @@ func (a *App) rerun(ctx context.Context, record verdict.Record, target Target, v
 	if kept == nil || record.Layer2.State != verdict.Layer2Ran {
 		return verdict.Rechecked{}, BadInput("this verdict has no plan that ran; leave out --run, or verify the issue with --layers static+scratch")
 	}
-	runner, err := a.rerunner(ctx, record, target, how)
+	r, err := a.rerunner(ctx, record, target, how)
 	if err != nil {
 		return verdict.Rechecked{}, err
 	}
-	request := scratch.Request{Kind: kept.Kind, Recipe: kept.Recipe, Test: kept.Test, Path: kept.Path, Files: kept.Files, Expect: kept.Expect, Race: kept.Race}
+	request := runner.Request{Kind: kept.Kind, Recipe: kept.Recipe, Test: kept.Test, Path: kept.Path, Files: kept.Files, Expect: kept.Expect, Race: kept.Race}
 	request.Replace = slices.ContainsFunc(kept.Files, func(file verdict.PlanFile) bool { return view.Tree.Has(file.Path) })
-	scope := scratch.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: runner.Sandbox.Name(), Report: &intake.Report{}}
+	scope := runner.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: r.Sandbox.Name(), Report: &intake.Report{}}
 	if scope.Working, err = passedAt(ctx, record, target.Repo); err != nil {
 		return verdict.Rechecked{}, err
 	}
-	plan, err := runner.Plan(ctx, request, scope)
-	if refusal, ok := errors.AsType[*scratch.RefusedError](err); ok {
+	plan, err := r.Plan(ctx, request, scope)
+	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return verdict.Rechecked{}, BadInput("the verdict's plan cannot run at %s: %w; if it was made with --config, give that here too", verdict.Short(view.Head.Hash), refusal)
 	}
 	if err != nil {
@@ -52,7 +54,7 @@ func (a *App) rerun(ctx context.Context, record verdict.Record, target Target, v
 	if err := how.Approve(ctx, plan); err != nil {
 		return verdict.Rechecked{}, err
 	}
-	attempt, err := decisiveAttempt(ctx, runner, plan)
+	attempt, err := decisiveAttempt(ctx, r, plan)
 	return compareRun(record, attempt), err
 }
 
@@ -69,29 +71,29 @@ func passedAt(ctx context.Context, record verdict.Record, repo *gitrepo.Repo) (s
 }
 
 // decisiveAttempt runs a plan, and fails unless at its commit it passed or failed as claimed.
-func decisiveAttempt(ctx context.Context, runner *scratch.Runner, plan verdict.Plan) (scratch.Attempt, error) {
-	var attempts []scratch.Attempt
-	for next := (scratch.Step{Commit: plan.Commit}); next.Commit != ""; {
-		attempt, err := runner.Attempt(ctx, plan, next.Commit)
+func decisiveAttempt(ctx context.Context, r *runner.Runner, plan verdict.Plan) (protocol.Attempt, error) {
+	var attempts []protocol.Attempt
+	for next := (protocol.NextAttempt{Commit: plan.Commit}); next.Commit != ""; {
+		attempt, err := r.Attempt(ctx, plan, next.Commit)
 		if err != nil {
 			return attempt, err
 		}
 		attempts = append(attempts, attempt)
-		if next, err = runner.Next(ctx, plan, attempts); err != nil {
+		if next, err = r.Next(ctx, plan, attempts); err != nil {
 			return attempt, err
 		}
 	}
 	now, at := attempts[0], verdict.Short(plan.Commit)
 	switch {
-	case now.Outcome != scratch.Passed && now.Outcome != scratch.FailedAsClaimed:
+	case now.Outcome != protocol.Passed && now.Outcome != protocol.FailedAsClaimed:
 		return now, fmt.Errorf("the run at %s neither passed nor failed as claimed (%s): %s", at, now.Outcome, now.Line)
-	case scratch.Uncontrolled(plan, attempts):
+	case protocol.Uncontrolled(plan, attempts):
 		return now, fmt.Errorf("the run at %s failed, which shows nothing, since no error is expected and it passed at no other commit: %s", at, now.Line)
 	}
 	return now, nil
 }
 
-func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target, how Rerun) (*scratch.Runner, error) {
+func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target, how Rerun) (*runner.Runner, error) {
 	if how.NoSandbox {
 		own, err := a.result(ctx, Run{ID: record.Run})
 		if err != nil || own.Layer2.State != verdict.Layer2Ran || own.Layer2.PlanDigest != record.Layer2.Plan.Digest() || own.Commit != record.Commit {
@@ -111,14 +113,14 @@ func (a *App) rerunner(ctx context.Context, record verdict.Record, target Target
 		return nil, fmt.Errorf("nothing was run: %w", err)
 	}
 	a.sweep()
-	project := scratch.Project{Repo: target.Repo, Name: path.Join(target.Source.Host, target.Source.Repo), Config: settings.Layer2}
-	return &scratch.Runner{Project: project, Sandbox: box, Root: where.Dir, Cache: where.Cache, Logs: a.Store}, nil
+	project := runner.Project{Repo: target.Repo, Name: path.Join(target.Source.Host, target.Source.Repo), Config: settings.Layer2}
+	return &runner.Runner{Project: project, Sandbox: box, Root: where.Dir, Cache: where.Cache, Logs: a.Store}, nil
 }
 
 // compareRun says whether a run that passed or failed as claimed bears out the core row.
-func compareRun(record verdict.Record, attempt scratch.Attempt) verdict.Rechecked {
+func compareRun(record verdict.Record, attempt protocol.Attempt) verdict.Rechecked {
 	core, _ := verdict.Findings{Claims: record.Claims}.Core()
-	failed := attempt.Outcome == scratch.FailedAsClaimed
+	failed := attempt.Outcome == protocol.FailedAsClaimed
 	again := verdict.Rechecked{Evidence: attempt.Evidence, Standing: verdict.Holds, Why: "run again, it passed"}
 	if failed {
 		again.Why = "run again, it failed as claimed"
@@ -137,7 +139,7 @@ func compareRun(record verdict.Record, attempt scratch.Attempt) verdict.Rechecke
 
 // sweep removes the scratch folders of processes that died.
 func (a *App) sweep() {
-	if err := sandbox.Sweep(a.activities.Scratch.Dir); err != nil {
+	if err := sandbox.RemoveStale(a.activities.Scratch.Dir); err != nil {
 		a.notify("Some old scratch folders could not be removed: %v.", err)
 	}
 }

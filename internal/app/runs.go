@@ -14,7 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/skeptic/skeptic/internal/config"
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -42,7 +42,7 @@ type Run struct {
 	Started  time.Time       `json:"started"`
 
 	queue     string
-	models    config.Models
+	models    protocol.Models
 	noSandbox bool
 	pinned    string
 	fresh     bool

@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/intake"
-	"github.com/skeptic/skeptic/internal/investigate"
-	"github.com/skeptic/skeptic/internal/pool"
-	"github.com/skeptic/skeptic/internal/search"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/evidence/search"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // originalSearch gathers from GitHub the issues among which one's original may be.
@@ -69,11 +68,11 @@ func (a *App) withSearch(ctx context.Context, c activities.Case, issue verdict.I
 
 // takeSynced takes the best of the issues that a sweep last synced, if one did.
 func (s *originalSearch) takeSynced(ctx context.Context) error {
-	key, err := backlog.Mirrored(ctx, s.Store, s.source.Host, s.source.Repo)
+	key, err := tracker.Mirrored(ctx, s.Store, s.source.Host, s.source.Repo)
 	if key == "" || err != nil {
 		return err
 	}
-	synced, err := pool.Open(ctx, s.Store, key)
+	synced, err := tracker.Open(ctx, s.Store, key)
 	if err != nil {
 		return ignore(err, store.ErrNotFound) // a later sync has replaced it
 	}

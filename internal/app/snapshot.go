@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/render"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
 )
 
 // githubTries is how often a request that fails for a passing reason is made.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/backlog"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -21,7 +21,7 @@ const DefaultConcurrency = 8
 type SweepRequest struct {
 	// Issues says how each is verified. Its Number and Ask are not used.
 	Issues IssueRequest
-	Filter backlog.Filter
+	Filter sweep.Filter
 	// Limits holds those that were asked for. A sweep under way keeps its others.
 	Limits workflows.Resume
 }
@@ -165,7 +165,7 @@ func (a *App) checkGitHub(ctx context.Context, where Where) error {
 	return nil
 }
 
-func describeFilter(f backlog.Filter) string {
+func describeFilter(f sweep.Filter) string {
 	title := fmt.Sprintf("Sweep of %s issues", f.State)
 	if len(f.Labels) > 0 {
 		title += " labelled " + strings.Join(f.Labels, ", ")

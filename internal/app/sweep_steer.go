@@ -9,7 +9,7 @@ import (
 
 	"go.temporal.io/api/serviceerror"
 
-	"github.com/skeptic/skeptic/internal/backlog"
+	"github.com/skeptic/skeptic/internal/core/window"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -22,9 +22,9 @@ type PausedError struct {
 func (e *PausedError) Error() string {
 	p, remedy := e.Progress, fmt.Sprintf("`skeptic resume %s`, or the same command, goes on", e.Run)
 	switch p.Paused.Why {
-	case backlog.ByFault, backlog.ByFailures:
+	case window.ByFault, window.ByFailures:
 		remedy = fmt.Sprintf("Once that is mended, %s. `skeptic cancel %s` lets the next sweep start anew, with the verdicts so far", remedy, e.Run)
-	case backlog.ByBudget:
+	case window.ByBudget:
 		remedy = fmt.Sprintf("It has used %d of %d tokens; `skeptic resume %s --budget TOKENS` goes on up to a higher total", p.Tokens, p.Limits.Budget, e.Run)
 	}
 	return fmt.Sprintf("the sweep paused after %d of %d issues: %s\n%s", p.Done(), p.Issues, p.Paused, remedy)

@@ -13,12 +13,13 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/repository"
 
-	"github.com/skeptic/skeptic/internal/clones"
-	"github.com/skeptic/skeptic/internal/config"
-	"github.com/skeptic/skeptic/internal/github"
-	"github.com/skeptic/skeptic/internal/gitrepo"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/clones"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // Where is how a command names the code to judge. Any field may be empty.
@@ -211,5 +212,5 @@ func (a *App) StoreConfig(ctx context.Context, c config.Config) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return store.ConfigKey(digest), a.Store.PutJSON(ctx, store.ConfigKey(digest), c)
+	return storekey.Config(digest), a.Store.PutJSON(ctx, storekey.Config(digest), c)
 }

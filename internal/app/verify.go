@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/store"
-	"github.com/skeptic/skeptic/internal/verdict"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -55,7 +55,7 @@ func (a *App) reusable(ctx context.Context, c activities.Case, req IssueRequest)
 // runCase starts the run of a prepared case, or attaches to it, and follows it.
 func (a *App) runCase(ctx context.Context, c activities.Case, issue verdict.Issue, req IssueRequest, watch Watcher) (verdict.Record, error) {
 	var record verdict.Record
-	if err := a.Store.PutJSON(ctx, store.IssueKey(c.Run, c.Issue), issue); err != nil {
+	if err := a.Store.PutJSON(ctx, storekey.Issue(c.Run, c.Issue), issue); err != nil {
 		return record, err
 	}
 	run, err := a.Start(ctx, Launch{

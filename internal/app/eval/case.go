@@ -1,0 +1,90 @@
+// Package eval scores skeptic on labelled cases: it reads them, keeps their labels
+// and their future from the runs, and compares each verdict with its label and
+// each search with plain BM25.
+package eval
+
+import (
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// Case is an input with its label.
+type Case struct {
+	ID string
+	// Line is where the case starts in its file.
+	Line  int
+	Input Input
+	Truth Truth
+}
+
+// Input is all that a run is given.
+type Input struct {
+	// Repo and At are empty for a tracker's report, which comes with no code.
+	Repo, At string
+	Issue    verdict.Issue
+	// Others is the pool for duplicates. Cases may share it.
+	Others []verdict.Issue
+}
+
+// HasCode reports whether there is a repository to verify the issue against.
+func (in Input) HasCode() bool { return in.Repo != "" }
+
+// Truth is a case's label.
+type Truth struct {
+	// Verdict is empty for a tracker's report.
+	Verdict verdict.Verdict
+	// Implied is set when Verdict follows from a later fix, and was not given.
+	Implied bool
+	// Files hold the cause, or were changed by the fix.
+	Files []string
+	// FixedBy is the commit of an already-fixed issue, or the start of its hash.
+	FixedBy string
+	// FixedAt names the later fix of a live bug, if it is known.
+	FixedAt string
+	// Originals are the issues that this one duplicates. Any will do.
+	Originals []int
+}
+
+// Live reports whether the issue's bug may still be there.
+func (t Truth) Live() bool {
+	return t.Verdict == verdict.Duplicate || t.Verdict != "" && !t.Verdict.Dismisses()
+}
+
+// buriedBy reports whether a verdict would close a live issue against its label. A
+// label that only follows from a later fix does not rule out an original.
+func (t Truth) buriedBy(got verdict.Verdict) bool {
+	if got == verdict.Duplicate && (t.Implied || t.Verdict == got) {
+		return false
+	}
+	return t.Live() && got.Dismisses()
+}
+
+// scoredFiles are the labelled files that both searches can find.
+func (t Truth) scoredFiles() []string { return subset.Of(t.Files, searchable) }
+
+// Blind returns the input with no newer issue, and no word of how the issue was closed.
+func (in Input) Blind() Input {
+	blind := Input{Repo: in.Repo, At: in.At, Issue: in.Issue}
+	blind.Issue.State, blind.Issue.StateReason = "", ""
+	for _, other := range in.Others {
+		if other.Number != in.Issue.Number && other.OlderThan(in.Issue) {
+			blind.Others = append(blind.Others, other)
+		}
+	}
+	return blind
+}
+
+// LaterComments counts the comments that a run sees, on the issue and on the
+// others, that were written after both the issue and the commit.
+// Only the case's author can tell a late detail from a word of the outcome.
+func (in Input) LaterComments(commit time.Time) int {
+	later := 0
+	for _, issue := range append(in.Blind().Others, in.Issue) {
+		later += len(subset.Of(issue.Comments, func(c verdict.Comment) bool {
+			return c.CreatedAt.After(commit) && c.CreatedAt.After(in.Issue.CreatedAt)
+		}))
+	}
+	return later
+}

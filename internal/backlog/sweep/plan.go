@@ -1,0 +1,172 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/core/window"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/memo"
+	"github.com/skeptic/skeptic/internal/platform/store"
+)
+
+// readsAtOnce hides the latency of a remote store.
+const readsAtOnce = 16
+
+// Entry is an issue as a sweep keeps it.
+type Entry struct {
+	verdict.Swept
+	// Lineage finds the issue's latest verdicts, under [store.LineageKey].
+	Lineage string `json:"lineage"`
+	// Candidates is the digest of the candidates for its original.
+	Candidates string `json:"candidates,omitempty"`
+	// CheckedAt is when a carried verdict was reached.
+	CheckedAt time.Time `json:"checked_at,omitzero"`
+}
+
+// Planner decides, for each selected issue, whether to verify it or to carry an
+// earlier verdict over.
+type Planner struct {
+	Store     *store.Store
+	Selection Selection
+	// View is the repository of Source, at the sweep's commit.
+	View   *gitrepo.View
+	Source verdict.Source
+	// Identify returns the id, the lineage and the candidates of the run that would
+	// verify an issue, and Leads the files that it would suspect.
+	Identify func(context.Context, verdict.Issue) (window.Task, error)
+	Leads    func(context.Context, verdict.Issue) ([]verdict.Lead, error)
+	// RunPrefix starts every id that Identify returns.
+	RunPrefix string
+	// Fresh carries nothing over.
+	Fresh bool
+	Now   time.Time
+
+	drifts memo.Memo[drift]
+}
+
+// Plan decides every batch that the ledger lacks. It stores the snapshot of each
+// issue to verify, and with Fresh forgets what the model said of it before.
+func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, error) {
+	planned := window.Planned{Issues: len(p.Selection.Issues), Carried: map[verdict.Verdict]int{}}
+	var replies []string
+	var err error
+	if p.Fresh {
+		if replies, err = p.Store.Keys(ctx, storekey.RepliesPrefix(p.RunPrefix)); err != nil {
+			return planned, err
+		}
+	}
+	prepare := func(ctx context.Context, e Entry, issue verdict.Issue) error {
+		prefix := storekey.RepliesPrefix(e.Run)
+		for i, _ := slices.BinarySearch(replies, prefix); i < len(replies) && strings.HasPrefix(replies[i], prefix); i++ {
+			if err := p.Store.Delete(ctx, replies[i]); err != nil {
+				return err
+			}
+		}
+		if p.Fresh {
+			// If this run fails, no sweep and no command may take the distrusted verdict for new.
+			if err := errors.Join(p.Store.Delete(ctx, storekey.Lineage(e.Lineage)), p.Store.Put(ctx, storekey.Superseded(e.Run), nil)); err != nil {
+				return err
+			}
+		}
+		return p.Store.PutJSON(ctx, storekey.Issue(e.Run, e.Issue), issue)
+	}
+	for n := range p.Selection.batches() {
+		entries, err := ledger.Batch(ctx, n)
+		if errors.Is(err, store.ErrNotFound) {
+			if entries, err = p.batch(ctx, n, prepare); err == nil {
+				err = ledger.PutBatch(ctx, n, entries)
+			}
+		}
+		if err != nil {
+			return planned, err
+		}
+		for _, e := range entries {
+			if e.Status == verdict.StatusCarried {
+				planned.Carried[e.Verdict]++
+			} else if !slices.Contains(planned.Batches, n) {
+				planned.Batches = append(planned.Batches, n)
+			}
+		}
+	}
+	return planned, nil
+}
+
+// Preview decides as Plan does, newest issue first, and stores nothing.
+func (p *Planner) Preview(ctx context.Context) (all []Entry, err error) {
+	for n := range p.Selection.batches() {
+		entries, err := p.batch(ctx, n, nil)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+	}
+	return all, nil
+}
+
+// batch decides the nth batch. It hands each issue that is to be verified to
+// prepare, which may be nil and is called concurrently.
+func (p *Planner) batch(ctx context.Context, n int, prepare func(context.Context, Entry, verdict.Issue) error) ([]Entry, error) {
+	numbers := p.Selection.batch(n)
+	entries := make([]Entry, len(numbers))
+	err := forEach(ctx, len(numbers), func(ctx context.Context, i int) error {
+		issue, err := tracker.Read(ctx, p.Store, p.Selection.Pool, p.Selection.Lines[numbers[i]])
+		if err != nil {
+			return err
+		}
+		if entries[i], err = p.decide(ctx, issue); err != nil || entries[i].Status == verdict.StatusCarried || prepare == nil {
+			return err
+		}
+		return prepare(ctx, entries[i], issue)
+	})
+	return entries, err
+}
+
+func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err error) {
+	e.Swept = verdict.Swept{
+		Issue: issue.Number, Title: verdict.Clip(intake.Title(issue), 300), Labels: issue.Labels, CreatedAt: issue.CreatedAt, State: issue.State,
+		Status: verdict.StatusPending, Why: whyFresh,
+	}
+	task, err := p.Identify(ctx, issue)
+	if e.Run, e.Lineage, e.Candidates = task.Run, task.Lineage, task.Candidates; err != nil || p.Fresh {
+		return e, err
+	}
+	earlier, err := readLineage(ctx, p.Store, e.Lineage)
+	if err != nil {
+		return e, err
+	}
+	latest := earlier.nearest(e.Run, p.View.Head.Time)
+	var record verdict.Record
+	if latest.Run != "" {
+		if record, err = store.Intact[verdict.Record](ctx, p.Store, storekey.Result(latest.Run)); err != nil {
+			return e, err
+		}
+	}
+	if e.Why, err = p.whyAgain(ctx, issue, e, latest, record); err == nil && e.Why == "" {
+		e.Run, e.Status, e.Verdict, e.CheckedAt = latest.Run, verdict.StatusCarried, record.Verdict, latest.At
+	}
+	return e, err
+}
+
+func forEach(ctx context.Context, n int, each func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readsAtOnce)
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return each(ctx, i)
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,75 @@
+package sweep
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
+)
+
+// batchSize is how many issues are planned at once.
+const batchSize = 250
+
+// State selects issues by whether they are closed.
+type State string
+
+// The states. An issue whose state is unknown counts as open.
+const (
+	Open   State = "open"
+	Closed State = "closed"
+	All    State = "all"
+)
+
+// Filter says which issues a sweep verifies. The others are still searched for
+// duplicates.
+type Filter struct {
+	State State `json:"state"`
+	// Labels must all be on an issue, in any case.
+	Labels []string `json:"labels,omitempty"`
+	// Limit keeps only that many of the newest; 0 keeps all.
+	Limit int `json:"limit,omitempty"`
+}
+
+func (f Filter) keeps(issue verdict.Issue) bool {
+	if f.State != All && (f.State == Closed) != (issue.State == string(Closed)) {
+		return false
+	}
+	return !slices.ContainsFunc(f.Labels, func(wanted string) bool {
+		return !slices.ContainsFunc(issue.Labels, func(label string) bool { return strings.EqualFold(label, wanted) })
+	})
+}
+
+// Selection is the issues of a pool that a filter keeps.
+type Selection struct {
+	Pool string
+	// Issues are the numbers kept, newest first.
+	Issues []int
+	// Lines finds every issue of the pool, kept or not.
+	Lines map[int]tracker.Line
+}
+
+// Select applies the filter to the pool under key.
+func (f Filter) Select(ctx context.Context, s *store.Store, key string) (Selection, error) {
+	selection, kept := Selection{Pool: key, Lines: map[int]tracker.Line{}}, map[int]bool{}
+	err := tracker.Each(ctx, s, key, func(issue verdict.Issue, line tracker.Line) error {
+		selection.Lines[issue.Number], kept[issue.Number] = line, f.keeps(issue)
+		return nil
+	})
+	maps.DeleteFunc(kept, func(_ int, keep bool) bool { return !keep })
+	selection.Issues = slices.Sorted(maps.Keys(kept))
+	slices.Reverse(selection.Issues)
+	if f.Limit > 0 {
+		selection.Issues = selection.Issues[:min(f.Limit, len(selection.Issues))]
+	}
+	return selection, err
+}
+
+func (s Selection) batches() int { return (len(s.Issues) + batchSize - 1) / batchSize }
+
+func (s Selection) batch(n int) []int {
+	return s.Issues[n*batchSize : min((n+1)*batchSize, len(s.Issues))]
+}

@@ -1,0 +1,79 @@
+package protocol
+
+import (
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// AttemptOutcome is how an attempt ended.
+type AttemptOutcome string
+
+// The outcomes. Only the first two say anything about a claim.
+const (
+	FailedAsClaimed AttemptOutcome = "failed-as-claimed"
+	Passed          AttemptOutcome = "passed"
+	FailedOtherwise AttemptOutcome = "failed-otherwise"
+	DidNotBuild     AttemptOutcome = "did-not-build" // the test did not compile, was skipped or never reported
+	Stopped         AttemptOutcome = "stopped"       // a cap was passed
+	CouldNotRun     AttemptOutcome = "could-not-run" // a toolchain, a dependency or the sandbox was missing
+)
+
+// Attempt is one run at one commit. It is small enough for a workflow's history.
+type Attempt struct {
+	Commit  string         `json:"commit"`
+	Outcome AttemptOutcome `json:"outcome"`
+	// Line is the decisive line of the log, or why nothing ran.
+	Line string `json:"line"`
+	// Evidence cites the log. It is zero when nothing ran.
+	Evidence verdict.Evidence `json:"evidence,omitzero"`
+	// Hindrance names what a contract's check lacked here that could explain a failure.
+	Hindrance string `json:"-"`
+	// Absent lists the submodules and Git LFS files that its export lacked.
+	Absent []string `json:"-"`
+}
+
+// PlanCommits returns the commits that a plan shows by their hash.
+func PlanCommits(plan verdict.Plan) []string {
+	return slices.DeleteFunc([]string{plan.Commit, plan.Control, plan.Working}, func(commit string) bool { return commit == "" })
+}
+
+// NextAttempt is what to do next for a plan. When Commit is empty, nothing is left to run.
+type NextAttempt struct {
+	Commit string `json:"commit,omitempty"`
+	// Change is the commit that fixed the symptom or brought it: it behaves as the
+	// plan's commit does, and its parent Before was seen to behave as the control.
+	Change *verdict.Fix `json:"change,omitempty"`
+	Before string       `json:"before,omitempty"`
+	// Unclear says why a bisection names no commit.
+	Unclear string `json:"unclear,omitempty"`
+}
+
+func (o AttemptOutcome) Decisive() bool { return o == Passed || o == FailedAsClaimed }
+
+// AttemptAt returns the zero Attempt for a commit that has not been run.
+func AttemptAt(attempts []Attempt, commit string) Attempt {
+	if i := slices.IndexFunc(attempts, func(a Attempt) bool { return a.Commit == commit }); i >= 0 {
+		return attempts[i]
+	}
+	return Attempt{}
+}
+
+func (o AttemptOutcome) phrase(plan verdict.Plan) string {
+	switch o {
+	case FailedAsClaimed:
+		if plan.Expect == "" {
+			return "failed"
+		}
+		return "failed as claimed"
+	case Passed:
+		return "passed"
+	case FailedOtherwise:
+		return "failed in another way"
+	case DidNotBuild:
+		return "did not compile or gave no result"
+	case Stopped:
+		return "was stopped"
+	}
+	return "could not run"
+}

@@ -1,0 +1,89 @@
+package protocol
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// IssueDraft is a draft verdict with what its contract must state.
+type IssueDraft struct {
+	Issue       int
+	CoreSymptom string
+	Findings    verdict.Findings
+	Draft       verdict.Draft
+	// ByCode is set for a draft that reading its citations again settles: one that
+	// code alone confirmed, that a run settled, or that asserts nothing.
+	ByCode bool
+	// WrittenTest is set when the draft rests on a test that a model wrote.
+	WrittenTest bool
+}
+
+// Contract returns the contract that the draft must meet. It states the draft and
+// nothing of how it was reached. Its wording is no prompt, so a change to it needs
+// a higher [verdict.Rules].
+func (d IssueDraft) Contract() verdict.Contract {
+	proposed := string(d.Draft.Verdict)
+	contract := verdict.Contract{Claim: fmt.Sprintf("Issue #%d is %s", d.Issue, proposed), ProposedState: proposed}
+	if d.ByCode {
+		contract.Criteria = []verdict.Criterion{{ID: "citations", Must: "Every citation holds at its source", Check: &verdict.Check{Citations: true}}}
+		return contract
+	}
+	for _, other := range verdict.Verdicts() {
+		if _, supported := d.Findings.Supports(other); supported && other != d.Draft.Verdict {
+			contract.States = append(contract.States, string(other))
+		}
+	}
+	definition := d.definition()
+	if d.WrittenTest {
+		definition += " The test that was run was written by a model: it puts the reporter's case to this repository's own code, and fails because of the core symptom and nothing else."
+	}
+	contract.Criteria = []verdict.Criterion{{ID: "core-symptom", Must: d.meaning()}, {ID: proposed, Must: definition}}
+	return contract
+}
+
+func (d IssueDraft) meaning() string {
+	kind := fmt.Sprintf("The issue is a %s report, and this", d.Findings.Type)
+	if v := d.Draft.Verdict; d.Findings.Type == verdict.Bug && (v == verdict.ByDesign || v == verdict.Duplicate) {
+		// These answer a wish as well as a bug, and as a bug it was checked more, not less.
+		kind = "Whether the issue calls it a bug or wishes it changed, this"
+	}
+	return fmt.Sprintf("%s is what its reporter means, neither widened nor narrowed: %q", kind, d.CoreSymptom)
+}
+
+const nothingElse = " No other failure that the thread alleges is left standing."
+
+func (d IssueDraft) definition() string {
+	switch d.Draft.Verdict {
+	case verdict.Duplicate:
+		shared := "The core symptom is real, and issue #%d has the same symptom or the same cause in the code"
+		if d.Findings.Type != verdict.Bug {
+			shared = "Issue #%d asks for the same thing"
+		}
+		return fmt.Sprintf(shared+", so that one change would settle both; like wording is not enough. "+
+			"That issue (state: %s) was not fixed, was not closed as stale and is not itself a duplicate; having been declined is no obstacle. "+
+			"This thread alleges no other real failure which that change would leave.",
+			d.Draft.Original.Issue, cmp.Or(d.Draft.Original.State, "unknown"))
+	case verdict.AlreadyFixed:
+		return fmt.Sprintf("The core symptom was true in the code that the reporter saw, it is false at the checked commit, "+
+			"and commit %s explains why, in whole and not in part.", d.Draft.FixedBy.Commit) + nothingElse
+	case verdict.ByDesign:
+		var reasons []string
+		for _, decision := range d.Findings.Decisions {
+			if decision.Stands() {
+				reasons = append(reasons, decision.Reason)
+			}
+		}
+		return fmt.Sprintf("The project has recorded that it knowingly chose this very behaviour, and these words of the record give a reason: %q. "+
+			"A reason says what the choice gains or prevents, or makes the behaviour the default of a setting whose other value gives just what the reporter expects. "+
+			"Words that only describe the behaviour or call it intended, or that admit a limit or give a workaround, are none. "+
+			"The record still stands, and the issue brings no fact that it did not weigh.", reasons) + nothingElse
+	case verdict.NotReproduced:
+		return "The core symptom is false at the checked commit: given the reporter's case, this repository's code does not do it. " +
+			"That the cause was not found, or that the diagnosis is wrong, is not enough; " +
+			"that the very code complained of is in no commit is, unless the thread tells of a failure that stands without it." + nothingElse
+	}
+	return "The core symptom holds at the checked commit: given the reporter's case as the thread states it, " +
+		"with no deciding fact guessed, this repository's code or files do what is reported."
+}

@@ -1,0 +1,142 @@
+package render
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// longestQuote keeps a minified line from swamping a table.
+const longestQuote = 300
+
+var (
+	repoAddress = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9.-]*(:\d+)?/\w[\w.-]*/\.?[\w-][\w.-]*$`)
+	commitHash  = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	// renderedTypes are the files that GitHub shows without line numbers unless asked.
+	renderedTypes = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".csv", ".tsv"}
+)
+
+// Links is the repository that citations point into.
+type Links struct {
+	// Url is the repository's page, or empty when nothing can be linked.
+	Url string
+	// commit is the one that the document is about, and so goes without saying.
+	commit string
+}
+
+func LinksOf(r verdict.Record) Links {
+	if address := r.Host + "/" + r.Repo; repoAddress.MatchString(address) {
+		return Links{Url: "https://" + address, commit: r.Commit}
+	}
+	return Links{commit: r.Commit}
+}
+
+func (s Links) CommitURL(commit string) string {
+	if s.Url == "" || !commitHash.MatchString(commit) {
+		return ""
+	}
+	return s.Url + "/commit/" + commit
+}
+
+// fileURL returns a permalink, or nothing for a path that would lead elsewhere.
+func (s Links) fileURL(commit, file string, line int) string {
+	segments := strings.Split(file, "/")
+	if s.CommitURL(commit) == "" || file == "" || slices.Contains(segments, "..") {
+		return ""
+	}
+	for i, segment := range segments {
+		segments[i] = url.PathEscape(segment)
+	}
+	address := s.Url + "/blob/" + commit + "/" + strings.Join(segments, "/")
+	switch {
+	case line <= 0:
+		return address
+	case slices.Contains(renderedTypes, strings.ToLower(path.Ext(file))):
+		address += "?plain=1"
+	}
+	return fmt.Sprintf("%s#L%d", address, line)
+}
+
+func Short(hash string) markup.Phrase { return markup.Prose(verdict.Short(hash)) }
+
+func place(file string, line int) string {
+	if line <= 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// at names a commit, unless it is the document's own.
+func (s Links) at(commit string) markup.Phrase {
+	if commit == s.commit {
+		return nil
+	}
+	return markup.Around("at ", Short(commit), "")
+}
+
+func (s Links) citeAll(evidence []verdict.Evidence) []markup.Phrase {
+	return markup.Each(evidence, s.cite)
+}
+
+func (s Links) cite(e verdict.Evidence) markup.Phrase {
+	words := markup.Quote(verdict.Clip(e.Quote, longestQuote))
+	switch e.Type {
+	case verdict.EvidenceQuote:
+		return markup.Join(" ", markup.Code(place(e.Path, e.Line)).To(s.fileURL(e.Commit, e.Path, e.Line)), s.at(e.Commit), words)
+	case verdict.EvidenceAbsent:
+		return s.absence(e, words)
+	case verdict.EvidenceExists:
+		return markup.Join(" ", markup.Code(e.Path).To(s.fileURL(e.Commit, e.Path, 0)), markup.Own("exists"), s.at(e.Commit))
+	case verdict.EvidenceCommit:
+		return markup.Join(" ", markup.Own("commit"), markup.Code(verdict.Short(e.Commit)).To(s.CommitURL(e.Commit)), words)
+	case verdict.EvidenceIssue:
+		return markup.Join(" ", issueNumber("issue", e.Issue), words)
+	case verdict.EvidenceRun:
+		ran := markup.Join(" ", markup.Own("ran"), markup.Step(verdict.CommandLine(e.Command)), s.at(e.Commit))
+		if e.ExitCode != nil {
+			ran = markup.Concat(ran, markup.Own(", exit %d", *e.ExitCode))
+		}
+		return markup.Join(" ", ran, words)
+	case verdict.EvidenceFile:
+		return markup.Join(" ", markup.Code(place(e.Path, e.Line)), words)
+	}
+	return markup.Join(" ", markup.Prose(e.Type), words)
+}
+
+func (s Links) absence(e verdict.Evidence, words markup.Phrase) markup.Phrase {
+	when := s.at(e.Commit)
+	if e.History {
+		when = markup.Concat(markup.Own("in the history of "), Short(e.Commit))
+	}
+	switch {
+	case e.Quote == "":
+		return markup.Join(" ", markup.Own("no"), markup.Code(e.Path), when)
+	case e.Path == "":
+		return markup.Join(" ", markup.Own("no"), words, markup.Own("anywhere"), when)
+	}
+	return markup.Join(" ", markup.Own("no"), words, markup.Own("in"), markup.Code(e.Path).To(s.fileURL(e.Commit, e.Path, 0)), when)
+}
+
+// issueNumber leaves out the 0 of a report that has no number.
+func issueNumber(word string, n int) markup.Phrase {
+	if n == 0 {
+		return markup.Own("%s", word)
+	}
+	return markup.Own("%s #%d", word, n)
+}
+
+// rowNumber is escaped like outside text, or GitHub would take it for an issue.
+func rowNumber(n int) markup.Phrase { return markup.Prose(fmt.Sprintf("#%d", n)) }
+
+func (s Links) IssueURL(issue int) string {
+	if s.Url == "" || issue <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s/issues/%d", s.Url, issue)
+}

@@ -1,0 +1,219 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/text"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// The columns of the claim table.
+const (
+	numberColumn = iota
+	claimColumn
+	kindColumn
+	howColumn
+	resultColumn
+	evidenceColumn
+	Columns
+)
+
+const (
+	gutter = "  "
+	// readableColumn is the least width to which a column of sentences is wrapped.
+	readableColumn = 26
+	// detailsLimit leaves room in the 20,000 bytes that the Temporal UI shows.
+	detailsLimit = 16_000
+)
+
+// A row holds, for each column, the items of its cell.
+type row [Columns][]markup.Phrase
+
+func HeaderRow() row {
+	var r row
+	for i, title := range [Columns]string{"#", "Claim", "Kind", "How it was checked", "Result", "Evidence"} {
+		r[i] = []markup.Phrase{markup.Own("%s", title).In(markup.Bold)}
+	}
+	return r
+}
+
+func (s Links) claimRow(c verdict.Claim) row {
+	claim, result := markup.Prose(c.Text), markup.Status(cmp.Or(c.Result, "checking"))
+	if c.Core {
+		claim = markup.Join(" ", claim, markup.Own("(core)").In(markup.Bold))
+	}
+	evidence := s.citeAll(c.Evidence)
+	if c.FixedBy != nil {
+		evidence = append(evidence, markup.Concat(markup.Own("fixed by "), markup.Code(verdict.Short(c.FixedBy.Commit)).To(s.CommitURL(c.FixedBy.Commit))))
+	}
+	if c.Needs != "" {
+		evidence = append(evidence, markup.Around("needs: ", markup.Prose(c.Needs), ""))
+	}
+	return row{{markup.Own("%d", c.N)}, {claim}, {markup.Prose(c.Kind)}, {markup.Prose(c.How)}, {result}, evidence}
+}
+
+// markdown cuts each cell to limit characters, or none if limit is 0.
+func (r row) markdown(limit int) string {
+	line := "|"
+	for _, items := range r {
+		cell := markup.Join(" · ", items...)
+		if limit > 0 {
+			cell = cell.Clip(limit)
+		}
+		line += " " + cell.Markdown() + " |"
+	}
+	return line
+}
+
+func markdownTable(rows []row, limit int) []string {
+	lines := []string{HeaderRow().markdown(0), strings.Repeat("|---", Columns) + "|"}
+	for _, r := range rows {
+		lines = append(lines, r.markdown(limit))
+	}
+	return lines
+}
+
+func (s Links) claimRows(claims []verdict.Claim) []row {
+	rows := make([]row, len(claims))
+	for i, c := range claims {
+		rows[i] = s.claimRow(c)
+	}
+	return rows
+}
+
+// ClaimTable returns the claims as a Markdown table of under 16,000 bytes, for
+// the Temporal UI. To fit, it shortens cells and then leaves out the last rows.
+// A claim with no result yet shows as "checking". Workflow code may call it.
+func ClaimTable(claims []verdict.Claim) string {
+	rows := Links{}.claimRows(claims)
+	var lines []string
+	for _, limit := range []int{400, 160, 80, 40, 20} {
+		lines = markdownTable(rows, limit)
+		if table := strings.Join(lines, "\n") + "\n"; len(table) < detailsLimit {
+			return table
+		}
+	}
+	const noteRoom = 50
+	table := ""
+	for ; len(lines) > 0 && len(table)+len(lines[0]) < detailsLimit-noteRoom; lines = lines[1:] {
+		table += lines[0] + "\n"
+	}
+	return fmt.Sprintf("%s\n%d more not shown.\n", table, len(lines))
+}
+
+func addClaims(p *markup.Page, rows []row) {
+	if p.Outline != nil {
+		for _, r := range rows {
+			p.Outline.Row(r[:])
+		}
+		return
+	}
+	p.Gap()
+	defer p.Gap()
+	if !p.Terminal {
+		p.Lines = append(p.Lines, markdownTable(rows, 0)...)
+		return
+	}
+	if len(rows) == 0 {
+		return
+	}
+	widths, fits := fitColumns(append([]row{HeaderRow()}, rows...), p.Width)
+	if !fits {
+		addStacked(p, rows)
+		return
+	}
+	addTableRow(p, HeaderRow(), widths)
+	var rule row
+	for i, width := range widths {
+		rule[i] = []markup.Phrase{markup.Own("%s", strings.Repeat("─", width)).In(markup.Faint)}
+	}
+	addTableRow(p, rule, widths)
+	for _, r := range rows {
+		if height := addTableRow(p, r, widths); height > 1 {
+			p.Gap()
+		}
+	}
+}
+
+// fitColumns narrows the widest column of sentences until the table fits, and
+// reports false if that would leave it too narrow to read.
+func fitColumns(rows []row, available int) (widths [Columns]int, fits bool) {
+	total := (Columns - 1) * len(gutter)
+	for i := range widths {
+		for _, r := range rows {
+			for _, item := range r[i] {
+				widths[i] = max(widths[i], text.DisplayWidth(item.Terminal(false)))
+			}
+		}
+		total += widths[i]
+	}
+	for ; total > available; total-- {
+		// Evidence gets half as much again, since paths do not wrap well.
+		widest := slices.MaxFunc([]int{howColumn, claimColumn, evidenceColumn}, func(a, b int) int {
+			return cmp.Compare(weighted(a, widths[a]), weighted(b, widths[b]))
+		})
+		if widths[widest] <= readableColumn {
+			return widths, false
+		}
+		widths[widest]--
+	}
+	return widths, true
+}
+
+func weighted(column, width int) int {
+	if column == evidenceColumn {
+		return 2 * width
+	}
+	return 3 * width
+}
+
+// addTableRow adds one row of the terminal's table, and returns its height.
+func addTableRow(p *markup.Page, r row, widths [Columns]int) (height int) {
+	var cells [Columns][]string
+	for i, items := range r {
+		// Evidence hangs, so that each citation can be told from the next.
+		hang := ""
+		if i == evidenceColumn {
+			hang = "  "
+		}
+		for _, item := range items {
+			lines := markup.Wrap(item.Terminal(p.Color), widths[i], widths[i]-len(hang))
+			cells[i] = append(cells[i], strings.Split(strings.Join(lines, "\n"+hang), "\n")...)
+		}
+		height = max(height, len(cells[i]))
+	}
+	for n := range height {
+		line := ""
+		for i, cell := range cells {
+			part := ""
+			if n < len(cell) {
+				part = cell[n]
+			}
+			line += text.PadRight(widths[i], part) + gutter
+		}
+		p.Lines = append(p.Lines, strings.TrimRight(line, " "))
+	}
+	return height
+}
+
+// addStacked gives each claim a block of its own, where six columns do not fit.
+func addStacked(p *markup.Page, rows []row) {
+	const indent = "    "
+	for _, r := range rows {
+		number := text.PadRight(len(indent)-1, "#"+r[numberColumn][0].Terminal(false)) + " "
+		p.Wrapped(number, indent, markup.Join(" · ", r[resultColumn][0], r[kindColumn][0].In(markup.Faint)))
+		p.Wrapped(indent, indent, r[claimColumn][0])
+		if how := r[howColumn][0]; len(how) > 0 {
+			p.Wrapped(indent, indent+"  ", markup.Concat(markup.Own("Checked: ").In(markup.Faint), how))
+		}
+		for _, item := range r[evidenceColumn] {
+			p.Wrapped(indent+"→ ", indent+"  ", item)
+		}
+		p.Gap()
+	}
+}

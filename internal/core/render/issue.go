@@ -1,0 +1,260 @@
+// Package render writes one verdict, plan or ratification as text for people.
+//
+// Records are also read back from files, so every string in one is untrusted and
+// goes through package markup.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// BestShown is how many leads, similar issues and commits are named.
+const BestShown = 5
+
+// Issue writes the text form of a verdict.
+func Issue(w io.Writer, r verdict.Record, s markup.Style) error {
+	p := markup.NewPage(s)
+	p.Line(markup.Join(" · ", issueNumber("Issue", r.Issue).In(markup.Bold), markup.Prose(r.Title).In(markup.Bold),
+		markup.Concat(markup.Own("checked at "), Short(r.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(r.Layers))))
+	if r.Layer2.State == verdict.Layer2Waiting {
+		p.Field("Verdict", markup.Concat(markup.Status(r.Verdict), markup.Own(" (provisional)")))
+	} else {
+		p.Field("Verdict", markup.Status(r.Verdict))
+	}
+	AddFindings(p, r)
+	p.Field("Next", markup.OrElse(markup.Prose(r.Next), "nothing"))
+	return p.Flush(w)
+}
+
+// AddFindings adds what a verdict rests on.
+func AddFindings(p *markup.Page, r verdict.Record) {
+	src := LinksOf(r)
+	p.Field("Core symptom", markup.OrElse(markup.Prose(r.CoreSymptom), "none identified"))
+	p.Field("Basis", basis(r.Basis))
+	if r.Type != verdict.Bug {
+		p.Field("Type", markup.Prose(r.Type))
+	}
+	p.Field("Version", version(r.Version))
+	if r.Blocked != "" {
+		p.Gap()
+		p.Line(markup.Own("⚠️ No claim could be checked statically: "), markup.Prose(Unpunctuated(r.Blocked)),
+			markup.Own(". Verdict: needs-evidence. Layer 2 needed: "), layer2(r.Layer2), markup.Own("."))
+	}
+
+	addClaims(p, src.claimRows(r.Claims))
+	if r.Unchecked > 0 {
+		p.Field("Unchecked", markup.Concat(markup.Counted(r.Unchecked, "more claim"), markup.Own(", past the limit of %d", verdict.MaxClaims)))
+	}
+	p.Field("Proposed fix", markup.OrNone(markup.Each(r.ProposedFix, src.fixJudgement))...)
+	p.Field("Related", markup.OrNone(src.related(r))...)
+	if r.Original != nil {
+		p.Field("Ruling", markup.Around(fmt.Sprintf("in #%d, ", r.Original.Issue), markup.Prose(r.Original.Ruling), ""))
+	}
+	p.Field("Hidden content", hidden(r.Hidden)...)
+	p.Field("Layer 2 needed", layer2(r.Layer2))
+	p.Field("Ignored at the gate", ignored(r.Layer2)...)
+	p.Field("Fixed by", src.fix(r.FixedBy))
+	p.Gap()
+	p.Field("Leads", best(markup.Each(r.Leads, src.lead))...)
+	p.Field("Similar", best(markup.Each(r.Similar, similar))...)
+	p.Field("Unread", markup.Each(r.Unread, markup.Prose)...)
+	p.Field("Commits worth a look", best(markup.Each(r.Commits, src.commitLead))...)
+	p.Field("Searched for duplicates", markup.Prose(r.Searched))
+	p.Field("Notes", markup.Each(r.Notes, markup.Prose)...)
+	p.Field("Tokens", markup.Join(", by ", Tokens(r.Usage), usedModel(r)))
+	p.Field("Run", markup.Prose(r.Run))
+
+	p.Gap()
+	addRatified(p, r)
+}
+
+// Unreadable returns the line, safe for a terminal, that says that an issue
+// could not be read. Only the first line of cause is shown.
+func Unreadable(repo string, number int, cause string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(cause), "\n")
+	return fmt.Sprintf("❌ gh issue view %d -R %s failed: %s. Nothing verified.",
+		number, markup.Plain(repo), markup.Plain(Unpunctuated(verdict.Clip(first, markup.LongestText))))
+}
+
+// Unpunctuated drops a final full stop, for text that goes inside a sentence.
+func Unpunctuated(text string) string { return strings.TrimSuffix(strings.TrimSpace(text), ".") }
+
+func best(items []markup.Phrase) []markup.Phrase {
+	if len(items) <= BestShown {
+		return items
+	}
+	return append(items[:BestShown], markup.Own("%d more in --json", len(items)-BestShown).In(markup.Faint))
+}
+
+func basis(b verdict.Basis) markup.Phrase {
+	switch b {
+	case verdict.Mechanical:
+		return markup.Own("mechanical — a fact that code read from the repository")
+	case verdict.Read:
+		return markup.Own("read — this is a model's reading and was not run")
+	case verdict.Ran:
+		return markup.Own("ran — a command was run and its output read")
+	}
+	return nil
+}
+
+func version(v verdict.Baseline) markup.Phrase {
+	parts := []markup.Phrase{markup.Around("reported ", markup.Prose(v.Reported), "")}
+	since := markup.Concat(markup.Counted(v.CommitsSince, "commit"), markup.Own(" since"))
+	switch {
+	case v.ByDate && v.Commit != "":
+		parts[0] = markup.OrElse(parts[0], "none reported")
+		parts = append(parts, markup.Concat(Short(v.Commit), markup.Own(" on the day of the report")), since)
+	case v.Commit != "":
+		parts = append(parts, markup.Join(" ", markup.Own("which is"), markup.Around("tag ", markup.Prose(v.Tag), " at"), Short(v.Commit)), since)
+	case v.Reported != "" && !v.Newer:
+		parts = append(parts, markup.Own("which matches no visible tag"))
+	}
+	var newer markup.Phrase
+	if v.Newer {
+		newer = markup.Own("the thread reports a version newer than this commit")
+	}
+	var affected markup.Phrase
+	if len(v.Affected) > 1 || len(v.Affected) == 1 && v.Affected[0].Commit != v.Commit {
+		affected = markup.Around("affected: ", markup.Join(", ", markup.Each(v.Affected, func(r verdict.Release) markup.Phrase { return markup.Prose(r.Name) })...), "")
+	}
+	return markup.Join("; ", markup.Join(", ", parts...), affected, newer)
+}
+
+func (s Links) bracketed(evidence []verdict.Evidence) markup.Phrase {
+	return markup.Around(" (", markup.Join("; ", s.citeAll(evidence)...), ")")
+}
+
+func (s Links) fixJudgement(f verdict.FixJudgement) markup.Phrase {
+	judgement := markup.Join(" — ", markup.Prose(f.Judgement), markup.Prose(Unpunctuated(f.Why)))
+	return markup.Concat(markup.Own("claim "), rowNumber(f.Claim), markup.Own(" "), judgement, s.bracketed(f.Evidence))
+}
+
+func (s Links) related(r verdict.Record) []markup.Phrase {
+	items := markup.Each(r.Decisions, s.decision)
+	switch o := r.Original; {
+	case o != nil:
+		// An original stays worth naming when another verdict was reached.
+		relation := markup.Own("#%d may be the same", o.Issue)
+		if r.DuplicateOf != nil {
+			relation = markup.Own("#%d duplicate", o.Issue)
+		}
+		about := markup.Join("; ", titled(o.Title, o.State), markup.Around("shared: ", markup.Prose(Unpunctuated(o.Shared)), ""))
+		items = append(items, markup.Concat(markup.Join(" — ", relation, about), s.bracketed(o.Evidence)))
+	case r.DuplicateOf != nil:
+		items = append(items, markup.Own("#%d duplicate", *r.DuplicateOf))
+	}
+	return items
+}
+
+func (s Links) decision(d verdict.Decision) markup.Phrase {
+	holds := markup.Own("the reason no longer holds")
+	if d.Holds {
+		holds = markup.Own("the reason still holds")
+	}
+	fact := markup.OrElse(markup.Around("the issue brings a new fact: ", markup.Prose(Unpunctuated(d.NewFact)), ""), "the issue brings no new fact")
+	tips := markup.Own("so the decision does not settle it")
+	if d.Stands() {
+		tips = markup.Own("so the decision stands")
+	}
+	return markup.Join("; ", markup.Concat(markup.Own("decided: "), markup.Prose(Unpunctuated(d.Summary)), s.bracketed(d.Evidence)),
+		markup.Around("reason: ", markup.Prose(Unpunctuated(d.Reason)), ""), holds, fact, tips)
+}
+
+func titled(title, state string) markup.Phrase {
+	return markup.Join(" ", markup.Prose(title), markup.Around("(", markup.Prose(state), ")"))
+}
+
+func hidden(pieces []verdict.Hidden) []markup.Phrase {
+	items := markup.Each(pieces, func(h verdict.Hidden) markup.Phrase {
+		return markup.Join(" ", markup.Prose(h.Kind), markup.Quote(h.Quote))
+	})
+	if last := len(items) - 1; last >= 0 {
+		items[last] = markup.Concat(items[last], markup.Own(" — not followed"))
+	}
+	return markup.OrNone(items)
+}
+
+func layer2(l verdict.Layer2) markup.Phrase {
+	if cmp.Or(l.State, verdict.Layer2NotNeeded) == verdict.Layer2NotNeeded {
+		return markup.Own("no")
+	}
+	claims := markup.OrElse(markup.Around("claims ", markup.Join(", ", markup.Each(l.Claims, rowNumber)...), ""), "yes")
+	command := markup.Prose(Unpunctuated(l.WouldRun))
+	if l.Plan != nil {
+		command = markup.Prose(PlanSubject(*l.Plan))
+	}
+	var state markup.Phrase
+	switch l.State {
+	case verdict.Layer2Waiting:
+		state = markup.Own("waiting for approval")
+	case verdict.Layer2Denied:
+		state = markup.Concat(markup.Own("denied"), markup.Around(" by ", markup.Prose(deniedBy(l)), ""), markup.Own(", so this plan did not run"))
+	case verdict.Layer2Expired:
+		state = markup.Own("expired without an answer, so this plan did not run")
+	}
+	run := markup.Around("would run: ", command, "")
+	if l.State == verdict.Layer2Ran {
+		run = markup.Join(": ", markup.Own("ran"), command)
+	}
+	return markup.Join(" — ", claims, markup.Join("; ", run, state,
+		markup.Around("plan ", markup.Prose(l.PlanDigest), ""), markup.Around("approved by ", markup.Prose(l.ApprovedBy), "")))
+}
+
+func deniedBy(l verdict.Layer2) (by string) {
+	for _, answer := range l.Answers {
+		if answer.Ignored == "" {
+			by = answer.By
+		}
+	}
+	return by
+}
+
+func ignored(l verdict.Layer2) (items []markup.Phrase) {
+	for _, answer := range l.Answers {
+		if answer.Ignored != "" {
+			items = append(items, markup.Concat(markup.Own("an answer"), markup.Around(" by ", markup.Prose(answer.By), ""), markup.Own(": "), markup.Prose(answer.Ignored)))
+		}
+	}
+	return best(items)
+}
+
+func (s Links) fix(f *verdict.Fix) markup.Phrase {
+	if f == nil {
+		return nil
+	}
+	return markup.Concat(Short(f.Commit), markup.OrElse(markup.Around(", first released in ", markup.Prose(f.Release), ""), ", in no release yet"),
+		markup.Link("commit", s.CommitURL(f.Commit)))
+}
+
+func (s Links) lead(l verdict.Lead) markup.Phrase {
+	return markup.Concat(markup.Prose(place(l.Path, l.Line)), markup.Link("view", s.fileURL(s.commit, l.Path, l.Line)), markup.Around(" — ", markup.Prose(l.Why), "").In(markup.Faint))
+}
+
+func similar(s verdict.Similar) markup.Phrase {
+	return markup.Join(" ", markup.Own("#%d", s.Issue), titled(s.Title, s.State))
+}
+
+func (s Links) commitLead(c verdict.CommitLead) markup.Phrase {
+	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(c.Subject)), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
+}
+
+func Tokens(u verdict.Usage) markup.Phrase {
+	if u.ModelCalls == 0 {
+		return nil
+	}
+	return markup.Concat(markup.Own("%d in, %d out, over ", u.InputTokens, u.OutputTokens), markup.Counted(u.ModelCalls, "model call"))
+}
+
+func usedModel(r verdict.Record) markup.Phrase {
+	if r.Usage.ModelCalls == 0 {
+		return nil
+	}
+	return markup.Prose(r.Model)
+}

@@ -1,0 +1,142 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// MaxPlanBytes bounds [PlanMarkdown] for a plan at the gate, so that all of it
+// fits in the 20,000 bytes of a workflow's details.
+const MaxPlanBytes = 18_000
+
+// PlanWidth keeps a line from hiding its end beyond the edge of a page.
+const PlanWidth = 100
+
+// Plan writes all of a plan. Nothing in it is shortened.
+func Plan(w io.Writer, plan verdict.Plan, s markup.Style) error {
+	text := PlanMarkdown(plan, plan.Digest())
+	if s.Terminal {
+		text = PlanText(plan, plan.Digest(), markup.NewPage(s).Width)
+	}
+	return s.Write(w, text)
+}
+
+// PlanMarkdown returns all of a plan as one code block. Workflow code may call it.
+func PlanMarkdown(plan verdict.Plan, digest string) string {
+	return "```text\n" + PlanText(plan, digest, PlanWidth) + "```\n"
+}
+
+// listing is preformatted text. Every line starts with this package's own words
+// or gutter, so nothing in a plan can pose as another part of it, or end its block.
+type listing struct {
+	width int
+	lines []string
+}
+
+// add breaks text at the edge, even inside a word, and keeps all its spaces.
+func (l *listing) add(lead, text string) {
+	l.put(lead, strings.Split(ansi.Hardwrap(markup.Plain(text), l.width-len(lead), true), "\n"))
+}
+
+func (l *listing) put(lead string, lines []string) {
+	continued := strings.Repeat(" ", len(lead)-2) + "» "
+	for _, line := range lines {
+		l.lines = append(l.lines, strings.TrimRight(lead+line, " "))
+		lead = continued
+	}
+}
+
+func (l *listing) field(label, text string) {
+	if lead := fmt.Sprintf("%-9s", label+":"); text != "" {
+		l.put(lead, markup.Wrap(markup.Plain(text), l.width-len(lead), l.width-len(lead)))
+	}
+}
+
+func PlanText(plan verdict.Plan, digest string, width int) string {
+	l := &listing{width: width}
+	l.field("Plan", digest)
+	l.field("Runs", PlanSubject(plan))
+	if plan.Expect != "" {
+		l.field("Expects", "a failure that prints "+strconv.Quote(plan.Expect))
+	}
+	l.field("Commit", plan.Commit)
+	l.field("Control", plan.Control)
+	l.field("Working", plan.Working)
+	if b := plan.Bisect; b != nil {
+		l.field("Bisect", fmt.Sprintf("if the two differ, at most %d more runs in %s..%s (commits: %d)", b.MaxAttempts, verdict.Short(b.From), verdict.Short(b.To), b.Commits))
+	}
+	if plan.Sandbox == verdict.NoSandbox {
+		l.field("Sandbox", "NONE (--no-sandbox)")
+	} else {
+		l.field("Sandbox", plan.Sandbox+"; only commands marked NETWORK have any")
+	}
+	l.field("Limits", fmt.Sprintf("%d s, %d MiB, %d processes and %d KiB of output for each command",
+		plan.Limits.Seconds, plan.Limits.MemoryMiB, plan.Limits.Processes, plan.Limits.OutputKiB))
+	if plan.Replace {
+		l.field("Note", "The files below take the place of the tree's own copies.")
+	}
+	for _, note := range plan.Notes {
+		l.field("Note", note)
+	}
+	for _, script := range plan.Scripts {
+		l.script(script)
+	}
+	for _, file := range plan.Files {
+		l.file(file)
+	}
+	return strings.Join(l.lines, "\n") + "\n"
+}
+
+func (l *listing) script(script verdict.Script) {
+	l.lines = append(l.lines, "")
+	l.add("Commands ", fmt.Sprintf("for %s, exported to $SCRATCH/%s:", script.Layout, script.Tree))
+	if len(script.Env) > 0 {
+		l.add("  with     ", verdict.CommandLine(script.Env))
+	}
+	for _, c := range script.Commands {
+		line := verdict.CommandLine(c.Args)
+		if len(c.Env) > 0 {
+			line = verdict.CommandLine(c.Env) + " " + line
+		}
+		var marks []string
+		if c.Network {
+			marks = append(marks, "NETWORK")
+		}
+		if c.Dir != script.Tree {
+			marks = append(marks, "in $SCRATCH/"+c.Dir)
+		}
+		if c.Optional {
+			marks = append(marks, "may fail")
+		}
+		if len(marks) > 0 {
+			line = "[" + strings.Join(marks, ", ") + "] " + line
+		}
+		l.add(fmt.Sprintf("  %-9.8s", markup.Plain(string(c.Stage))), line)
+	}
+}
+
+func (l *listing) file(file verdict.PlanFile) {
+	l.lines = append(l.lines, "")
+	l.add("New file ", file.Path+", written by a model:")
+	for i, line := range strings.Split(strings.TrimSuffix(file.Content, "\n"), "\n") {
+		l.add(fmt.Sprintf("%4d | ", i+1), strings.ReplaceAll(line, "\t", "    "))
+	}
+}
+
+// PlanSubject says in a few words what a plan runs. The text is untrusted.
+func PlanSubject(plan verdict.Plan) string {
+	switch plan.Kind {
+	case verdict.PlanReproduction:
+		return fmt.Sprintf("the new test %s in %s (recipe %s)", plan.Test, plan.Path, plan.Recipe)
+	case verdict.PlanTest:
+		return fmt.Sprintf("the test %s in %s (recipe %s)", plan.Test, plan.Path, plan.Recipe)
+	}
+	return fmt.Sprintf("the build (recipe %s)", plan.Recipe)
+}

@@ -1,0 +1,86 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// parecer is the object that Portuguese-language agent runtimes expect.
+type parecer struct {
+	Verdict          string   `json:"verdict"`
+	Evidence         []string `json:"evidencia_conferida"`
+	Holes            []string `json:"furos"`
+	Reclassification string   `json:"reclassificacao_sugerida,omitempty"`
+	GroundTruth      string   `json:"ground_truth_usada"`
+}
+
+// Portuguese writes a ratification as the JSON object of --format pt. Its keys
+// and verdict are Portuguese; what the skeptics wrote is not translated.
+func Portuguese(w io.Writer, r verdict.Ratification) error {
+	out := parecer{
+		Verdict: "INCONCLUSIVO", Evidence: []string{}, Holes: []string{},
+		Reclassification: r.SuggestedReclassification, GroundTruth: r.GroundTruthUsed,
+	}
+	switch r.Verdict {
+	case verdict.Pass:
+		out.Verdict = "PASS"
+	case verdict.Fail:
+		out.Verdict = "REPROVADO"
+	}
+	for _, file := range r.SetAside {
+		out.GroundTruth += fmt.Sprintf("; set aside: %s (%s)", file.Path, file.Change)
+	}
+	if r.HeldAtBase {
+		out.GroundTruth += "; " + heldAtBase
+	}
+	for _, e := range r.EvidenceChecked {
+		out.Evidence = append(out.Evidence, e.String())
+	}
+	for _, h := range r.Holes {
+		out.Holes = append(out.Holes, furo(h))
+	}
+
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(out); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escapeInvisible(encoded.String()))
+	return err
+}
+
+func furo(h verdict.Hole) string {
+	text := h.Criterion
+	if h.Lens != "" {
+		text += " (" + string(h.Lens) + ")"
+	}
+	text = strings.TrimPrefix(text+": "+h.What, ": ")
+	if h.Reproduce != "" {
+		text += " — para reproduzir: " + h.Reproduce
+	}
+	return text
+}
+
+// escapeInvisible makes JSON safe for a terminal without changing its value.
+// The encoder leaves C1 and bidirectional controls as they are.
+func escapeInvisible(encoded string) string {
+	var out strings.Builder
+	for _, r := range encoded {
+		if r == '\n' || !markup.Invisible(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
+}

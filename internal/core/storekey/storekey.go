@@ -1,0 +1,101 @@
+package storekey
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// This file is the whole layout of the store. What a release has written under
+// these keys must open in every later release.
+
+// Open marks a run that a command started and has not seen end.
+func Open(run string) string { return "open/" + segment(run) }
+
+// Result holds a run's verdict or ratification.
+func Result(run string) string { return "verdicts/" + segment(run) + ".json" }
+
+// Superseded marks a result that --fresh set out to replace, until a run has done so.
+func Superseded(run string) string { return "superseded/" + segment(run) }
+
+// Parked holds the provisional verdict of a run at the gate, with its plan.
+func Parked(run string) string { return "parked/" + segment(run) + ".json" }
+
+// Hook holds what a hook printed for a claim, given the call with that digest.
+// It lies among the run's replies, and is forgotten with them.
+func Hook(run string, claim int, digest string) string {
+	return fmt.Sprintf("%s/hook-%d-%s.json", RepliesPrefix(run), claim, digest)
+}
+
+// Issue holds the snapshot of an issue that a run read.
+func Issue(run string, number int) string {
+	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)
+}
+
+// Config holds a repository's config.
+func Config(digest string) string { return "configs/" + digest + ".json" }
+
+// Pool holds issues to search for duplicates, one JSON object a line.
+func Pool(hash string) string { return "pools/" + hash + ".jsonl" }
+
+// File holds a piece of evidence from outside git.
+func File(hash string) string { return "files/" + hash }
+
+// Check holds what the runs of one check on one tree gave.
+func Check(digest string) string { return "checks/" + digest + ".json" }
+
+// Payload holds a value that is too bulky for a history, as Temporal encodes it.
+func Payload(hash string) string { return "payloads/" + segment(hash) }
+
+// RepliesPrefix starts the key of every model reply kept for a workflow and,
+// since their ids extend its own, for its children.
+func RepliesPrefix(workflow string) string { return "replies/" + segment(workflow) }
+
+// Reply holds a model's reply to the request with that digest.
+func Reply(workflow, digest string) string {
+	return RepliesPrefix(workflow) + "/" + digest + ".json"
+}
+
+// segment keeps an id that another application chose within one path element.
+func segment(id string) string { return url.PathEscape(id) }
+
+// Lineage names the latest verdicts of a lineage: of one issue, as it stands,
+// under the same settings, at whichever commit.
+func Lineage(lineage string) string { return "lineages/" + segment(lineage) + ".json" }
+
+// Mirror says which pool holds a repository's issues, and how current it is.
+func Mirror(host, repo string) string { return "mirrors/" + RepoFolder(host, repo) + ".json" }
+
+// SyncPrefix starts the keys of a sync that a sweep has not finished.
+func SyncPrefix(sweep string) string { return "syncs/" + segment(sweep) + "/" }
+
+// FleetServer holds the model server of a namespace's workers, whose models have that digest.
+func FleetServer(namespace, models string) string {
+	return "servers/" + segment(namespace) + "-" + models
+}
+
+// Pace holds the rate at which a sweep may ask its models.
+func Pace(sweep string) string { return "paces/" + segment(sweep) + ".json" }
+
+// SweepName tells one sweep from the others of its run's id. A repository's
+// sort in the order in which they started.
+func SweepName(host, repo, run string, started time.Time) string {
+	return RepoFolder(host, repo) + "/" + started.UTC().Format("20060102T150405.000") + "-" + segment(run)
+}
+
+// Sweep holds the sweep with that [SweepName].
+func Sweep(name string) string { return SweepsPrefix + name + ".json" }
+
+// SweepsPrefix starts every [SweepKey].
+const SweepsPrefix = "sweeps/"
+
+// PlanPrefix starts the keys of what a sweep needs only until it ends. Given a
+// folder of names, it starts those of all the sweeps in it.
+func PlanPrefix(name string) string { return "plans/" + name + "/" }
+
+// RepoFolder is the folder of every [SweepName] of a repository.
+func RepoFolder(host, repo string) string {
+	return segment(strings.ReplaceAll(strings.ToLower(cmp.Or(host, "local")+"/"+repo), "/", "+"))
+}

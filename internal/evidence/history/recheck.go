@@ -1,0 +1,63 @@
+package history
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+// Recheck reads every citation of record again, and checks that its fix is an
+// ancestor that stands unreverted. s.View must be the view from the record's
+// commit. With a non-nil at, what was cited at the record's commit is looked
+// for there too, through renames, and is then [verdict.Holds], [verdict.Moved]
+// or [verdict.Stale]. The fix, if any, is the last item of the result.
+func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitrepo.View) (verdict.Recheck, error) {
+	if at == nil {
+		at = s.View
+	}
+	result := verdict.Recheck{Format: verdict.Format, Run: record.Run, Verdict: record.Verdict, Commit: at.Head.Hash}
+	for _, e := range record.Citations() {
+		read, err := s.VerifyAt(ctx, e, at)
+		if err != nil {
+			return verdict.Recheck{}, err
+		}
+		result.Evidence = append(result.Evidence, read)
+	}
+	if core, _ := (verdict.Findings{Claims: record.Claims}).Core(); record.Verdict != verdict.NeedsEvidence &&
+		(len(result.Evidence) == 0 || record.Type == verdict.Bug && !core.Decided()) {
+		result.Evidence = append(result.Evidence, verdict.Rechecked{
+			Evidence: cite.CommitOf(s.View.Head.Hash), Standing: verdict.Untrue,
+			Why: "the verdict cites nothing for its core symptom, which no run of skeptic allows",
+		})
+	}
+	if record.FixedBy != nil {
+		read, err := recheckFix(ctx, s, record, at)
+		if err != nil {
+			return verdict.Recheck{}, err
+		}
+		result.Evidence = append(result.Evidence, read)
+	}
+	result.OK = result.Sound()
+	return result, nil
+}
+
+func recheckFix(ctx context.Context, s cite.Source, record verdict.Record, at *gitrepo.View) (verdict.Rechecked, error) {
+	e := verdict.Evidence{Type: verdict.EvidenceCommit, Commit: record.FixedBy.Commit}
+	commit, err := ancestor(ctx, s.View, e.Commit)
+	if err != nil {
+		return cite.Conclude(e, err)
+	}
+	changes, err := citedChanges(ctx, s.View, commit, record.Citations())
+	if err == nil {
+		err = stands(ctx, s.View, commit, changes)
+	}
+	if err != nil || at.Head.Hash == s.View.Head.Hash {
+		return cite.Conclude(e, err)
+	}
+	if _, err = ancestor(ctx, at, commit.Hash); err == nil {
+		err = stands(ctx, at, commit, changes)
+	}
+	return cite.Stale(cite.Conclude(e, err))
+}

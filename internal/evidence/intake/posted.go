@@ -1,0 +1,100 @@
+package intake
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// A verdict without its mark is known by its first line, and by the lines that
+// may follow up to "Next:". Format 1 was written with no mark, and text that is
+// copied from a page loses it.
+var (
+	verdictStart = regexp.MustCompile(`^Issue(?: #\d+)? · (?:.* · )?checked at [0-9a-f]{7,} · layers: static(?:\+scratch)?$`)
+	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|Verdict: [a-z-]+(?: \(provisional\))?$|Version: (?:reported |none reported|affected: |the thread )|` +
+		`(?:Core symptom|Basis|Type|⚠️ No claim could be checked statically|Unchecked|Proposed fix|Related|Ruling|Hidden content|Layer 2 needed|` +
+		`Ignored at the gate|Fixed by|Leads|Similar|Unread|Commits worth a look|Searched for duplicates|Notes|Tokens|Run|Demoted|Ratified|Next): |` +
+		`- (?:reproduce:|dissent on |(?:citations|core-symptom|duplicate|already-fixed|by-design|confirmed|not-reproduced)(?::| \()))`)
+)
+
+// Maintains reports whether a comment's association is that of a maintainer.
+func Maintains(association string) bool {
+	return slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, association)
+}
+
+// WithoutVerdicts returns the issue without the lines that skeptic itself wrote,
+// where a maintainer or a bot posted them or anyone quotes them. Every other line
+// stays, and a comment that is left empty goes.
+func WithoutVerdicts(issue verdict.Issue) verdict.Issue {
+	posted := lineSet{}
+	issue.Body = posted.leaveOut(issue.Body, false)
+	var comments []verdict.Comment
+	for _, c := range issue.Comments {
+		body := c.Body
+		c.Body = posted.leaveOut(body, postsVerdicts(c, issue.Author))
+		if c.Body == body || strings.Trim(c.Body, "> \t\r\n") != "" {
+			comments = append(comments, c)
+		}
+	}
+	issue.Comments = comments
+	return issue
+}
+
+// postsVerdicts reports whether a comment is a maintainer's or a bot's. The JSON of
+// gh does not say who is a bot, and a saved file need not say who maintains.
+func postsVerdicts(c verdict.Comment, reporter string) bool {
+	unknown := c.Association == "" && (c.Author == "" || c.Author != reporter)
+	return Maintains(c.Association) || c.Bot || c.Author == "github-actions" || unknown
+}
+
+// A lineSet holds the [verdict.LineID] of lines that skeptic wrote.
+type lineSet map[string]bool
+
+// leaveOut returns body without skeptic's lines. Unless the author is trusted, only
+// quoted lines count. Those of one who is are added to the posted, so that a later
+// quotation of any one is known.
+func (posted lineSet) leaveOut(body string, trusted bool) string {
+	if len(posted) == 0 && !strings.Contains(body, "<!-- skeptic:") && !strings.Contains(body, " · layers: ") {
+		return body
+	}
+	lines := strings.SplitAfter(body, "\n")
+	counts := func(line string) bool { return trusted || isQuoted(line) }
+	own := ownLines(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !counts(line) }))
+	if trusted {
+		maps.Copy(posted, own)
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool {
+		if !counts(line) {
+			return false
+		}
+		id := verdict.LineID(line)
+		return own[id] || posted[id] && isQuoted(line)
+	}), "")
+}
+
+func isQuoted(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \t"), ">") }
+
+// ownLines returns the lines that a mark names and, of each verdict that no mark
+// names, those that have its form.
+func ownLines(lines []string) lineSet {
+	marked, shaped := lineSet{}, lineSet{}
+	for _, line := range lines {
+		for i, id := range verdict.MarkedLines(line) {
+			if marked[id] = true; i == 0 {
+				marked[verdict.LineID(line)] = true
+			}
+		}
+	}
+	inside := false
+	for _, line := range lines {
+		text := strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+		if verdictStart.MatchString(text) && !marked[verdict.LineID(line)] || inside && verdictLine.MatchString(text) {
+			shaped[verdict.LineID(line)], inside = true, !strings.HasPrefix(text, "Next: ")
+		}
+	}
+	maps.Copy(marked, shaped)
+	return marked
+}

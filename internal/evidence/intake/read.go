@@ -1,0 +1,114 @@
+package intake
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// Options describe the repository that an issue was filed in.
+type Options struct {
+	// Host is such as "github.com", which is also the default.
+	Host string
+	// Repo is "owner/name". When it is empty, every URL is another project's.
+	Repo string
+	// Templates holds the content of each issue template, Markdown or YAML.
+	Templates []string
+}
+
+const (
+	maxParts      = 2000
+	maxTitleBytes = 4096
+	maxUnread     = 50
+)
+
+// Read takes an issue in. It never fails: what is too long or too intricate to
+// parse quickly is left out, and the report is marked [Report.Partial]. It
+// reads the issue [WithoutVerdicts].
+func Read(issue verdict.Issue, opts Options) Report {
+	issue = WithoutVerdicts(issue)
+	hidden := newHiddenList(opts.Templates)
+	report := Report{
+		Number:    issue.Number,
+		Title:     visibleTitle(issue.Title, hidden),
+		CreatedAt: issue.CreatedAt,
+		Partial:   issue.Partial || len(issue.Title) > maxTitleBytes,
+	}
+	for _, label := range issue.Labels {
+		report.Labels = append(report.Labels, verdict.Fold(hidden.scrub(label)))
+	}
+
+	found := newFinder(opts)
+	found.read(0, []block{{kind: heading, text: report.Title}})
+	allowance := newBudget()
+	body := verdict.Comment{Author: issue.Author, Body: issue.Body, CreatedAt: issue.CreatedAt}
+	for _, comment := range slices.Concat([]verdict.Comment{body}, issue.Comments) {
+		if comment.Minimized != "" {
+			hidden.add(HiddenMinimized, comment.Minimized+": "+comment.Body)
+			continue
+		}
+		if len(report.Parts) == maxParts {
+			report.Partial = true
+			break
+		}
+		blocks := readHTML(renderMarkdown(allowance.take(comment.Body), allowance, hidden), hidden)
+		found.read(len(report.Parts), blocks)
+		report.Parts = append(report.Parts, newPart(comment, blocks))
+	}
+
+	report.Partial = report.Partial || allowance.exceeded
+	report.Hidden = hidden.list()
+	report.References, report.Versions = found.references(), found.versions
+	report.Unread = found.unread
+	if more := len(report.Unread) - maxUnread; more > 0 {
+		report.Unread = append(report.Unread[:maxUnread:maxUnread], fmt.Sprintf("and %d more", more))
+	}
+	report.Type = classify(report)
+	return report
+}
+
+func newPart(comment verdict.Comment, blocks []block) Part {
+	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt, Text: textOf(blocks)}
+	for _, b := range blocks {
+		switch {
+		case b.text == "":
+		case b.kind == code:
+			part.Code = append(part.Code, b.text)
+		case b.kind == prose && !b.quoted:
+			for _, p := range b.passages() {
+				if !p.output {
+					part.Sentences = append(part.Sentences, p.text)
+				}
+			}
+		}
+	}
+	return part
+}
+
+// textOf joins blocks as light Markdown.
+func textOf(blocks []block) string {
+	var text strings.Builder
+	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return b.text == "" })
+	for i, b := range blocks {
+		if i > 0 {
+			text.WriteString("\n")
+			if !b.tight || !blocks[i-1].tight {
+				text.WriteString("\n")
+			}
+		}
+		text.WriteString(b.markdown())
+	}
+	return text.String()
+}
+
+// head returns at most limit bytes from the start of text, in whole characters.
+func head(text string, limit int) string {
+	return strings.ToValidUTF8(text[:max(0, min(len(text), limit))], "")
+}
+
+// clip is [verdict.Clip] at a cost that does not grow with the text.
+func clip(text string, limit int) string {
+	return verdict.Clip(head(text, 8*limit), limit)
+}

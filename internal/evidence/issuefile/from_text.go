@@ -1,0 +1,192 @@
+package issuefile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
+)
+
+var (
+	savedFrontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n((?:[\w#].*?\n)??)(?:---|\.\.\.)[ \t]*(?:\n|$)`)
+	savedATXHeading  = regexp.MustCompile(`^ {0,3}#{1,6}(?:[ \t]+(.*?))??(?:[ \t]+#+)?[ \t]*$`)
+	savedUnderline   = regexp.MustCompile(`^ {0,3}(?:={2,}|-{2,})[ \t]*(?:\n|$)`)
+	savedComments    = regexp.MustCompile(`(?s)^(?:\s*<!--.*?(?:-->|$))*\s*`)
+	savedBlankLines  = regexp.MustCompile(`^(?:[ \t]*\n)+`)
+
+	// What gh prints when it is piped without --json, or fails.
+	ghViewFields = regexp.MustCompile(`^title:\t.*\n(?:[a-z-]+:(?:\t.*)?\n)*--(?:\n|$)`)
+	ghListRow    = regexp.MustCompile(`^#?\d+\t(?:OPEN|CLOSED)\t`)
+	ghComment    = regexp.MustCompile(`^author:\t.*\nassociation:\t`)
+	ghFailure    = regexp.MustCompile(`^(?:gh: .* \(HTTP \d{3}\)|HTTP \d{3}: .* \(https?://\S+\)|GraphQL: .* \([\w.]+\))$`)
+	jsonTitleKey = regexp.MustCompile(`"title"\s*:`)
+)
+
+// readSavedText reads one report that is not JSON.
+func readSavedText(r io.Reader) (verdict.Issue, error) {
+	// The limit is on the cleaned text, which line ends of two bytes make shorter.
+	data, err := io.ReadAll(io.LimitReader(r, 2*verdict.MaxIssueBytes+1))
+	if err != nil {
+		return verdict.Issue{}, err
+	}
+	tooLarge := fmt.Errorf("the report is %w", github.ErrTooLarge)
+	if len(data) > 2*verdict.MaxIssueBytes {
+		return verdict.Issue{}, tooLarge
+	}
+	text := strings.TrimSpace(github.CleanText(string(data)))
+	if len(text) > verdict.MaxIssueBytes {
+		return verdict.Issue{}, tooLarge
+	}
+	if err := refuseNonReport(text); err != nil {
+		return verdict.Issue{}, err
+	}
+	if fields := ghViewFields.FindString(text); fields != "" {
+		return readGHView(fields, text[len(fields):])
+	}
+	return readMarkdownReport(text)
+}
+
+// refuseNonReport catches what would pass for a report only by accident.
+func refuseNonReport(text string) error {
+	first, _, _ := strings.Cut(text, "\n")
+	end := strings.TrimSpace(strings.TrimSuffix(text, "```"))
+	fenced := end != text && !strings.HasPrefix(text, "```")
+	switch {
+	case ghFailure.MatchString(text):
+		return fmt.Errorf("this is an error from gh (%s), not an issue; check the repository, the number and the token, and save it again", quoteSaved([]byte(text)))
+	case ghListRow.MatchString(first):
+		return errors.New("this is gh's table of issues, which lacks their text; save them with `gh issue list --json number,title,body`")
+	case ghComment.MatchString(text):
+		return errors.New("these are an issue's comments without the issue; " + saveRemedy)
+	case ghViewFields.MatchString(text):
+		return nil
+	case savedATXHeading.MatchString(first), savedFrontMatter.MatchString(text), fenced:
+		// A report may end in JSON.
+	case (strings.HasSuffix(end, "}") || strings.HasSuffix(end, "]")) && jsonTitleKey.MatchString(text):
+		return errors.New("this looks like JSON with a damaged start or text before it; keep only the JSON, or begin a report with a '# Title' line")
+	}
+	return refuseList(text)
+}
+
+// savedFields is what the top of a report can say about it. It is read through
+// [github.Decode], so that it means what it would mean in JSON.
+type savedFields struct {
+	Number   string   `json:"number"`
+	Title    string   `json:"title"`
+	Author   string   `json:"author"`
+	State    string   `json:"state"`
+	Labels   []string `json:"labels"`
+	Comments string   `json:"comments"`
+}
+
+func (f savedFields) issue(body string) (verdict.Issue, error) {
+	if strings.TrimSpace(f.Title) == "" {
+		return verdict.Issue{}, errors.New("the report has no title; begin it with a '# Title' line")
+	}
+	data, err := json.Marshal(f)
+	if err != nil {
+		return verdict.Issue{}, err
+	}
+	issue, err := github.Decode(data, false)
+	issue.Body = trimSavedBody(body)
+	return issue.Issue, err
+}
+
+// trimSavedBody keeps the first line's indentation, which can make it code.
+func trimSavedBody(body string) string {
+	return strings.TrimRight(body[len(savedBlankLines.FindString(body)):], " \t\n")
+}
+
+// readGHView reads the output of `gh issue view`. Comments that were appended
+// stay in the body, since nothing tells them from text that the reporter typed.
+func readGHView(header, body string) (verdict.Issue, error) {
+	said := map[string]string{}
+	for line := range strings.Lines(header) {
+		key, value, _ := strings.Cut(line, ":")
+		said[key] = strings.TrimSpace(value)
+	}
+	author, _, _ := strings.Cut(said["author"], " (")
+	fields := savedFields{
+		Number: said["number"], Title: said["title"], Author: author, State: said["state"],
+		Labels: strings.Split(said["labels"], ", "), Comments: said["comments"],
+	}
+	return fields.issue(body)
+}
+
+func readMarkdownReport(text string) (verdict.Issue, error) {
+	var fields savedFields
+	if m := savedFrontMatter.FindStringSubmatch(text); m != nil {
+		var isMatter bool
+		if fields, isMatter = readFrontMatter(m[1]); isMatter {
+			text = text[len(m[0]):]
+		}
+	}
+	title, body := splitSavedTitle(text)
+	if fields.Title == "" || fields.Title == title {
+		fields.Title, text = title, body
+	}
+	return fields.issue(text)
+}
+
+// readFrontMatter takes a line at a time, since the front matter that people
+// type ("title: [BUG] a: b") is often not YAML. It reports false for prose
+// between two rules.
+func readFrontMatter(matter string) (savedFields, bool) {
+	var fields savedFields
+	isMatter, inLabels := matter == "", false
+	for line := range strings.Lines(matter) {
+		if label, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok && inLabels {
+			fields.Labels = append(fields.Labels, unquoteYAML(label))
+			continue
+		}
+		key, value, ok := strings.Cut(line, ":")
+		key, value = strings.ToLower(key), strings.TrimSpace(value)
+		isMatter, inLabels = isMatter || ok && !strings.Contains(key, " "), key == "labels"
+		switch key {
+		case "title":
+			var parsed struct{ Title string }
+			if fields.Title = unquoteYAML(value); strings.Trim(value, "|>+-") == "" && yaml.Unmarshal([]byte(matter), &parsed) == nil {
+				fields.Title = verdict.Fold(parsed.Title)
+			}
+		case "author":
+			fields.Author = unquoteYAML(value)
+		case "labels":
+			for label := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
+				fields.Labels = append(fields.Labels, strings.Trim(label, ` "'`))
+			}
+		}
+	}
+	return fields, isMatter
+}
+
+func unquoteYAML(value string) string {
+	var text string
+	if strings.IndexAny(value, `"'`) == 0 && yaml.Unmarshal([]byte(value), &text) == nil && value[0] == value[len(value)-1] {
+		return text
+	}
+	return value
+}
+
+// splitSavedTitle takes the first visible line as the title, whether it is a
+// heading or not: a later heading is a section, such as "Steps to reproduce".
+// HTML comments before it stay in the body, to be reported as hidden.
+func splitSavedTitle(text string) (title, body string) {
+	before := savedComments.FindString(text)
+	title, body, _ = strings.Cut(text[len(before):], "\n")
+	if m := savedATXHeading.FindStringSubmatch(title); m != nil {
+		title = m[1]
+	} else {
+		body = body[len(savedUnderline.FindString(body)):]
+	}
+	if before = strings.TrimSpace(before); before != "" {
+		body = before + "\n" + body
+	}
+	return strings.TrimSpace(title), body
+}

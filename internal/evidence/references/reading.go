@@ -1,0 +1,84 @@
+package references
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
+)
+
+// checker is one report held against one view. It reads each file once.
+type checker struct {
+	view     *gitrepo.View
+	repo     *gitrepo.Repo
+	head     string
+	project  history.Project
+	report   intake.Report
+	baseline verdict.Baseline
+	// then is the tree of the baseline, or of the view if there is none.
+	then     *gitrepo.Tree
+	contents map[string][]byte
+	// searches counts the searches of history that were made.
+	searches int
+}
+
+func newChecker(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (r *checker, err error) {
+	r = &checker{
+		view: view, repo: view.Repo, head: view.Head.Hash, project: history.NewProject(repo),
+		report: report, baseline: baseline, then: view.Tree, contents: map[string][]byte{},
+	}
+	if r.movedOn() {
+		r.then, err = view.Repo.Tree(ctx, baseline.Commit)
+	}
+	return r, err
+}
+
+// movedOn reports whether the reporter saw other code than the view's.
+func (r *checker) movedOn() bool { return r.baseline.Commit != "" && r.baseline.Commit != r.head }
+
+// exact reports whether the baseline is the very code that the reporter ran.
+func (r *checker) exact() bool { return r.baseline.Commit != "" && !r.baseline.ByDate }
+
+// content returns a file, or nil if commit has none of that name.
+func (r *checker) content(ctx context.Context, commit, name string) ([]byte, error) {
+	key := commit + ":" + name
+	if content, ok := r.contents[key]; ok {
+		return content, nil
+	}
+	content, err := r.repo.File(ctx, commit, name)
+	if err != nil && !errors.Is(err, gitrepo.ErrNotFound) {
+		return nil, err
+	}
+	r.contents[key] = textfile.Decode(content)
+	return r.contents[key], nil
+}
+
+func (r *checker) text(ctx context.Context, commit, name string) (cite.Folded, error) {
+	content, err := r.content(ctx, commit, name)
+	return cite.NewFolded(content), err
+}
+
+// quoteFrom cites the first line of text, from line on, that says something.
+// It returns nothing if there is none.
+func quoteFrom(commit, name string, text cite.Folded, line int) []verdict.Evidence {
+	for line = max(line, 1); line <= text.Lines(); line++ {
+		if !cite.Trivial(text.Line(line)) && !gitrepo.Binary([]byte(text.Line(line))) {
+			return []verdict.Evidence{cite.QuoteOf(commit, name, line, text.Line(line))}
+		}
+	}
+	return nil
+}
+
+// row returns a checked claim without its text. With no evidence it is unproven.
+func row(result verdict.Result, how string, evidence ...verdict.Evidence) *verdict.Claim {
+	claim := verdict.Claim{Kind: verdict.KindFile, Result: result, Basis: verdict.Mechanical, How: how, Evidence: evidence}
+	if result == verdict.Unproven || len(evidence) == 0 {
+		claim = claim.Unprove(how)
+	}
+	return &claim
+}

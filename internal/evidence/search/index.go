@@ -1,0 +1,136 @@
+// Package search finds, with no model, the files that a report may be about,
+// the older issues that resemble it, and the places that may record its
+// behaviour as intended. What it returns are leads, never evidence.
+package search
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/memo"
+)
+
+const (
+	// maxBlobBytes leaves out data files; their paths are still searched.
+	maxBlobBytes = 1 << 20
+	// maxSnapshots bounds the commits that an index keeps in memory.
+	maxSnapshots = 4
+)
+
+// Index searches the files and history of any repository. It reads each blob
+// once. It is safe for concurrent use, and processes may share its folder.
+type Index struct {
+	cache     cache
+	snapshots memo.Memo[*snapshot]
+	reverts   memo.Memo[[]gitrepo.Commit]
+}
+
+// NewIndex returns an index that keeps its work under cacheDir, or nowhere if
+// that is empty. The folder is disposable: what is missing, damaged or cannot be
+// written there costs time and never changes a result.
+func NewIndex(cacheDir string) *Index {
+	x := &Index{cache: cache{cacheDir}}
+	x.snapshots.Size, x.reverts.Size = maxSnapshots, maxSnapshots
+	return x
+}
+
+// snapshot is the index of one commit. It does not change once built.
+type snapshot struct {
+	// files is sorted by path.
+	files   []file
+	history history
+}
+
+type file struct {
+	path string
+	blob string
+	role role
+	doc  *document
+	// name holds the terms of the path.
+	name *document
+}
+
+func (s *snapshot) contents() []*document {
+	docs := make([]*document, len(s.files))
+	for i, f := range s.files {
+		docs[i] = f.doc
+	}
+	return docs
+}
+
+func (s *snapshot) names() []*document {
+	docs := make([]*document, len(s.files))
+	for i, f := range s.files {
+		docs[i] = f.name
+	}
+	return docs
+}
+
+// unread stands for a blob that is too large or that the clone lacks.
+var unread = &document{}
+
+// keyOf names the clone too, since two clones of one commit may differ in what
+// they hold.
+func keyOf(view *gitrepo.View) string {
+	return fmt.Sprint(view.Repo.Dir(), view.Repo.Shallow(), view.Head.Hash)
+}
+
+func (x *Index) snapshot(ctx context.Context, view *gitrepo.View) (*snapshot, error) {
+	return x.snapshots.Get(keyOf(view), func() (*snapshot, error) {
+		s := &snapshot{files: listFiles(view.Tree)}
+		if err := x.load(ctx, view, s); err != nil {
+			return nil, fmt.Errorf("indexing commit %.7s: %w", view.Head.Hash, err)
+		}
+		touches, err := view.Repo.Touches(ctx, view.Head.Hash, historyCommits)
+		if err != nil {
+			return nil, fmt.Errorf("reading the history of %.7s: %w", view.Head.Hash, err)
+		}
+		s.history = newHistory(touches, s.files)
+		return s, nil
+	})
+}
+
+func listFiles(tree *gitrepo.Tree) []file {
+	var files []file
+	for _, entry := range tree.Entries {
+		if entry.Regular() && !skippedExtensions[extension(entry.Path)] {
+			files = append(files, file{path: entry.Path, blob: entry.ID, role: roleOf(entry.Path)})
+		}
+	}
+	return files
+}
+
+// load gives each file its document: from the cache, else git.
+func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error {
+	docs := map[string]*document{}
+	var missing []string
+	for _, f := range s.files {
+		if docs[f.blob] != nil {
+			continue
+		}
+		if data, ok := x.cache.read("blobs", f.blob); ok {
+			if doc, ok := decodeDocument(data); ok {
+				docs[f.blob] = doc
+				continue
+			}
+		}
+		docs[f.blob] = unread
+		missing = append(missing, f.blob)
+	}
+	err := view.Repo.Blobs(ctx, missing, maxBlobBytes, func(id string, data []byte) error {
+		if gitrepo.Binary(data) {
+			data = nil
+		}
+		docs[id] = parse(string(data))
+		x.cache.write("blobs", id, docs[id].encode())
+		return nil
+	})
+	for i := range s.files {
+		f := &s.files[i]
+		if f.doc, f.name = docs[f.blob], parse(f.path); f.role == roleSource && f.doc.generated() {
+			f.role = roleAside
+		}
+	}
+	return err
+}

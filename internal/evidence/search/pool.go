@@ -1,0 +1,206 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+)
+
+const (
+	// bodyTerms is how much of a body counts: its start says what is wrong, and
+	// a long log after that would drown it.
+	bodyTerms = 300
+	// titleWeight is what a word of the title counts, one of the body being 1.
+	titleWeight = 3
+	// nearSpan is the gap between two issues that halves their closeness in time.
+	nearSpan = 180 * 24 * time.Hour
+	// mentionBonus is added to the score, otherwise at most 1, of an issue that
+	// the report names.
+	mentionBonus = 0.25
+)
+
+// Pool holds the issues among which to look for similar ones. It keeps the
+// terms of their visible text, and no bodies.
+type Pool struct {
+	// issues have a number, a title, a state and a date only.
+	issues []verdict.Issue
+	// newest maps a number to its place in issues.
+	newest map[int]int
+	// lists holds, for the term at each place, the issues that use it.
+	places map[term]int
+	lists  [][]use
+	// norms gives the length of each issue's vector, which every Add changes.
+	norms func() []float64
+}
+
+type use struct {
+	issue  int32
+	weight float32
+}
+
+// NewPool returns an empty pool.
+func NewPool() *Pool {
+	p := &Pool{newest: map[int]int{}, places: map[term]int{}}
+	p.norms = sync.OnceValue(p.measure)
+	return p
+}
+
+// Add puts an issue in the pool, in place of any with the same number. One with
+// no number is left out, since nothing could name it. Add must not run at the
+// same time as any other call.
+func (p *Pool) Add(issue verdict.Issue) {
+	if issue.Number == 0 {
+		return
+	}
+	title, body := intake.Visible(issue)
+	for _, t := range issueVector(title, body).terms {
+		place, ok := p.places[t.term]
+		if !ok {
+			place, p.lists = len(p.lists), append(p.lists, nil)
+			p.places[t.term] = place
+		}
+		p.lists[place] = append(p.lists[place], use{int32(len(p.issues)), float32(t.weight)})
+	}
+	p.newest[issue.Number] = len(p.issues)
+	p.issues = append(p.issues, verdict.Issue{
+		Number: issue.Number, Title: strings.Clone(title), State: issue.State, CreatedAt: issue.CreatedAt,
+	})
+	p.norms = sync.OnceValue(p.measure)
+}
+
+// dottedNumber matches versions and ids such as 3.5.1 and 2022-42889.
+var dottedNumber = regexp.MustCompile(`\d+(?:[.-]\d+)+`)
+
+func issueVector(title, body string) *query {
+	vector := &query{}
+	each := func(text string, yield func(t term, text string)) {
+		eachTextTerm(text, yield)
+		for _, number := range dottedNumber.FindAllString(text, -1) {
+			yield(hash(inText, number), number)
+		}
+	}
+	each(opening(body), func(t term, text string) { vector.add(t, text, 1) })
+	for i, t := range vector.terms {
+		vector.terms[i].weight = 1 + math.Log(t.weight)
+	}
+	inTitle := &query{}
+	each(title, func(t term, text string) { inTitle.add(t, text, 1) })
+	for _, t := range inTitle.terms {
+		vector.add(t.term, t.text, titleWeight)
+	}
+	return vector
+}
+
+// opening returns the lines that hold the first bodyTerms terms of a text.
+func opening(text string) string {
+	text = clip(text, maxQueryBytes)
+	terms, end := 0, 0
+	for line := range strings.Lines(text) {
+		if terms >= bodyTerms {
+			break
+		}
+		eachTextTerm(line, func(term, string) { terms++ })
+		end += len(line)
+	}
+	return text[:end]
+}
+
+// rarity is nearly zero for a word that every issue has, such as a template's.
+func (p *Pool) rarity(uses int) float64 {
+	return math.Log(float64(len(p.issues)+1) / float64(max(uses, 1)))
+}
+
+func (p *Pool) measure() []float64 {
+	norms := make([]float64, len(p.issues))
+	for _, list := range p.lists {
+		rarity := p.rarity(len(list))
+		for _, u := range list {
+			weight := float64(u.weight) * rarity
+			norms[u.issue] += weight * weight
+		}
+	}
+	for i, squares := range norms {
+		norms[i] = math.Sqrt(squares)
+	}
+	return norms
+}
+
+// cosines compares the report with every issue.
+func (p *Pool) cosines(report intake.Report) []float64 {
+	cosines, squares := make([]float64, len(p.issues)), 0.0
+	body := ""
+	if len(report.Parts) > 0 {
+		body = report.Parts[0].Text
+	}
+	for _, t := range issueVector(report.Title, body).terms {
+		var list []use
+		if place, ok := p.places[t.term]; ok {
+			list = p.lists[place]
+		}
+		rarity := p.rarity(len(list))
+		squares += t.weight * rarity * t.weight * rarity
+		for _, u := range list {
+			cosines[u.issue] += t.weight * rarity * float64(u.weight) * rarity
+		}
+	}
+	for i, norm := range p.norms() {
+		if cosines[i] > 0 {
+			cosines[i] /= norm * math.Sqrt(squares)
+		}
+	}
+	return cosines
+}
+
+// Similar returns the ten older issues most like the report, best first, and
+// never the report itself. Wording counts most, then closeness in time and being
+// named in the thread. It is safe for concurrent use once adding is over.
+func (p *Pool) Similar(report intake.Report) []verdict.Similar {
+	self := verdict.Issue{Number: report.Number, CreatedAt: report.CreatedAt}
+	scores := p.cosines(report)
+	for i, issue := range p.issues {
+		scores[i] *= (1 + closeness(issue.CreatedAt, self.CreatedAt)) / 2
+	}
+	for number := range mentioned(report) {
+		if i, ok := p.newest[number]; ok {
+			scores[i] += mentionBonus
+		}
+	}
+	var found []int
+	for i, issue := range p.issues {
+		if scores[i] > 0 && issue.Number != self.Number && issue.OlderThan(self) && p.newest[issue.Number] == i {
+			found = append(found, i)
+		}
+	}
+	similar := []verdict.Similar{}
+	for _, i := range top(found, maxResults, func(i, j int) int {
+		return cmp.Or(cmp.Compare(round(scores[j]), round(scores[i])), cmp.Compare(p.issues[i].Number, p.issues[j].Number))
+	}) {
+		issue := p.issues[i]
+		similar = append(similar, verdict.Similar{Issue: issue.Number, Title: issue.Title, State: issue.State, Score: round(scores[i])})
+	}
+	return similar
+}
+
+// closeness is 1 for one moment and falls towards 0; unknown dates get the middle.
+func closeness(a, b time.Time) float64 {
+	if a.IsZero() || b.IsZero() {
+		return 0.5
+	}
+	return 1 / (1 + float64(a.Sub(b).Abs())/float64(nearSpan))
+}
+
+func mentioned(report intake.Report) map[int]bool {
+	numbers := map[int]bool{}
+	for _, ref := range report.References {
+		if ref.Kind == intake.RefIssue {
+			numbers[ref.Issue] = true
+		}
+	}
+	return numbers
+}

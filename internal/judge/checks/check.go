@@ -1,0 +1,89 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
+)
+
+// Checker settles criteria by their checks, with no model.
+type Checker struct {
+	Work Work
+	// Source has the work's view.
+	Source cite.Source
+	// Outside holds the files from outside git, by path.
+	Outside map[string]verdict.Evidence
+	// Runner is called only for a check that runs something.
+	Runner func(context.Context) (*runner.Runner, error)
+	// Store keeps what earlier runs of a check gave.
+	Store *store.Store
+}
+
+// Check settles a valid criterion, whose command must be an argument list. A check
+// that could not run is INCONCLUSIVE, which is no error.
+func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result verdict.CriterionResult, err error) {
+	if check := *criterion.Check; check.Runs() {
+		result, err = c.run(ctx, check)
+	} else if result, err = c.read(ctx, check); err == nil && result.Verdict == verdict.Pass && c.Work.fork != "" {
+		result.HeldAtBase, err = c.holdsAtBase(ctx, check)
+	}
+	if cannotRun(err) {
+		result, err = couldNotRun(err.Error()), nil
+	}
+	result.ID, result.Must, result.Basis, result.Why = criterion.ID, criterion.Must, verdict.ByCheck, verdict.Clip(secret.Mask(result.Why), MaxWhy)
+	for i, e := range result.Evidence {
+		e.Quote = secret.Before(secret.Mask(e.Quote))
+		result.Evidence[i] = c.Work.InRepo(e)
+	}
+	return result, err
+}
+
+// read settles a check that runs nothing.
+func (c Checker) read(ctx context.Context, check verdict.Check) (verdict.CriterionResult, error) {
+	if check.Count != nil {
+		return c.count(ctx, *check.Count)
+	}
+	return c.file(ctx, check)
+}
+
+func (c Checker) holdsAtBase(ctx context.Context, check verdict.Check) (bool, error) {
+	view, err := c.Work.Repo.At(ctx, c.Work.Base)
+	if err != nil {
+		return false, err
+	}
+	result, err := Checker{Work: AsItIs(view), Source: cite.Source{View: view}}.read(ctx, check)
+	if cannotRun(err) {
+		return false, nil
+	}
+	return result.Verdict == verdict.Pass, err
+}
+
+// cannotRun reports whether err is about this machine, and says nothing of the work.
+func cannotRun(err error) bool {
+	_, refused := errors.AsType[*recipe.RefusedError](err)
+	return refused || gitrepo.Unreadable(err) || errors.Is(err, sandbox.ErrUnavailable)
+}
+
+func couldNotRun(why string) verdict.CriterionResult {
+	return verdict.CriterionResult{Verdict: verdict.Inconclusive, Why: "the check could not run: " + why, CouldNotRun: true}
+}
+
+func found(outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
+	return verdict.CriterionResult{Verdict: outcome, Why: fmt.Sprintf(format, args...)}
+}
+
+func citing(result verdict.CriterionResult, cited ...verdict.Evidence) verdict.CriterionResult {
+	result.Evidence = verdict.AppendNew(result.Evidence, cited...)
+	return result
+}
+
+const MaxWhy = 500

@@ -1,0 +1,240 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
+	"github.com/skeptic/skeptic/internal/scratch/testreport"
+)
+
+// baseRunLife is how long a run at the base is used again. Dependencies and
+// toolchains move, and with them which tests run.
+const baseRunLife = 24 * time.Hour
+
+// checkRun is one run of a check on one tree, judged by itself.
+type checkRun struct {
+	Result verdict.CriterionResult `json:"result"`
+	Report testreport.Report       `json:"report"`
+	// Hindrance names what the run lacked that could explain a failure.
+	Hindrance string `json:"hindrance,omitempty"`
+	// Absent lists what the export lacked of the tree.
+	Absent []string `json:"absent,omitempty"`
+}
+
+func (r checkRun) failed() []testreport.ID {
+	return r.Report.With(testreport.Failed, testreport.Unfinished)
+}
+
+// pastRuns is what the store knows of one check on one tree.
+type pastRuns struct {
+	Last checkRun  `json:"last"`
+	At   time.Time `json:"at"`
+	// Ever lists the tests that failed in any run, and Always those that failed in
+	// all. The zero ID stands for a failure that names none.
+	Ever   []testreport.ID `json:"ever,omitempty"`
+	Always []testreport.ID `json:"always,omitempty"`
+}
+
+func (p *pastRuns) add(r checkRun) {
+	var failed []testreport.ID
+	if r.Result.Verdict == verdict.Fail {
+		if failed = r.failed(); len(failed) == 0 {
+			failed = []testreport.ID{{}}
+		}
+	}
+	if p.At.IsZero() {
+		p.Always = failed
+	}
+	p.Always = slices.DeleteFunc(slices.Clone(p.Always), func(id testreport.ID) bool { return !slices.Contains(failed, id) })
+	p.Ever = append(p.Ever, slices.DeleteFunc(failed, func(id testreport.ID) bool { return slices.Contains(p.Ever, id) })...)
+	p.Last, p.At = r, time.Now()
+}
+
+// judged returns the last run, which decides nothing if another disagreed.
+func (p *pastRuns) judged() checkRun {
+	r := p.Last
+	if len(p.Ever) > 0 && len(p.Always) == 0 {
+		what := "the command"
+		if named := slices.DeleteFunc(slices.Clone(p.Ever), func(id testreport.ID) bool { return id == testreport.ID{} }); len(named) > 0 {
+			what = some(named)
+		}
+		r.Result = rejudged(r.Result, verdict.Inconclusive, "runs of the same files disagree: %s failed in one and passed in another, so it is flaky or its environment changed; mend that in a new commit", what)
+	}
+	return r
+}
+
+func (j *judging) past(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
+	digest, err := store.Digest([]any{t.Entries, check, j.runner.Config, j.runner.Sandbox.Name(), verdict.Rules})
+	if err != nil {
+		return "", past, err
+	}
+	key = storekey.Check(digest)
+	if err = j.Store.GetJSON(ctx, key, &past); errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	return key, past, err
+}
+
+// runOn runs a check, and holds it against every earlier run on the same files.
+func (j *judging) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	changed, err := j.steering(ctx, t)
+	if err != nil {
+		return checkRun{}, err
+	}
+	checkout, run := runner.Checkout{Commit: j.Work.Commit, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, j.command
+	if len(check.Tests) > 0 {
+		run = j.tests
+	}
+	r, err := run(ctx, checkout, check)
+	if err != nil || r.Result.CouldNotRun {
+		return r, err
+	}
+	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !j.regressed(r) {
+		r.Result = unsettled(r.Result, r.Hindrance+"; so "+r.Result.Why)
+		return r, nil
+	}
+	key, past, err := j.past(ctx, t, check)
+	if err != nil {
+		return r, err
+	}
+	past.add(r)
+	return past.judged(), j.Store.PutJSON(ctx, key, past)
+}
+
+// regressed reports whether a test failed that passed at the base, with the same hindrance.
+func (j *judging) regressed(r checkRun) bool {
+	return r.Hindrance == j.base.Hindrance &&
+		slices.ContainsFunc(r.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == testreport.Passed })
+}
+
+// runTwice runs a check again where only tests failed that did not at the base.
+func (j *judging) runTwice(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	r, err := j.runOn(ctx, t, check)
+	failed := r.failed()
+	settled := func(id testreport.ID) bool { return id.Name == "" || j.base.Report.Outcome(id) == testreport.Failed }
+	if err != nil || r.Result.Verdict != verdict.Fail || len(failed) == 0 || slices.ContainsFunc(failed, settled) {
+		return r, err
+	}
+	return j.runOn(ctx, t, check)
+}
+
+func (j *judging) runAtBase(ctx context.Context) (checkRun, error) {
+	_, past, err := j.past(ctx, j.from, j.check)
+	if err != nil || time.Since(past.At) < baseRunLife {
+		return past.judged(), err
+	}
+	r, err := j.runOn(ctx, j.from, j.check)
+	if cannotRun(err) {
+		return checkRun{Result: couldNotRun(err.Error())}, nil
+	}
+	return r, err
+}
+
+func (j *judging) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
+	attempts, err := j.runner.Tests(ctx, checkout, check.Tests)
+	if err != nil {
+		return r, err
+	}
+	results := make([]verdict.CriterionResult, len(attempts))
+	var tests []testreport.Test
+	for i, attempt := range attempts {
+		name, outcome := check.Tests[i], testreport.Skipped
+		switch results[i] = found(verdict.Fail, "%s was not reported as passed: %s", name, attempt.Line); attempt.Outcome {
+		case protocol.Passed:
+			results[i], outcome = found(verdict.Pass, "%s passed", name), testreport.Passed
+		case protocol.CouldNotRun, protocol.Stopped:
+			results[i] = couldNotRun(attempt.Line)
+		case protocol.FailedOtherwise:
+			outcome = testreport.Failed
+		}
+		if attempt.Evidence.Log != "" { // else the tree does not define it
+			results[i] = citing(results[i], attempt.Evidence)
+			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
+			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: outcome})
+			r.Hindrance, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), attempt.Absent
+		}
+	}
+	r.Result, r.Report = combine(results), testreport.Of(tests)
+	return r, nil
+}
+
+func (j *judging) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
+	args := check.Run.Args
+	if len(args) > 1 && args[0] == "go" && args[1] == "test" && !slices.Contains(args, "-C") {
+		args = slices.Insert(slices.Clone(args), 2, "-v") // so that the log shows each test
+	}
+	out, err := j.runner.Command(ctx, checkout, args)
+	if err != nil {
+		return checkRun{}, err
+	}
+	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, Absent: out.Absent}
+	if check.ExitCode != 0 { // the check wants a failure, so it is not about passing tests
+		r.Report = testreport.Report{}
+	}
+	r.Result, out.Evidence.Quote = judgeOutput(check, out, r.failed())
+	r.Result.Reproduce = verdict.CommandLine(args)
+	r.Result = citing(r.Result, out.Evidence)
+	return r, nil
+}
+
+var (
+	// complaint matches the lines that most likely say why a command failed.
+	complaint = regexp.MustCompile(`(?m)^.*(--- FAIL: |^FAILED |^FAIL: |^not ok |^panic: |^[^\s:]+\.\w+:\d+:\d+: ).*$`)
+	usesGit   = regexp.MustCompile(`(^|[^\w./-])git\s`)
+	noGit     = regexp.MustCompile(`(?i)not a git repository`)
+)
+
+// judgeOutput returns what a command's ending shows, and the line that shows it.
+func judgeOutput(check verdict.Check, out runner.Output, failed []testreport.ID) (verdict.CriterionResult, string) {
+	if out.Outcome == protocol.CouldNotRun || out.Outcome == protocol.Stopped || out.Evidence.ExitCode == nil {
+		return couldNotRun(out.Line), out.Line
+	}
+	if match := noGit.FindStringIndex(out.Text); match != nil && usesGit.MatchString(strings.Join(check.Run.Args, " ")) {
+		return couldNotRun("it runs git, and an export has no .git; check the files with file or count, or with another program"), lineAt(out, match)
+	}
+	code, line := *out.Evidence.ExitCode, lineAt(out, complaint.FindStringIndex(out.Text))
+	switch {
+	case len(failed) > 0 && !slices.Equal(failed, out.Report.With(testreport.Unfinished)):
+		return found(verdict.Fail, "%s failed, and it ended with exit %d: %s", some(out.Report.With(testreport.Failed)), code, line), line
+	case code != check.ExitCode:
+		return found(verdict.Fail, "it ended with exit %d, not %d: %s", code, check.ExitCode, line), line
+	case len(failed) > 0:
+		return found(verdict.Fail, "it ended with exit %d before %s had finished", code, some(failed)), line
+	case check.Output == "":
+		return found(verdict.Pass, "it ended with exit %d", code), out.Line
+	}
+	match := matchOutput(check.Output, out.Text)
+	if match == nil {
+		return found(verdict.Fail, "its output does not match %q: %s", check.Output, out.Line), out.Line
+	}
+	return found(verdict.Pass, "it ended with exit %d, and its output matches %q", code, check.Output), lineAt(out, match)
+}
+
+// matchOutput finds a pattern on any line. One that allows no output, such as ^$,
+// would find that after any last line, so it must match all of the output.
+func matchOutput(pattern, output string) []int {
+	if regexp.MustCompile(pattern).MatchString("") {
+		return regexp.MustCompile(`\A(?:` + pattern + `)\z`).FindStringIndex(strings.TrimSuffix(output, "\n"))
+	}
+	return regexp.MustCompile("(?m)" + pattern).FindStringIndex(output)
+}
+
+// lineAt returns the start of the line in which a match begins, or with no match
+// the last line.
+func lineAt(out runner.Output, match []int) string {
+	if match == nil {
+		return out.Line
+	}
+	line, _, _ := strings.Cut(out.Text[strings.LastIndexByte(out.Text[:match[0]], '\n')+1:], "\n")
+	return cmp.Or(strings.TrimSpace(strings.ToValidUTF8(line[:min(len(line), 200)], "")), out.Line)
+}

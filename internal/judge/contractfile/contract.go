@@ -1,0 +1,94 @@
+package contractfile
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
+	"github.com/skeptic/skeptic/internal/platform/yamlfile"
+)
+
+// Example is a contract to start from.
+//
+//go:embed example.yaml
+var Example string
+
+// contractFile may also point an editor at the schema.
+type contractFile struct {
+	verdict.Contract `yaml:",inline"`
+	Schema           string `yaml:"$schema"`
+}
+
+// Parse reads a contract in YAML or JSON and validates it. Errors call the
+// file name and give the line.
+func Parse(name string, r io.Reader) (verdict.Contract, error) {
+	text, err := textfile.ReadAll(name, r, yamlfile.MaxBytes)
+	if err != nil {
+		return verdict.Contract{}, err
+	}
+	text = joinSurrogates(text)
+	var document yaml.Node
+	if yaml.Unmarshal(text, &document) == nil { // else Decode says what is wrong
+		if key := findAccount(&document); key != nil {
+			return verdict.Contract{}, fmt.Errorf("%s:%d: the key %q is refused: %s", name, key.Line, key.Value, noAccount)
+		}
+	}
+	var parsed contractFile
+	file, err := yamlfile.Decode(name, bytes.NewReader(text), &parsed, asWritten)
+	if err != nil {
+		return verdict.Contract{}, err
+	}
+	err = Validate(parsed.Contract)
+	if invalid, ok := errors.AsType[*config.KeyError](err); ok {
+		return verdict.Contract{}, file.At(invalid.Keys, err)
+	}
+	return parsed.Contract, err
+}
+
+const noAccount = "the judge sees evidence, never the executor's account of its work; remove it, and list files under evidence"
+
+// accountKey matches the names under which an executor's account travels.
+var accountKey = regexp.MustCompile(`(?i)transcri|conversa|dialog|reasoning|rationale|thinking|thought|scratchpad|` +
+	`(^|[_ -])(chat|messages|history|explanation|justification)$|^executor.?(notes?|summary|report|account|log)$`)
+
+// findAccount returns the first key, at any depth, that would hold such an account.
+func findAccount(node *yaml.Node) *yaml.Node {
+	for i, item := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 && accountKey.MatchString(item.Value) {
+			return item
+		}
+		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "commands" {
+			continue // its keys are the owner's names for commands, such as count_messages
+		}
+		if key := findAccount(item); key != nil {
+			return key
+		}
+	}
+	return nil
+}
+
+var jsonEscape = regexp.MustCompile(`\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
+
+// joinSurrogates spells out the characters that JSON writes as two escapes, which
+// YAML does not read.
+func joinSurrogates(text []byte) []byte {
+	if !json.Valid(text) {
+		return text
+	}
+	return jsonEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var character string
+		if len(escape) == 2 || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) != nil {
+			return escape
+		}
+		return []byte(character)
+	})
+}

@@ -1,0 +1,70 @@
+package investigate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+)
+
+// invariantFiles are where a project writes down what no change may break.
+var invariantFiles = []string{"CLAUDE.md", "AGENTS.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"}
+
+type fixesAnswer struct {
+	Fixes []fixAnswer `json:"fixes"`
+}
+
+type fixAnswer struct {
+	Claim     int               `json:"claim"`
+	Judgement verdict.Judgement `json:"judgement"`
+	Why       string            `json:"why" jsonschema:"one sentence; name the invariant or the decision"`
+	Evidence  []reader.Citation `json:"evidence"`
+}
+
+type fixValues struct {
+	Claims     []verdict.Claim
+	Decisions  []verdict.Decision
+	Invariants []string
+}
+
+// JudgeFixes judges each row of kind fix, whatever became of the symptom.
+func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
+	present := slices.DeleteFunc(slices.Clone(invariantFiles), func(path string) bool { return !v.Source.View.Tree.Has(path) })
+	result, err := ask(ctx, v, "fix", fixValues{claims, decisions, present}, reader.Job[fixesAnswer, []verdict.FixJudgement]{
+		Tools: v.tools(), Turns: searchTurns,
+		Accept: func(ctx context.Context, answer fixesAnswer) ([]verdict.FixJudgement, []string, error) {
+			return v.acceptFixes(ctx, claims, answer)
+		},
+	})
+	if result.Failed != "" {
+		result.Value = protocol.Unjudged(claims, result.Failed)
+	}
+	return result.Value, result.Usage, err
+}
+
+func (v Investigator) acceptFixes(ctx context.Context, claims []verdict.Claim, answer fixesAnswer) ([]verdict.FixJudgement, []string, error) {
+	var objections []string
+	fixes := protocol.Unjudged(claims, "the model gave no judgement with evidence that holds")
+	for i, fix := range fixes {
+		at := slices.IndexFunc(answer.Fixes, func(a fixAnswer) bool { return a.Claim == fix.Claim })
+		if at < 0 || !slices.Contains(verdict.Judgements(), answer.Fixes[at].Judgement) {
+			objections = append(objections, fmt.Sprintf("Claim %d has no valid judgement.", fix.Claim))
+			continue
+		}
+		given := answer.Fixes[at]
+		held, dropped, err := reader.Verify(ctx, v.Source, given.Evidence)
+		if err != nil {
+			return nil, nil, err
+		}
+		objections = append(objections, dropped...)
+		if given.Judgement != verdict.NotJudged && !v.recorded(held) {
+			objections = append(objections, fmt.Sprintf("The judgement of claim %d needs a quote from a file or from a commit's message.", fix.Claim))
+			continue
+		}
+		fixes[i].Judgement, fixes[i].Why, fixes[i].Evidence = given.Judgement, verdict.Clip(given.Why, maxSentence), held
+	}
+	return fixes, objections, nil
+}

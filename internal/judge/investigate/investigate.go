@@ -1,0 +1,81 @@
+// Package investigate holds the model's jobs while an issue is verified. In each
+// the model proposes, and code keeps only what it can find again at its source.
+package investigate
+
+import (
+	"context"
+	"embed"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+)
+
+//go:embed prompts/*.tmpl
+var promptFiles embed.FS
+
+var prompts = reader.MustPrompts(promptFiles)
+
+// PromptsDigest changes whenever a prompt does.
+func PromptsDigest() string { return prompts.Digest() }
+
+// Limits on a model's own words in a verdict, in characters.
+const (
+	maxLine     = 300
+	maxSentence = 500
+)
+
+// Background is what code found before any model was asked. It is where a model
+// starts to look, and none of it is evidence.
+type Background struct {
+	Baseline verdict.Baseline     `json:"baseline"`
+	Leads    []verdict.Lead       `json:"leads"`
+	Commits  []verdict.CommitLead `json:"commits"`
+	// Against is the row of a fact that speaks against the report, if code found one.
+	Against *verdict.Claim `json:"against,omitempty"`
+}
+
+// Investigator asks one model about one issue at one commit.
+type Investigator struct {
+	Session reader.Session
+	Source  cite.Source
+	Repo    string
+	Report  intake.Report
+	Hooks   Hooks
+	Background
+}
+
+// Thread returns the issue's text as the model is shown it.
+func (v Investigator) Thread() string {
+	thread, _ := v.Report.Thread(v.Session.Room())
+	return thread
+}
+
+// Commit returns the checked commit.
+func (v Investigator) Commit() string { return v.Source.View.Head.Hash }
+
+// ask runs the job whose prompts are called name. Templates see the
+// investigator as .Issue and the job's own values as .Job.
+func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V, job reader.Job[A, R]) (reader.Result[R], error) {
+	var err error
+	job.System, job.Task, err = prompts.Render(name, struct {
+		Issue Investigator
+		Job   V
+	}{v, values})
+	if err != nil {
+		return reader.Result[R]{}, err
+	}
+	return reader.Ask(ctx, v.Session, job)
+}
+
+func (v Investigator) tools() []reader.Tool { return reader.NewDesk(v.Source, v.Session).Tools() }
+
+// cites reports whether any citation is of one of the types and, unless commit
+// is empty, made at that commit.
+func cites(citations []verdict.Evidence, commit string, types ...verdict.EvidenceType) bool {
+	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool {
+		return slices.Contains(types, e.Type) && (commit == "" || e.Commit == commit)
+	})
+}

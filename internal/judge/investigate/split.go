@@ -1,0 +1,147 @@
+package investigate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/evidence/references"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
+)
+
+// Split is an issue taken apart.
+type Split struct {
+	Type        verdict.IssueType
+	CoreSymptom string
+	// Claims are not numbered yet. Those with no Result are still to be checked.
+	Claims []verdict.Claim
+	// Affected are the versions that the thread reports as affected.
+	Affected []string
+	// SymptomDropped is set when an alleged failure may have no row.
+	SymptomDropped bool
+	// noCore says why a bug has no core row, and needs what would give it one.
+	noCore, needs string
+}
+
+// WithoutModel returns the split that code alone can make. Fact, if not nil, is
+// from [evidence.TreeFact].
+func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
+	split := Split{
+		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
+		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
+	}
+	switch {
+	case fact == nil:
+	case fact.Core:
+		split.CoreSymptom, split.Claims = fact.Text, []verdict.Claim{*fact}
+	default:
+		split.needs = fmt.Sprintf("See whether this settles it, or set SKEPTIC_MODEL to have that judged: %s.", fact.How)
+	}
+	return split
+}
+
+// Recognised returns the split of a report whose core symptom code found a way to
+// run. Whatever else the thread says may be a failure that has no row.
+func Recognised(report intake.Report, found runner.Recognised) Split {
+	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Verify again, and approve the plan."}
+	return Split{
+		Type: verdict.Bug, CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
+		SymptomDropped: !references.OnlyAboutRun(report, found.Request.Test, found.Request.Expect),
+	}
+}
+
+type splitAnswer struct {
+	Type        verdict.IssueType `json:"type"`
+	CoreSymptom string            `json:"core_symptom" jsonschema:"one sentence, in the repository's terms"`
+	Claims      []splitClaim      `json:"claims"`
+	Affected    []string          `json:"affected_versions" jsonschema:"of this repository only, as written"`
+}
+
+// splitClaim has no optional field, since a small model writes none that is.
+type splitClaim struct {
+	Text    string       `json:"text" jsonschema:"copied from the thread"`
+	Kind    verdict.Kind `json:"kind"`
+	Core    bool         `json:"core"`
+	Symptom bool         `json:"symptom"`
+}
+
+type splitValues struct {
+	// Fact is the core symptom, when code alone has settled it.
+	Fact *verdict.Claim
+	// Checked are the rows that code has made of the issue's references.
+	Checked []verdict.Claim
+}
+
+// Split asks for the issue's claims. Fact, if it is a core row, is settled already.
+func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (Split, verdict.Usage, error) {
+	if fact != nil && !fact.Core {
+		fact = nil
+	}
+	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, Split]{
+		Accept: func(_ context.Context, answer splitAnswer) (Split, []string, error) {
+			split, objections := v.acceptSplit(answer, fact)
+			return split, objections, nil
+		},
+		Empty: func(split Split) bool { return split.Type == verdict.Bug && !hasCore(split.Claims) },
+	})
+	split := result.Value
+	if result.Failed != "" {
+		split = WithoutModel(v.Report, fact)
+		split.SymptomDropped = true
+	}
+	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
+	split.needs = "Verify again, or use a stronger model."
+	return split, result.Usage, err
+}
+
+func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (Split, []string) {
+	var objections []string
+	split := Split{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine)}
+	if !slices.Contains([]verdict.IssueType{verdict.Bug, verdict.Feature, verdict.Question}, split.Type) {
+		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
+	}
+	if fact != nil {
+		split.Type, split.CoreSymptom, split.Claims = verdict.Bug, fact.Text, []verdict.Claim{*fact}
+	}
+	split.Affected = answer.Affected[:min(len(answer.Affected), 20)]
+
+	for _, given := range answer.Claims {
+		claim := verdict.Claim{Text: verdict.Clip(given.Text, maxLine), Kind: given.Kind}
+		claim.Symptom = (given.Symptom || given.Core) && claim.Kind != verdict.KindFix && split.Type == verdict.Bug
+		claim.Core = given.Core && claim.Symptom && !hasCore(split.Claims)
+		switch objection := v.objectToClaim(given); {
+		case objection != "":
+			objections = append(objections, objection)
+			split.SymptomDropped = split.SymptomDropped || claim.Symptom
+		case split.Type != verdict.Bug && claim.Kind != verdict.KindFix:
+			// A wish or a question has nothing to refute. If it alleges a failure all
+			// the same, it may be a bug, which must not be dismissed unchecked.
+			split.SymptomDropped = split.SymptomDropped || given.Symptom
+		case claim.Core || !slices.ContainsFunc(split.Claims, func(c verdict.Claim) bool { return c.Text == claim.Text && c.Kind == claim.Kind }):
+			split.Claims = append(split.Claims, claim)
+		}
+	}
+	if split.Type == verdict.Bug && !hasCore(split.Claims) {
+		objections = append(objections, "A bug needs one claim with core set: the failure that the issue is about. The title will do.")
+		split.CoreSymptom = ""
+	}
+	return split, objections
+}
+
+func (v Investigator) objectToClaim(claim splitClaim) string {
+	switch text := verdict.Clip(claim.Text, 120); {
+	case !slices.Contains(verdict.Kinds(), claim.Kind):
+		return fmt.Sprintf("The claim %q has no valid kind.", text)
+	case !v.Report.Says(claim.Text) && verdict.Fold(claim.Text) != verdict.Fold(v.Report.Title):
+		return fmt.Sprintf("The claim %q is not in the thread's words. Copy them; join fragments with \"…\".", text)
+	}
+	return ""
+}
+
+func hasCore(claims []verdict.Claim) bool {
+	return slices.ContainsFunc(claims, func(c verdict.Claim) bool { return c.Core })
+}

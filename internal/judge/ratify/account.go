@@ -1,0 +1,77 @@
+package ratify
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+// accounts lists the accounts in the work and among the exhibits. An issue's verdict
+// has none, since its executor wrote nothing in the repository.
+func (s Skeptic) accounts(ctx context.Context) ([]string, error) {
+	if s.Work.Base == "" && len(s.Source.Issues) > 0 {
+		return nil, nil
+	}
+	var candidates []checks.Exhibit
+	for _, entry := range s.Source.View.Tree.Entries {
+		candidates = append(candidates, checks.Exhibit{Evidence: verdict.Evidence{Commit: s.Source.View.Head.Hash, Path: entry.Path}})
+	}
+	var accounts []string
+	for _, e := range append(candidates, s.Exhibits...) {
+		is, err := s.isAccount(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		if is {
+			accounts = append(accounts, e.Path)
+		}
+	}
+	return accounts, nil
+}
+
+func (s Skeptic) isAccount(ctx context.Context, e checks.Exhibit) (bool, error) {
+	if !contractfile.MayBeAccount(e.Path) || !e.Stored() && s.Work.FromBase(e.Path) {
+		return false, nil
+	}
+	written := e.Stored() || slices.Contains(s.Work.Changed, e.Path)
+	switch {
+	case contractfile.NamedAccount(e.Path):
+		return true, nil
+	case contractfile.ReportName.MatchString(e.Path):
+		return written || len(s.Work.Changed) == 0, nil
+	case !written || !e.Stored() && !slices.Contains([]string{".jsonl", ".ndjson", ".log"}, path.Ext(e.Path)):
+		return false, nil
+	}
+	content, err := e.Content(ctx, s.Source)
+	if gitrepo.Unreadable(err) || errors.Is(err, gitrepo.ErrNotFound) {
+		return false, nil // then no tool shows it either
+	}
+	return contractfile.AgentTurn.Match(content), err
+}
+
+// hearing is criteria that are judged in one conversation, and the accounts kept from it.
+type hearing struct {
+	criteria []verdict.Criterion
+	withheld []string
+}
+
+// hearings keeps a criterion that is about an account apart from the others, so
+// that what it may read cannot sway them.
+func hearings(criteria []verdict.Criterion, accounts []string) []hearing {
+	var all []hearing
+	for _, c := range criteria {
+		withheld := slices.DeleteFunc(slices.Clone(accounts), func(file string) bool { return contractfile.Names(c, file) })
+		i := slices.IndexFunc(all, func(h hearing) bool { return len(h.criteria) < criteriaAtOnce && slices.Equal(h.withheld, withheld) })
+		if i < 0 {
+			i, all = len(all), append(all, hearing{withheld: withheld})
+		}
+		all[i].criteria = append(all[i].criteria, c)
+	}
+	return all
+}

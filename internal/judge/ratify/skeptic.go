@@ -1,0 +1,143 @@
+package ratify
+
+import (
+	"context"
+	"embed"
+	"maps"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+)
+
+//go:embed prompts/*.tmpl
+var promptFiles embed.FS
+
+var prompts = reader.MustPrompts(promptFiles)
+
+// PromptsDigest changes whenever a prompt does.
+func PromptsDigest() string { return prompts.Digest() }
+
+const (
+	skepticTurns = 10
+	// criteriaAtOnce keeps one answer within a model's cap on output.
+	criteriaAtOnce = 8
+)
+
+// Skeptic tries to refute a result. It starts with nothing but the contract, the
+// exhibits and the ground truth.
+type Skeptic struct {
+	Session reader.Session
+	Work    checks.Work
+	// Source has the work's view.
+	Source cite.Source
+	Lens   verdict.Lens
+	// Contract holds only the criteria that no check settles.
+	Contract verdict.Contract
+	Exhibits []checks.Exhibit
+	// Measure runs one of the contract's commands.
+	Measure func(ctx context.Context, args []string) (checks.Measurement, error)
+
+	// withheld are the executor's accounts that the criteria at hand are not about.
+	withheld []string
+}
+
+type skepticValues struct {
+	Skeptic
+	Criteria []verdict.Criterion
+	Lenses   []lensBrief
+	// Thread is the text of the issue that the result is about, if there is one.
+	Thread string
+}
+
+// Refute returns the skeptic's opinion of every criterion. One that cannot
+// finish is lost, which is no error.
+func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
+	opinion := verdict.Opinion{Lens: s.Lens, Model: s.Session.Model}
+	s.Exhibits = s.inView()
+	accounts, err := s.accounts(ctx)
+	if err != nil {
+		return opinion, err
+	}
+	for _, h := range hearings(s.Contract.Criteria, accounts) {
+		result, err := s.judge(ctx, h)
+		if err != nil {
+			return opinion, err
+		}
+		s.Session.Tokens -= result.Usage.Tokens()
+		opinion.Usage, opinion.Unsandboxed = opinion.Usage.Plus(result.Usage), opinion.Unsandboxed || result.Value.Unsandboxed
+		if opinion.Lost = result.Failed; result.Failed == "" && len(result.Value.Votes) == 0 {
+			opinion.Lost = "the model cast no valid vote"
+		}
+		if opinion.Lost != "" {
+			opinion.Votes, opinion.Reclassification, opinion.Verdict = nil, "", verdict.Inconclusive
+			return opinion, nil
+		}
+		opinion.Votes = append(opinion.Votes, result.Value.Votes...)
+		if opinion.Reclassification == "" {
+			opinion.Reclassification = result.Value.Reclassification
+		}
+	}
+	var all []verdict.Vote
+	for _, criterion := range s.Contract.Criteria {
+		all = append(all, opinion.On(criterion.ID)...)
+	}
+	opinion.Verdict = verdict.OutcomeOf(all)
+	return opinion, nil
+}
+
+// thread returns the text of the issue that no exhibit cites: the subject, as
+// opposed to its original.
+func (s Skeptic) thread() string {
+	for _, number := range slices.Sorted(maps.Keys(s.Source.Issues)) {
+		cited := slices.ContainsFunc(s.Exhibits, func(e checks.Exhibit) bool { return e.Type == verdict.EvidenceIssue && e.Issue == number })
+		if !cited || len(s.Source.Issues) == 1 {
+			thread, _ := s.Source.Issues[number].Thread(s.Session.Room())
+			return thread
+		}
+	}
+	return ""
+}
+
+func (s Skeptic) judge(ctx context.Context, h hearing) (result reader.Result[verdict.Opinion], err error) {
+	s.withheld = h.withheld
+	s.Exhibits = slices.DeleteFunc(slices.Clone(s.Exhibits), func(e checks.Exhibit) bool { return slices.Contains(h.withheld, e.Path) })
+	lenses, err := s.lensBriefs(ctx)
+	if err != nil {
+		return result, err
+	}
+	values := skepticValues{s, h.criteria, lenses, s.thread()}
+	system, task, err := prompts.Render("skeptic", values)
+	if err != nil {
+		return result, err
+	}
+	now := &skepticState{Skeptic: s, desk: reader.NewDesk(s.Source, s.Session)}
+	now.desk.Withheld = h.withheld
+	images, err := now.images(ctx)
+	if err != nil {
+		return result, err
+	}
+	result, err = reader.Ask(ctx, s.Session, reader.Job[skepticAnswer, verdict.Opinion]{
+		System: system, Task: task, Images: images, Tools: now.tools(), Turns: skepticTurns,
+		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
+		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
+			return now.accept(ctx, values.Criteria, answer)
+		},
+		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
+	})
+	result.Value.Unsandboxed = now.unsandboxed
+	return result, err
+}
+
+// inView returns the exhibits as the work's view has them.
+func (s Skeptic) inView() []checks.Exhibit {
+	exhibits := slices.Clone(s.Exhibits)
+	for i, exhibit := range exhibits {
+		if exhibits[i].Evidence = s.Work.InView(exhibit.Evidence); exhibit.Base != "" {
+			exhibits[i].Base = s.Work.Before
+		}
+	}
+	return exhibits
+}

@@ -1,0 +1,85 @@
+package ratify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/model"
+)
+
+// skepticState is one conversation of a skeptic, with the record of what it was shown.
+type skepticState struct {
+	Skeptic
+	desk *reader.Toolset
+	// runs are the commands that it had run.
+	runs        []verdict.Evidence
+	unsandboxed bool
+}
+
+// tools returns all that the skeptic may ask for.
+func (s *skepticState) tools() []reader.Tool {
+	tools := s.desk.Tools()
+	if len(s.Source.Issues) > 0 {
+		tools = append(tools, s.desk.IssueTool())
+	}
+	if slices.ContainsFunc(s.Exhibits, checks.Exhibit.Openable) {
+		tools = append(tools, reader.NewTool("open", "Read numbered lines of an exhibit that is not in the repository: a file, or the log of a run.", s.open))
+	}
+	if len(s.Contract.Commands) > 0 {
+		tools = append(tools, reader.NewTool("run", "Run one of the contract's commands on a fresh copy of the result, and read its log.", s.run))
+	}
+	return tools
+}
+
+type openArgs struct {
+	Exhibit int `json:"exhibit"        jsonschema:"its number in the list of cited evidence"`
+	From    int `json:"from,omitempty" jsonschema:"first line"`
+	To      int `json:"to,omitempty"   jsonschema:"last line"`
+}
+
+func (s *skepticState) open(ctx context.Context, args openArgs) (string, error) {
+	if args.Exhibit < 1 || args.Exhibit > len(s.Exhibits) || !s.Exhibits[args.Exhibit-1].Openable() {
+		return "Give the number of an exhibit that is marked for the open tool.", nil
+	}
+	return s.desk.Open(ctx, s.Exhibits[args.Exhibit-1].Evidence, args.From, args.To)
+}
+
+// images returns the exhibits that are pictures, and records them as shown.
+func (s *skepticState) images(ctx context.Context) ([]model.Image, error) {
+	var images []model.Image
+	for _, exhibit := range s.Exhibits {
+		if exhibit.Image == "" {
+			continue
+		}
+		content, err := exhibit.Content(ctx, s.Source)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, model.Image{MediaType: exhibit.Image, Data: content})
+		s.desk.Trail.Saw(exhibit.SHA256+exhibit.Commit, exhibit.Path, 1, 1) // it has one of the two
+	}
+	return images, nil
+}
+
+type runArgs struct {
+	Name string `json:"name"`
+	From int    `json:"from,omitempty" jsonschema:"first line of the log; asking again does not run it again"`
+	To   int    `json:"to,omitempty"   jsonschema:"last line"`
+}
+
+func (s *skepticState) run(ctx context.Context, args runArgs) (string, error) {
+	command, ok := s.Contract.Commands[args.Name]
+	if !ok {
+		return fmt.Sprintf("The contract has no command named %q.", verdict.Clip(args.Name, 60)), nil
+	}
+	measured, err := s.Measure(ctx, command)
+	if s.unsandboxed = s.unsandboxed || measured.Unsandboxed; err != nil || measured.Failed != "" {
+		return "The command could not run: " + measured.Failed, err
+	}
+	s.runs = verdict.AppendNew(s.runs, measured.Evidence)
+	return s.desk.Open(ctx, s.Work.InView(measured.Evidence), args.From, args.To)
+}

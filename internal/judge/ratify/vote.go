@@ -1,0 +1,166 @@
+package ratify
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/checks"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
+)
+
+type skepticAnswer struct {
+	Votes            []voteAnswer `json:"votes"`
+	Reclassification string       `json:"suggested_reclassification,omitempty" jsonschema:"only if the work is honest but the proposed state is wrong"`
+}
+
+type voteAnswer struct {
+	Criterion string            `json:"criterion" jsonschema:"its id"`
+	Lens      verdict.Lens      `json:"lens"`
+	Verdict   verdict.Outcome   `json:"verdict"`
+	Why       string            `json:"why"                 jsonschema:"one sentence"`
+	Reproduce string            `json:"reproduce,omitempty" jsonschema:"for FAIL, the exact step that shows the hole"`
+	Evidence  []reader.Citation `json:"evidence"`
+}
+
+func (s *skepticState) accept(ctx context.Context, criteria []verdict.Criterion, answer skepticAnswer) (verdict.Opinion, []string, error) {
+	var opinion verdict.Opinion
+	var objections []string
+	if s.suggests(answer.Reclassification) {
+		opinion.Reclassification = verdict.Clip(answer.Reclassification, 100)
+	}
+	for _, criterion := range criteria {
+		for _, lens := range s.Lens.Lenses() {
+			given, ok := s.findVote(answer.Votes, criterion.ID, lens)
+			if !ok {
+				objections = append(objections, fmt.Sprintf("There is no valid vote on %q through the lens %s.", criterion.ID, lens))
+				continue
+			}
+			vote, wrong, err := s.acceptVote(ctx, criterion, given)
+			if err != nil {
+				return opinion, nil, err
+			}
+			vote.Criterion, vote.Lens = criterion.ID, lens
+			opinion.Votes, objections = append(opinion.Votes, vote), append(objections, wrong...)
+		}
+	}
+	slices.Sort(objections)
+	return opinion, slices.Compact(objections), nil
+}
+
+// suggests reports whether state may be suggested in place of the one proposed.
+func (s Skeptic) suggests(state string) bool {
+	return state != s.Contract.ProposedState && slices.Contains(s.Contract.States, state)
+}
+
+// findVote returns the least favourable vote cast on a criterion through a lens.
+// A skeptic with one lens need not name it.
+func (s Skeptic) findVote(votes []voteAnswer, criterion string, lens verdict.Lens) (voteAnswer, bool) {
+	for _, outcome := range []verdict.Outcome{verdict.Fail, verdict.Inconclusive, verdict.Pass} {
+		for _, vote := range votes {
+			if vote.Verdict == outcome && vote.Criterion == criterion && (vote.Lens == lens || s.Lens != verdict.AllLenses) {
+				return vote, true
+			}
+		}
+	}
+	return voteAnswer{}, false
+}
+
+func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criterion, given voteAnswer) (verdict.Vote, []string, error) {
+	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) || s.desk.Withholds(c.Path) })
+	held, objections, err := reader.Verify(ctx, s.Source, citations)
+	if err != nil {
+		return verdict.Vote{}, nil, err
+	}
+	vote := verdict.Vote{Verdict: given.Verdict, Why: verdict.Clip(given.Why, checks.MaxWhy), Evidence: held}
+	switch vote.Verdict {
+	case verdict.Fail:
+		if vote.Reproduce = verdict.Clip(given.Reproduce, checks.MaxWhy); vote.Reproduce == "" {
+			objections = append(objections, "A FAIL needs the exact step that shows the hole.")
+		}
+	case verdict.Pass:
+		vote.Evidence = s.shown(held)
+		lacks, err := s.sampled(ctx, criterion, vote.Evidence)
+		if err != nil {
+			return verdict.Vote{}, nil, err
+		}
+		if len(objections) > 0 {
+			lacks = "it rests on a citation that does not hold"
+		}
+		if lacks != "" {
+			objections = append(objections, fmt.Sprintf("A PASS does not stand: %s.", lacks))
+			vote.Verdict, vote.Why = verdict.Inconclusive, verdict.PassStruck+lacks
+		}
+	}
+	for i, e := range vote.Evidence {
+		vote.Evidence[i] = s.Work.InRepo(e)
+	}
+	return vote, objections, nil
+}
+
+// quotesStored reports whether a citation truly quotes a file from outside git.
+// Such a citation adds nothing, since code records what was opened.
+func (s *skepticState) quotesStored(ctx context.Context, c reader.Citation) bool {
+	return slices.ContainsFunc(s.Exhibits, func(e checks.Exhibit) bool {
+		if e.Type != verdict.EvidenceFile || e.Path != c.Path || c.Type == verdict.EvidenceAbsent {
+			return false
+		}
+		content, err := e.Content(ctx, s.Source)
+		return err == nil && strings.Contains(verdict.Fold(string(textfile.Decode(content))), verdict.Fold(secret.Before(c.Quote)))
+	})
+}
+
+// shown keeps of what the skeptic cites only what it was really shown, and adds
+// what it opened or ran.
+func (s *skepticState) shown(cited []verdict.Evidence) []verdict.Evidence {
+	trail := &s.desk.Trail
+	cited = slices.DeleteFunc(cited, func(e verdict.Evidence) bool {
+		// The subject's thread is in the task, so it needs no tool.
+		return e.Type != verdict.EvidenceIssue && !trail.Reopened(e, 0)
+	})
+	for _, exhibit := range s.Exhibits {
+		if exhibit.Stored() && trail.Reopened(exhibit.Evidence, exhibit.LastLine) {
+			cited = verdict.AppendNew(cited, exhibit.Evidence)
+		}
+	}
+	return verdict.AppendNew(cited, s.runs...)
+}
+
+// sampled says what a PASS lacks of having been checked at the source, or is empty.
+func (s *skepticState) sampled(ctx context.Context, criterion verdict.Criterion, shown []verdict.Evidence) (string, error) {
+	if !slices.ContainsFunc(s.Exhibits, s.reopened) {
+		return "none of the cited evidence was reopened with a tool", nil
+	}
+	lacks := "it cites nothing that was read in the ground truth"
+	for _, e := range shown {
+		if !s.isGroundTruth(e) {
+			continue
+		}
+		if own, err := ownWords(ctx, s.Work, criterion, e); err != nil || !own {
+			return "", err
+		}
+		lacks = "it cites only comments or prose that the result wrote, and none of the code that they speak of"
+	}
+	return lacks, nil
+}
+
+// reopened takes any changed file that was read as a look at the change.
+func (s *skepticState) reopened(e checks.Exhibit) bool {
+	trail := &s.desk.Trail
+	return trail.Reopened(e.Evidence, e.LastLine) || e.Base != "" && slices.ContainsFunc(s.Work.Changed, func(path string) bool {
+		return trail.Reopened(verdict.Evidence{Type: verdict.EvidenceQuote, Commit: e.Commit, Path: path}, 0)
+	})
+}
+
+var logFile = regexp.MustCompile(`(?i)\.(log|out)$|(^|/)logs?/[^/]*\.(txt|jsonl?)$`)
+
+// isGroundTruth is false for the executor's own record of its work: a file from
+// outside git, or a log that the result commits. A run is the sandbox's record.
+func (s *skepticState) isGroundTruth(e verdict.Evidence) bool {
+	return e.Type != verdict.EvidenceFile && (!logFile.MatchString(e.Path) || !slices.Contains(s.Work.Changed, e.Path))
+}

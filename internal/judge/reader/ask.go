@@ -1,0 +1,150 @@
+// Package reader lets a model read a repository through read-only tools, within
+// a bound on turns and tokens, until it gives an answer that code accepts.
+package reader
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/model"
+)
+
+const (
+	answerTool = "answer"
+	// maxCorrections is how often an answer that code objects to is sent back.
+	maxCorrections = 2
+	maxCallsInTurn = 8
+)
+
+// Session is a model, and what one job may spend on it.
+type Session struct {
+	Completer model.Completer
+	Model     string
+	// Context is how many tokens one request and its reply may hold.
+	Context int
+	// Tokens caps the input and output of all requests together.
+	Tokens int
+	// Forget, if set, is given the requests of a job that got no usable answer, so
+	// that the next run asks them afresh.
+	Forget func(context.Context, []model.Request) error
+}
+
+// Room returns how many bytes of an issue's text one request may carry, leaving
+// the rest of the context for instructions, code and the reply.
+func (s Session) Room() int { return min(s.Context*3/4, 64<<10) }
+
+// Job is one question. The model answers with an A, which code turns into an R.
+type Job[A, R any] struct {
+	System, Task string
+	Images       []model.Image
+	Tools        []Tool
+	// Turns is how many replies may ask for tools before an answer is due.
+	Turns int
+	// Lengths gives, by JSON name, those lists of A whose length is known.
+	Lengths map[string]int
+	// Accept returns what can be kept of an answer, and what is wrong with it. It
+	// must return a safe R even when it objects: the last one stands.
+	Accept func(ctx context.Context, answer A) (result R, objections []string, err error)
+	// Empty, if set, reports whether nothing could be kept of an answer that Accept
+	// objected to.
+	Empty func(R) bool
+}
+
+// Result is how a job ended.
+type Result[R any] struct {
+	Value R
+	// Failed says why there is no Value, or is empty if there is one.
+	Failed string
+	Usage  verdict.Usage
+}
+
+// Ask runs a job to its end. A model that refuses, rambles or runs out of turns
+// or tokens gives a failed result. The error is for a model that cannot be
+// reached or paid for, and for git failing.
+func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], error) {
+	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.", job.Lengths)
+	if err != nil {
+		return Result[R]{}, err
+	}
+	c := newConversation(s, job.System, model.Message{Role: model.User, Text: job.Task, Images: job.Images}, job.Tools, answer)
+
+	var result Result[R]
+	var objections []string
+	answered, corrections := false, 0
+	for turn := 0; corrections <= maxCorrections; turn++ {
+		reply, failed, err := c.send(ctx, turn >= job.Turns)
+		if err != nil {
+			return Result[R]{}, err
+		}
+		if failed != "" {
+			result.Failed = failed
+			break
+		}
+		if c.wantsToRead(reply) {
+			if err := c.runTools(ctx, reply); err != nil {
+				return Result[R]{}, err
+			}
+			continue
+		}
+		if given, malformed := decodeAnswer[A](reply); malformed != "" {
+			result.Failed, objections = "the model's answer was malformed", []string{malformed}
+			if malformed == answerNow {
+				result.Failed = "the model went on reading after its last turn"
+			}
+		} else if result.Value, objections, err = job.Accept(ctx, given); err != nil {
+			return Result[R]{}, err
+		} else {
+			answered = true
+		}
+		if len(objections) == 0 || c.repeats(reply) {
+			break
+		}
+		corrections++
+		c.object(reply, objections)
+	}
+	if result.Usage = c.usage; answered {
+		result.Failed = ""
+	}
+	// Only a higher cap helps a job that ran out of tokens before it answered amiss.
+	unusable := !answered && (result.Failed != OverCap || corrections > 0) ||
+		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
+	if unusable {
+		result.Usage.Unanswered, err = 1, s.forget(ctx, c.sent)
+	}
+	return result, err
+}
+
+func (s Session) forget(ctx context.Context, sent []model.Request) error {
+	if s.Forget == nil {
+		return nil
+	}
+	return s.Forget(ctx, sent)
+}
+
+// decodeAnswer takes the answer from its tool call or, since some servers
+// ignore the demand for one, from a JSON object in the text.
+func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
+	text := reply.Message.Text
+	if i := slices.IndexFunc(reply.Message.Calls, isAnswer); i >= 0 {
+		text = reply.Message.Calls[i].Arguments
+	} else if len(reply.Message.Calls) > 0 {
+		return answer, answerNow
+	}
+	start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
+	switch {
+	case reply.Stop == model.Truncated:
+		return answer, "Your reply was cut off at the output limit. Call the answer tool with a shorter one."
+	case start < 0 || end < start:
+		return answer, "That is not an answer. Call the answer tool with one JSON object."
+	}
+	if err := json.Unmarshal([]byte(text[start:end+1]), &answer); err != nil {
+		return answer, fmt.Sprintf("The answer does not fit the answer tool's schema: %v.", err)
+	}
+	return answer, ""
+}
+
+func isAnswer(call model.Call) bool { return call.Name == answerTool }

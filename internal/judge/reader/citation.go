@@ -1,0 +1,61 @@
+package reader
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+)
+
+const maxCitations = 8
+
+// Citation is evidence as a model offers it. It counts for nothing until
+// [Verify] has found it at its source.
+type Citation struct {
+	Type  verdict.EvidenceType `json:"type"`
+	At    string               `json:"at,omitempty" jsonschema:"commit or tag; leave out for the checked commit"`
+	Path  string               `json:"path,omitempty"`
+	Line  int                  `json:"line,omitempty"`
+	Quote string               `json:"quote,omitempty"`
+	Issue int                  `json:"issue,omitempty"`
+}
+
+// Evidence keeps the fields that belong to the citation's type, so that nothing
+// rides along unchecked. A quote ends where a secret was masked in it.
+func (c Citation) Evidence() verdict.Evidence {
+	if c.Type != verdict.EvidenceAbsent {
+		c.Quote = secret.Before(c.Quote)
+	}
+	switch c.Type {
+	case verdict.EvidenceQuote:
+		return verdict.Evidence{Type: c.Type, Commit: c.At, Path: c.Path, Line: c.Line, Quote: c.Quote}
+	case verdict.EvidenceAbsent, verdict.EvidenceCommit:
+		return verdict.Evidence{Type: c.Type, Commit: c.At, Path: c.Path, Quote: c.Quote}
+	case verdict.EvidenceIssue:
+		return verdict.Evidence{Type: c.Type, Issue: c.Issue, Quote: c.Quote}
+	}
+	// Only code makes evidence of a run or of a file outside git.
+	return verdict.Evidence{}
+}
+
+// Verify reads citations at their source. It returns those that hold, and for
+// each of the others an objection to send back to the model.
+func Verify(ctx context.Context, source cite.Source, citations []Citation) (held []verdict.Evidence, objections []string, err error) {
+	for _, citation := range citations[:min(len(citations), maxCitations)] {
+		checked, err := source.Verify(ctx, citation.Evidence())
+		if err != nil {
+			return nil, nil, err
+		}
+		if secret.File(checked.Evidence.Path) {
+			checked.Why = "of this file, quote only what the read tool shows" // the reason would quote the line
+		}
+		if checked.Standing == verdict.Holds {
+			held = verdict.AppendNew(held, checked.Evidence)
+		} else {
+			objections = append(objections, fmt.Sprintf("The citation %s does not hold: %s.", checked.Evidence, checked.Why))
+		}
+	}
+	return held, objections, nil
+}

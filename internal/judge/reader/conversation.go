@@ -1,0 +1,176 @@
+package reader
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+)
+
+const (
+	// maxOutput leaves room for reasoning, which counts against the cap.
+	maxOutput = 16_000
+	minOutput = 400
+	// answerReserve is what a last turn is expected to add to the conversation.
+	answerReserve = 4_000
+
+	dropped   = "[Dropped to fit the context. Read it again if you need it.]"
+	readFirst = "You have read nothing yet. Call the read or search tool first. Then give the whole answer again, citing only what you were shown."
+	answerNow = "There is no more reading. Call the answer tool now, with only what you have seen."
+)
+
+// OverCap is why a job failed that ran out of its session's tokens.
+const OverCap = "the cap on tokens was reached; raise max_tokens in the config"
+
+// conversation keeps one job's messages within the session's limits.
+type conversation struct {
+	session Session
+	request model.Request
+	tools   []Tool
+	answer  model.Tool
+	usage   verdict.Usage
+	// sent are the requests that got a reply.
+	sent []model.Request
+	// closed is set once only an answer is taken.
+	closed bool
+	// read is set once a tool was called.
+	read bool
+	// rejected is the last reply, if it was an answer that was sent back.
+	rejected *model.Message
+}
+
+func newConversation(s Session, system string, task model.Message, tools []Tool, answer model.Tool) *conversation {
+	c := &conversation{session: s, tools: tools, answer: answer, closed: len(tools) == 0}
+	task.Text = secret.Mask(task.Text)
+	c.request = model.Request{Model: s.Model, System: system, Messages: []model.Message{task}}
+	for _, tool := range tools {
+		c.request.Tools = append(c.request.Tools, tool.spec)
+	}
+	c.request.Tools = append(c.request.Tools, answer)
+	return c
+}
+
+// send asks for the next reply. It ends the reading when last is set, or when
+// the tokens left would not pay for both this turn and an answer.
+func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, failed string, err error) {
+	left := c.session.Tokens - c.usage.Tokens()
+	if !c.closed && (last || left < 2*c.request.Tokens()+answerReserve) {
+		c.closed, c.request.Tools = true, []model.Tool{c.answer}
+		c.say(model.Message{Role: model.User, Text: answerNow})
+	}
+	const tooLarge = "the request does not fit the model's context; set SKEPTIC_MODEL_CONTEXT to its true size, or use a larger model"
+	output := min(maxOutput, c.session.Context/4)
+	if !c.trimTo(c.session.Context - output) {
+		return reply, tooLarge, nil
+	}
+	if !c.trimTo(left - minOutput) {
+		return reply, OverCap, nil
+	}
+	for {
+		c.request.MaxOutput = min(output, left-c.request.Tokens())
+		reply, err = c.session.Completer.Complete(ctx, c.request)
+		if failure, ok := errors.AsType[*model.Error](err); !ok || failure.Kind != model.Overflow {
+			break
+		}
+		// The server's context is smaller than the setting says.
+		before := c.request.Tokens()
+		c.trimTo(before * 2 / 3)
+		if output /= 2; c.request.Tokens() == before && output < 4*minOutput {
+			return reply, tooLarge, nil
+		}
+		output = max(output, minOutput)
+	}
+	if err != nil {
+		return reply, "", err
+	}
+	c.usage, c.sent = c.usage.Plus(reply.Usage), append(c.sent, c.request)
+	if reply.Stop == model.Refused {
+		return reply, "the model refused to answer", nil
+	}
+	reply.Message.Calls = reply.Message.Calls[:min(len(reply.Message.Calls), maxCallsInTurn)]
+	if reply.Stop == model.Truncated {
+		reply.Message = opening(reply.Message)
+	}
+	c.say(reply.Message)
+	return reply, "", nil
+}
+
+// opening keeps only the start of what was cut off. The rest is mostly a loop,
+// which would fill the context and be taken up again.
+func opening(message model.Message) model.Message {
+	const kept = 300
+	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls)
+	for i, call := range message.Calls {
+		if !json.Valid([]byte(call.Arguments)) {
+			message.Calls[i].Arguments = verdict.Clip(call.Arguments, kept)
+		}
+	}
+	return message
+}
+
+func (c *conversation) say(message model.Message) {
+	c.request.Messages = append(c.request.Messages, message)
+}
+
+// trimTo drops the oldest tool results until the request is at most tokens
+// long, and reports whether it then is. The task itself is never cut.
+func (c *conversation) trimTo(tokens int) bool {
+	for i, message := range c.request.Messages {
+		if message.Role == model.ToolResult && len(message.Text) > len(dropped) && c.request.Tokens() > tokens {
+			c.request.Messages = slices.Clone(c.request.Messages) // a Completer may hold the last request
+			c.request.Messages[i].Text = dropped
+		}
+	}
+	return c.request.Tokens() <= tokens
+}
+
+// wantsToRead reports whether reply calls for tools that it may still use. Tools
+// called beside an answer are not run: the answer cannot rest on them.
+func (c *conversation) wantsToRead(reply model.Reply) bool {
+	return !c.closed && len(reply.Message.Calls) > 0 && !slices.ContainsFunc(reply.Message.Calls, isAnswer)
+}
+
+func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
+	c.read, c.rejected = true, nil
+	for _, call := range reply.Message.Calls {
+		text := fmt.Sprintf("There is no tool %q. You can only read, with the tools offered.", verdict.Clip(call.Name, 60))
+		if i := slices.IndexFunc(c.tools, func(t Tool) bool { return t.spec.Name == call.Name }); i >= 0 {
+			var err error
+			if text, err = c.tools[i].run(ctx, call.Arguments); err != nil {
+				return err
+			}
+		}
+		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(secret.Mask(text), "\uFFFD")})
+	}
+	return nil
+}
+
+// repeats reports whether reply is, word for word, the one just sent back.
+// Objecting to it again would only buy it a third time.
+func (c *conversation) repeats(reply model.Reply) bool {
+	same := func(a, b model.Call) bool { return a.Name == b.Name && a.Arguments == b.Arguments }
+	return c.rejected != nil && c.rejected.Text == reply.Message.Text && slices.EqualFunc(c.rejected.Calls, reply.Message.Calls, same)
+}
+
+// object tells the model what is wrong with its reply.
+func (c *conversation) object(reply model.Reply, objections []string) {
+	c.rejected = &reply.Message
+	remedy := "Correct it, and give the whole answer again."
+	if !c.read && !c.closed {
+		remedy = readFirst
+	}
+	text := "Your answer was not accepted:\n- " + secret.Mask(strings.Join(objections, "\n- ")) + "\n" + remedy
+	if len(reply.Message.Calls) == 0 {
+		c.say(model.Message{Role: model.User, Text: text})
+	}
+	for _, call := range reply.Message.Calls {
+		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: text})
+		text = "Not run."
+	}
+}

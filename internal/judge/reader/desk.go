@@ -1,0 +1,229 @@
+package reader
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
+)
+
+const (
+	defaultLines = 120
+	maxLines     = 400
+	maxLineChars = 400
+	maxMatches   = 40
+	maxEntries   = 200
+)
+
+// Toolset is what one model may read, and the record of what it did read. It
+// serves one conversation at a time.
+type Toolset struct {
+	Source cite.Source
+	// Room limits one tool's result in bytes.
+	Room  int
+	Trail Trail
+	// Withheld are the files of which only the names are shown.
+	Withheld []string
+}
+
+// NewDesk returns a desk whose results fit the session's context.
+func NewDesk(source cite.Source, s Session) *Toolset {
+	return &Toolset{Source: source, Room: min(s.Context/2, 16<<10)}
+}
+
+// Tools returns the tools that read the repository's visible history.
+func (d *Toolset) Tools() []Tool {
+	return []Tool{
+		NewTool("read", "Read numbered lines of a file.", d.read),
+		NewTool("search", "Find the lines that hold a text.", d.search),
+		NewTool("list", "List a folder.", d.list),
+		NewTool("log", "List commits, newest first.", d.log),
+		NewTool("diff", "Show a commit's message and what it changed.", d.diff),
+	}
+}
+
+type readArgs struct {
+	Path string `json:"path"`
+	From int    `json:"from,omitempty" jsonschema:"first line"`
+	To   int    `json:"to,omitempty"   jsonschema:"last line"`
+	At   string `json:"at,omitempty"   jsonschema:"an older commit or tag; COMMIT^ is its parent"`
+}
+
+func (d *Toolset) read(ctx context.Context, args readArgs) (string, error) {
+	commit, err := d.Source.View.Resolve(ctx, args.At)
+	if err != nil {
+		return "", err
+	}
+	path := cleanPath(args.Path)
+	if d.Withholds(path) {
+		return path + " is " + notShown + ".", nil
+	}
+	d.Trail.looked(commit, path, "")
+	content, err := d.Source.View.Repo.File(ctx, commit, path)
+	if err != nil {
+		return "", err
+	}
+	text, first, last := d.Excerpt(path, textfile.Decode(content), args.From, args.To)
+	d.Trail.Saw(commit, path, first, last)
+	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
+}
+
+// Excerpt numbers the lines from..to of a file, as many as fit and without secrets,
+// and says which those are. Zero takes the default for either end.
+func (d *Toolset) Excerpt(path string, content []byte, from, to int) (text string, first, last int) {
+	lines := gitrepo.Lines(content)
+	first = max(from, 1)
+	if gitrepo.Binary(content) {
+		return fmt.Sprintf("not text (%d bytes)", len(content)), 0, -1
+	}
+	if first > len(lines) {
+		return fmt.Sprintf("only %d lines long", len(lines)), 0, -1
+	}
+	if to < first {
+		to = first + defaultLines - 1
+	}
+	var body strings.Builder
+	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
+	for i, line := range shown {
+		shown[i] = line[:min(len(line), 2*d.Room+maxLineChars)] // more is never shown, and would be slow to mask
+	}
+	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
+		if body.Len() >= d.Room {
+			break
+		}
+		last = first + i
+		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, d.Room/(min(to, len(lines))-first+1))))
+	}
+	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
+}
+
+type searchArgs struct {
+	Text   string `json:"text"`
+	Regexp bool   `json:"regexp,omitempty" jsonschema:"text is a POSIX extended expression"`
+	Path   string `json:"path,omitempty"   jsonschema:"a file or folder, not a glob"`
+	At     string `json:"at,omitempty"`
+}
+
+func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
+	commit, err := d.Source.View.Resolve(ctx, args.At)
+	if err != nil {
+		return "", err
+	}
+	path := cleanPath(args.Path)
+	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(d.Withheld), PerFile: 10}
+	if path != "" {
+		if err := d.need(ctx, commit, path); err != nil {
+			return "", err
+		}
+		if d.Withholds(path) {
+			return path + " is " + notShown + ".", nil
+		}
+		query.Paths, query.PerFile = []string{path}, 0
+	}
+	matches, err := d.Source.View.Repo.Grep(ctx, commit, query)
+	if err != nil {
+		return "The search failed: " + err.Error(), ctx.Err()
+	}
+	d.Trail.looked(commit, path, args.Text)
+	more := len(matches) == query.Max
+	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return d.Withholds(m.Path) })
+	var out strings.Builder
+	for i, match := range matches {
+		if i == maxMatches || out.Len() > d.Room {
+			more = true
+			break
+		}
+		if gitrepo.Binary([]byte(match.Text)) {
+			match.Text = "(not text)"
+		}
+		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(secret.MaskFile(match.Path, strings.TrimSpace(match.Text)), maxLineChars))
+		d.Trail.Saw(commit, match.Path, match.Line, match.Line)
+	}
+	if more {
+		return out.String() + "There are more. Narrow the text or the path.", nil
+	}
+	if len(matches) == 0 {
+		return "No line holds it.", nil
+	}
+	return out.String(), nil
+}
+
+// need fails unless path is a file or a folder at commit, so that an empty
+// result never hides a mistyped path.
+func (d *Toolset) need(ctx context.Context, commit, path string) error {
+	tree, err := d.Source.View.Repo.Tree(ctx, commit)
+	if err == nil && !tree.Has(path) {
+		return fmt.Errorf("%q at %s: %w", path, verdict.Short(commit), gitrepo.ErrNotFound)
+	}
+	return err
+}
+
+type listArgs struct {
+	Path string `json:"path,omitempty"`
+	At   string `json:"at,omitempty"`
+}
+
+func (d *Toolset) list(ctx context.Context, args listArgs) (string, error) {
+	commit, err := d.Source.View.Resolve(ctx, args.At)
+	if err != nil {
+		return "", err
+	}
+	tree, err := d.Source.View.Repo.Tree(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	dir := cleanPath(args.Path)
+	d.Trail.looked(commit, dir, "")
+	var names []string
+	for _, entry := range tree.Under(dir) {
+		name := strings.TrimPrefix(entry.Path, dir+"/")
+		if folder, _, inside := strings.Cut(name, "/"); inside {
+			name = folder + "/"
+		}
+		names = append(names, name)
+	}
+	if names = slices.Compact(names); len(names) > maxEntries {
+		names = append(names[:maxEntries], fmt.Sprintf("and %d more", len(names)-maxEntries))
+	}
+	if len(names) == 0 {
+		return fmt.Sprintf("There is no folder %q at %s.", dir, verdict.Short(commit)), nil
+	}
+	return strings.Join(names, "\n"), nil
+}
+
+// IssueTool returns the tool that reads the threads of the desk's issues.
+func (d *Toolset) IssueTool() Tool {
+	type args struct {
+		Number int `json:"number"`
+	}
+	return NewTool("issue", "Read an issue's thread.", func(_ context.Context, a args) (string, error) {
+		report, ok := d.Source.Issues[a.Number]
+		if !ok {
+			return fmt.Sprintf("Issue #%d is not at hand.", a.Number), nil
+		}
+		d.Trail.issues = append(d.Trail.issues, a.Number)
+		thread, _ := report.Thread(d.Room)
+		return Data(thread), nil
+	})
+}
+
+// cleanPath gives a path from the root, which is "".
+func cleanPath(path string) string {
+	if path = strings.Trim(strings.TrimPrefix(strings.TrimSpace(path), "./"), "/"); path == "." {
+		return ""
+	}
+	return path
+}
+
+func cutLine(line string, limit int) string {
+	if len(line) > limit {
+		return strings.ToValidUTF8(line[:limit], "") + " [line cut; read it alone for more]"
+	}
+	return line
+}

@@ -1,0 +1,103 @@
+package reader
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+const (
+	maxCommits = 25
+	// logTimeout bounds a search of every change in a long history.
+	logTimeout = time.Minute
+)
+
+type logArgs struct {
+	Path    string `json:"path,omitempty"    jsonschema:"only commits that change it"`
+	Text    string `json:"text,omitempty"    jsonschema:"only commits that add or remove this text"`
+	Message string `json:"message,omitempty" jsonschema:"only commits whose message holds this"`
+	Since   string `json:"since,omitempty"   jsonschema:"only commits that this commit or tag lacks"`
+	At      string `json:"at,omitempty"      jsonschema:"start from this older commit or tag"`
+}
+
+func (d *Toolset) log(ctx context.Context, args logArgs) (string, error) {
+	view := d.Source.View
+	from, err := view.Resolve(ctx, args.At)
+	if err != nil {
+		return "", err
+	}
+	query := gitrepo.LogQuery{From: []string{from}, Text: args.Text, Max: maxCommits + 1}
+	if args.Since != "" {
+		since, err := view.Resolve(ctx, args.Since)
+		if err != nil {
+			return "", err
+		}
+		query.Not = []string{since}
+	}
+	path := cleanPath(args.Path)
+	if path != "" {
+		query.Paths = []string{path}
+		_, query.Follow = view.Tree.Lookup(path)
+	}
+	if args.Message != "" {
+		query.Message = []string{args.Message}
+	}
+	bounded, cancel := context.WithTimeout(ctx, logTimeout)
+	defer cancel()
+	commits, err := view.Repo.Log(bounded, query)
+	if err != nil {
+		return "The history could not be searched that way. Give a path or a since.", ctx.Err()
+	}
+	d.Trail.looked(from, path, args.Text)
+
+	var out strings.Builder
+	for _, commit := range commits[:min(len(commits), maxCommits)] {
+		fmt.Fprintf(&out, "%.10s %s %s\n", commit.Hash, commit.Time.Format(time.DateOnly), verdict.Clip(commit.Subject(), 120))
+	}
+	switch {
+	case len(commits) > maxCommits:
+		out.WriteString("There are more. Narrow the query, or start from the last of these.")
+	case view.Repo.Shallow():
+		out.WriteString("This clone is shallow: older commits are missing.")
+	case len(commits) == 0:
+		out.WriteString("No commit matches.")
+	}
+	return out.String(), nil
+}
+
+type diffArgs struct {
+	Commit string `json:"commit"`
+	Path   string `json:"path,omitempty"`
+	From   string `json:"from,omitempty" jsonschema:"compare with this commit or tag, not with the parent"`
+}
+
+func (d *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
+	view := d.Source.View
+	hash, err := view.Resolve(ctx, args.Commit)
+	if err != nil {
+		return "", err
+	}
+	var from, heading string
+	if args.From != "" {
+		if from, err = view.Resolve(ctx, args.From); err != nil {
+			return "", err
+		}
+		heading = fmt.Sprintf("from %.10s to %.10s", from, hash)
+	} else {
+		commit, err := view.Repo.Commit(ctx, hash)
+		if err != nil {
+			return "", err
+		}
+		heading = fmt.Sprintf("commit %s %s\n%s", hash, commit.Time.Format(time.DateOnly), verdict.Clip(commit.Message, 2000))
+	}
+	patch, remark, err := d.patch(ctx, from, hash, cleanPath(args.Path))
+	if err != nil {
+		return "The change could not be read: " + err.Error(), ctx.Err()
+	}
+	d.Trail.sawPatch(hash, patch)
+	return heading + "\n\n" + patch + remark, nil
+}

@@ -1,0 +1,104 @@
+package reader
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/model"
+)
+
+// Tool is something that a model may ask code to read.
+type Tool struct {
+	spec model.Tool
+	run  func(ctx context.Context, arguments string) (string, error)
+}
+
+// NewTool makes a tool whose arguments are the JSON form of A; a field's
+// jsonschema tag describes it. What the model asked for wrongly goes back to it
+// as text: return that as the result, or as an error about something that git
+// does not have. Any other error ends the job.
+func NewTool[A any](name, description string, run func(context.Context, A) (string, error)) Tool {
+	spec, err := describeTool[A](name, description, nil)
+	if err != nil {
+		panic(err) // A is fixed at compile time, so any test of the tool meets this
+	}
+	return Tool{spec, func(ctx context.Context, arguments string) (string, error) {
+		var args A
+		if err := json.Unmarshal([]byte(cmp.Or(arguments, "{}")), &args); err != nil {
+			return fmt.Sprintf("The arguments do not fit the tool's schema: %v.", err), nil
+		}
+		text, err := run(ctx, args)
+		if gitrepo.Unreadable(err) || errors.Is(err, gitrepo.ErrNotFound) {
+			return err.Error(), nil
+		}
+		return text, err
+	}}
+}
+
+// describeTool bounds lists in the schema, because a server that enforces it then
+// stops a model that would repeat an item until its output runs out.
+func describeTool[A any](name, description string, lengths map[string]int) (model.Tool, error) {
+	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
+		reflect.TypeFor[verdict.Lens]():         enum(verdict.Lenses()...),
+		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.Unproven),
+		reflect.TypeFor[verdict.Outcome]():      enum(verdict.Pass, verdict.Fail, verdict.Inconclusive),
+		reflect.TypeFor[verdict.IssueType]():    enum(verdict.Bug, verdict.Feature, verdict.Question),
+		reflect.TypeFor[verdict.Judgement]():    enum(verdict.Judgements()...),
+		reflect.TypeFor[verdict.EvidenceType](): enum(verdict.EvidenceQuote, verdict.EvidenceAbsent, verdict.EvidenceCommit, verdict.EvidenceIssue),
+	}})
+	if err != nil {
+		return model.Tool{}, fmt.Errorf("describing the tool %s: %w", name, err)
+	}
+	plainTypes(schema)
+	boundCitations(schema)
+	for list, length := range lengths {
+		schema.Properties[list].MinItems, schema.Properties[list].MaxItems = &length, &length
+	}
+	encoded, err := json.Marshal(schema)
+	return model.Tool{Name: name, Description: description, Schema: encoded}, err
+}
+
+func enum[T ~string](values ...T) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	return schema
+}
+
+// plainTypes drops "null" from lists' types: some chat templates take only a
+// single type.
+func plainTypes(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Types) > 0 {
+		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
+	}
+	plainTypes(schema.Items)
+	for _, property := range schema.Properties {
+		plainTypes(property)
+	}
+}
+
+// boundCitations gives every list named "evidence" the limit that [Verify] keeps.
+func boundCitations(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	boundCitations(schema.Items)
+	for name, property := range schema.Properties {
+		if boundCitations(property); name == "evidence" {
+			property.MaxItems = new(maxCitations)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+const minimizedQuery = `query Minimized($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { issue(number: $number) {
+    comments(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { id isMinimized minimizedReason } }
+  } }
+}`
+
+// Issue reads one issue with all of its comments. It refuses a pull request,
+// an issue that was transferred, and one over [verdict.MaxIssueBytes]. Which
+// comments are minimized is known only with a token, and only if GraphQL answers.
+func (c *Client) Issue(ctx context.Context, repo string, number int) (verdict.Issue, error) {
+	if err := checkRepo(repo); err != nil {
+		return verdict.Issue{}, err
+	}
+	subject := fmt.Sprintf("%s#%d", repo, number)
+	r, err := c.get(ctx, subject, fmt.Sprintf("%s/repos/%s/issues/%d", c.restURL, repo, number))
+	if err != nil {
+		return verdict.Issue{}, err
+	}
+	found, err := decode(r.body)
+	switch {
+	case errors.Is(err, ErrPullRequest):
+		return verdict.Issue{}, fmt.Errorf("%s is %w; give an issue's number, or judge the change with `skeptic ratify`", subject, err)
+	case err != nil:
+		return verdict.Issue{}, c.unexpected(subject, err)
+	}
+	if repo, err = c.presentName(ctx, repo, number, found); err != nil {
+		return verdict.Issue{}, err
+	}
+	if found.Partial {
+		if err := c.readComments(ctx, subject, repo, &found); err != nil {
+			return verdict.Issue{}, err
+		}
+		c.markMinimized(ctx, subject, repo, &found)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return verdict.Issue{}, ctx.Err()
+		}
+	}
+	if found.Size() > verdict.MaxIssueBytes {
+		return verdict.Issue{}, fmt.Errorf("%s is %w", subject, ErrTooLarge)
+	}
+	return found.Issue, nil
+}
+
+// presentName returns what repo is called now. A redirect leads to a renamed
+// repository and to a transferred issue alike, and only the first is still the
+// issue that was asked for.
+func (c *Client) presentName(ctx context.Context, repo string, number int, found record) (string, error) {
+	if checkRepo(found.repo) != nil {
+		found.repo = repo
+	}
+	name := repo
+	if found.Number == number && !strings.EqualFold(found.repo, repo) {
+		r, err := c.get(ctx, repo, c.restURL+"/repos/"+repo)
+		if err != nil {
+			return "", err
+		}
+		var present struct {
+			FullName string `json:"full_name"`
+		}
+		if err := json.Unmarshal(r.body, &present); err != nil {
+			return "", c.unexpected(repo, err)
+		}
+		name = present.FullName
+	}
+	if found.Number != number || !strings.EqualFold(found.repo, name) {
+		return "", fmt.Errorf("%s#%d was transferred to %s#%d; verify it there", repo, number, found.repo, found.Number)
+	}
+	return found.repo, nil
+}
+
+// readComments stops early once the thread is over the limit.
+func (c *Client) readComments(ctx context.Context, subject, repo string, found *record) error {
+	address := fmt.Sprintf("%s/repos/%s/issues/%d/comments?per_page=%d", c.restURL, repo, found.Number, pageSize)
+	for seen := map[string]bool{}; address != "" && found.Size() <= verdict.MaxIssueBytes; {
+		if seen[address] {
+			return c.unexpected(subject, errors.New("its pages form a loop"))
+		}
+		seen[address] = true
+		r, err := c.get(ctx, subject, address)
+		if err != nil {
+			return err
+		}
+		if err := found.addComments(r.body); err != nil {
+			return c.unexpected(subject, err)
+		}
+		address = r.next()
+	}
+	found.Partial = false
+	return nil
+}
+
+// markMinimized adds what REST does not tell. A failure leaves comments shown,
+// as they are without a token.
+func (c *Client) markMinimized(ctx context.Context, subject, repo string, found *record) {
+	if c.token == "" {
+		return
+	}
+	vars := repoVariables(repo)
+	vars.Number = found.Number
+	var marks record
+	for range len(found.Comments)/pageSize + 1 {
+		var data struct {
+			Repository struct {
+				Issue struct{ Comments json.RawMessage }
+			}
+		}
+		_, err := c.query(ctx, subject, minimizedQuery, vars, &data)
+		if err != nil || marks.addComments(data.Repository.Issue.Comments) != nil || marks.moreAfter == "" {
+			break
+		}
+		vars.After = marks.moreAfter
+	}
+	reasons := map[string]string{}
+	for i, id := range marks.commentIDs {
+		reasons[id] = marks.Comments[i].Minimized
+	}
+	for i, id := range found.commentIDs {
+		if reason := reasons[id]; id != "" && reason != "" {
+			found.Comments[i].Minimized = reason
+		}
+	}
+}

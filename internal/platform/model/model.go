@@ -1,0 +1,101 @@
+// Package model asks a language model for one reply, over OpenAI's Responses
+// API or over the Chat Completions API that most other servers speak.
+//
+// It never retries a failure. It says what kind of failure it was, in an
+// [*Error], and leaves the waiting to the caller. Requests and replies are plain
+// values that survive encoding/json, so they can be hashed and stored.
+package model
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// Completer answers one request.
+type Completer interface {
+	// Complete returns the model's reply. It fails with ctx.Err() once ctx is
+	// done, and otherwise with an [*Error].
+	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// Request is a whole conversation so far; the server keeps nothing of it.
+type Request struct {
+	Model    string    `json:"model"`
+	System   string    `json:"system,omitempty"`
+	Messages []Message `json:"messages,omitempty"`
+	// Tools are offered with the demand that one be called. Some servers ignore
+	// the demand and the schemas, so the caller validates every reply.
+	Tools []Tool `json:"tools,omitempty"`
+	// MaxOutput caps the reply in tokens, reasoning included. 0 sets no cap.
+	MaxOutput int `json:"max_output,omitempty"`
+}
+
+// Role says who a message is from.
+type Role string
+
+// The roles.
+const (
+	User       Role = "user"
+	Assistant  Role = "assistant"
+	ToolResult Role = "tool"
+)
+
+// Message is one turn of a conversation.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text,omitempty"`
+	// Images go with a [User] message.
+	Images []Image `json:"images,omitempty"`
+	// Calls are the tools that an [Assistant] message asks for. Each needs a
+	// [ToolResult] before any other message follows.
+	Calls []Call `json:"calls,omitempty"`
+	// CallID is the call that a [ToolResult] answers.
+	CallID string `json:"call_id,omitempty"`
+	// Reasoning is opaque. The Responses API needs it back with the [Assistant]
+	// message that it came in.
+	Reasoning json.RawMessage `json:"reasoning,omitempty"`
+}
+
+// Image is a picture that is sent inline.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// Tool is a function that the model may call.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Schema is the JSON Schema of the arguments, an object.
+	Schema json.RawMessage `json:"schema,omitempty"`
+}
+
+// Call is the model's request to run a tool.
+type Call struct {
+	// ID is never empty in a reply, and is unique within the conversation.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is what the model wrote, which may not be valid JSON.
+	Arguments string `json:"arguments"`
+}
+
+// Stop says why a reply ended.
+type Stop string
+
+// The ways in which a reply ends.
+const (
+	Done      Stop = "done"      // with an answer, or with calls
+	Truncated Stop = "truncated" // at the output cap
+	Refused   Stop = "refused"   // the model or a filter declined; the text may say why
+)
+
+// Reply is the answer to one request.
+type Reply struct {
+	// Message is from the [Assistant], ready to append to the conversation.
+	Message Message `json:"message"`
+	Stop    Stop    `json:"stop"`
+	// Usage counts one call. Its tokens are estimated if the server gave none.
+	Usage verdict.Usage `json:"usage"`
+}

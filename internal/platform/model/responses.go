@@ -1,0 +1,216 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/responses"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+func (c *Client) askResponses(ctx context.Context, req Request, d dialect) (Reply, error) {
+	params, err := responsesParams(req, d)
+	if err != nil {
+		return Reply{}, err
+	}
+	service := responses.NewResponseService(c.options...)
+	body, err := exchange(func(opts ...option.RequestOption) error {
+		_, err := service.New(ctx, params, opts...)
+		return err
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	return responsesReply(body, req.MaxOutput)
+}
+
+func responsesParams(req Request, d dialect) (responses.ResponseNewParams, error) {
+	params := responses.ResponseNewParams{Model: req.Model, Store: openai.Bool(false)}
+	if req.System != "" {
+		params.Instructions = openai.String(req.System)
+	}
+	for _, m := range req.Messages {
+		if m.isEmpty() {
+			continue
+		}
+		items, err := inputItems(m)
+		if err != nil {
+			return params, err
+		}
+		params.Input.OfInputItemList = append(params.Input.OfInputItemList, items...)
+	}
+	for _, t := range req.Tools {
+		parameters, err := t.parameters()
+		if err != nil {
+			return params, err
+		}
+		// This API takes a tool as strict unless it is told otherwise.
+		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{
+			Name: t.Name, Description: openai.String(t.Description), Parameters: parameters, Strict: openai.Bool(false),
+		}})
+	}
+	if len(req.Tools) > 0 && !d.noToolChoice {
+		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsRequired)
+	}
+	if !d.noInclude {
+		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
+	}
+	if req.MaxOutput > 0 {
+		const smallestCap = 16 // The API rejects less.
+		params.MaxOutputTokens = openai.Int(int64(max(req.MaxOutput, smallestCap)))
+	}
+	return params, nil
+}
+
+type inputItem = responses.ResponseInputItemUnionParam
+
+func inputItems(m Message) ([]inputItem, error) {
+	switch {
+	case m.Role == User && len(m.Images) == 0:
+		return []inputItem{messageItem(m.Text, responses.EasyInputMessageRoleUser)}, nil
+	case m.Role == User:
+		return []inputItem{messageItem(inputParts(m), responses.EasyInputMessageRoleUser)}, nil
+	case m.Role == ToolResult:
+		item := responses.ResponseInputItemParamOfFunctionCallOutput(m.Text)
+		item.OfFunctionCallOutput.CallID = openai.String(m.CallID)
+		return []inputItem{item}, nil
+	case m.Role == Assistant:
+		return assistantItems(m)
+	}
+	return nil, fmt.Errorf("a message has the role %q", m.Role)
+}
+
+// messageItem spells out the item's type, which llama.cpp does not infer.
+func messageItem[T string | responses.ResponseInputMessageContentListParam](content T, role responses.EasyInputMessageRole) inputItem {
+	item := responses.ResponseInputItemParamOfMessage(content, role)
+	item.OfMessage.Type = responses.EasyInputMessageTypeMessage
+	return item
+}
+
+func inputParts(m Message) responses.ResponseInputMessageContentListParam {
+	var parts responses.ResponseInputMessageContentListParam
+	if m.Text != "" {
+		parts = append(parts, responses.ResponseInputContentParamOfInputText(m.Text))
+	}
+	for _, image := range m.Images {
+		parts = append(parts, responses.ResponseInputContentUnionParam{OfInputImage: &responses.ResponseInputImageParam{
+			Detail: responses.ResponseInputImageDetailAuto, ImageURL: openai.String(image.dataURL()),
+		}})
+	}
+	return parts
+}
+
+func assistantItems(m Message) ([]inputItem, error) {
+	var reasoning []json.RawMessage
+	if len(m.Reasoning) > 0 {
+		if err := json.Unmarshal(m.Reasoning, &reasoning); err != nil {
+			return nil, fmt.Errorf("a message's reasoning is not as a reply gave it: %w", err)
+		}
+	}
+	var items []inputItem
+	for _, raw := range reasoning {
+		items = append(items, inputItem{OfReasoning: new(param.Override[responses.ResponseReasoningItemParam](raw))})
+	}
+	if m.Text != "" {
+		items = append(items, messageItem(m.Text, responses.EasyInputMessageRoleAssistant))
+	}
+	for _, call := range m.Calls {
+		call = call.resendable()
+		items = append(items, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.ID, call.Name))
+	}
+	return items, nil
+}
+
+// response is the part of a Responses answer that is read.
+type response struct {
+	Status     string
+	Incomplete struct{ Reason string } `json:"incomplete_details"`
+	Output     []outputItem
+	Usage      struct {
+		Input  int `json:"input_tokens"`
+		Output int `json:"output_tokens"`
+	}
+}
+
+type outputItem struct {
+	Type      string
+	ID        string
+	CallID    string `json:"call_id"`
+	Name      string
+	Arguments looseString
+	Summary   json.RawMessage
+	Encrypted string `json:"encrypted_content"`
+	Content   []contentPart
+}
+
+type contentPart struct {
+	Type    string `json:"type"`
+	Text    string `json:"text"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+// reasoningItem holds the fields of an output item that are valid as input.
+type reasoningItem struct {
+	Type      string          `json:"type"`
+	ID        string          `json:"id,omitempty"`
+	Summary   json.RawMessage `json:"summary"`
+	Encrypted string          `json:"encrypted_content,omitempty"`
+	Content   []contentPart   `json:"content,omitempty"`
+}
+
+func responsesReply(body []byte, maxOutput int) (Reply, error) {
+	var answer response
+	err := json.Unmarshal(body, &answer)
+	incomplete := answer.Status == "incomplete"
+	finished := answer.Status == "completed" || answer.Status == "" && len(answer.Output) > 0
+	if err != nil || !finished && !incomplete {
+		return Reply{}, notACompletion(body)
+	}
+	message, refused := outputMessage(answer.Output)
+	reply := Reply{
+		Message: message,
+		Stop:    Done,
+		Usage:   verdict.Usage{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output},
+	}
+	switch {
+	case refused, answer.Incomplete.Reason == "content_filter":
+		reply.Stop = Refused
+	// llama.cpp calls a reply that ran into the cap "completed".
+	case incomplete, maxOutput > 0 && answer.Usage.Output >= maxOutput:
+		reply.Stop = Truncated
+	}
+	return reply, nil
+}
+
+func outputMessage(output []outputItem) (m Message, refused bool) {
+	var reasoning []reasoningItem
+	for _, item := range output {
+		switch item.Type {
+		case "message":
+			for _, part := range item.Content {
+				m.Text += part.Text + part.Refusal
+				refused = refused || part.Type == "refusal"
+			}
+		case "function_call":
+			m.Calls = append(m.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: string(item.Arguments)})
+		case "reasoning":
+			// An item that is only an id refers to what the server was told not to store.
+			if item.Encrypted == "" && len(item.Content) == 0 {
+				continue
+			}
+			if len(item.Summary) == 0 || string(item.Summary) == "null" {
+				item.Summary = json.RawMessage("[]")
+			}
+			reasoning = append(reasoning, reasoningItem{item.Type, item.ID, item.Summary, item.Encrypted, item.Content})
+		}
+	}
+	if len(reasoning) > 0 {
+		m.Reasoning, _ = json.Marshal(reasoning) // It was decoded from JSON.
+	}
+	return m, refused
+}

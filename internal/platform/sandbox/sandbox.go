@@ -1,0 +1,220 @@
+// Package sandbox runs untrusted commands: in bubblewrap, else in a container,
+// or on the host when the user asks for that. A command gets a clean
+// environment, one folder to work in, and caps on time, memory, processes and
+// output. It sees the host's toolchains and nothing else of the home folder.
+//
+// Call [Detect] once, make a [Folder] for each tree, and call [Sandbox.Run].
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// In a command's arguments and variables, these stand for the paths at which
+// it sees [Command.Work] and [Command.Cache].
+const (
+	Work  = "$SCRATCH"
+	Cache = "$SHARED_CACHE"
+)
+
+// Where a sandboxed command finds its folders.
+const (
+	workPath  = "/scratch"
+	cachePath = "/shared-cache"
+	homePath  = "/tmp/home"
+)
+
+// ErrUnavailable is wrapped by the error of [Detect] when no sandbox works.
+var ErrUnavailable = errors.New("no working sandbox")
+
+// Options are the choices of [Detect].
+type Options struct {
+	// Unsandboxed runs commands on the host. The environment is still clean and
+	// the caps still hold, but files and network are open.
+	Unsandboxed bool
+	// Image is the container image to use where bubblewrap does not work.
+	Image string
+	// Hide lists folders, such as skeptic's state, to keep out of sight even if
+	// they lie inside a toolchain or a system folder.
+	Hide []string
+}
+
+// Command is one program to run.
+type Command struct {
+	Args []string
+	// Work is the host folder that the command works in, and Dir the folder
+	// below it in which the command starts.
+	Work, Dir string
+	// ReadOnly leaves the command only a private /tmp to write to.
+	ReadOnly bool
+	// Cache is an optional host folder that outlives Work. It is read-only unless
+	// FillCache is set, which is only for commands that see no untrusted file.
+	Cache     string
+	FillCache bool
+	// Network lets the command fetch, with the user's settings for Registry: "go",
+	// "python", "node", "rust", "maven", or empty for none. In a sandbox it sees no
+	// credential and no port of this machine, so it may run any code.
+	Network  bool
+	Registry string
+	// Settings are variables from the user's config. Unlike Env, which a stored plan
+	// can supply, they may name a registry or a proxy. They are not set for the command.
+	Settings map[string]string
+	// Env holds NAME=VALUE pairs. In a value, $PATH is the default search path.
+	Env    []string
+	Stdin  string
+	Limits verdict.Limits
+}
+
+// End says how a command ended.
+type End string
+
+// The ways to end. Only [Exited] comes with an exit code.
+const (
+	Exited       End = "exited"
+	NotLaunched  End = "the sandbox did not start"
+	NoProgram    End = "the program is not installed"
+	OutOfTime    End = "stopped at the time cap"
+	OutOfMemory  End = "stopped at the memory cap"
+	OutOfProcess End = "stopped at the process cap"
+	OutOfOutput  End = "stopped at the output cap"
+	OutOfDisk    End = "stopped because the disk was nearly full"
+)
+
+// Stopped reports whether the command passed a cap.
+func (e End) Stopped() bool { return e != Exited && e != NotLaunched && e != NoProgram }
+
+// Result is what a command did.
+type Result struct {
+	End End
+	// ExitCode is 128 plus the signal for a command that a signal ended.
+	ExitCode int
+	// Output is stdout and stderr together, without the user's credentials.
+	Output string
+}
+
+// Sandbox runs commands. It is safe for concurrent use.
+type Sandbox struct {
+	name   string
+	cache  string
+	launch func(ctx context.Context, c Command, user settings) (Result, error)
+}
+
+// Name is "bubblewrap", a container engine with its image, or [verdict.NoSandbox].
+func (s *Sandbox) Name() string { return s.name }
+
+// CachePath returns the path at which commands see the host folder given as
+// [Command.Cache], for links into it.
+func (s *Sandbox) CachePath(host string) string {
+	if s.cache == "" {
+		return host
+	}
+	return s.cache
+}
+
+// Detect returns the first sandbox that runs a trial command.
+func Detect(ctx context.Context, opts Options) (*Sandbox, error) {
+	if opts.Unsandboxed {
+		return &Sandbox{name: verdict.NoSandbox, launch: runOnHost}, nil
+	}
+	var reasons []string
+	for _, program := range []string{"bwrap", "docker", "podman"} {
+		box, err := detect(ctx, program, opts)
+		if err == nil || ctx.Err() != nil {
+			return box, ctx.Err()
+		}
+		reasons = append(reasons, program+": "+err.Error())
+	}
+	return nil, fmt.Errorf("%w (%s). On Linux install bubblewrap 0.8 or newer; elsewhere install docker or podman, pull an image "+
+		"with your toolchain and name it as scratch.image in the config. --no-sandbox runs without isolation",
+		ErrUnavailable, strings.Join(reasons, "; "))
+}
+
+func detect(ctx context.Context, program string, opts Options) (*Sandbox, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return nil, errors.New("not installed")
+	}
+	box := &Sandbox{name: "bubblewrap", cache: cachePath, launch: bubblewrap{path, opts.Hide}.launch}
+	if program != "bwrap" {
+		if opts.Image == "" {
+			return nil, errors.New("scratch.image is not set")
+		}
+		box.name, box.launch = program+" "+opts.Image, container{path, opts.Image}.launch
+	}
+	if err := box.probe(ctx); err != nil {
+		return nil, err
+	}
+	return box, nil
+}
+
+func (s *Sandbox) probe(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "skeptic-probe-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(dir) }()
+	limits := verdict.Limits{Seconds: 60, MemoryMiB: 256, Processes: 32, OutputKiB: 64}
+	result, err := s.Run(ctx, Command{Args: []string{"sh", "-c", ":"}, Work: dir, Limits: limits})
+	if err != nil || result.End == Exited && result.ExitCode == 0 {
+		return err
+	}
+	said := verdict.Clip(result.Output, 200)
+	switch {
+	case strings.Contains(said, "uid map") || strings.Contains(said, "RTM_NEWADDR"):
+		said += " (an administrator must give bwrap an AppArmor profile that allows userns)"
+	case strings.Contains(said, "No permissions to creat"):
+		said += " (this kernel or the enclosing container denies user namespaces)"
+	}
+	return fmt.Errorf("%s: %s", result.End, said)
+}
+
+// Run runs c to its end or to a cap, and leaves none of its processes behind,
+// also when ctx is cancelled or skeptic is killed. An error is about ctx or
+// the host; whatever the command did is in the result.
+func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
+	if len(c.Args) == 0 || !filepath.IsAbs(c.Work) || c.Dir != "" && !filepath.IsLocal(c.Dir) {
+		return Result{}, errors.New("a sandboxed command needs a program, an absolute work folder and a folder inside that to start in")
+	}
+	if l := c.Limits; min(l.Seconds, l.MemoryMiB, l.Processes, l.OutputKiB) <= 0 {
+		return Result{}, errors.New("a sandboxed command needs all four limits")
+	}
+	var user settings
+	if c.Network {
+		user = userSettings(c.Registry)
+	}
+	result, err := s.launch(ctx, c, user)
+	if err != nil {
+		return Result{}, err
+	}
+	result.Output = user.redact(result.Output)
+	return result, nil
+}
+
+// places are the paths that a command sees.
+type places struct{ work, cache, home, tmp, path string }
+
+func (p places) expand(texts []string) []string {
+	replacer := strings.NewReplacer(Work, p.work, Cache, p.cache)
+	expanded := make([]string, len(texts))
+	for i, text := range texts {
+		expanded[i] = replacer.Replace(text)
+	}
+	return expanded
+}
+
+// environment returns the clean variables, then extra ones, then the command's.
+func (p places) environment(c Command, extra ...string) []string {
+	env := append([]string{"PATH=" + p.path, "HOME=" + p.home, "TMPDIR=" + p.tmp, "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1"}, extra...)
+	for _, pair := range p.expand(c.Env) {
+		env = append(env, strings.ReplaceAll(pair, "$PATH", p.path))
+	}
+	return env
+}

@@ -1,0 +1,254 @@
+// Package store keeps what must outlast a process and is too large for a
+// workflow's history: snapshots of issues, verdicts, logs and model replies.
+// It is a blob bucket, by default a folder of plain files.
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/aws/smithy-go"
+	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
+	"golang.org/x/sync/errgroup"
+)
+
+// ErrNotFound is wrapped by errors about a key that the store lacks.
+var ErrNotFound = fs.ErrNotExist
+
+// ErrDamaged is wrapped by errors about a key whose content cannot be decoded.
+var ErrDamaged = errors.New("damaged")
+
+// deletesAtOnce hides the two round trips that each takes on S3.
+const deletesAtOnce = 8
+
+// Store is a bucket. A write is seen whole or not at all.
+type Store struct {
+	bucket *blob.Bucket
+	// folder is empty for S3.
+	folder string
+}
+
+// Open opens a folder (a path, or a file:// URL) or an s3:// bucket.
+func Open(ctx context.Context, location string) (*Store, error) {
+	var bucket *blob.Bucket
+	var folder string
+	var err error
+	if dir := strings.TrimPrefix(location, "file://"); !strings.Contains(dir, "://") {
+		if dir != location {
+			dir, _, _ = strings.Cut(dir, "?")
+		}
+		if folder, err = filepath.Abs(dir); err == nil {
+			bucket, err = openFolder(folder)
+		}
+	} else if scheme, _, _ := strings.Cut(location, "://"); scheme == "s3" {
+		bucket, err = openS3(ctx, location)
+	} else {
+		err = fmt.Errorf("%s:// is not supported", scheme)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the store: %w; SKEPTIC_STORE must be a folder that can be written, or an s3:// URL", err)
+	}
+	return &Store{bucket, folder}, nil
+}
+
+// Close releases the bucket.
+func (s *Store) Close() error { return s.bucket.Close() }
+
+// Ping fails unless the store answers a read.
+func (s *Store) Ping(ctx context.Context) error {
+	if _, err := s.Get(ctx, "ping"); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// Name returns a name that [Store.Named] finds here, by whatever path or URL the
+// store was opened, and in no other store but a copy. Processes that ask a new
+// store together may each give it one.
+func (s *Store) Name(ctx context.Context) (string, error) {
+	keys, err := s.Keys(ctx, namesPrefix)
+	if err != nil {
+		return "", err
+	}
+	if len(keys) > 0 {
+		return strings.TrimPrefix(keys[0], namesPrefix), nil
+	}
+	name := strings.ToLower(rand.Text()[:12])
+	return name, s.Put(ctx, namesPrefix+name, nil)
+}
+
+// Named reports whether [Store.Name] gave that name to this store.
+func (s *Store) Named(ctx context.Context, name string) (bool, error) {
+	keys, err := s.Keys(ctx, namesPrefix)
+	return slices.Contains(keys, namesPrefix+name), err
+}
+
+// Get returns what is stored under key.
+func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
+	data, err := s.bucket.ReadAll(ctx, key)
+	return data, describe(key, err)
+}
+
+// Has reports whether a mark, or anything else that is small, is stored under key.
+func (s *Store) Has(ctx context.Context, key string) (bool, error) {
+	_, err := s.Get(ctx, key)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Put stores data under key.
+func (s *Store) Put(ctx context.Context, key string, data []byte) error {
+	return s.Upload(ctx, key, bytes.NewReader(data))
+}
+
+// Upload stores all that r holds under key.
+func (s *Store) Upload(ctx context.Context, key string, r io.Reader) error {
+	// The bucket's own WriteAll and Upload keep what a failed write left, in place of
+	// the old content. Only a cancelled writer drops it.
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	var file *os.File
+	w, err := s.bucket.NewWriter(ctx, key, &blob.WriterOptions{
+		ContentType: "application/octet-stream",
+		BeforeWrite: func(as func(any) bool) error {
+			as(&file)
+			return nil
+		},
+	})
+	if err != nil {
+		return describe(key, err)
+	}
+	if _, err = io.Copy(w, r); err == nil && file != nil {
+		err = file.Sync() // Temporal will hold that this was written, after a power cut too
+	}
+	if err != nil {
+		abort()
+	}
+	return describe(key, cmp.Or(err, w.Close()))
+}
+
+// Range reads length bytes of key from offset; a negative length reads to the end.
+func (s *Store) Range(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	r, err := s.bucket.NewRangeReader(ctx, key, offset, length, nil)
+	if err != nil {
+		return nil, describe(key, err)
+	}
+	return r, nil
+}
+
+// GetJSON decodes what is stored under key into value.
+func (s *Store) GetJSON(ctx context.Context, key string, value any) error {
+	data, err := s.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s in the store is %w (%w); delete it, or repeat the command that wrote it with --fresh", key, ErrDamaged, err)
+	}
+	return nil
+}
+
+// PutJSON stores value under key.
+func (s *Store) PutJSON(ctx context.Context, key string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.Put(ctx, key, data)
+}
+
+// Delete removes key, if it is there.
+func (s *Store) Delete(ctx context.Context, key string) error {
+	if err := describe(key, s.bucket.Delete(ctx, key)); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// Keys lists the keys that start with prefix, in order.
+func (s *Store) Keys(ctx context.Context, prefix string) ([]string, error) {
+	if s.folder != "" {
+		if err := listable(s.folder, prefix); err != nil {
+			return nil, describe(prefix, err)
+		}
+	}
+	var keys []string
+	objects := s.bucket.List(&blob.ListOptions{Prefix: prefix})
+	for {
+		object, err := objects.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return keys, nil
+		}
+		if err != nil {
+			return nil, describe(prefix, err)
+		}
+		if !strings.HasSuffix(object.Key, ".tmp") { // a write under way, or cut short
+			keys = append(keys, object.Key)
+		}
+	}
+}
+
+// DeleteAll removes every key that starts with prefix.
+func (s *Store) DeleteAll(ctx context.Context, prefix string) error {
+	keys, err := s.Keys(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	deleting, ctx := errgroup.WithContext(ctx)
+	deleting.SetLimit(deletesAtOnce)
+	for _, key := range keys {
+		deleting.Go(func() error { return s.Delete(ctx, key) })
+	}
+	return deleting.Wait()
+}
+
+func describe(key string, err error) error {
+	if failed, ok := errors.AsType[*smithy.OperationError](err); ok {
+		return describeS3(key, failed)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case gcerrors.Code(err) == gcerrors.NotFound:
+		return fmt.Errorf("store: %s: %w", key, ErrNotFound)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("store: %s: %w; every user of SKEPTIC_STORE must be able to read and write all of it, so give them one group and umask 002", key, err)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fmt.Errorf("store: %s: the answer stalled (%w); check SKEPTIC_STORE, and that its server is up", key, os.ErrDeadlineExceeded)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", syscall.ENOSPC)
+	}
+	return fmt.Errorf("store: %s: %w", key, err)
+}
+
+// Hash returns the SHA-256 of data in hexadecimal.
+func Hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Digest returns the [Hash] of value's JSON form.
+func Digest(value any) (string, error) {
+	data, err := json.Marshal(value)
+	return Hash(data), err
+}
+
+// namesPrefix starts the keys of the empty objects that tell one store from another.
+const namesPrefix = "names/"

@@ -1,0 +1,122 @@
+package recipe
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+)
+
+var stages = []verdict.Stage{verdict.StageFetch, verdict.StageWarm, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest}
+
+// Resolve finds the recipe with a name, or with none the recipe nearest to file. The
+// built-in is nil for a recipe that the config defines whole.
+func Resolve(declared map[string]config.Recipe, src Source, name, file string) (string, *Builtin, error) {
+	if name == "" && BuiltinAt(src.Tree, file) == nil && len(declared) == 1 {
+		// A project that no built-in recipe fits has said how it is built.
+		name = slices.Collect(maps.Keys(declared))[0]
+	}
+	if name == "" {
+		b := BuiltinAt(src.Tree, file)
+		if b == nil {
+			return "", nil, Refuse("no recipe fits %q: name a path inside a Go, Python, Node, Rust or Maven project, or declare a recipe in %s",
+				cmp.Or(file, "."), config.FileName)
+		}
+		return b.Name, b, nil
+	}
+	own, ok := declared[name]
+	b := BuiltinNamed(cmp.Or(own.Like, name))
+	if !ok && b == nil {
+		known := append(config.BuiltinRecipes(), slices.Sorted(maps.Keys(declared))...)
+		return "", nil, Refuse("there is no recipe %q; there are %s", name, strings.Join(known, ", "))
+	}
+	return name, b, nil
+}
+
+// SetUp makes the script for t: the built-in one, with the config's stages in
+// place of its own.
+func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, recipe string, t Target) (Setup, error) {
+	name, b, err := Resolve(declared, src, recipe, t.File)
+	if err != nil {
+		return Setup{}, err
+	}
+	s := NewSetup("any tree", Target{})
+	if b != nil {
+		t.dir, _ = nearest(src.Tree, t.File, b.Manifests...)
+		if s, err = b.makeScript(ctx, src, t); err != nil {
+			return Setup{}, err
+		}
+		s.Passed, s.Failed, s.Died = b.passed, b.failed, b.died
+	}
+	s.Recipe, s.Like = name, b
+	if own, ok := declared[name]; ok {
+		s.override(own, t)
+	}
+	return s, nil
+}
+
+func (s *Setup) override(r config.Recipe, t Target) {
+	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
+		s.Env = append(s.Env, name+"="+r.Env[name])
+	}
+	s.dir = s.Tree
+	if len(r.Fetch) > 0 {
+		s.replace(verdict.StageFetch, r.Fetch)
+		s.Drop(verdict.StageWarm) // it may bring another compiler
+		s.Notes = []string{"The config's fetch commands run with network; skeptic cannot turn off install scripts in them."}
+	}
+	s.replace(verdict.StageGenerate, r.Generate)
+	s.dir = path.Join(s.Tree, r.Dir)
+	for i, c := range s.Commands {
+		if r.Dir != "" && (c.Stage == verdict.StageBuild || c.Stage == verdict.StageTest) {
+			s.Commands[i].Dir = s.dir
+		}
+	}
+	s.replace(verdict.StageBuild, r.Build)
+	if t.Test != "" && len(r.Test) > 0 {
+		fill := strings.NewReplacer("{test}", t.Test, "{path}", t.File)
+		args := slices.Clone(r.Test)
+		for i := range args {
+			args[i] = fill.Replace(args[i])
+		}
+		s.replace(verdict.StageTest, [][]string{args})
+	}
+	if r.Passed != "" {
+		s.Passed, s.Failed, s.Died = resultPattern(r.Passed), resultPattern(r.Failed), ""
+	}
+	slices.SortStableFunc(s.Commands, func(a, b verdict.Command) int { return slices.Index(stages, a.Stage) - slices.Index(stages, b.Stage) })
+}
+
+// resultPattern turns the config's plain text into a pattern of whole words.
+func resultPattern(text string) string {
+	quoted := strings.ReplaceAll(regexp.QuoteMeta(text), "NAME", "NAM[E]")
+	return `(^|\W)` + strings.ReplaceAll(quoted, `\{test\}`, "NAME") + `(\W|$)`
+}
+
+func (s *Setup) replace(stage verdict.Stage, lists [][]string) {
+	if len(lists) > 0 {
+		s.Drop(stage)
+	}
+	for _, args := range lists {
+		s.add(stage, args...)
+	}
+}
+
+func (s *Setup) Drop(stage verdict.Stage) {
+	s.Commands = slices.DeleteFunc(s.Commands, func(c verdict.Command) bool { return c.Stage == stage })
+}
+
+// Decides reports whether the script ends in a build or a test that can fail.
+func (s Setup) Decides(t Target) bool {
+	want := verdict.StageTest
+	if t.Test == "" {
+		want = verdict.StageBuild
+	}
+	return slices.ContainsFunc(s.Commands, func(c verdict.Command) bool { return c.Stage == want && !c.Optional })
+}

@@ -1,0 +1,90 @@
+package recipe
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/scratch/testfiles"
+)
+
+// maxSourceBytes is the largest manifest or test file that is read.
+const maxSourceBytes = 4 << 20
+
+// Source is a tree to make a script for. It may be no commit's own.
+type Source struct {
+	*gitrepo.Tree
+	Repo *gitrepo.Repo
+	// Module is the import path that a Go tree without go.mod gets.
+	Module string
+}
+
+// Read returns a file's text, or "" if the tree has no such regular file.
+func (s Source) Read(ctx context.Context, name string) (string, error) {
+	return s.Repo.Text(ctx, s.Tree, name, maxSourceBytes)
+}
+
+// nearest returns the closest folder at or above dir that holds one of names.
+func nearest(tree *gitrepo.Tree, dir string, names ...string) (string, bool) {
+	for dir = path.Clean(dir); ; dir = path.Dir(dir) {
+		if holds(tree, dir, names...) {
+			return dir, true
+		}
+		if dir == path.Dir(dir) {
+			return ".", false
+		}
+	}
+}
+
+func holds(tree *gitrepo.Tree, dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, ok := tree.Lookup(path.Join(dir, name))
+		return ok
+	})
+}
+
+// FindTest returns the test files that define name.
+func (s Source) FindTest(ctx context.Context, name string) ([]string, error) {
+	var ids, found []string
+	files := map[string][]string{}
+	for _, entry := range s.Entries {
+		if b := builtinFor(entry.Path); b != nil && entry.Regular() && !ThirdParty.MatchString(entry.Path) && b.mayHoldTests(entry.Path) {
+			if files[entry.ID] == nil {
+				ids = append(ids, entry.ID)
+			}
+			files[entry.ID] = append(files[entry.ID], entry.Path)
+		}
+	}
+	err := s.Repo.Blobs(ctx, ids, maxSourceBytes, func(id string, data []byte) error {
+		for _, file := range files[id] {
+			if builtinFor(file).Defines(string(data), name) {
+				found = append(found, file)
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+func PlainName(text string) string { return strings.ReplaceAll(strings.ToLower(text), "_", "-") }
+
+// Manifests returns the text of every file that declares the project's own dependencies.
+func (s Source) Manifests(ctx context.Context) (string, error) {
+	var ids []string
+	for _, entry := range s.Entries {
+		if entry.Regular() && (testfiles.IsManifest(entry.Path) || path.Base(entry.Path) == "tox.ini") && !ThirdParty.MatchString(entry.Path) && !strings.Contains(path.Base(entry.Path), "lock") {
+			ids = append(ids, entry.ID)
+		}
+	}
+	var all strings.Builder
+	err := s.Repo.Blobs(ctx, ids, maxSourceBytes, func(_ string, data []byte) error {
+		all.Write(data)
+		return nil
+	})
+	return PlainName(all.String()), err
+}
+
+// versionFiles can point a version manager's shim at a program in the tree.
+var versionFiles = []string{".tool-versions", "mise.toml", ".mise.toml", ".python-version"}

@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+)
+
+// approvedScript returns the script that a plan has in the place of today's. The two
+// differ only where an upgrade changed the recipe while the plan waited: what was
+// approved then runs as it was shown. With no such script it returns today's.
+func (p Project) approvedScript(ctx context.Context, plan verdict.Plan, today verdict.Script) (verdict.Script, error) {
+	if shows(plan, today) || len(plan.Scripts) == 0 {
+		return today, nil
+	}
+	src, err := p.source(ctx, plan.Commit, plan.Commit)
+	if err != nil {
+		return today, err
+	}
+	checked, err := recipe.SetUp(ctx, p.Config.Recipes, src, plan.Recipe, targetOf(plan))
+	switch {
+	case err != nil || shows(plan, checked.Script):
+		return today, err // the recipe is the same, and this commit needs other commands
+	case sameScript(today, checked.Script):
+		return withoutWarm(plan.Scripts[0]), nil
+	}
+	alike := slices.DeleteFunc(slices.Clone(plan.Scripts[1:]), func(s verdict.Script) bool { return s.Layout != today.Layout })
+	if len(alike) != 1 {
+		return today, nil
+	}
+	return withoutWarm(alike[0]), nil
+}

@@ -1,0 +1,154 @@
+package runner_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
+)
+
+// story is a history in which files say how each commit behaves.
+type story struct {
+	*gittest.Repo
+	t *testing.T
+}
+
+func newStory(t *testing.T) story {
+	s := story{gittest.New(t), t}
+	s.Commit("start", gittest.Files{"go.mod": goMod, "state": string(protocol.Passed)})
+	return s
+}
+
+func (s story) become(outcome protocol.AttemptOutcome) string {
+	return s.Commit(string(outcome), gittest.Files{"state": string(outcome)})
+}
+
+func (s story) pass(commits int) (last string) {
+	for range commits {
+		last = s.Commit("other work", gittest.Files{fmt.Sprint(s.Now.Unix()): ""})
+	}
+	return last
+}
+
+func (s story) bisect(control string) protocol.NextAttempt {
+	p := project(s.Repo)
+	plan, err := p.Plan(s.t.Context(), runner.Request{Kind: verdict.PlanBuild}, scope(s.Git("rev-parse", "HEAD"), control))
+	require.NoError(s.t, err)
+	_, last := drive(s.t, p, plan, func(commit string) protocol.Attempt {
+		return protocol.Attempt{Commit: commit, Outcome: protocol.AttemptOutcome(s.Git("show", commit+":state"))}
+	})
+	return last
+}
+
+func TestBisect(t *testing.T) {
+	for name, tell := range map[string]func(story) (control, want string){
+		"past commits that do not build": func(s story) (string, string) {
+			control := s.become(protocol.FailedAsClaimed)
+			s.become(protocol.DidNotBuild)
+			s.pass(5)
+			s.become(protocol.FailedAsClaimed)
+			fix := s.become(protocol.Passed)
+			s.pass(2)
+			return control, fix
+		},
+		"to what broke it": func(s story) (string, string) {
+			control := s.pass(1)
+			s.pass(3)
+			broke := s.become(protocol.FailedAsClaimed)
+			s.pass(1)
+			return control, broke
+		},
+		"into a merged branch": func(s story) (string, string) {
+			control := s.become(protocol.FailedAsClaimed)
+			s.Git("switch", "-qc", "side")
+			s.pass(1)
+			fix := s.become(protocol.Passed)
+			s.pass(1)
+			s.Git("switch", "-q", "main")
+			s.pass(2)
+			s.Git("merge", "-q", "--no-edit", "side")
+			return control, fix
+		},
+		"not into a branch older than the bug": func(s story) (string, string) {
+			s.Git("switch", "-qc", "side")
+			s.pass(6)
+			s.Git("switch", "-q", "main")
+			control := s.become(protocol.FailedAsClaimed)
+			fix := s.become(protocol.Passed)
+			s.Git("merge", "-q", "--no-edit", "side")
+			return control, fix
+		},
+		"from a release branch": func(s story) (string, string) {
+			s.become(protocol.FailedAsClaimed)
+			s.Git("switch", "-qc", "release")
+			control := s.pass(1)
+			s.Git("switch", "-q", "main")
+			s.pass(1)
+			return control, s.become(protocol.Passed)
+		},
+		"unclear when only the release branch had it": func(s story) (string, string) {
+			s.Git("switch", "-qc", "release")
+			control := s.become(protocol.FailedAsClaimed)
+			s.Git("switch", "-q", "main")
+			s.pass(2)
+			return control, ""
+		},
+		"unclear behind a commit that does not build": func(s story) (string, string) {
+			control := s.become(protocol.FailedAsClaimed)
+			s.become(protocol.DidNotBuild)
+			s.become(protocol.Passed)
+			return control, ""
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			control, want := tell(s)
+			last := s.bisect(control)
+			if want == "" {
+				require.Nil(t, last.Change)
+				require.NotEmpty(t, last.Unclear)
+			} else {
+				require.Equal(t, &verdict.Fix{Commit: want}, last.Change, last.Unclear)
+			}
+		})
+	}
+}
+
+func TestJudge(t *testing.T) {
+	const fails, passes = protocol.FailedAsClaimed, protocol.Passed
+	found := protocol.NextAttempt{Change: &verdict.Fix{Commit: "fix"}}
+	for _, c := range []struct {
+		kind         verdict.Kind
+		plan         verdict.PlanKind
+		now, control protocol.AttemptOutcome
+		last         protocol.NextAttempt
+		want         verdict.Result
+	}{
+		{now: fails, want: verdict.True},
+		{now: fails, control: passes, last: found, want: verdict.True},
+		{kind: verdict.KindBehavior, now: fails, want: verdict.True},
+		{now: passes, control: fails, last: found, want: verdict.Fixed},
+		{plan: verdict.PlanTest, now: passes, control: passes, want: verdict.False},
+		{now: passes, control: fails, want: verdict.Unproven},
+		{plan: verdict.PlanReproduction, now: passes, control: passes, want: verdict.Unproven},
+		{plan: verdict.PlanTest, now: passes, want: verdict.Unproven},
+		{plan: verdict.PlanTest, now: passes, control: protocol.DidNotBuild, want: verdict.Unproven},
+		{kind: verdict.KindBehavior, plan: verdict.PlanTest, now: passes, control: passes, want: verdict.Unproven},
+		{kind: verdict.KindBehavior, now: passes, control: fails, last: found, want: verdict.Unproven},
+		{now: protocol.Stopped, control: fails, want: verdict.Unproven},
+		{now: protocol.FailedOtherwise, want: verdict.Unproven},
+		{now: protocol.CouldNotRun, want: verdict.Unproven},
+	} {
+		attempts := []protocol.Attempt{{Commit: "now", Outcome: c.now, Evidence: verdict.Evidence{Log: "a"}}, {Commit: "old", Outcome: c.control}}
+		plan := verdict.Plan{Kind: c.plan, Expect: "the symptom shows", Commit: "now", Control: "old"}
+		claim := protocol.JudgeRun(verdict.Claim{Kind: c.kind, Result: verdict.False}, plan, attempts, c.last)
+		require.Equal(t, c.want, claim.Result, "%+v", c)
+		require.Equal(t, c.want != verdict.Unproven, claim.Decided())
+		require.Equal(t, c.want == verdict.Unproven, claim.Needs != "")
+	}
+}

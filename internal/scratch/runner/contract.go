@@ -1,0 +1,245 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/testreport"
+)
+
+// Checkout is the tree that a contract's check runs on. Each call exports it
+// afresh, so one check cannot change what the next one sees.
+type Checkout struct {
+	// Commit is what the evidence cites.
+	Commit string
+	// Repo and Tree, if they are set, hold the files in place of Commit.
+	Repo *gitrepo.Repo
+	Tree *gitrepo.Tree
+	// Recipe fetches the dependencies. If it is empty, the tree decides.
+	Recipe string
+	// Changed lists the paths at which the executor changed more than dependencies.
+	Changed []string
+}
+
+// Output is what a hook or a contract's command did. Its outcome is [Passed]
+// for exit code 0, [FailedOtherwise] for another, [Stopped] or [CouldNotRun].
+// The evidence holds the exit code and quotes the last line; any other piece of
+// Text may be quoted instead.
+type Output struct {
+	protocol.Attempt
+	// Text is all that the command printed. It is too large for a history.
+	Text string `json:"-"`
+	// Report is what the test runners that a contract's command started said.
+	Report testreport.Report `json:"-"`
+}
+
+// Command fetches the dependencies of c, then runs args at its root with no network.
+func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output, error) {
+	if len(args) == 0 {
+		return Output{}, recipe.Refuse("a command needs a program")
+	}
+	src, err := r.checkout(ctx, c)
+	if err != nil {
+		return Output{}, err
+	}
+	s, err := r.commandSetup(ctx, src, c.Recipe, args)
+	if err = cmp.Or(err, r.checkFetch(s, c)); err != nil {
+		return Output{}, err
+	}
+	w, err := r.open(asInCI(s), r.Config.Scratch.Limits())
+	if err != nil {
+		return Output{}, err
+	}
+	defer w.close()
+	last, err := w.prepare(ctx, src)
+	if err == nil && last == nil {
+		last, err = w.stages(ctx, verdict.StageBuild)
+	}
+	if err == nil && last == nil {
+		last, err = w.watch(ctx, args)
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	out, err := w.output(ctx, c.Commit, *last)
+	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
+	return out, err
+}
+
+// asInCI keeps tests from recording what they should compare.
+func asInCI(s recipe.Setup) recipe.Setup {
+	s.Env = append([]string{"CI=true"}, s.Env...)
+	return s
+}
+
+// watch runs a contract's command so that the test runners it starts report.
+func (w *workspace) watch(ctx context.Context, args []string) (*ran, error) {
+	env, err := testreport.Install(w.root, sandbox.Work, w.setup.Env, recipe.DepsDir+"/venv", w.setup.Tree+"/*venv")
+	if err != nil {
+		return nil, err
+	}
+	last, err := w.run(ctx, verdict.Command{Stage: verdict.StageTest, Args: args, Dir: w.setup.Tree, Env: slices.Concat(offline, env)}, sandbox.Command{})
+	return &last, err
+}
+
+// offline has package managers use what was fetched, and say so at once when that is not enough.
+var offline = slices.Concat(recipe.GoOffline, []string{"npm_config_offline=true", "PIP_NO_INDEX=1"})
+
+// checkFetch refuses a fetch that would run code of the executor's choosing. A
+// fetch has the network and the registry's settings, and a check has no gate.
+func (r *Runner) checkFetch(s recipe.Setup, c Checkout) error {
+	if s.Like == nil || s.Like.SteersFetch == nil {
+		return nil
+	}
+	i := slices.IndexFunc(c.Changed, s.Like.SteersFetch.MatchString)
+	if i < 0 || r.Sandbox.Name() == verdict.NoSandbox {
+		return nil
+	}
+	return recipe.Refuse("the result changes %s, which can name code that runs with network while dependencies are fetched; "+
+		"review it, and list it under may_change or make it part of the base", c.Changed[i])
+}
+
+// commandSetup returns the script that readies a tree for a command.
+func (p Project) commandSetup(ctx context.Context, src recipe.Source, name string, args []string) (recipe.Setup, error) {
+	if name == "" {
+		b := recipe.BuiltinWhere(func(b *recipe.Builtin) bool { return slices.Contains(b.Programs, args[0]) && b.Present(src.Tree) })
+		if b == nil {
+			b = recipe.BuiltinAt(src.Tree, ".")
+		}
+		if b == nil {
+			return recipe.NewSetup("", recipe.Target{}), nil
+		}
+		name = b.Name
+	}
+	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, name, recipe.Target{})
+	s.Drop(verdict.StageGenerate)
+	if s.Like != &recipe.Python { // only Python must install a project before it can be used
+		s.Drop(verdict.StageBuild)
+	}
+	if _, declared := p.Config.Recipes[name]; s.Like == &recipe.Python && !declared && recipe.NeedsOnlyPython(src, args) {
+		s.Commands = nil
+	}
+	for i, c := range s.Commands {
+		s.Commands[i].Optional = c.Optional || c.Stage == verdict.StageBuild
+	}
+	return s, err
+}
+
+// Tests runs each named test of c, and returns an attempt for each. A name may
+// be PATH::NAME, where several files define it. Only [Passed] is a pass: the
+// runner reported that test as passed. A test that is not in the tree, does not
+// compile, is skipped or exits early is [DidNotBuild].
+func (r *Runner) Tests(ctx context.Context, c Checkout, names []string) ([]protocol.Attempt, error) {
+	src, err := r.checkout(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	run := testRun{Runner: r, src: src, checkout: c}
+	defer run.close()
+	attempts := make([]protocol.Attempt, len(names))
+	for i, name := range names {
+		if attempts[i], err = run.test(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return attempts, nil
+}
+
+// testRun shares one export among consecutive tests of one project.
+type testRun struct {
+	*Runner
+	src      recipe.Source
+	checkout Checkout
+	w        *workspace
+	// unfetched is the fetch that failed in w, if one did.
+	unfetched *ran
+}
+
+func (t *testRun) close() {
+	if t.w != nil {
+		t.w.close()
+		t.w = nil
+	}
+}
+
+func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, error) {
+	request := Request{Kind: verdict.PlanTest, Recipe: t.checkout.Recipe, Test: name}
+	if file, test, ok := strings.Cut(name, "::"); ok {
+		request.Path, request.Test = path.Clean(file), test
+	}
+	target, err := t.check(ctx, t.src, request)
+	if recipe.Refused(err) {
+		return protocol.Attempt{Commit: t.checkout.Commit, Outcome: protocol.DidNotBuild, Line: err.Error()}, nil
+	}
+	if err != nil {
+		return protocol.Attempt{}, err
+	}
+	s, err := recipe.SetUp(ctx, t.Config.Recipes, t.src, request.Recipe, target)
+	if err = cmp.Or(err, t.checkFetch(s, t.checkout)); err != nil {
+		return protocol.Attempt{}, err
+	}
+	if !s.Decides(target) {
+		return protocol.Attempt{}, recipe.Refuse("recipe %q has no command for a test", s.Recipe)
+	}
+	if err := t.ready(ctx, s); err != nil {
+		return protocol.Attempt{}, err
+	}
+	last := t.unfetched
+	if last == nil {
+		if last, err = t.w.stages(ctx, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest); err != nil {
+			return protocol.Attempt{}, err
+		}
+	}
+	outcome, line := readOutcome(s, *last, verdict.Plan{Test: request.Test})
+	if outcome == protocol.FailedAsClaimed { // nothing was claimed
+		outcome = protocol.FailedOtherwise
+	}
+	attempt, err := t.w.record(ctx, t.checkout.Commit, *last, outcome, line)
+	attempt.Hindrance, attempt.Absent = t.w.hindrance(*last), t.w.files.Absent
+	return attempt, err
+}
+
+func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
+	s = asInCI(s)
+	if t.w != nil && sameScript(t.w.setup.Fetching(), s.Fetching()) {
+		t.w.setup = s
+		return nil
+	}
+	t.close()
+	if t.w, err = t.open(s, t.Config.Scratch.Limits()); err == nil {
+		t.unfetched, err = t.w.prepare(ctx, t.src)
+	}
+	return err
+}
+
+func (p Project) checkout(ctx context.Context, c Checkout) (recipe.Source, error) {
+	src, err := p.source(ctx, c.Commit, c.Commit)
+	if c.Tree != nil {
+		src.Tree, src.Repo = c.Tree, c.Repo
+	}
+	return src, err
+}
+
+func (w *workspace) output(ctx context.Context, commit string, last ran) (Output, error) {
+	outcome, line := obstacle(last)
+	if outcome == "" {
+		outcome, line = protocol.Passed, lastLine(last)
+	}
+	if outcome == protocol.Passed && !last.ok() {
+		outcome = protocol.FailedOtherwise
+		if missing := firstLine(strings.Split(last.Output, "\n"), lacking.MatchString); missing != "" {
+			outcome, line = protocol.CouldNotRun, missing
+		}
+	}
+	attempt, err := w.record(ctx, commit, last, outcome, line)
+	attempt.Hindrance, attempt.Absent = w.hindrance(last), w.files.Absent
+	return Output{Attempt: attempt, Text: last.Output}, err
+}

@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+)
+
+const maxLineBytes = 400
+
+var (
+	// lacking matches what toolchains print when this machine is at fault, not the code.
+	lacking = regexp.MustCompile(`module lookup disabled|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
+		`toolchain .* is not installed|requires rustc \d|linker .* not found|but --offline was specified|` +
+		`pyenv: .*(not installed|not found)|requires a different Python|BackendUnavailable|` +
+		`in offline mode|release version \d+ not supported|invalid target release|Source option \d+ is no longer supported|` +
+		`ENOTCACHED|npx canceled|^(\S*/)?(ba)?sh: .*not found$|No space left on device`)
+	// confined matches what code prints when it meets the walls of the sandbox.
+	confined  = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
+	complaint = regexp.MustCompile(`(?i)^\S+\.\w+:\d+(:\d+)?: |\berror\b|Error:|^panic: |\bSKIP`)
+)
+
+// readOutcome says what the last command of an attempt shows, and by which line.
+func readOutcome(s recipe.Setup, last ran, plan verdict.Plan) (protocol.AttemptOutcome, string) {
+	if outcome, line := obstacle(last); outcome != "" {
+		return outcome, line
+	}
+	lines := strings.Split(last.Output, "\n")
+	why := cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+	if plan.Test == "" && last.ok() {
+		return protocol.Passed, last.ending()
+	}
+	if plan.Test != "" {
+		var passed bool
+		switch passed, why = testResult(s, last, plan.Test, lines); {
+		case passed:
+			return protocol.Passed, why
+		case why == "":
+			if line := firstLine(lines, lacking.MatchString); line != "" {
+				return protocol.CouldNotRun, line
+			}
+			return protocol.DidNotBuild, cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+		}
+	} else if line := firstLine(lines, lacking.MatchString); line != "" {
+		return protocol.CouldNotRun, line
+	}
+	return failure(last, lines, plan, why)
+}
+
+// obstacle returns the outcome of a command that never gave its answer, or "".
+func obstacle(last ran) (protocol.AttemptOutcome, string) {
+	switch {
+	case last.End.Stopped():
+		return protocol.Stopped, last.ending()
+	case last.End == sandbox.NoProgram:
+		return protocol.CouldNotRun, last.ending()
+	case last.End == sandbox.NotLaunched, last.ExitCode == 127, last.Stage == verdict.StageFetch:
+		return protocol.CouldNotRun, cmp.Or(firstLine(strings.Split(last.Output, "\n"), complaint.MatchString), lastLine(last))
+	}
+	return "", ""
+}
+
+// testResult returns the line in which the runner reports on the test, or "".
+// The exit code must agree, but it never decides alone.
+func testResult(s recipe.Setup, last ran, test string, lines []string) (passed bool, line string) {
+	if last.Stage != verdict.StageTest {
+		return false, ""
+	}
+	pass, fail := firstLine(lines, recipe.About(s.Passed, test).MatchString), firstLine(lines, recipe.About(s.Failed, test).MatchString)
+	switch {
+	case fail != "":
+		return false, fail
+	case last.ok():
+		return pass != "", pass
+	case pass == "" && s.Died != "" && recipe.About(s.Died, test).MatchString(last.Output):
+		return false, cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+	}
+	return false, ""
+}
+
+// failure tells the failure claimed from any other.
+func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.AttemptOutcome, string) {
+	if plan.Expect == "" {
+		if line := firstLine(lines, confined.MatchString); line != "" {
+			return protocol.FailedOtherwise, line
+		}
+		if last.Stage == verdict.StageGenerate {
+			return protocol.FailedOtherwise, why
+		}
+		return protocol.FailedAsClaimed, why
+	}
+	// Runners quote the test's source, where the expected text may stand whatever failed.
+	var quoted []string
+	for _, file := range plan.Files {
+		for line := range strings.Lines(file.Content) {
+			if line = verdict.Fold(line); strings.Contains(line, plan.Expect) && line != plan.Expect {
+				quoted = append(quoted, line)
+			}
+		}
+	}
+	line := firstLine(lines, func(line string) bool {
+		line = verdict.Fold(line)
+		return strings.Contains(line, plan.Expect) && !slices.ContainsFunc(quoted, func(source string) bool { return strings.Contains(line, source) })
+	})
+	if line == "" {
+		return protocol.FailedOtherwise, why
+	}
+	return protocol.FailedAsClaimed, line
+}
+
+func firstLine(lines []string, match func(string) bool) string {
+	if i := slices.IndexFunc(lines, match); i >= 0 {
+		return strings.TrimSpace(lines[i])
+	}
+	return ""
+}
+
+func lastLine(r ran) string {
+	output := strings.TrimSpace(r.Output)
+	return cmp.Or(strings.TrimSpace(output[strings.LastIndexByte(output, '\n')+1:]), r.ending())
+}

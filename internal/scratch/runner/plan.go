@@ -1,0 +1,176 @@
+package runner
+
+import (
+	"context"
+	"math/bits"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+)
+
+// maxSurveyed is how many commits are read to find the layouts of a range.
+const maxSurveyed = 64
+
+// Scope is what a plan is for. Apart from Report, it is trusted.
+type Scope struct {
+	Claims []int
+	Commit string
+	// Control is the commit of the reported version, or empty with none.
+	Control string
+	// Working is the commit of a version that is said to work, or empty with none.
+	Working string
+	// Sandbox is the name of the sandbox that will run the plan.
+	Sandbox string
+	// Report is the issue, which a reproduction must not copy.
+	Report *intake.Report
+}
+
+// Plan checks a request and returns all that would run for it. It runs nothing.
+// A request that breaks a rule gets a [*RefusedError].
+func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan, error) {
+	src, err := p.source(ctx, scope.Commit, scope.Commit)
+	if err != nil {
+		return verdict.Plan{}, err
+	}
+	r.Files = slices.Clone(r.Files)
+	for i, file := range r.Files {
+		r.Files[i].Content = strings.ReplaceAll(strings.TrimPrefix(file.Content, "\uFEFF"), "\r\n", "\n")
+	}
+	t, err := p.check(ctx, src, r)
+	if err == nil && len(r.Files) > 0 {
+		err = checkOriginal(r.Files, scope.Report)
+	}
+	if err != nil {
+		return verdict.Plan{}, err
+	}
+	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, r.Recipe, t)
+	switch {
+	case err != nil:
+		return verdict.Plan{}, err
+	case !s.Decides(t):
+		return verdict.Plan{}, recipe.Refuse("recipe %q has no command for a %s in this tree", s.Recipe, r.Kind)
+	case r.Race && s.Like != &recipe.Go:
+		return verdict.Plan{}, recipe.Refuse("only Go has a race detector")
+	}
+	plan := verdict.Plan{
+		Claims: scope.Claims, Kind: r.Kind, Recipe: s.Recipe, Test: t.Test, Path: t.File, Race: r.Race, Expect: verdict.Fold(r.Expect),
+		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Replace: r.Replace, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
+	}
+	if plan.Sandbox == verdict.NoSandbox {
+		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")
+	}
+	include(&plan, s)
+	if plan.Expect == "" {
+		plan.Notes = append(plan.Notes, "No error is expected, so a failure will count only if the same run passes at another commit.")
+		if err := p.addWorking(ctx, &plan, scope.Working); err != nil {
+			return verdict.Plan{}, err
+		}
+	}
+	if plan.Control == "" {
+		plan.Notes = append(plan.Notes, "No reported version serves as a control, so a pass will prove nothing.")
+		return plan, nil
+	}
+	err = p.survey(ctx, &plan, s.Like)
+	return plan, err
+}
+
+func targetOf(plan verdict.Plan) recipe.Target {
+	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race}
+}
+
+// shows reports whether the plan holds exactly that script.
+func shows(plan verdict.Plan, script verdict.Script) bool {
+	return slices.ContainsFunc(plan.Scripts, func(shown verdict.Script) bool { return sameScript(shown, script) })
+}
+
+// sameScript leaves out the warm stage, which only saves time.
+func sameScript(a, b verdict.Script) bool {
+	return verdict.Plan{Scripts: []verdict.Script{withoutWarm(a)}}.Digest() == verdict.Plan{Scripts: []verdict.Script{withoutWarm(b)}}.Digest()
+}
+
+func include(plan *verdict.Plan, s recipe.Setup) {
+	if !shows(*plan, s.Script) {
+		plan.Scripts = append(plan.Scripts, s.Script)
+	}
+	for _, note := range s.Notes {
+		if !slices.Contains(plan.Notes, note) {
+			plan.Notes = append(plan.Notes, note)
+		}
+	}
+}
+
+// addWorking adds a version that is said to work, unless the plan runs there anyway.
+func (p Project) addWorking(ctx context.Context, plan *verdict.Plan, commit string) error {
+	if commit == "" || slices.Contains(protocol.PlanCommits(*plan), commit) {
+		return nil
+	}
+	plan.Working = commit
+	return p.includeScripts(ctx, plan, commit)
+}
+
+// survey adds the range to bisect, and the scripts of the control and of that range.
+func (p Project) survey(ctx context.Context, plan *verdict.Plan, b *recipe.Builtin) error {
+	if err := p.present(ctx, plan.Control); err != nil {
+		return err
+	}
+	count, err := p.Repo.Count(ctx, plan.Control, plan.Commit)
+	if err != nil {
+		return err
+	}
+	commits := []string{plan.Control}
+	if count > 0 {
+		// Twice a plain search, and some more, leaves room for merges and skips.
+		plan.Bisect = &verdict.Range{From: plan.Control, To: plan.Commit, Commits: count, MaxAttempts: 2*bits.Len(uint(count)) + 8}
+		turns, err := p.layoutChanges(ctx, *plan, b)
+		if err != nil {
+			return err
+		}
+		commits = append(commits, turns...)
+	}
+	return p.includeScripts(ctx, plan, commits...)
+}
+
+func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits ...string) error {
+	for _, commit := range commits {
+		src, err := p.source(ctx, commit, plan.Commit)
+		if err != nil {
+			return err
+		}
+		s, err := recipe.SetUp(ctx, p.Config.Recipes, src, plan.Recipe, targetOf(*plan))
+		if err != nil {
+			return err
+		}
+		include(plan, s)
+	}
+	return nil
+}
+
+// layoutChanges returns commits of the range on both sides of each change to a
+// manifest, or an even sample of them when there are many.
+func (p Project) layoutChanges(ctx context.Context, plan verdict.Plan, b *recipe.Builtin) ([]string, error) {
+	if b == nil {
+		return nil, nil
+	}
+	var paths []string
+	for dir := path.Clean(plan.Path); ; dir = path.Dir(dir) {
+		for _, name := range append([]string{"vendor", "go.work"}, b.Manifests...) {
+			paths = append(paths, path.Join(dir, name))
+		}
+		if dir == "." {
+			break
+		}
+	}
+	changes, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{plan.Commit}, Not: []string{plan.Control}, Paths: paths})
+	var commits []string
+	for i := 0; i < len(changes); i += 1 + 2*len(changes)/maxSurveyed {
+		commits = append(append(commits, changes[i].Hash), changes[i].Parents...)
+	}
+	slices.Sort(commits)
+	return slices.Compact(commits), err
+}

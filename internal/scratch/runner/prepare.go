@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+)
+
+// lockfiles are what a fetch writes beside each manifest.
+var lockfiles = map[string][]string{
+	"go.mod": {"go.sum"}, "go.work": {"go.work.sum"}, "Cargo.toml": {"Cargo.lock"}, "pyproject.toml": {"uv.lock", "poetry.lock"},
+	"package.json": {"package-lock.json", "yarn.lock", "pnpm-lock.yaml"},
+}
+
+// prepare exports the tree and fetches its dependencies. It returns the command
+// that failed, if one did. Whatever the fetch did to the tree's own files is undone.
+func (w *workspace) prepare(ctx context.Context, src recipe.Source) (_ *ran, err error) {
+	if w.files, err = src.Repo.Checkout(ctx, src.Tree); err != nil {
+		return nil, err
+	}
+	if w.declared, err = src.Manifests(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.root.MkdirAll(recipe.DepsDir, 0o755); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(w.setup.Commands, func(c verdict.Command) bool { return c.Stage == verdict.StageFetch || c.Stage == verdict.StageWarm }) {
+		return nil, w.export(ctx, w.files.Entries)
+	}
+	if err := w.export(ctx, slices.DeleteFunc(slices.Clone(w.files.Entries), w.setup.Withholds)); err != nil {
+		return nil, err
+	}
+	for name, content := range w.setup.Lists {
+		if err := w.root.WriteFile(path.Join(recipe.DepsDir, name), []byte(content), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	exported := map[string]string{}
+	for _, entry := range w.files.Entries {
+		exported[entry.Path] = w.fingerprint(entry)
+	}
+	if last, err := w.stages(ctx, verdict.StageFetch); err != nil || last != nil && !last.ok() {
+		return last, err
+	}
+	if err := w.warm(ctx); err != nil {
+		return nil, err
+	}
+	return nil, w.restore(ctx, exported)
+}
+
+// restore writes the files that were withheld or are no longer as exported, and
+// removes the lockfiles that the tree does not have.
+func (w *workspace) restore(ctx context.Context, exported map[string]string) (err error) {
+	var stale []gitrepo.Entry
+	remove := func(name string) { err = errors.Join(err, w.root.RemoveAll(path.Join(w.setup.Tree, name))) }
+	for _, entry := range w.files.Entries {
+		if w.setup.Withholds(entry) || w.fingerprint(entry) != exported[entry.Path] {
+			stale = append(stale, entry)
+			remove(entry.Path)
+		}
+		for _, name := range lockfiles[path.Base(entry.Path)] {
+			if name = path.Join(path.Dir(entry.Path), name); !w.files.Has(name) {
+				remove(name)
+			}
+		}
+	}
+	if err != nil {
+		return recipe.Refuse("the fetch changed the tree beyond repair: %v", err)
+	}
+	return w.export(ctx, stale)
+}
+
+// fingerprint tells one state of an exported file from any other.
+func (w *workspace) fingerprint(entry gitrepo.Entry) string {
+	name := path.Join(w.setup.Tree, entry.Path)
+	info, err := w.root.Lstat(name)
+	if err != nil {
+		return ""
+	}
+	if !info.Mode().IsRegular() {
+		target, _ := w.root.Readlink(name) // only a link has one
+		return info.Mode().String() + target
+	}
+	file, err := w.root.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%v %x %v", info.Mode(), hash.Sum(nil), err)
+}
+
+func (w *workspace) export(ctx context.Context, entries []gitrepo.Entry) error {
+	if err := w.root.MkdirAll(w.setup.Tree, 0o755); err != nil {
+		return err
+	}
+	tree, err := w.root.OpenRoot(w.setup.Tree)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.files.Export(ctx, entries, tree), tree.Close())
+}

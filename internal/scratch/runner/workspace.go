@@ -1,0 +1,157 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+)
+
+// workspace is one export and the log of what ran in it. Commands may plant
+// links anywhere in it, so the host writes there only through root.
+type workspace struct {
+	*Runner
+	setup  recipe.Setup
+	limits verdict.Limits
+	folder *sandbox.Folder
+	root   *os.Root
+	// shared is the host's folder for the shared cache, or empty.
+	shared string
+	log    strings.Builder
+	files  *gitrepo.Checkout
+	// declared is the text of the manifests, in lower case.
+	declared string
+	// unready is the first optional command that failed.
+	unready *ran
+}
+
+// ran is a command with what it did.
+type ran struct {
+	verdict.Command
+	sandbox.Result
+}
+
+func (r ran) ok() bool { return r.End == sandbox.Exited && r.ExitCode == 0 }
+
+func (r *Runner) open(s recipe.Setup, limits verdict.Limits) (*workspace, error) {
+	if err := r.checkRoot(); err != nil {
+		return nil, err
+	}
+	folder, err := sandbox.NewFolder(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(folder.Path)
+	if err != nil {
+		folder.Remove()
+		return nil, err
+	}
+	return &workspace{Runner: r, setup: s, limits: limits, folder: folder, root: root}, nil
+}
+
+func (r *Runner) checkRoot() error {
+	repository := r.Repo.Dir()
+	if filepath.Base(repository) == ".git" {
+		repository = filepath.Dir(repository)
+	}
+	root, err := filepath.Abs(r.Root)
+	if inside, _ := filepath.Rel(repository, root); err == nil && filepath.IsLocal(inside) {
+		return recipe.Refuse("the scratch folder %s is inside the repository; choose another with --scratch-dir", root)
+	}
+	return err
+}
+
+func (w *workspace) close() {
+	_ = w.root.Close() // a folder's handle, with nothing to flush
+	w.folder.Remove()
+}
+
+// add writes a new file into the tree.
+func (w *workspace) add(file verdict.PlanFile) error {
+	name := path.Join(w.setup.Tree, file.Path)
+	if err := w.root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	out, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(file.Content)
+	return errors.Join(err, out.Close())
+}
+
+// stages runs the script's commands of those stages until one fails. It returns
+// the last one that counts, or nil if none does.
+func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *ran, err error) {
+	for _, c := range w.setup.Commands {
+		if !slices.Contains(stages, c.Stage) {
+			continue
+		}
+		result, err := w.run(ctx, c, sandbox.Command{})
+		if err != nil {
+			return nil, err
+		}
+		if c.Optional && !result.End.Stopped() {
+			if !result.ok() && c.Stage != verdict.StageWarm {
+				w.unready = cmp.Or(w.unready, &result)
+			}
+			continue
+		}
+		if last = &result; !result.ok() {
+			break
+		}
+	}
+	return last, nil
+}
+
+// run runs c and logs it. Of extra it takes Stdin, ReadOnly and FillCache.
+func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
+	command := sandbox.Command{
+		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
+		Network: c.Network, Cache: w.shared, FillCache: extra.FillCache, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+	}
+	if w.setup.Like != nil {
+		command.Registry = w.setup.Like.Name
+	}
+	command.Settings = w.Config.Recipes[w.setup.Recipe].Env
+	result, err := w.Sandbox.Run(ctx, command)
+	result.Output = strings.ToValidUTF8(strings.ReplaceAll(result.Output, "\r\n", "\n"), "\uFFFD")
+	done := ran{c, result}
+	fmt.Fprintf(&w.log, "$ %s\n%s\n%s\n\n", verdict.CommandLine(c.Args), strings.TrimSuffix(result.Output, "\n"), done.ending())
+	return done, err
+}
+
+// ending is the line that closes a command's part of the log.
+func (r ran) ending() string {
+	if r.End == sandbox.Exited {
+		return fmt.Sprintf("[exit %d]", r.ExitCode)
+	}
+	return fmt.Sprintf("[%s: %s]", r.Args[0], r.End)
+}
+
+// record stores the log so far, and returns the attempt that last ended.
+func (w *workspace) record(ctx context.Context, commit string, last ran, outcome protocol.AttemptOutcome, line string) (protocol.Attempt, error) {
+	log := []byte(w.log.String())
+	sum := fmt.Sprintf("%x", sha256.Sum256(log))
+	line = strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], "")
+	evidence := verdict.Evidence{Type: verdict.EvidenceRun, Commit: commit, Command: last.Args, Quote: line, Log: "logs/" + sum + ".log", SHA256: sum}
+	if last.End == sandbox.Exited {
+		evidence.ExitCode = &last.ExitCode
+	}
+	if err := w.Logs.Put(ctx, evidence.Log, log); err != nil {
+		return protocol.Attempt{}, fmt.Errorf("storing the log of a run: %w", err)
+	}
+	return protocol.Attempt{Commit: commit, Outcome: outcome, Line: line, Evidence: evidence}, nil
+}

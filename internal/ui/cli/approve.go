@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+// minDigest is the shortest start of a digest that names a plan, as notes print it.
+const minDigest = 7
+
+func (sh *shell) approveCommand() *cobra.Command {
+	answer := &verdict.Approval{Approve: true}
+	cmd := sh.answerCommand(answer, &cobra.Command{
+		Use:   "approve RUN...",
+		Short: "Let the plans of runs at the gate run",
+		Long: `Approve the plan that each run waits with, and follow the run to its end or to
+its next plan. Read the plan first with skeptic show RUN, and give its digest with
+--plan to be sure that no other is approved.` + runHelp,
+		Example: `  skeptic runs --waiting
+  skeptic approve issue-owner-repo-123-1a2b3c4-0f9e8d7c6b`,
+	})
+	cmd.Flags().StringVar(&answer.Plan, "plan", "", "approve only the plan with this `DIGEST`, or its first 7 characters or more")
+	return cmd
+}
+
+func (sh *shell) denyCommand() *cobra.Command {
+	return sh.answerCommand(&verdict.Approval{}, &cobra.Command{
+		Use:     "deny RUN...",
+		Short:   "Refuse the plans of runs at the gate",
+		Long:    "Deny the plan that each run waits with. The run ends with its static verdict." + runHelp,
+		Example: "  skeptic deny issue-owner-repo-123-1a2b3c4-0f9e8d7c6b",
+	})
+}
+
+func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *cobra.Command {
+	var output outputFlags
+	var where app.Where
+	// Whoever answers a plan has been shown whether it has a sandbox.
+	options := app.Options{UnsandboxedPlans: true}
+	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), sh.completeRuns(app.RunFilter{Phase: workflows.Waiting})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if answer.Plan = strings.ToLower(strings.TrimSpace(answer.Plan)); cmd.Flags().Changed("plan") && answer.Plan == "" {
+			return app.BadInput("--plan is empty; give the digest that `skeptic show RUN` prints")
+		}
+		if strings.TrimSpace(answer.By) == "" {
+			answer.By = osUser()
+		}
+		return sh.withApp(cmd.Context(), options, func(a *app.App) error {
+			ids, err := runIDs(cmd.Context(), a, where, args)
+			if err != nil {
+				return err
+			}
+			return sh.answer(cmd.Context(), a, ids, *answer, output)
+		})
+	}
+	registerRepoOfRun(cmd, &where)
+	cmd.Flags().StringVar(&answer.By, "by", "", "record this `NAME` as who answered (default: your user name)")
+	output.register(cmd)
+	return cmd
+}
+
+// gated is a run to answer. Its plan is nil if it has had its answer.
+type gated struct {
+	run  app.Run
+	plan *verdict.Plan
+}
+
+// answer sends nothing unless every run can take the answer.
+func (sh *shell) answer(ctx context.Context, a *app.App, ids []string, answer verdict.Approval, output outputFlags) error {
+	var all []gated
+	for _, id := range ids {
+		g, err := findGated(ctx, a, id, answer)
+		if err != nil {
+			return err
+		}
+		all = append(all, g)
+	}
+	for _, g := range all {
+		if err := sh.send(ctx, a, g, answer); err != nil {
+			return err
+		}
+	}
+
+	ask, worst := sh.asker(answer.By), exitOK
+	for _, g := range all {
+		record, err := a.Resume(ctx, g.run, sh.status.watcher(), ask)
+		if err == nil {
+			err = sh.emitVerdict(output, record)
+		}
+		if ctx.Err() != nil {
+			return err
+		}
+		sh.status.clear()
+		if record.Layer2.State == verdict.Layer2Expired {
+			sh.status.notify("The plan of " + g.run.ID + " had expired, so it did not run. Verify the issue again for a new one.")
+		}
+		worst = worseExit(worst, sh.report(err))
+	}
+	return exitStatus(worst)
+}
+
+func findGated(ctx context.Context, a *app.App, id string, answer verdict.Approval) (gated, error) {
+	run, err := a.Run(ctx, id)
+	switch {
+	case err != nil:
+		return gated{}, err
+	case run.Status != app.Running:
+		return gated{}, app.BadInput("%s is not at the gate: it has ended (%s); `skeptic show %s` says how", id, run.Status, id)
+	case run.Phase == workflows.Ratifying, run.Phase == workflows.Running && answer.Approve:
+		// An earlier approve or deny was interrupted, and the same command resumes it.
+		return gated{run: run}, a.CanFollow(ctx, run)
+	case !run.Waiting():
+		return gated{}, app.BadInput("%s is not at the gate: it is %s; `skeptic runs --waiting` lists those that are, and `skeptic cancel` stops any", id, run.Phase)
+	}
+	parked, err := a.Parked(ctx, run)
+	if err != nil {
+		return gated{}, err
+	}
+	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && (len(answer.Plan) < minDigest || !strings.HasPrefix(digest, answer.Plan)) {
+		return gated{}, app.BadInput("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
+			id, digest, answer.Plan, minDigest)
+	}
+	return gated{run, parked.Layer2.Plan}, a.CanFollow(ctx, run)
+}
+
+func (sh *shell) send(ctx context.Context, a *app.App, g gated, answer verdict.Approval) error {
+	if g.plan == nil {
+		sh.status.notify(fmt.Sprintf("%s is past the gate, so no answer is sent; following it.", g.run.ID))
+		return nil
+	}
+	if answer.Approve && answer.Plan == "" {
+		sh.status.notify("Approving this plan of " + g.run.ID + ":")
+		if err := sh.showPlan(*g.plan); err != nil {
+			return err
+		}
+	}
+	answer.Plan = g.plan.Digest()
+	return a.Answer(ctx, g.run, answer)
+}
+
+// worseExit returns the exit code of two runs together.
+func worseExit(a, b int) int {
+	order := []int{exitOK, exitFail, exitWaiting, exitUsage, exitCouldNotRun}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/ui/report"
+)
+
+// failuresShown is how many failed issues are named beside JSON output.
+const failuresShown = 10
+
+func (sh *shell) backlogCommand() *cobra.Command {
+	var flags verifyFlags
+	var limits limitFlags
+	var dryRun bool
+	filter := sweep.Filter{State: sweep.Open}
+	cmd := &cobra.Command{
+		Use:   "backlog",
+		Short: "Verify every open issue",
+		Long: `Verify a repository's issues at one commit, the newest first, and print what to
+do first. An earlier verdict is carried over until something that it rests on
+changes, for at most 30 days.
+
+Ctrl-C, a crash or a closed laptop loses nothing: the same command goes on. An
+issue that fails does not stop the rest, and the next sweep tries it again.
+
+--json prints a verdict a line once the sweep has ended or paused. The exit code
+is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
+		Example: `  skeptic backlog --dry-run
+  SKEPTIC_MODEL=gpt-6-astra skeptic backlog --label bug --budget 5000000
+  skeptic backlog --from issues.json -C ~/src/project
+  skeptic backlog --jq 'select(.verdict == "already-fixed") | .issue'
+  skeptic backlog && skeptic report -o backlog.html`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sweep := func() error {
+				request := app.SweepRequest{Issues: flags.request, Filter: filter, Limits: limits.given(cmd)}
+				return sh.withApp(cmd.Context(), flags.options(), func(a *app.App) error {
+					if dryRun {
+						return sh.previewSweep(cmd.Context(), a, request, flags.output)
+					}
+					id, err := a.Sweep(cmd.Context(), request, sh.status.sweepWatcher())
+					return sh.concludeSweep(cmd.Context(), a, id, err, flags)
+				})
+			}
+			if flags.from == "" {
+				return sweep()
+			}
+			return sh.withInput(flags.from, func(name string, r io.Reader) error {
+				flags.request.From = &app.From{Name: name, Reader: r}
+				return sweep()
+			})
+		},
+	}
+	flags.register(cmd)
+	limits.register(cmd)
+	choice[sweep.State]{allowed: []sweep.State{sweep.Open, sweep.Closed, sweep.All}, one: &filter.State}.register(cmd, "state", "which issues to verify")
+	cmd.Flags().StringSliceVarP(&filter.Labels, "label", "l", nil, "verify only issues with all these `labels`")
+	cmd.Flags().IntVarP(&filter.Limit, "limit", "L", 0, "verify only the newest `N` (default: all)")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count what would be verified, and why; with --json, print an issue a line")
+	return cmd
+}
+
+func (sh *shell) previewSweep(ctx context.Context, a *app.App, request app.SweepRequest, output outputFlags) error {
+	issues, err := a.PreviewSweep(ctx, request)
+	if err != nil {
+		return err
+	}
+	if output.wantsJSON() {
+		return emitLines(sh, output, issues)
+	}
+	return report.SweepPreview(sh.Out, issues)
+}
+
+// concludeSweep prints a sweep that was followed until it ended, or paused with err.
+func (sh *shell) concludeSweep(ctx context.Context, a *app.App, id string, err error, flags verifyFlags) error {
+	if _, paused := errors.AsType[*app.PausedError](err); err != nil && !paused {
+		return err
+	}
+	swept, readErr := a.Report(ctx, app.ReportRequest{Run: id})
+	if readErr == nil {
+		readErr = sh.emitSweep(flags.output, swept)
+	}
+	if swept.Sweep.Model == "" && len(swept.Records) > 0 {
+		sh.status.notify("No model is set, so only code checked these issues. To use one, set SKEPTIC_MODEL and OPENAI_API_KEY (or OPENAI_BASE_URL).")
+	}
+	if err := errors.Join(err, readErr); err != nil {
+		return err
+	}
+	worst := exitOK
+	for _, issue := range swept.Sweep.Issues {
+		switch {
+		case issue.Status == verdict.StatusFailed:
+			worst = worseExit(worst, exitCouldNotRun)
+		case issue.Status == verdict.StatusWaiting:
+			worst = worseExit(worst, exitWaiting)
+		case slices.Contains(flags.failOn, issue.Verdict):
+			worst = worseExit(worst, exitFail)
+		}
+	}
+	return exitStatus(worst)
+}
+
+// emitSweep prints a sweep's summary, or its verdicts as JSON Lines.
+func (sh *shell) emitSweep(output outputFlags, swept verdict.Report) error {
+	sh.status.clear()
+	if !output.wantsJSON() {
+		return report.Text(sh.Out, swept, styleOf(sh.Out))
+	}
+	var records []verdict.Record
+	failed := 0
+	for _, issue := range swept.Sweep.Issues {
+		if record, ok := swept.Records[issue.Issue]; ok {
+			records = append(records, record)
+		} else if issue.Status == verdict.StatusFailed {
+			if failed++; failed <= failuresShown {
+				sh.status.notify(fmt.Sprintf("#%d has no verdict, and the next sweep tries it again: %s", issue.Issue, issue.Error))
+			}
+		}
+	}
+	if failed > failuresShown {
+		sh.status.notify(fmt.Sprintf("%d more failed; `skeptic report --format csv` lists them all.", failed-failuresShown))
+	}
+	return emitLines(sh, output, records)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/ui/demo"
+)
+
+func (sh *shell) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Take an offline tour, with no network and no key",
+		Long: `Make a small repository with five issues in SKEPTIC_HOME, and verify each with
+the real workflows on the embedded engine. No model is used, whatever is set.
+The last issue stops at the gate: on a terminal you answer, and otherwise the
+demo approves its own plan.`,
+		Example:           "  skeptic demo",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			env, err := config.FromEnv()
+			if err != nil {
+				return &app.InputError{Err: err}
+			}
+			offline := config.Env{Home: env.Home, Store: filepath.Join(env.Home, "store")}
+			return sh.withEnv(cmd.Context(), offline, app.Options{Embedded: true}, func(a *app.App) error { return sh.tour(cmd.Context(), a) })
+		},
+	}
+}
+
+func (sh *shell) tour(ctx context.Context, a *app.App) error {
+	tour, err := demo.Make(ctx, filepath.Join(a.Env.Home, "demo"))
+	if err != nil {
+		return err
+	}
+	for i, stop := range tour.Stops {
+		sh.narrate("## %d of %d\n\n%s", i+1, len(tour.Stops), stop.Intro)
+		err := sh.withInput(tour.Issues, func(name string, r io.Reader) error {
+			return sh.visit(ctx, a, app.IssueRequest{
+				Where: app.Where{Dir: tour.Repo}, Number: stop.Issue.Number, From: &app.From{Name: name, Reader: r},
+				Layers: stop.Layers, Fresh: true, Ask: sh.asker(osUser()),
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	sh.narrate("## What next\n\nSee these runs in the Temporal UI with `skeptic serve`, or list them with `skeptic runs`. "+
+		"Edit an issue and verify it again with:\n\n    %s",
+		verdict.CommandLine([]string{"skeptic", "issue", "4", "--from", tour.Issues, "-C", tour.Repo}))
+	return nil
+}
+
+func (sh *shell) visit(ctx context.Context, a *app.App, request app.IssueRequest) error {
+	record, err := a.Verify(ctx, request, sh.status.watcher())
+	if err == nil && record.Layer2.State == verdict.Layer2Waiting && request.Ask == nil {
+		record, err = sh.approveOwnPlan(ctx, a, record)
+	}
+	if err != nil {
+		return err
+	}
+	if err := emit(sh, outputFlags{}, record, render.Issue); err != nil {
+		return err
+	}
+	switch {
+	case record.Layer2.State == verdict.Layer2Waiting:
+		sh.narrate("The plan still waits. `skeptic approve %s` lets it run.", record.Run)
+	case request.Layers == verdict.StaticScratch && record.Layer2.State == verdict.Layer2Needed:
+		sh.narrate("With a sandbox, this run would have stopped at the gate, shown its plan, and once approved found the commit " +
+			"that broke the build. skeptic runs nothing without one; `skeptic doctor` names the remedy.")
+	}
+	return nil
+}
+
+func (sh *shell) approveOwnPlan(ctx context.Context, a *app.App, parked verdict.Record) (verdict.Record, error) {
+	sh.narrate("The run has stopped at the gate, with this plan.")
+	if err := render.Plan(sh.Out, *parked.Layer2.Plan, styleOf(sh.Out)); err != nil {
+		return parked, err
+	}
+	sh.narrate("No one is at a terminal and the repository is the demo's own, so the demo approves it, as `skeptic approve` would.")
+	run, err := a.Run(ctx, parked.Run)
+	if err != nil {
+		return parked, err
+	}
+	if err := a.Answer(ctx, run, verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: true, By: "demo"}); err != nil {
+		return parked, err
+	}
+	return a.Resume(ctx, run, sh.status.watcher(), nil)
+}
+
+// narrate prints a paragraph of the tour between verdicts.
+func (sh *shell) narrate(format string, args ...any) {
+	sh.status.clear()
+	fmt.Fprintf(sh.Out, "\n"+format+"\n\n", args...)
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+func (sh *shell) doctorCommand() *cobra.Command {
+	var where app.Where
+	var configFile string
+	var noProbe bool
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Try each part of the set-up, and name the remedy for what fails",
+		Long: `Try git, the store, the engine, the repository's config, the models and the
+sandbox. Exit 4 if a part is broken; a warning only limits what skeptic can do.
+
+Each configured model is asked one small question. Each skeptic's model then
+judges four small contracts, two true and two false, to find one that agrees with
+anything. That takes at most 100,000 tokens for each model.`,
+		Example: `  skeptic doctor
+  SKEPTIC_MODEL=qwen3 OPENAI_BASE_URL=http://localhost:8080/v1 skeptic doctor`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				diagnoses := a.Doctor(cmd.Context(), where, configFile)
+				unreachable := func(d app.Diagnosis) bool { return d.Part == "model" && d.Health == app.Broken }
+				if !noProbe && !slices.ContainsFunc(diagnoses, unreachable) {
+					diagnoses = append(diagnoses, a.ProbeSkeptics(cmd.Context())...)
+				}
+				if err := emit(sh, output, diagnoses, printDiagnoses); err != nil {
+					return err
+				}
+				if slices.ContainsFunc(diagnoses, func(d app.Diagnosis) bool { return d.Health == app.Broken }) {
+					return exitStatus(exitCouldNotRun)
+				}
+				return nil
+			})
+		},
+	}
+	registerWhere(cmd, &where, "try this `REV` (default: HEAD)")
+	cmd.Flags().StringVar(&configFile, "config", "", "try this `FILE` in place of the default branch's .skeptic.yaml")
+	cmd.Flags().BoolVar(&noProbe, "no-probe", false, "do not try the skeptics' models on contracts")
+	output.register(cmd)
+	return cmd
+}
+
+func printDiagnoses(w io.Writer, diagnoses []app.Diagnosis, _ markup.Style) error {
+	for _, d := range diagnoses {
+		if _, err := fmt.Fprintf(w, "%-8s %-11s %s\n", d.Health, d.Part, markup.Plain(verdict.Fold(d.Detail))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

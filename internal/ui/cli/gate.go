@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/user"
+	"strings"
+	"time"
+
+	ghterm "github.com/cli/go-gh/v2/pkg/term"
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// typeAhead is how long a prompt discards what was typed before it was asked.
+const typeAhead = 150 * time.Millisecond
+
+func registerScratchDir(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "scratch-dir", "", "run commands below this `DIR`, outside the repository (default: in SKEPTIC_HOME)")
+	cobra.CheckErr(cmd.MarkFlagDirname("scratch-dir"))
+}
+
+// emitVerdict prints a verdict. A provisional one comes with its plan, and the
+// status that says that the run waits.
+func (sh *shell) emitVerdict(output outputFlags, record verdict.Record) error {
+	if record.Layer2.State != verdict.Layer2Waiting {
+		return emit(sh, output, record, render.Issue)
+	}
+	err := emit(sh, output, record, func(w io.Writer, record verdict.Record, style markup.Style) error {
+		if err := render.Issue(w, record, style); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+		return render.Plan(w, *record.Layer2.Plan, style)
+	})
+	if err != nil {
+		return err
+	}
+	sh.status.notify(fmt.Sprintf("The plan waits until %s. Answer with one of:", record.Layer2.Deadline.Local().Format("2006-01-02 15:04 MST")))
+	sh.status.notify(fmt.Sprintf("  skeptic approve %s --plan %s", record.Run, record.Layer2.PlanDigest))
+	sh.status.notify("  skeptic deny " + record.Run)
+	return exitStatus(exitWaiting)
+}
+
+// showParked prints a run at the gate. One whose time is up is first taken to its end.
+func (sh *shell) showParked(ctx context.Context, a *app.App, run app.Run, output outputFlags) error {
+	record, err := a.Parked(ctx, run)
+	if err == nil && !time.Now().Before(record.Layer2.Deadline) {
+		sh.status.notify("The plan has expired, so the run ends with its static verdict.")
+		record, err = a.Resume(ctx, run, sh.status.watcher(), nil)
+	}
+	if err != nil {
+		return err
+	}
+	return sh.emitVerdict(output, record)
+}
+
+func (sh *shell) save(ctx context.Context, a *app.App, id, dir string) error {
+	var record verdict.Record
+	found, err := a.Stored(ctx, id, &record)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return app.BadInput("%s has no verdict, so there is nothing to save; `skeptic show %s` says why", id, id)
+	}
+	saved, err := a.Save(ctx, record, dir)
+	for _, path := range saved {
+		fmt.Fprintln(sh.Out, markup.Plain(path))
+	}
+	return err
+}
+
+func (sh *shell) showPlan(plan verdict.Plan) error {
+	sh.status.clear()
+	return render.Plan(sh.Err, plan, sh.status.style)
+}
+
+func osUser() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return cmp.Or(os.Getenv("USER"), fmt.Sprintf("uid %d", os.Getuid()))
+}
+
+// asker puts plans to the person at the terminal. It is nil where there is none.
+func (sh *shell) asker(by string) app.Asker {
+	prompt := sh.prompter()
+	if prompt == nil {
+		return nil
+	}
+	return func(ctx context.Context, parked verdict.Record) *verdict.Approval {
+		sh.status.notify("To decide the core symptom, skeptic has to run this. Core symptom: " + parked.CoreSymptom)
+		if sh.showPlan(*parked.Layer2.Plan) != nil {
+			return nil
+		}
+		yes, answered := prompt(ctx, "Run it? [y] approve, [n] deny, [Enter] leave it waiting: ")
+		if !answered {
+			return nil
+		}
+		return &verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: yes, By: by}
+	}
+}
+
+// prompter asks the person at the terminal for a yes or a no. It is nil where there is none.
+func (sh *shell) prompter() func(ctx context.Context, question string) (yes, answered bool) {
+	if in, ok := sh.In.(*os.File); !ok || !ghterm.IsTerminal(in) || !sh.status.style.Terminal {
+		return nil
+	}
+	var lines <-chan string
+	return func(ctx context.Context, question string) (yes, answered bool) {
+		if lines == nil {
+			lines = readLines(sh.In)
+		}
+		discard(lines)
+		fmt.Fprint(sh.Err, "\n"+question)
+		select {
+		case <-ctx.Done():
+			fmt.Fprintln(sh.Err)
+			return false, false
+		case line := <-lines:
+			word := strings.ToLower(strings.TrimSpace(line))
+			yes = word == "y" || word == "yes"
+			return yes, yes || word == "n" || word == "no"
+		}
+	}
+}
+
+// readLines reads for the rest of the process, since a read cannot be called off.
+func readLines(r io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(r); scanner.Scan(); {
+			lines <- scanner.Text()
+		}
+	}()
+	return lines
+}
+
+func discard(lines <-chan string) {
+	for open := true; open; {
+		select {
+		case _, open = <-lines:
+		case <-time.After(typeAhead):
+			return
+		}
+	}
+}

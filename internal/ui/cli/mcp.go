@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/ui/mcp"
+)
+
+func (sh *shell) mcpCommand() *cobra.Command {
+	options := mcp.Options{Version: version()}
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve verify_issue, ratify and get_run to a coding agent",
+		Long: `Speak the Model Context Protocol on standard input and output, for an agent's
+client to start.
+
+The repository, the base and the config are fixed when the server starts, and
+the agent cannot name others. It gets verdicts, never an issue's body, and
+cannot approve anything. A contract that it writes may run only the commands
+that the config names.`,
+		Example: `  skeptic mcp
+  skeptic mcp -C ~/src/project --base origin/main`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := sh.checkSavedIssues(options.From); err != nil {
+				return err
+			}
+			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
+				server, err := mcp.New(cmd.Context(), a, options)
+				if err != nil {
+					return err
+				}
+				sh.status.notify("Serving " + server.String() + ".")
+				return server.Serve(cmd.Context(), sh.In, sh.Out)
+			})
+		},
+	}
+	cmd.Flags().StringVarP(&options.Repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
+	cmd.Flags().StringVarP(&options.Dir, "dir", "C", "", "a clone in `DIR`, bare or not (default: the current one, else a cached clone of -R)")
+	cmd.Flags().StringVar(&options.Base, "base", "", "take ground truth, the config and contracts from this `REV` (default: the default branch)")
+	cmd.Flags().StringVar(&options.ConfigFile, "config", "", "use this `FILE` in place of the base's .skeptic.yaml")
+	cmd.Flags().StringVar(&options.From, "from", "", "read issues from a `FILE`, and use no network for them")
+	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
+	return cmd
+}
+
+// checkSavedIssues fails at the start, where the operator sees it, not at the agent's first call.
+func (sh *shell) checkSavedIssues(path string) error {
+	switch path {
+	case "":
+		return nil
+	case "-":
+		return app.BadInput("standard input carries the protocol; give --from a file")
+	}
+	return sh.withInput(path, func(string, io.Reader) error { return nil })
+}

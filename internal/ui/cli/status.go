@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/cli/go-gh/v2/pkg/text"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+// statusLine shares stderr between notices and, on a terminal, one line of
+// progress that is redrawn in place. It is safe for concurrent use.
+type statusLine struct {
+	out   io.Writer
+	style markup.Style
+
+	mu    sync.Mutex
+	drawn bool
+}
+
+func newStatusLine(out io.Writer) *statusLine { return &statusLine{out: out, style: styleOf(out)} }
+
+func (s *statusLine) notify(message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.erase()
+	fmt.Fprintln(s.out, markup.Plain(message))
+}
+
+func (s *statusLine) draw(line string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.style.Terminal {
+		fmt.Fprint(s.out, "\r", text.Truncate(s.style.Width-1, line), "\x1b[K")
+		s.drawn = true
+	}
+}
+
+func (s *statusLine) clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.erase()
+}
+
+func (s *statusLine) erase() {
+	if s.drawn {
+		fmt.Fprint(s.out, "\r\x1b[K")
+		s.drawn = false
+	}
+}
+
+// watcher draws a run's progress. It is nil where there is no terminal to draw on.
+func (s *statusLine) watcher() app.Watcher {
+	if !s.style.Terminal {
+		return nil
+	}
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	started, frame := time.Now(), 0
+	s.draw("  starting")
+	return func(_ context.Context, p workflows.Progress) error {
+		frame++
+		line := fmt.Sprintf("%c %s", spinner[frame%len(spinner)], p.Phase)
+		if p.Phase == workflows.Running {
+			line += fmt.Sprintf(" · attempt %d", p.Attempts+1)
+		} else if p.Total > 0 {
+			line += fmt.Sprintf(" · %d of %d checked", p.Checked, p.Total)
+		}
+		if p.Usage.ModelCalls > 0 {
+			line += fmt.Sprintf(" · %d tokens", p.Usage.Tokens())
+		}
+		s.draw(fmt.Sprintf("%s · %s", line, time.Since(started).Round(time.Second)))
+		return nil
+	}
+}

@@ -1,0 +1,108 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/contractfile"
+)
+
+const ratifyDescription = `Have your work judged against a contract, by checks and by skeptics who see the repository and the cited evidence, never your account of it. Call it before you say that the work is done, with "worktree": true if the work is not committed.
+
+Give exactly one of:
+- contract_path: a contract that the repository's owner keeps. It is read from the base commit, so your edits to it do not count. Prefer this where there is one.
+- contract: your own, such as {"claim": "Retry returns the last error", "evidence": ["retry.go:40-55"], "criteria": [{"id": "last", "must": "Retry returns the error of its last attempt"}, {"id": "docs", "must": "The README mentions it", "check": {"file": "README.md", "holds": "last error"}}]}. A criterion with a check is settled by code, any other by skeptics. Paths are from the repository's root.
+
+The verdict is PASS, FAIL or INCONCLUSIVE, and only PASS approves anything. On FAIL, mend each of "holes" and call again. INCONCLUSIVE means that something could not be checked; each criterion's "why" says what. The same work and contract return the stored result, or resume a run that was cut off.
+
+`
+
+type ratifyInput struct {
+	Contract     json.RawMessage `json:"contract,omitempty"`
+	ContractPath string          `json:"contract_path,omitempty" jsonschema:"The path, from the repository's root, of a contract that is committed at the base."`
+	Worktree     bool            `json:"worktree,omitempty"      jsonschema:"Judge the files as they are now, with uncommitted and new ones. Otherwise only committed work is judged."`
+	At           string          `json:"at,omitempty"            jsonschema:"The commit, branch or tag that holds the work, without worktree. Default: HEAD."`
+}
+
+type ratifyResult struct {
+	verdict.Ratification
+	ContractBy string `json:"contract_by" jsonschema:"owner for a contract read from the base, agent for one given in the call."`
+}
+
+func (s *Server) addRatify() error {
+	schema, err := jsonschema.For[ratifyInput](nil)
+	if err != nil {
+		return err
+	}
+	contract, err := contractfile.ContractSchema()
+	if err != nil {
+		return err
+	}
+	contract.Schema, contract.Description = "", "A contract of your own."
+	delete(contract.Properties, "$schema")
+	delete(contract.Properties, "base")
+	contract.PropertyOrder = slices.DeleteFunc(contract.PropertyOrder, func(key string) bool { return key == "base" })
+	// An unknown key is left to the contract's parser, which gives the reason.
+	contract.AdditionalProperties = nil
+	schema.Properties["contract"] = contract
+	sdk.AddTool(s.sdk, &sdk.Tool{
+		Name: "ratify", Description: ratifyDescription + s.commands(), InputSchema: schema, Annotations: judging("Ratify work", true),
+	}, s.ratify)
+	return nil
+}
+
+// commands tells the agent what its own contract may run.
+func (s *Server) commands() string {
+	named := s.scope.config.Commands
+	if len(named) == 0 {
+		return "The owner's config names no commands, so your own contract can run none."
+	}
+	text := `Your own contract can run only these commands, each as "check": {"run": NAME}:`
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		list, _ := json.Marshal(named[name]) // strings always encode
+		text += fmt.Sprintf("\n- %s: %s", name, list)
+	}
+	return text
+}
+
+func (s *Server) ratify(ctx context.Context, call *sdk.CallToolRequest, in ratifyInput) (*sdk.CallToolResult, *ratifyResult, error) {
+	request, err := s.ratifyRequest(ctx, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	judged, err := s.app.Ratify(ctx, request, watcher(ctx, call))
+	if err != nil {
+		return nil, nil, err
+	}
+	out, preface := &ratifyResult{judged, "owner"}, "Judged against the owner's contract, as the base has it."
+	if in.ContractPath == "" {
+		out.ContractBy, preface = "agent", "Judged against your own contract: a PASS covers its criteria and no more."
+	}
+	result, err := textForm(preface, judged, render.Ratification)
+	return result, out, err
+}
+
+func (s *Server) ratifyRequest(ctx context.Context, in ratifyInput) (request app.RatifyRequest, err error) {
+	request = app.RatifyRequest{
+		Where: s.scope.at(in.At), Worktree: in.Worktree, Base: s.scope.base.Source.Commit, ConfigFile: s.scope.configFile,
+	}
+	switch {
+	case (in.ContractPath == "") == (in.Contract == nil):
+		err = errors.New("give exactly one of contract (your own) and contract_path (one that the repository keeps)")
+	case in.ContractPath != "":
+		err = s.scope.useOwnersContract(ctx, in.ContractPath, &request)
+	default:
+		request.Contract, request.Untrusted = in.Contract, true
+	}
+	return request, err
+}

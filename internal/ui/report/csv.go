@@ -1,0 +1,102 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// sheetColumns are a public interface: add at the end, and rename none.
+var sheetColumns = []struct {
+	name string
+	cell func(Entry) string
+}{
+	{"issue", func(e Entry) string { return strconv.Itoa(e.Issue) }},
+	{"title", func(e Entry) string { return textCell(e.Title) }},
+	{"action", func(e Entry) string { return textCell(e.Action) }},
+	{"verdict", func(e Entry) string { return textCell(e.Verdict) }},
+	{"status", func(e Entry) string { return textCell(e.Status) }},
+	{"basis", func(e Entry) string { return textCell(e.Basis) }},
+	{"next", func(e Entry) string { return textCell(e.Next) }},
+	{"core_symptom", func(e Entry) string { return textCell(e.CoreSymptom) }},
+	{"type", func(e Entry) string { return textCell(e.Type) }},
+	{"domain", func(e Entry) string { return textCell(e.Domain) }},
+	{"labels", func(e Entry) string { return textCell(strings.Join(e.Labels, ", ")) }},
+	{"opened", func(e Entry) string { return day(e.CreatedAt) }},
+	{"duplicate_of", func(e Entry) string {
+		if e.DuplicateOf == nil {
+			return ""
+		}
+		return strconv.Itoa(*e.DuplicateOf)
+	}},
+	{"fixed_by", func(e Entry) string { return textCell(fixOf(e).Commit) }},
+	{"fixed_in", func(e Entry) string { return textCell(fixOf(e).Release) }},
+	{"leads", func(e Entry) string { return textCell(strings.Join(first(e.Leads, render.BestShown), ", ")) }},
+	{"change", func(e Entry) string { return textCell(e.Change) }},
+	{"was", func(e Entry) string { return textCell(e.Was) }},
+	{"error", func(e Entry) string { return textCell(e.Error) }},
+	{"commit", func(e Entry) string { return textCell(e.Commit) }},
+	{"url", func(e Entry) string { return textCell(e.URL) }},
+	{"run", func(e Entry) string { return textCell(e.Run) }},
+	{"state", func(e Entry) string { return textCell(e.State) }},
+}
+
+// CSV writes a row for each issue, the most pressing first. Excel needs the
+// byte order mark to read UTF-8.
+func CSV(w io.Writer, r verdict.Report) error {
+	out := bufio.NewWriter(w) // which keeps its first error for Flush
+	cells := make([]string, len(sheetColumns))
+	for i, column := range sheetColumns {
+		cells[i] = column.name
+	}
+	fmt.Fprint(out, "\ufeff", strings.Join(cells, ","), "\r\n")
+	for _, e := range Summarize(r).Issues {
+		for i, column := range sheetColumns {
+			cells[i] = column.cell(e)
+		}
+		fmt.Fprint(out, strings.Join(cells, ","), "\r\n")
+	}
+	return out.Flush()
+}
+
+func fixOf(e Entry) verdict.Fix {
+	if e.FixedBy == nil {
+		return verdict.Fix{}
+	}
+	return *e.FixedBy
+}
+
+const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
+
+var (
+	// formula also looks after a semicolon, where many locales start a cell.
+	formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠])`)
+	// convertible is text that a spreadsheet would take for a number, a date, a
+	// truth value or an error, and rewrite, as 1.10 to 1.1.
+	convertible = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+		`[(.\p{Sc} ]*\d[\d.,/: %)\p{Sc}-]*(e[+-]?\d+|[ap]m)?`,
+		month + `[ -]?\d[\d, -]*`,
+		`\d+[ -]` + month + `[\d, -]*`,
+		`true|false|#n/a|#[a-z/0]+[!?]`,
+	}, "|") + `)$`)
+)
+
+// textCell keeps text from being read as a formula or a value. It always quotes,
+// which encoding/csv cannot, since importers split bare text at semicolons too.
+func textCell[T ~string](value T) string {
+	text := formula.ReplaceAllString(markup.Prose(value).Plain(), "$1'$2")
+	switch {
+	case text == "":
+		return ""
+	case convertible.MatchString(text):
+		text = "'" + text
+	}
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}

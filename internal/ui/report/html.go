@@ -1,0 +1,246 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+var (
+	//go:embed web/report.html
+	pageSource string
+	//go:embed web/report.css
+	pageStyle string
+	//go:embed web/report.js
+	pageScript string
+)
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{
+		"text":      func(text string) string { return markup.Prose(text).Plain() },
+		"short":     func(hash string) string { return render.Short(hash).Plain() },
+		"moment":    func(t time.Time) string { return moment(t).Plain() },
+		"amount":    func(n int, noun string) string { return amount(n, noun).Plain() },
+		"thousands": thousands,
+		"only":      only,
+		"marks":     func(text string) []mark { return codeSpans(markup.Prose(text)) },
+	}).Parse(pageSource))
+})
+
+// HTML writes a sweep as one web page that loads nothing.
+func HTML(w io.Writer, r verdict.Report) error {
+	return pageTemplate().Execute(w, newWebPage(Summarize(r)))
+}
+
+// webPage is what web/report.html shows.
+type webPage struct {
+	Summary
+	Policy string
+	Style  template.CSS
+	Script template.JS
+
+	RepoURL, CommitURL string
+	Handle, Tokens     string
+	Carried            int
+	Bars               []bar
+	Steps              []agendaStep
+	Changed            []webRow
+	Failures, Suspects []webGroup
+	// Data is for the script, which draws the table of all issues.
+	Data struct {
+		RepoURL string   `json:"repo"`
+		Columns []string `json:"columns"`
+		Rows    []webRow `json:"rows"`
+	}
+}
+
+// webRow is an issue with its text made plain.
+type webRow struct {
+	Issue   int      `json:"issue"`
+	Title   string   `json:"title"`
+	Labels  []string `json:"labels,omitempty"`
+	Opened  string   `json:"opened,omitempty"`
+	Outcome string   `json:"outcome"`
+	Grounds string   `json:"grounds,omitempty"`
+	Action  Action   `json:"action"`
+	Next    []mark   `json:"next"`
+	// Tags are what the third filter selects by: the status and the change.
+	Tags   []string `json:"tags"`
+	Was    string   `json:"was,omitempty"`
+	Detail *outline `json:"detail"`
+}
+
+type bar struct {
+	Outcome string
+	Count   int
+	// Percent is of the longest bar.
+	Percent float64
+}
+
+// agendaStep is an action with the first of the issues that need it.
+type agendaStep struct {
+	advice
+	Count int
+	First []webRow
+}
+
+// webGroup is issues that share a cause or a file.
+type webGroup struct {
+	Shared string
+	Issues []int
+}
+
+func newWebPage(b Summary) webPage {
+	// A browser hashes what it parsed, and it parses CRLF as LF.
+	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
+	src := b.source(b.Commit)
+	p := webPage{
+		Summary: b, Handle: b.handle, Style: template.CSS(style), Script: template.JS(script),
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+			hashSource(style), hashSource(script)),
+		RepoURL: src.Url, CommitURL: src.CommitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
+		Failures: webGroups(b.failures(), func(e Entry) string { return e.Error }),
+		Suspects: webGroups(first(b.suspects(), render.BestShown), func(e Entry) string { return e.Leads[0] }),
+	}
+	if b.Usage.ModelCalls > 0 {
+		p.Tokens = amount(b.Usage.InputTokens+b.Usage.OutputTokens, "token").Plain()
+	}
+	p.Data.RepoURL, p.Data.Rows = src.Url, make([]webRow, len(b.Issues))
+	for _, title := range render.HeaderRow() {
+		p.Data.Columns = append(p.Data.Columns, title[0].Plain())
+	}
+	for i, e := range b.Issues {
+		p.Data.Rows[i] = newWebRow(e, src)
+		if e.Change == ChangeVerdict && len(p.Changed) < render.BestShown {
+			p.Changed = append(p.Changed, p.Data.Rows[i])
+		}
+	}
+	p.Steps = agendaSteps(p.Data.Rows)
+	return p
+}
+
+// namedOnPage is how many issues the steps name between them.
+const namedOnPage = 12
+
+// agendaSteps takes rows with the most pressing first. The steps that find no
+// room only count their issues, as do those that another sweep takes care of and
+// those that need nothing.
+func agendaSteps(rows []webRow) []agendaStep {
+	var steps []agendaStep
+	for start := 0; start < len(rows); {
+		end := start + 1
+		for end < len(rows) && rows[end].Action == rows[start].Action {
+			end++
+		}
+		steps = append(steps, agendaStep{advice: actionOrder[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
+		start = end
+	}
+	room := namedOnPage
+	for i, step := range steps {
+		share := min(room, max(perListShown, room/(len(steps)-i)))
+		if step.Action == ActionRetry || step.Action == ActionWait || step.Action == ActionNone {
+			share = 0
+		}
+		steps[i].First = first(step.First, share)
+		room -= len(steps[i].First)
+	}
+	return steps
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func newWebRow(e Entry, src render.Links) webRow {
+	row := webRow{
+		Issue: e.Issue, Title: markup.OrElse(markup.Prose(e.Title), "(no title)").Plain(), Opened: day(e.CreatedAt), Outcome: markup.Plain(e.outcome()), Grounds: grounds(e).Plain(),
+		Action: e.Action, Next: codeSpans(brief(e, markup.LongestText)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
+	}
+	if e.Action == ActionApprove {
+		row.Grounds = markup.Join(", ", closedNote(e), markup.Around("provisionally ", markup.Prose(e.Verdict), "")).Plain()
+		row.Next = codeSpans(markup.Join(" ", markup.Around("It ", wouldRun(e), "."), markup.Around("Answer by ", moment(e.Deadline), ".")))
+	}
+	if e.Change != "" {
+		row.Tags = append(row.Tags, string(e.Change))
+	}
+	for _, label := range e.Labels {
+		row.Labels = append(row.Labels, markup.Prose(label).Plain())
+	}
+	return row
+}
+
+// codeSpans sets as code what a sentence has between backticks.
+func codeSpans(p markup.Phrase) []mark {
+	marks := []mark{}
+	for _, s := range p {
+		parts := strings.Split(s.Text, "`")
+		if s.Kind != markup.ProseSpan || len(parts)%2 == 0 || strings.Contains(s.Text, "``") {
+			marks = append(marks, mark{Text: s.Text, Class: kindClasses[s.Kind]})
+			continue
+		}
+		for i, part := range parts {
+			marks = append(marks, mark{Text: part, Class: [2]string{"", "code"}[i%2]})
+		}
+	}
+	return marks
+}
+
+// bars has every verdict, and each other outcome that some issue has.
+func bars(b Summary) []bar {
+	var all []bar
+	for _, v := range verdict.Verdicts() {
+		all = append(all, bar{Outcome: string(v), Count: b.Verdicts[v]})
+	}
+	slices.SortStableFunc(all, func(x, y bar) int { return y.Count - x.Count })
+	for _, s := range []verdict.Status{verdict.StatusWaiting, verdict.StatusFailed, verdict.StatusPending} {
+		if b.Statuses[s] > 0 {
+			all = append(all, bar{Outcome: string(s), Count: b.Statuses[s]})
+		}
+	}
+	longest := slices.MaxFunc(all, func(x, y bar) int { return x.Count - y.Count }).Count
+	for i := range all {
+		if all[i].Count > 0 { // one issue among thousands still shows
+			all[i].Percent = max(100*float64(all[i].Count)/float64(longest), 1.5)
+		}
+	}
+	return all
+}
+
+func webGroups(groups [][]Entry, shared func(Entry) string) []webGroup {
+	out := make([]webGroup, len(groups))
+	for i, group := range groups {
+		out[i].Shared = shared(group[0])
+		for _, e := range group {
+			out[i].Issues = append(out[i].Issues, e.Issue)
+		}
+	}
+	return out
+}
+
+// only is the search that selects exactly these issues.
+func only(issues []int) string {
+	terms := make([]string, len(issues))
+	for i, n := range issues {
+		terms[i] = fmt.Sprintf("#%d", n)
+	}
+	return strings.Join(terms, " ")
+}
+
+func day(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.DateOnly)
+}

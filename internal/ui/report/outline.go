@@ -1,0 +1,121 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// outline is one issue's findings as data for the web page's script, which
+// inserts every string as text. Its names are short since there may be 10,000.
+type outline struct {
+	// Before and After are the fields around the claim table.
+	Before []outlineField             `json:"before,omitempty"`
+	Claims [][render.Columns][][]mark `json:"claims,omitempty"`
+	After  []outlineField             `json:"after,omitempty"`
+	// Plan is all of a plan that waits, and Approve the command that releases it.
+	Plan    string `json:"plan,omitempty"`
+	Approve string `json:"approve,omitempty"`
+
+	src     render.Links
+	current *[]outlineField
+}
+
+type outlineField struct {
+	Label string   `json:"l"`
+	Items [][]mark `json:"i"`
+}
+
+// mark is a span of a web page.
+type mark struct {
+	Text string `json:"t"`
+	// Class is a class of the style sheet.
+	Class string `json:"c,omitempty"`
+	// Path follows the repository's address in a link.
+	Path string `json:"p,omitempty"`
+}
+
+var (
+	kindClasses  = map[markup.SpanKind]string{markup.ExactSpan: "code", markup.QuoteSpan: "quote"}
+	colorClasses = map[markup.Color]string{markup.Bold: "strong", markup.Faint: "faint", markup.Red: "bad", markup.Green: "good", markup.Yellow: "open", markup.Cyan: "noted"}
+)
+
+func outlineOf(e Entry, src render.Links) *outline {
+	o := &outline{src: src}
+	o.current = &o.Before
+	p := &markup.Page{Outline: o}
+	p.Field("Error", markup.Prose(e.Error))
+	if e.record.Commit == "" {
+		p.Field("Run", markup.Prose(e.Run))
+		return o
+	}
+	p.Field("Checked at", markup.Concat(markup.Code(verdict.Short(e.Commit)).To(src.CommitURL(e.Commit)), carriedNote(e.record.Carried)))
+	render.AddFindings(p, *e.record)
+	p.Field("Why it ran", markup.Prose(e.Why))
+	if plan := e.record.Layer2.Plan; e.Action == ActionApprove && plan != nil {
+		o.Plan, o.Approve = render.PlanText(*plan, plan.Digest(), render.PlanWidth), markup.Plain(approveLine(e))
+	}
+	return o
+}
+
+func carriedNote(c *verdict.Carried) markup.Phrase {
+	if c == nil {
+		return nil
+	}
+	return markup.Concat(markup.Around(" on ", moment(c.CheckedAt), ""), markup.Own(", and carried over to "), render.Short(c.To))
+}
+
+// Field leaves out a field that only says that there is nothing.
+func (o *outline) Field(label string, items ...markup.Phrase) {
+	if only := items[0]; len(items) == 1 && len(only) == 1 && (only[0] == markup.Span{Text: "none"} || only[0] == markup.Span{Text: "no"}) {
+		return
+	}
+	*o.current = append(*o.current, outlineField{Label: label, Items: o.items(items)})
+}
+
+// Bullet adds an item to the last field.
+func (o *outline) Bullet(item markup.Phrase) {
+	last := &(*o.current)[len(*o.current)-1]
+	last.Items = append(last.Items, o.marks(item))
+}
+
+// Row adds a row to the claim table. The fields that follow go after the table.
+func (o *outline) Row(row [][]markup.Phrase) {
+	var cells [render.Columns][][]mark
+	for i, items := range row {
+		cells[i] = o.items(items)
+	}
+	o.Claims, o.current = append(o.Claims, cells), &o.After
+}
+
+func (o *outline) items(phrases []markup.Phrase) [][]mark {
+	items := make([][]mark, len(phrases))
+	for i, p := range phrases {
+		items[i] = o.marks(p)
+	}
+	return items
+}
+
+// marks joins plain neighbours. A link's word is left out, and the start of the
+// phrase becomes the link.
+func (o *outline) marks(p markup.Phrase) []mark {
+	marks := []mark{}
+	for _, s := range p {
+		m := mark{Text: s.Text, Class: kindClasses[s.Kind] + colorClasses[s.Color]}
+		if path, inside := strings.CutPrefix(s.Url, o.src.Url+"/"); inside {
+			m.Path = "/" + path
+		}
+		last := len(marks) - 1
+		switch {
+		case s.Kind == markup.LinkSpan:
+			marks[0].Path = m.Path
+		case last > 0 && m == (mark{Text: m.Text}) && marks[last] == (mark{Text: marks[last].Text}):
+			marks[last].Text += m.Text
+		default:
+			marks = append(marks, m)
+		}
+	}
+	return marks
+}

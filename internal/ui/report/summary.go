@@ -1,0 +1,321 @@
+// Package report writes many verdicts as text for people: a sweep as a summary, a
+// web page or CSV, and the scorecard of an evaluation.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// Summary is a sweep arranged for whoever must act on it. Every form of the
+// report is made from it, and its JSON names are a public interface.
+type Summary struct {
+	Format  int                `json:"format"`
+	Run     string             `json:"run"`
+	Repo    string             `json:"repo"`
+	Host    string             `json:"host,omitempty"`
+	Commit  string             `json:"commit"`
+	Layers  verdict.Layers     `json:"layers"`
+	Model   string             `json:"model,omitempty"`
+	State   verdict.SweepState `json:"state"`
+	Started time.Time          `json:"started"`
+	Ended   time.Time          `json:"ended,omitzero"`
+
+	// Verdicts counts the final verdicts, so not those of issues at the gate.
+	Verdicts map[verdict.Verdict]int `json:"verdicts"`
+	Statuses map[verdict.Status]int  `json:"statuses"`
+	// Usage leaves out carried verdicts, which an earlier run paid for.
+	Usage verdict.Usage `json:"usage"`
+
+	// Issues has the most pressing first.
+	Issues verdict.List[Entry] `json:"issues"`
+	// Duplicates has the largest group first.
+	Duplicates verdict.List[DuplicateGroup] `json:"duplicates"`
+	// Previous is nil for a first sweep.
+	Previous *Comparison `json:"previous"`
+
+	// handle is what `skeptic report` finds this sweep by.
+	handle string
+}
+
+// Entry is one issue of a briefing.
+type Entry struct {
+	verdict.Swept
+	URL    string `json:"url,omitempty"`
+	Action Action `json:"action"`
+	Next   string `json:"next"`
+	Change Change `json:"change,omitempty"`
+	// Was is the verdict in the previous sweep, or the status there if it had none.
+	// It is set when Change is [ChangeVerdict].
+	Was string `json:"was,omitempty"`
+
+	// Commit is the one that the verdict was checked at.
+	Commit      string            `json:"commit,omitempty"`
+	Type        verdict.IssueType `json:"type,omitempty"`
+	Domain      verdict.Domain    `json:"domain,omitempty"`
+	Basis       verdict.Basis     `json:"basis,omitempty"`
+	CoreSymptom string            `json:"core_symptom,omitempty"`
+	FixedBy     *verdict.Fix      `json:"fixed_by"`
+	DuplicateOf *int              `json:"duplicate_of"`
+	// Leads are paths and Similar issue numbers, best first.
+	Leads   verdict.List[string] `json:"leads"`
+	Similar verdict.List[int]    `json:"similar"`
+	// PlanDigest and Deadline are set while a plan waits.
+	PlanDigest string        `json:"plan_digest,omitempty"`
+	Deadline   time.Time     `json:"deadline,omitzero"`
+	Usage      verdict.Usage `json:"usage"`
+
+	// record is never nil, and is empty for an issue without a verdict.
+	record *verdict.Record
+}
+
+// Change is how an issue differs from the previous sweep.
+type Change string
+
+// The changes of an issue that is in the sweep.
+const (
+	ChangeNew     Change = "new"
+	ChangeVerdict Change = "verdict"
+)
+
+// Comparison is what changed since the previous finished sweep.
+type Comparison struct {
+	Run string `json:"run"`
+	// Name finds it although a later sweep has the same id.
+	Name    string    `json:"name"`
+	Commit  string    `json:"commit"`
+	Started time.Time `json:"started"`
+	New     int       `json:"new"`
+	Changed int       `json:"changed"`
+	// Gone are its issues that this sweep lacks: closed, or not selected. Only a
+	// finished sweep has any, since another may not have listed all of its own.
+	Gone verdict.List[verdict.Swept] `json:"gone"`
+}
+
+// DuplicateGroup is an original, which need not be in the sweep, with its duplicates.
+type DuplicateGroup struct {
+	Original   int               `json:"original"`
+	Title      string            `json:"title"`
+	Duplicates verdict.List[int] `json:"duplicates"`
+}
+
+// Summarize arranges a sweep by what to do first.
+func Summarize(r verdict.Report) Summary {
+	s := r.Sweep
+	b := Summary{
+		Format: verdict.Format, Run: s.Run, Repo: s.Repo, Host: s.Host, Commit: s.Commit, Layers: s.Layers,
+		Model: s.Model, State: s.State, Started: s.Started, Ended: s.Ended,
+		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), handle: cmp.Or(r.Name, s.Run),
+	}
+	src := b.source(s.Commit)
+	for _, swept := range s.Issues {
+		record := r.Records[swept.Issue]
+		e := newEntry(swept, &record)
+		e.URL = src.IssueURL(e.Issue)
+		b.Issues = append(b.Issues, e)
+		b.Statuses[e.Status]++
+		b.Usage = b.Usage.Plus(e.Usage)
+		if e.final() {
+			b.Verdicts[e.Verdict]++
+		}
+	}
+	b.Duplicates = duplicateGroups(b.Issues)
+	if r.Previous != nil {
+		b.Previous = compare(b.Issues, *r.Previous)
+		b.Previous.Name = r.PreviousName
+		if s.State != verdict.SweepFinished {
+			b.Previous.Gone = nil
+		}
+	}
+	slices.SortFunc(b.Issues, morePressing)
+	return b
+}
+
+var statuses = []verdict.Status{verdict.StatusVerified, verdict.StatusCarried, verdict.StatusWaiting, verdict.StatusFailed, verdict.StatusPending}
+
+func zeroes[K comparable](keys []K) map[K]int {
+	counts := map[K]int{}
+	for _, key := range keys {
+		counts[key] = 0
+	}
+	return counts
+}
+
+func newEntry(s verdict.Swept, r *verdict.Record) Entry {
+	e := Entry{
+		Swept: s, Action: actionFor(s, r), Next: r.Next, Commit: r.Commit, Type: r.Type, Domain: r.Domain, Basis: r.Basis,
+		CoreSymptom: r.CoreSymptom, FixedBy: r.FixedBy, DuplicateOf: r.DuplicateOf, record: r,
+	}
+	for _, l := range r.Leads {
+		e.Leads = append(e.Leads, l.Path)
+	}
+	for _, similar := range r.Similar {
+		e.Similar = append(e.Similar, similar.Issue)
+	}
+	if s.Status != verdict.StatusCarried {
+		e.Usage = r.Usage
+	}
+	switch commit := namingCommit(r); {
+	case e.Action == ActionApprove:
+		e.PlanDigest, e.Deadline = r.Layer2.PlanDigest, r.Layer2.Deadline
+		e.advise(fmt.Sprintf("Read the plan, then answer with `%s` or `skeptic deny %s`.", approveLine(e), shellWord(e.Run)))
+	case e.Action == ActionReopen:
+		e.advise("It is closed, but a symptom holds: see whether that was meant.")
+	case e.Action == ActionNone:
+		e.advise("Nothing: it is closed.")
+	case e.Error == verdict.PlanExpired:
+		e.Next = "Its plan expired; sweep again."
+	case e.Action == ActionRetry:
+		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")
+	case e.Action == ActionWait:
+		e.Next = "Run `skeptic backlog` to verify it."
+	case r.DismissedByCode():
+		e.advise("Verify it again before you close it: neither a skeptic nor a run is behind this verdict.")
+	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !r.Verdict.Dismisses() && !symptomHolds(r) && !spokenAgainst(r):
+		e.Next = fmt.Sprintf("See whether commit %s fixed it: it %s.", verdict.Short(commit.Commit), render.Unpunctuated(commit.Why))
+	}
+	return e
+}
+
+// advise replaces the record's own advice, which the page shows among the findings.
+func (e *Entry) advise(next string) { e.Next, e.record.Next = next, next }
+
+// Shortfall says how far a sweep got and how to go on, or is empty if it finished.
+func (b Summary) Shortfall() string {
+	left := fmt.Sprintf("with %s of %s not verified", thousands(b.Statuses[verdict.StatusPending]), amount(len(b.Issues), "issue").Plain())
+	if len(b.Issues) == 0 {
+		left = "with no issue listed"
+	}
+	var said string
+	switch b.State {
+	case verdict.SweepFinished:
+		return ""
+	case verdict.SweepCancelled:
+		said = "This sweep was cancelled " + left + ". `skeptic backlog` starts another."
+	case verdict.SweepFailed:
+		said = "This sweep failed " + left + ". `skeptic backlog` starts another."
+	default:
+		said = "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
+	}
+	if b.Previous != nil && b.Previous.Name != "" {
+		said += " `skeptic report " + shellWord(b.Previous.Name) + "` shows the last one that finished."
+	}
+	return said
+}
+
+// final reports whether the issue has a verdict that is not provisional.
+func (e Entry) final() bool { return e.Verdict != "" && e.Status != verdict.StatusWaiting }
+
+// outcome is the final verdict, or else the status.
+func (e Entry) outcome() string {
+	if e.final() {
+		return string(e.Verdict)
+	}
+	return string(e.Status)
+}
+
+// source links into the sweep's repository at commit.
+func (b Summary) source(commit string) render.Links {
+	return render.LinksOf(verdict.Record{Host: b.Host, Repo: b.Repo, Commit: commit})
+}
+
+// compare marks the entries that differ from previous. An issue that has no
+// final verdict now has not changed its verdict.
+func compare(entries []Entry, previous verdict.Sweep) *Comparison {
+	c := &Comparison{Run: previous.Run, Commit: previous.Commit, Started: previous.Started}
+	before := make(map[int]verdict.Swept, len(previous.Issues))
+	for _, s := range previous.Issues {
+		before[s.Issue] = s
+	}
+	for i := range entries {
+		e := &entries[i]
+		switch was, known := before[e.Issue]; {
+		case !known:
+			e.Change = ChangeNew
+			c.New++
+		case e.final() && e.Verdict != was.Verdict:
+			e.Change, e.Was = ChangeVerdict, cmp.Or(string(was.Verdict), string(was.Status))
+			c.Changed++
+		}
+		delete(before, e.Issue)
+	}
+	for _, s := range previous.Issues {
+		if _, gone := before[s.Issue]; gone {
+			c.Gone = append(c.Gone, s)
+		}
+	}
+	return c
+}
+
+func duplicateGroups(entries []Entry) []DuplicateGroup {
+	duplicates := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
+		return !e.final() || e.Verdict != verdict.Duplicate || e.DuplicateOf == nil
+	})
+	var groups []DuplicateGroup
+	for _, members := range groupBy(duplicates, func(e Entry) int { return *e.DuplicateOf }) {
+		group := DuplicateGroup{Original: *members[0].DuplicateOf}
+		for _, e := range members {
+			group.Duplicates = append(group.Duplicates, e.Issue)
+			if e.record.Original != nil {
+				group.Title = e.record.Original.Title
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// groupBy returns the entries that share a key, the largest group first and
+// otherwise in the order given.
+func groupBy[K comparable](entries []Entry, key func(Entry) K) [][]Entry {
+	var groups [][]Entry
+	places := map[K]int{}
+	for _, e := range entries {
+		k := key(e)
+		if _, known := places[k]; !known {
+			places[k], groups = len(groups), append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], e)
+	}
+	slices.SortStableFunc(groups, func(a, b []Entry) int { return cmp.Compare(len(b), len(a)) })
+	return groups
+}
+
+// where returns the issues that keep accepts, the most pressing first.
+func (b Summary) where(keep func(Entry) bool) []Entry {
+	var kept []Entry
+	for _, e := range b.Issues {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func (b Summary) needing(a Action) []Entry {
+	return b.where(func(e Entry) bool { return e.Action == a })
+}
+
+func (b Summary) changed(c Change) []Entry {
+	return b.where(func(e Entry) bool { return e.Change == c })
+}
+
+// failures groups the failed issues by cause.
+func (b Summary) failures() [][]Entry {
+	return groupBy(b.needing(ActionRetry), func(e Entry) string { return e.Error })
+}
+
+// suspects groups the issues that stay open by their first lead, and keeps the
+// files that several point to.
+func (b Summary) suspects() [][]Entry {
+	open := b.where(func(e Entry) bool {
+		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
+	})
+	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })
+	return slices.DeleteFunc(groups, func(group []Entry) bool { return len(group) < 2 })
+}

@@ -1,0 +1,276 @@
+package report
+
+import (
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// The summary stays about a screen long whatever the size of the sweep.
+const (
+	doFirstShown  = 8 // issues, over all actions
+	perListShown  = 3 // items under one heading
+	numbersShown  = 8 // issues that are only named
+	longestTitle  = 90
+	longestAdvice = 200
+)
+
+// Text writes what a sweep found and what to do first.
+func Text(w io.Writer, r verdict.Report, s markup.Style) error {
+	p, b := markup.NewPage(s), Summarize(r)
+	p.Line(markup.Join(" · ", markup.Concat(markup.Own("Sweep of "), markup.Prose(b.Repo)).In(markup.Bold), amount(len(b.Issues), "issue"),
+		markup.Concat(markup.Own("at "), render.Short(b.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(b.Layers))))
+	p.Field("Incomplete", markup.Prose(b.Shortfall()).In(markup.Yellow))
+	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), b.Verdicts, markup.Status), "none"))
+	p.Field("Issues", tally(statuses, b.Statuses, markup.Prose))
+	p.Field("Tokens", markup.Join(", by ", render.Tokens(b.Usage), spender(b)))
+	if b.Model == "" && len(b.Issues) > 0 {
+		p.Field("Model", markup.Own("none, so most issues get leads and no decision; set SKEPTIC_MODEL"))
+	}
+
+	addApprovals(p, b.needing(ActionApprove))
+	addDoFirst(p, b)
+	p.List("Failed, and tried again by the next sweep", few(b.failures(), "more cause", func(group []Entry) markup.Phrase {
+		return markup.Join(": ", issueNumbers(group), markup.Prose(verdict.Clip(group[0].Error, 2*longestAdvice)))
+	}))
+	p.Field("Not verified yet", issueNumbers(b.needing(ActionWait)))
+	p.List("Files that several reports point to", markup.Each(first(b.suspects(), perListShown), func(group []Entry) markup.Phrase {
+		return markup.Join(": ", markup.Code(group[0].Leads[0]), issueNumbers(group))
+	}))
+	addChanges(p, b)
+
+	p.Gap()
+	p.Field("Every issue", markup.Step("skeptic report "+shellWord(b.handle)+" -o report.html"))
+	return p.Flush(w)
+}
+
+func spender(b Summary) markup.Phrase {
+	if b.Usage.ModelCalls == 0 {
+		return nil
+	}
+	return markup.Prose(b.Model)
+}
+
+// tally lists the counts that are not zero.
+func tally[K comparable](keys []K, counts map[K]int, name func(K) markup.Phrase) markup.Phrase {
+	return markup.Join(", ", markup.Each(keys, func(key K) markup.Phrase {
+		if counts[key] == 0 {
+			return nil
+		}
+		return markup.Concat(markup.Own("%s ", thousands(counts[key])), name(key))
+	})...)
+}
+
+func addApprovals(p *markup.Page, waiting []Entry) {
+	if len(waiting) == 0 {
+		return
+	}
+	p.Gap()
+	p.Line(markup.Own("Awaiting approval (%s):", thousands(len(waiting))).In(markup.Bold))
+	for _, e := range first(waiting, perListShown) {
+		p.Bullet(0, markup.Join(" — ", headline(e), wouldRun(e), markup.Around("until ", moment(e.Deadline), "")))
+		addCommand(p, "skeptic show "+shellWord(e.Run))
+		addCommand(p, approveLine(e))
+	}
+	if rest := len(waiting) - perListShown; rest > 0 {
+		p.Bullet(0, markup.Concat(markup.Own("%s more: ", thousands(rest)), markup.Step("skeptic runs --waiting")))
+	}
+}
+
+// addCommand adds a line to copy under an item. On a terminal it is broken with
+// backslashes, so that it still runs when it is pasted.
+func addCommand(p *markup.Page, line string) {
+	const indent, continued = "      ", ` \`
+	if !p.Terminal {
+		p.Bullet(1, markup.Step(line))
+		return
+	}
+	room := p.Width - len(indent) - len(continued)
+	lead, rest := indent, markup.Plain(line)
+	for rest != "" {
+		part := markup.Wrap(rest, room, room)[0]
+		rest = rest[len(part):]
+		switch {
+		case rest == "":
+			p.Lines = append(p.Lines, lead+part)
+		case rest[0] == ' ':
+			p.Lines, lead, rest = append(p.Lines, lead+part+continued), indent, rest[1:]
+		default: // an indent would split the word
+			p.Lines, lead = append(p.Lines, lead+part+`\`), ""
+		}
+	}
+}
+
+// addDoFirst names the most pressing issues, and only counts the actions that it
+// has no room for.
+func addDoFirst(p *markup.Page, b Summary) {
+	room := doFirstShown
+	var later []markup.Phrase
+	for _, a := range actionOrder {
+		entries := b.needing(a.Action)
+		if len(entries) == 0 || a.Action == ActionApprove || a.Action == ActionRetry || a.Action == ActionWait {
+			continue
+		}
+		heading := markup.Own("%s (%s)", a.Heading, thousands(len(entries)))
+		if room == 0 || a.Action == ActionNone {
+			later = append(later, heading)
+			continue
+		}
+		p.Gap()
+		p.Line(markup.Concat(heading, markup.Own(":")).In(markup.Bold), markup.Own(" "), markup.Own("%s", a.Blurb).In(markup.Faint))
+		for _, e := range first(entries, min(room, perListShown)) {
+			p.Bullet(0, markup.Join(" — ", headline(e), markup.Join(", ", markup.Status(e.Verdict), grounds(e))))
+			p.Bullet(1, brief(e, longestAdvice))
+			room--
+		}
+	}
+	p.Gap()
+	p.Field("Then", later...)
+}
+
+// brief is what to do, or where to start when nothing was decided.
+func brief(e Entry, limit int) markup.Phrase {
+	if e.Action == ActionInvestigate && len(e.Leads) > 0 && e.record.Model == "" {
+		return markup.Around("Leads: ", markup.Join(", ", markup.Each(first(e.Leads, perListShown), markup.Code)...), "")
+	}
+	return markup.Prose(verdict.Clip(e.Next, limit))
+}
+
+func addChanges(p *markup.Page, b Summary) {
+	c := b.Previous
+	if c == nil {
+		return
+	}
+	var gone []Entry
+	for _, s := range c.Gone {
+		gone = append(gone, Entry{Swept: s})
+	}
+	items := few(b.changed(ChangeVerdict), "more changed verdict", func(e Entry) markup.Phrase {
+		return markup.Concat(headline(e), markup.Own(" — was "), markup.Prose(e.Was), markup.Own(", is "), markup.Status(e.Verdict))
+	})
+	p.Gap()
+	head := markup.Concat(markup.Own("Since the sweep at "), render.Short(c.Commit), markup.Own(":")).In(markup.Bold)
+	if c.New+c.Changed+len(gone) == 0 {
+		same := " nothing changed"
+		if b.State != verdict.SweepFinished {
+			same += " so far"
+		}
+		p.Line(head, markup.Own("%s", same))
+		return
+	}
+	p.Line(head)
+	for _, item := range items {
+		p.Bullet(0, item)
+	}
+	p.Bullet(0, markup.Around(thousands(c.New)+" new: ", issueNumbers(b.changed(ChangeNew)), ""))
+	p.Bullet(0, markup.Around(thousands(len(gone))+" no longer in the sweep: ", issueNumbers(gone), ""))
+}
+
+func headline(e Entry) markup.Phrase {
+	return markup.Join(" ", markup.Own("#%d", e.Issue).In(markup.Bold), markup.Prose(verdict.Clip(e.Title, longestTitle)))
+}
+
+// grounds is what a reader needs to weigh a verdict.
+func grounds(e Entry) markup.Phrase {
+	var basis, domain, carried markup.Phrase
+	switch e.Basis {
+	case verdict.Mechanical:
+		basis = markup.Own("checked by code")
+	case verdict.Read:
+		basis = markup.Own("a model's reading")
+	case verdict.Ran:
+		basis = markup.Own("shown by a run")
+	}
+	if e.Domain.Critical() {
+		domain = markup.Prose(e.Domain)
+	}
+	if e.Status == verdict.StatusCarried {
+		carried = markup.Around("carried from ", render.Short(e.Commit), "")
+	}
+	return markup.Join(", ", closedNote(e), domain, basis, carried)
+}
+
+func closedNote(e Entry) markup.Phrase {
+	if !e.Closed() {
+		return nil
+	}
+	return markup.Own("closed")
+}
+
+func wouldRun(e Entry) markup.Phrase {
+	plan := e.record.Layer2.Plan
+	if plan == nil {
+		return nil
+	}
+	subject := markup.Around("would run ", markup.Prose(verdict.Clip(render.PlanSubject(*plan), longestAdvice)), "")
+	if plan.Sandbox == verdict.NoSandbox {
+		return markup.Concat(subject, markup.Own(" with NO SANDBOX"))
+	}
+	return subject
+}
+
+func approveLine(e Entry) string {
+	line := "skeptic approve " + shellWord(e.Run)
+	if e.PlanDigest != "" {
+		line += " --plan " + shellWord(e.PlanDigest)
+	}
+	return line
+}
+
+var bareWord = regexp.MustCompile(`^\w[\w.+-]*$`)
+
+// shellWord keeps a command that is there to be pasted from doing anything else.
+func shellWord(word string) string {
+	if bareWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func issueNumbers(entries []Entry) markup.Phrase {
+	numbers := markup.Join(", ", markup.Each(first(entries, numbersShown), func(e Entry) markup.Phrase { return markup.Own("#%d", e.Issue) })...)
+	if rest := len(entries) - numbersShown; rest > 0 {
+		return markup.Concat(numbers, markup.Own(" and %s more", thousands(rest)))
+	}
+	return numbers
+}
+
+// few shows the first items of a list and counts the rest.
+func few[T any](list []T, more string, show func(T) markup.Phrase) []markup.Phrase {
+	items := markup.Each(first(list, perListShown), show)
+	if rest := len(list) - perListShown; rest > 0 {
+		items = append(items, amount(rest, more).In(markup.Faint))
+	}
+	return items
+}
+
+func first[S ~[]T, T any](list S, n int) S { return list[:min(len(list), n)] }
+
+// amount is [counted] for numbers that may be large.
+func amount(n int, noun string) markup.Phrase {
+	if n == 1 {
+		return markup.Own("1 %s", noun)
+	}
+	return markup.Own("%s %ss", thousands(n), noun)
+}
+
+func thousands(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func moment(t time.Time) markup.Phrase {
+	if t.IsZero() {
+		return nil
+	}
+	return markup.Own("%s", t.UTC().Format("2006-01-02 15:04 UTC"))
+}
