@@ -1,4 +1,4 @@
-# A small fleet on one machine; see docs/fleet.md. Temporal has no authentication
+# A small fleet on one machine; see docs/guides/fleet.md. Temporal has no authentication
 # here, so it is on a network that only these containers can reach.
 #
 #   docker compose up --build --detach

@@ -65,7 +65,7 @@ func TestAnotherModuleRunsRatifyAsAChild(t *testing.T) {
 
 func TestTheDocsShowTheChildThatIsTested(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/agents.md")
+	page, err := os.ReadFile("../../docs/guides/agents.md")
 	require.NoError(t, err)
 	source, err := os.ReadFile("testdata/child/main.go")
 	require.NoError(t, err)

@@ -28,7 +28,7 @@ const (
 func TestALocalModel(t *testing.T) {
 	server := os.Getenv("SKEPTIC_E2E_MODEL_URL")
 	if server == "" {
-		t.Skip("it needs a real model; set SKEPTIC_E2E_MODEL_URL as docs/local-model.md says")
+		t.Skip("it needs a real model; set SKEPTIC_E2E_MODEL_URL as docs/guides/local-model.md says")
 	}
 	home := cmp.Or(os.Getenv("SKEPTIC_E2E_HOME"), t.TempDir())
 	asking := func(t *testing.T) *world {
