@@ -47,8 +47,8 @@ type OpenContractResult struct {
 	// Domain is the contract's, unless the paths touched raise it.
 	Domain verdict.Domain `json:"domain,omitempty"`
 	// Panel is empty when the worker has no model.
-	Panel     []ratify.Seat `json:"panel,omitempty"`
-	MaxTokens int           `json:"max_tokens"`
+	Panel     []ratify.Member `json:"panel,omitempty"`
+	MaxTokens int             `json:"max_tokens"`
 	// GroundTruth describes it in words.
 	GroundTruth string   `json:"ground_truth"`
 	Notes       []string `json:"notes,omitempty"`

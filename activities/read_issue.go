@@ -48,7 +48,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 		Hooks: len(s.config.Hooks) > 0,
 	}
 	if c.Models.Model != "" {
-		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.Room())
+		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.MaxThreadBytes())
 	}
 
 	found := &result.Background

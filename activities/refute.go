@@ -17,7 +17,7 @@ import (
 
 // SkepticInput is all that one skeptic sees.
 type SkepticInput struct {
-	Seat ratify.Seat `json:"seat"`
+	Seat ratify.Member `json:"seat"`
 	// Contract holds only the criteria that no check settles.
 	Contract    verdict.Contract    `json:"contract"`
 	Exhibits    []checks.Exhibit    `json:"exhibits"`

@@ -123,8 +123,9 @@ func (r *ratification) judge(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
+	var reason verdict.Reason
 	if len(r.opened.Panel) == 0 {
-		obstacle = verdict.NoPanel
+		obstacle, reason = verdict.NoPanelWhy, verdict.NoPanel
 	}
 	if obstacle == "" {
 		if err := r.enter(ctx, Ratifying); err != nil {
@@ -140,7 +141,7 @@ func (r *ratification) judge(ctx workflow.Context) error {
 		case obstacle == "":
 			r.result.Criteria[i] = verdict.Tally(c, r.result.Skeptics)
 		default:
-			r.result.Criteria[i] = CriterionResult{ID: c.ID, Must: c.Must, Verdict: Inconclusive, Basis: ByNothing, Why: obstacle}
+			r.result.Criteria[i] = CriterionResult{ID: c.ID, Must: c.Must, Verdict: Inconclusive, Basis: ByNothing, Why: obstacle, Reason: reason}
 		}
 	}
 	return nil

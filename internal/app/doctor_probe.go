@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skeptic/skeptic/internal/app/probe"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -89,7 +88,7 @@ func skepticFault(r probe.Result) string {
 // agreed reports whether the model voted PASS throughout, whether or not code let it stand.
 func agreed(c verdict.CriterionResult) bool {
 	return !slices.ContainsFunc(c.Votes, func(v verdict.Vote) bool {
-		return v.Verdict != verdict.Pass && !strings.HasPrefix(v.Why, verdict.PassStruck)
+		return v.Verdict != verdict.Pass && v.Reason != verdict.PassRejected
 	})
 }
 

@@ -95,7 +95,7 @@ func (a *App) checkPanel(result verdict.Ratification) error {
 			return fmt.Errorf("a worker judged with the model %q, and this command's panel is %q; %s", skeptic.Model, strings.Join(panel, ","), remedy)
 		}
 	}
-	if len(panel) > 0 && slices.ContainsFunc(result.Criteria, func(c verdict.CriterionResult) bool { return c.Why == verdict.NoPanel }) {
+	if len(panel) > 0 && slices.ContainsFunc(result.Criteria, func(c verdict.CriterionResult) bool { return c.Reason == verdict.NoPanel }) {
 		return fmt.Errorf("the worker has no model to judge with; %s", remedy)
 	}
 	return nil

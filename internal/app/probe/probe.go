@@ -50,7 +50,7 @@ func Run(ctx context.Context, session reader.Session, dir string) (result Result
 			if result.Usage = result.Usage.Plus(opinion.Usage); err != nil {
 				return result, err
 			}
-			if opinion.Lost == reader.OverCap {
+			if opinion.Reason == verdict.OverCap {
 				result.Capped++
 				continue
 			}

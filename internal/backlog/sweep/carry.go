@@ -58,7 +58,7 @@ func (p *Planner) whyAgain(ctx context.Context, issue verdict.Issue, e Entry, la
 	case record.Verdict.Dismisses():
 		return whyDismisses, nil // a symptom can come back in any file
 	}
-	d, err := p.drifts.Get(record.Commit, func() (drift, error) { return p.driftSince(ctx, record.Commit) })
+	d, err := p.diffs.Get(record.Commit, func() (historyDiff, error) { return p.diffSince(ctx, record.Commit) })
 	switch {
 	case err != nil:
 		return "", err
@@ -101,8 +101,8 @@ func restsOnWholeTree(record verdict.Record) bool {
 		slices.ContainsFunc(record.Citations(), func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceRun })
 }
 
-// drift is what happened between an earlier commit and the sweep's.
-type drift struct {
+// historyDiff is what happened between an earlier commit and the sweep's.
+type historyDiff struct {
 	// ancestor is false for a commit that the sweep's does not descend from, whose
 	// verdicts may rest on history that is not visible now.
 	ancestor bool
@@ -112,7 +112,7 @@ type drift struct {
 	named map[int]bool
 }
 
-func (p *Planner) driftSince(ctx context.Context, commit string) (d drift, err error) {
+func (p *Planner) diffSince(ctx context.Context, commit string) (d historyDiff, err error) {
 	repo, head := p.View.Repo, p.View.Head.Hash
 	if _, err = repo.Resolve(ctx, commit); errors.Is(err, gitrepo.ErrNotFound) {
 		return d, nil

@@ -51,7 +51,7 @@ type Planner struct {
 	Fresh bool
 	Now   time.Time
 
-	drifts memo.Memo[drift]
+	diffs memo.Memo[historyDiff]
 }
 
 // Plan decides every batch that the ledger lacks. It stores the snapshot of each

@@ -106,7 +106,7 @@ func (l Ledger) record(ctx context.Context, e *Entry, commit string, now time.Ti
 	case record.Run == "":
 		e.Status, e.Error = verdict.StatusFailed, gone
 	case e.Status == verdict.StatusWaiting && !record.Layer2.Deadline.IsZero() && now.After(record.Layer2.Deadline):
-		e.Status, e.Verdict, e.Error = verdict.StatusFailed, "", verdict.PlanExpired
+		e.Status, e.Verdict, e.Reason, e.Error = verdict.StatusFailed, "", verdict.PlanExpired, "its plan expired; sweep again"
 		return verdict.Record{}, nil
 	case e.Status == verdict.StatusCarried:
 		record.Carried = &verdict.Carried{To: commit, CheckedAt: e.CheckedAt}

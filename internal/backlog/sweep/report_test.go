@@ -81,7 +81,7 @@ func TestAPlanWaitsOnlyUntilItsDeadline(t *testing.T) {
 
 	require.Equal(t, verdict.StatusWaiting, before.Sweep.Issues[0].Status)
 	issue := after.Sweep.Issues[0]
-	require.Equal(t, []any{verdict.StatusFailed, verdict.Verdict(""), verdict.PlanExpired}, []any{issue.Status, issue.Verdict, issue.Error})
+	require.Equal(t, []any{verdict.StatusFailed, verdict.Verdict(""), verdict.PlanExpired, "its plan expired; sweep again"}, []any{issue.Status, issue.Verdict, issue.Reason, issue.Error})
 	require.Empty(t, after.Records)
 }
 

@@ -138,7 +138,7 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	if err := s.Store.Delete(ctx, s.listingKey()); err != nil {
 		return "", err
 	}
-	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, storekey.SyncPrefix(s.Sweep)), s.retire(ctx, l.Mirror))
+	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, storekey.SyncPrefix(s.Sweep)), s.deleteReplaced(ctx, l.Mirror))
 }
 
 func (s Sync) listingKey() string { return storekey.SyncPrefix(s.Sweep) + "listing.json" }
@@ -220,8 +220,8 @@ func (s Sync) merge(ctx context.Context, parts []string, versions map[int]int) (
 	return writer.Save(ctx, s.Store)
 }
 
-// retire deletes the pools that m replaces, unless a sweep has not ended.
-func (s Sync) retire(ctx context.Context, m mirror) error {
+// deleteReplaced deletes the pools that m replaces, unless a sweep has not ended.
+func (s Sync) deleteReplaced(ctx context.Context, m mirror) error {
 	if len(m.Replaced) == 0 {
 		return nil
 	}

@@ -142,7 +142,7 @@ func check(pattern string, first bool) error {
 		if name := fromRoot(strings.TrimSuffix(one, "/")); !fs.ValidPath(name) || name == "." {
 			return errors.New("is not a relative path without . or ..; give it from the repository's root, or ** for every file")
 		}
-		for _, slip := range slips {
+		for _, slip := range mistakes {
 			if slip.sign.MatchString(one) {
 				return errors.New(slip.remedy)
 			}
@@ -151,8 +151,8 @@ func check(pattern string, first bool) error {
 	return nil
 }
 
-// slips are valid globs that select no file that anyone has.
-var slips = []struct {
+// mistakes are valid globs that select no file that anyone has.
+var mistakes = []struct {
 	sign   *regexp.Regexp
 	remedy string
 }{

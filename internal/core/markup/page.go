@@ -18,8 +18,8 @@ import (
 
 const (
 	defaultWidth = 80
-	// Narrowest leaves room for text after the deepest indent.
-	Narrowest = 20
+	// MinWidth leaves room for text after the deepest indent.
+	MinWidth = 20
 )
 
 // Style says where the text goes. The zero value is Markdown.
@@ -51,7 +51,7 @@ func NewPage(s Style) *Page {
 	if s.Width <= 0 {
 		s.Width = defaultWidth
 	}
-	s.Width = max(s.Width, Narrowest)
+	s.Width = max(s.Width, MinWidth)
 	return &Page{Style: s}
 }
 

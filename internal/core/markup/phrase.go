@@ -10,8 +10,8 @@ import (
 
 // How many characters of one untrusted field are shown.
 const (
-	LongestText = 1000
-	longestStep = 4000
+	MaxText = 1000
+	maxStep = 4000
 )
 
 type SpanKind int
@@ -40,7 +40,7 @@ const (
 type Span struct {
 	Kind  SpanKind
 	Text  string
-	Url   string
+	URL   string
 	Color Color
 }
 
@@ -61,12 +61,12 @@ func Step(text string) Phrase {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	return Phrase{{Kind: ExactSpan, Text: Plain(text)}}.Clip(longestStep)
+	return Phrase{{Kind: ExactSpan, Text: Plain(text)}}.Clip(maxStep)
 }
 
 // untrusted returns nil for blank text.
 func untrusted(kind SpanKind, text string) Phrase {
-	if text = verdict.Clip(text, LongestText); text == "" {
+	if text = verdict.Clip(text, MaxText); text == "" {
 		return nil
 	}
 	return Phrase{{Kind: kind, Text: Plain(text)}}
@@ -77,7 +77,7 @@ func Link(word, url string) Phrase {
 	if url == "" {
 		return nil
 	}
-	return Phrase{{Kind: LinkSpan, Text: word, Url: url}}
+	return Phrase{{Kind: LinkSpan, Text: word, URL: url}}
 }
 
 func Concat(parts ...Phrase) Phrase { return slices.Concat(parts...) }
@@ -105,7 +105,7 @@ func Around(before string, p Phrase, after string) Phrase {
 // To makes a phrase of one span a link, if url is not empty.
 func (p Phrase) To(url string) Phrase {
 	for i := range p {
-		p[i].Url = url
+		p[i].URL = url
 	}
 	return p
 }
@@ -142,9 +142,9 @@ func (p Phrase) Markdown() string {
 		}
 		switch {
 		case s.Kind == LinkSpan:
-			text = " ([" + text + "](" + s.Url + "))"
-		case s.Url != "":
-			text = "[" + text + "](" + s.Url + ")"
+			text = " ([" + text + "](" + s.URL + "))"
+		case s.URL != "":
+			text = "[" + text + "](" + s.URL + ")"
 		case s.Kind == QuoteSpan && strings.Contains(s.Text, "|"):
 			text = "“" + text + "”"
 		}

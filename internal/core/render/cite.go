@@ -24,24 +24,24 @@ var (
 
 // Links is the repository that citations point into.
 type Links struct {
-	// Url is the repository's page, or empty when nothing can be linked.
-	Url string
+	// URL is the repository's page, or empty when nothing can be linked.
+	URL string
 	// commit is the one that the document is about, and so goes without saying.
 	commit string
 }
 
 func LinksOf(r verdict.Record) Links {
 	if address := r.Host + "/" + r.Repo; repoAddress.MatchString(address) {
-		return Links{Url: "https://" + address, commit: r.Commit}
+		return Links{URL: "https://" + address, commit: r.Commit}
 	}
 	return Links{commit: r.Commit}
 }
 
 func (s Links) CommitURL(commit string) string {
-	if s.Url == "" || !commitHash.MatchString(commit) {
+	if s.URL == "" || !commitHash.MatchString(commit) {
 		return ""
 	}
-	return s.Url + "/commit/" + commit
+	return s.URL + "/commit/" + commit
 }
 
 // fileURL returns a permalink, or nothing for a path that would lead elsewhere.
@@ -53,7 +53,7 @@ func (s Links) fileURL(commit, file string, line int) string {
 	for i, segment := range segments {
 		segments[i] = url.PathEscape(segment)
 	}
-	address := s.Url + "/blob/" + commit + "/" + strings.Join(segments, "/")
+	address := s.URL + "/blob/" + commit + "/" + strings.Join(segments, "/")
 	switch {
 	case line <= 0:
 		return address
@@ -135,8 +135,8 @@ func issueNumber(word string, n int) markup.Phrase {
 func rowNumber(n int) markup.Phrase { return markup.Prose(fmt.Sprintf("#%d", n)) }
 
 func (s Links) IssueURL(issue int) string {
-	if s.Url == "" || issue <= 0 {
+	if s.URL == "" || issue <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s/issues/%d", s.Url, issue)
+	return fmt.Sprintf("%s/issues/%d", s.URL, issue)
 }

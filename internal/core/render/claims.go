@@ -20,7 +20,7 @@ const (
 	howColumn
 	resultColumn
 	evidenceColumn
-	Columns
+	ClaimColumns
 )
 
 const (
@@ -32,11 +32,11 @@ const (
 )
 
 // A row holds, for each column, the items of its cell.
-type row [Columns][]markup.Phrase
+type row [ClaimColumns][]markup.Phrase
 
 func HeaderRow() row {
 	var r row
-	for i, title := range [Columns]string{"#", "Claim", "Kind", "How it was checked", "Result", "Evidence"} {
+	for i, title := range [ClaimColumns]string{"#", "Claim", "Kind", "How it was checked", "Result", "Evidence"} {
 		r[i] = []markup.Phrase{markup.Own("%s", title).In(markup.Bold)}
 	}
 	return r
@@ -71,7 +71,7 @@ func (r row) markdown(limit int) string {
 }
 
 func markdownTable(rows []row, limit int) []string {
-	lines := []string{HeaderRow().markdown(0), strings.Repeat("|---", Columns) + "|"}
+	lines := []string{HeaderRow().markdown(0), strings.Repeat("|---", ClaimColumns) + "|"}
 	for _, r := range rows {
 		lines = append(lines, r.markdown(limit))
 	}
@@ -142,8 +142,8 @@ func addClaims(p *markup.Page, rows []row) {
 
 // fitColumns narrows the widest column of sentences until the table fits, and
 // reports false if that would leave it too narrow to read.
-func fitColumns(rows []row, available int) (widths [Columns]int, fits bool) {
-	total := (Columns - 1) * len(gutter)
+func fitColumns(rows []row, available int) (widths [ClaimColumns]int, fits bool) {
+	total := (ClaimColumns - 1) * len(gutter)
 	for i := range widths {
 		for _, r := range rows {
 			for _, item := range r[i] {
@@ -173,8 +173,8 @@ func weighted(column, width int) int {
 }
 
 // addTableRow adds one row of the terminal's table, and returns its height.
-func addTableRow(p *markup.Page, r row, widths [Columns]int) (height int) {
-	var cells [Columns][]string
+func addTableRow(p *markup.Page, r row, widths [ClaimColumns]int) (height int) {
+	var cells [ClaimColumns][]string
 	for i, items := range r {
 		// Evidence hangs, so that each citation can be told from the next.
 		hang := ""

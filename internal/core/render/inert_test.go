@@ -61,7 +61,7 @@ func checkHostile[T any](t *testing.T, write func(io.Writer, T, markup.Style) er
 			rendertest.Fill(reflect.ValueOf(&record).Elem(), hostileText, keep)
 			markdown := rendertest.Rendered(t, write, record, markup.Style{})
 			p := rendertest.RequireInert(t, markdown, "table", "thead", "tbody", "tr", "th", "td", "ul", "li", "a")
-			require.Equal(t, rows*Columns, p.Tags["td"], markdown)
+			require.Equal(t, rows*ClaimColumns, p.Tags["td"], markdown)
 			require.NotContains(t, markdown, "\nVerdict: forged")
 			for _, link := range p.Links {
 				require.Regexp(t, `^https://github\.com/acme/retry/(blob|commit)/[0-9a-f]{40}\b`, link)

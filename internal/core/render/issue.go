@@ -14,8 +14,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// BestShown is how many leads, similar issues and commits are named.
-const BestShown = 5
+// MaxLeadsShown is how many leads, similar issues and commits are named.
+const MaxLeadsShown = 5
 
 // Issue writes the text form of a verdict.
 func Issue(w io.Writer, r verdict.Record, s markup.Style) error {
@@ -79,17 +79,17 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 func Unreadable(repo string, number int, cause string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(cause), "\n")
 	return fmt.Sprintf("❌ gh issue view %d -R %s failed: %s. Nothing verified.",
-		number, markup.Plain(repo), markup.Plain(Unpunctuated(verdict.Clip(first, markup.LongestText))))
+		number, markup.Plain(repo), markup.Plain(Unpunctuated(verdict.Clip(first, markup.MaxText))))
 }
 
 // Unpunctuated drops a final full stop, for text that goes inside a sentence.
 func Unpunctuated(text string) string { return strings.TrimSuffix(strings.TrimSpace(text), ".") }
 
 func best(items []markup.Phrase) []markup.Phrase {
-	if len(items) <= BestShown {
+	if len(items) <= MaxLeadsShown {
 		return items
 	}
-	return append(items[:BestShown], markup.Own("%d more in --json", len(items)-BestShown).In(markup.Faint))
+	return append(items[:MaxLeadsShown], markup.Own("%d more in --json", len(items)-MaxLeadsShown).In(markup.Faint))
 }
 
 func basis(b verdict.Basis) markup.Phrase {

@@ -97,7 +97,7 @@ func letters(shown string) map[rune]int {
 func TestTerminalFitsEveryWidthAndLosesNothing(t *testing.T) {
 	const header, label = "How it was checked", "Checked:"
 	layouts := map[bool]map[rune]int{}
-	for width := markup.Narrowest; width <= 260; width += 3 {
+	for width := markup.MinWidth; width <= 260; width += 3 {
 		shown := rendertest.Rendered(t, Issue, rendertest.SampleRecord(), markup.Style{Terminal: true, Width: width})
 		require.NotContains(t, shown, "\x1b")
 		for line := range strings.Lines(shown) {

@@ -11,8 +11,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// parecer is the object that Portuguese-language agent runtimes expect.
-type parecer struct {
+// portugueseResult is the object that Portuguese-language agent runtimes expect.
+type portugueseResult struct {
 	Verdict          string   `json:"verdict"`
 	Evidence         []string `json:"evidencia_conferida"`
 	Holes            []string `json:"furos"`
@@ -23,7 +23,7 @@ type parecer struct {
 // Portuguese writes a ratification as the JSON object of --format pt. Its keys
 // and verdict are Portuguese; what the skeptics wrote is not translated.
 func Portuguese(w io.Writer, r verdict.Ratification) error {
-	out := parecer{
+	out := portugueseResult{
 		Verdict: "INCONCLUSIVO", Evidence: []string{}, Holes: []string{},
 		Reclassification: r.SuggestedReclassification, GroundTruth: r.GroundTruthUsed,
 	}
@@ -43,7 +43,7 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 		out.Evidence = append(out.Evidence, e.String())
 	}
 	for _, h := range r.Holes {
-		out.Holes = append(out.Holes, furo(h))
+		out.Holes = append(out.Holes, portugueseHole(h))
 	}
 
 	var encoded strings.Builder
@@ -57,7 +57,7 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 	return err
 }
 
-func furo(h verdict.Hole) string {
+func portugueseHole(h verdict.Hole) string {
 	text := h.Criterion
 	if h.Lens != "" {
 		text += " (" + string(h.Lens) + ")"

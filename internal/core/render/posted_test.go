@@ -65,7 +65,7 @@ func TestAPostedVerdictIsNoEvidence(t *testing.T) {
 func TestAPostedPlanOrRatificationIsNoEvidence(t *testing.T) {
 	r := rendertest.SampleRecord()
 	judged := rendertest.Written(t, Ratification, r.Ratification, markup.Style{})
-	rendertest.Parked(&r)
+	rendertest.AtGate(&r)
 	waiting := rendertest.Written(t, Issue, r, markup.Style{}) + "\n" + rendertest.Written(t, Plan, *r.Layer2.Plan, markup.Style{})
 
 	require.Empty(t, heard(verdict.Comment{Association: "MEMBER", Body: judged}, verdict.Comment{Association: "MEMBER", Body: waiting}))

@@ -57,7 +57,7 @@ func TestPortugueseIsPrintableAndExact(t *testing.T) {
 	const text = "a\x1b\u009b\u202e\U000e0041\n<ç>"
 	out := portuguese(t, verdict.Ratification{GroundTruthUsed: text})
 	rendertest.RequirePrintable(t, out)
-	var back parecer
+	var back portugueseResult
 	require.NoError(t, json.Unmarshal([]byte(out), &back))
 	require.Equal(t, text, back.GroundTruth)
 }

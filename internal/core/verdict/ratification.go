@@ -85,6 +85,8 @@ type CriterionResult struct {
 	Verdict Outcome        `json:"verdict"`
 	Basis   CriterionBasis `json:"basis"`
 	Why     string         `json:"why"`
+	// Reason is [NoPanel] or empty.
+	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows why a check did not pass.
 	Reproduce string `json:"reproduce,omitempty"`
 	// HeldAtBase is set when its check passes at the base too.
@@ -104,17 +106,13 @@ type Vote struct {
 	Lens      Lens    `json:"lens"`
 	Verdict   Outcome `json:"verdict"`
 	Why       string  `json:"why"`
+	// Reason is [PassRejected] or empty.
+	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows a hole.
 	Reproduce string `json:"reproduce,omitempty"`
 	// Evidence is what the skeptic reopened and code then found there.
 	Evidence List[Evidence] `json:"evidence"`
 }
-
-// PassStruck starts the Why of a PASS that code turned into INCONCLUSIVE.
-const PassStruck = "the skeptic's PASS does not stand: "
-
-// NoPanel is why a criterion was not judged by a worker that has no model.
-const NoPanel = "it takes a skeptic, and no model is set; set SKEPTIC_MODEL or SKEPTIC_PANEL"
 
 // Opinion is all that one skeptic said.
 type Opinion struct {
@@ -125,7 +123,9 @@ type Opinion struct {
 	Verdict Outcome    `json:"verdict"`
 	Votes   List[Vote] `json:"votes"`
 	// Lost says why the skeptic did not finish, or is empty if it did.
-	Lost             string `json:"lost,omitempty"`
+	Lost string `json:"lost,omitempty"`
+	// Reason is [OverCap] if that is why it did not finish.
+	Reason           Reason `json:"reason,omitempty"`
 	Reclassification string `json:"suggested_reclassification,omitempty"`
 	// Unsandboxed is set when a command that it asked for ran on the host.
 	Unsandboxed bool  `json:"unsandboxed,omitempty"`

@@ -60,13 +60,12 @@ type Swept struct {
 	Why string `json:"why,omitempty"`
 	// Error says why a failed issue has no verdict.
 	Error string `json:"error,omitempty"`
+	// Reason is [PlanExpired] if that is why it failed.
+	Reason Reason `json:"reason,omitempty"`
 }
 
 // Closed reports whether the issue is known to be closed.
 func (s Swept) Closed() bool { return s.State == "closed" }
-
-// PlanExpired is the [Swept.Error] of an issue whose plan was not answered in time.
-const PlanExpired = "its plan expired; sweep again"
 
 // Carried marks a verdict that a sweep took over from an earlier run. The
 // record's own commit is the one that it was checked at.

@@ -11,8 +11,8 @@ import (
 const (
 	// MaxConcurrency keeps a sweep's history, and what it carries, within bounds.
 	MaxConcurrency = 200
-	// silence is how long a run may go unheard before it is looked up.
-	silence = 20 * time.Second
+	// lookUpAfter is how long a run may go unheard before it is looked up.
+	lookUpAfter = 20 * time.Second
 	// maxStreak is how many failures in a row are taken for one fault.
 	maxStreak = 20
 	// firstGuess is the tokens that an issue is expected to take. It weighs as one issue.
@@ -179,25 +179,25 @@ func (w *Window) Start(now time.Time) Task {
 	return task
 }
 
-func (w *Window) place(issue int) int {
+func (w *Window) indexOf(issue int) int {
 	return slices.IndexFunc(w.InFlight, func(t Task) bool { return t.Issue == issue })
 }
 
 // Adopt notes that an issue's run had been started by someone else, and so will not report.
 func (w *Window) Adopt(issue int) {
-	if i := w.place(issue); i >= 0 {
+	if i := w.indexOf(issue); i >= 0 {
 		w.InFlight[i].Adopted = true
 	}
 }
 
 // Silent returns the issues to look up.
 func (w *Window) Silent(now time.Time) []Task {
-	return slices.DeleteFunc(slices.Clone(w.InFlight), func(t Task) bool { return !t.Adopted && now.Sub(t.Started) < silence })
+	return slices.DeleteFunc(slices.Clone(w.InFlight), func(t Task) bool { return !t.Adopted && now.Sub(t.Started) < lookUpAfter })
 }
 
 // Found takes the result of a lookup, which is stale if the run has reported since.
 func (w *Window) Found(r Report) {
-	if r.Status != verdict.StatusPending && w.place(r.Issue) >= 0 {
+	if r.Status != verdict.StatusPending && w.indexOf(r.Issue) >= 0 {
 		w.Settle(r)
 	}
 }
@@ -211,7 +211,7 @@ func (w *Window) Settle(r Report) {
 		w.count(r, true)
 		return
 	}
-	i := w.place(r.Issue)
+	i := w.indexOf(r.Issue)
 	if i < 0 {
 		return
 	}

@@ -113,7 +113,7 @@ func TestAStreakOfFailuresPausesAndIsTriedOnceMore(t *testing.T) {
 
 func TestOnlySilentAndAdoptedRunsAreLookedUp(t *testing.T) {
 	w, now := windowOf(3), time.Now()
-	w.Start(now.Add(-silence))
+	w.Start(now.Add(-lookUpAfter))
 	w.Start(now)
 	w.Adopt(w.Start(now).Issue)
 	require.Equal(t, []Task{w.InFlight[0], w.InFlight[2]}, w.Silent(now))

@@ -12,14 +12,14 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// audit holds a check that ended well to its tests. Held is its run with the base's
+// auditTests holds a check that ended well to its tests. Held is its run with the base's
 // tests, on heldTree, and own its run on the result.
-func (j *judging) audit(ctx context.Context, result verdict.CriterionResult, held, own checkRun, heldTree tree) (verdict.CriterionResult, error) {
+func (j *commandCheck) auditTests(ctx context.Context, result verdict.CriterionResult, held, own checkRun, heldTree tree) (verdict.CriterionResult, error) {
 	if unread := slices.DeleteFunc(j.paths(), func(file string) bool { return !slices.Contains(own.Absent, file) }); len(unread) > 0 {
-		return unsettled(result, fmt.Sprintf("the result changes %s, whose content this clone lacks", some(unread))), nil
+		return asCouldNotRun(result, fmt.Sprintf("the result changes %s, whose content this clone lacks", firstFew(unread))), nil
 	}
 	for i, r := range []checkRun{held, own} {
-		gone, err := j.gone(ctx, r, i == 0)
+		gone, err := j.missingTests(ctx, r, i == 0)
 		if err != nil {
 			return result, err
 		}
@@ -31,48 +31,48 @@ func (j *judging) audit(ctx context.Context, result verdict.CriterionResult, hel
 	silent := slices.DeleteFunc(slices.Clone(skipped), func(id testreport.ID) bool { return id.Name != "" })
 	switch {
 	case own.ranNothing():
-		return rejudged(result, verdict.Inconclusive, "%s, but no test ran, and %d were skipped", result.Why, len(skipped)), nil
-	case len(silent) > 0 && len(due(j.base.Report)) == 0:
-		return rejudged(result, verdict.Inconclusive, "%s, but %s ended before running a test, and no run at a base shows that it may", result.Why, some(silent)), nil
+		return withVerdict(result, verdict.Inconclusive, "%s, but no test ran, and %d were skipped", result.Why, len(skipped)), nil
+	case len(silent) > 0 && len(requiredTests(j.base.Report)) == 0:
+		return withVerdict(result, verdict.Inconclusive, "%s, but %s ended before running a test, and no run at a base shows that it may", result.Why, firstFew(silent)), nil
 	case !own.Report.Runner && j.cannotFail() != "":
-		return rejudged(result, verdict.Inconclusive, "%q ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match", j.cannotFail()), nil
+		return withVerdict(result, verdict.Inconclusive, "%q ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match", j.cannotFail()), nil
 	}
-	doubt, err := j.doubt(ctx, held, heldTree)
+	doubt, err := j.suspiciousChange(ctx, held, heldTree)
 	if doubt != "" {
-		return rejudged(result, verdict.Inconclusive, "%s, but %s; review that, and list the file under may_change", result.Why, doubt), err
+		return withVerdict(result, verdict.Inconclusive, "%s, but %s; review that, and list the file under may_change", result.Why, doubt), err
 	}
 	if len(j.check.Tests) == 0 && len(passed) > 0 {
 		result.Why += fmt.Sprintf("; tests passed: %d, skipped: %d", len(passed), len(skipped))
 	}
-	if own.Report.Runner && j.from.Tree != nil && len(due(j.base.Report)) == 0 && !j.base.Result.CouldNotRun {
+	if own.Report.Runner && j.from.Tree != nil && len(requiredTests(j.base.Report)) == 0 && !j.base.Result.CouldNotRun {
 		result.Why += "; none of these tests is the base's"
 	}
 	return result, err
 }
 
 // cannotFail returns the command whose exit code the check relies on, though it is always 0.
-func (j *judging) cannotFail() string {
+func (j *commandCheck) cannotFail() string {
 	switch {
 	case j.check.Output != "" || j.check.ExitCode != 0:
 		return ""
 	case testfiles.CannotFail(j.check.Run.Args):
 		return verdict.CommandLine(j.check.Run.Args)
 	}
-	return j.hiding
+	return j.hidesFailure
 }
 
 func (r checkRun) ranNothing() bool {
 	return r.Report.Runner && len(r.Report.With(testreport.Passed)) == 0
 }
 
-// due lists the tests that ran at the base, and the suites that did not build there.
-func due(base testreport.Report) []testreport.ID {
+// requiredTests lists the tests that ran at the base, and the suites that did not build there.
+func requiredTests(base testreport.Report) []testreport.ID {
 	return slices.DeleteFunc(base.With(testreport.Passed, testreport.Failed, testreport.Unfinished), func(id testreport.ID) bool { return id == testreport.ID{} })
 }
 
-// gone lists the due tests that a run did not pass, but for those that moved, were
+// missingTests lists the due tests that a run did not pass, but for those that moved, were
 // renamed, or stood in a file that may change.
-func (j *judging) gone(ctx context.Context, r checkRun, onBaseTests bool) ([]testreport.ID, error) {
+func (j *commandCheck) missingTests(ctx context.Context, r checkRun, onBaseTests bool) ([]testreport.ID, error) {
 	suites, newNames, newInSuite := map[string]bool{}, map[string]int{}, map[string]int{}
 	for _, id := range r.Report.With(testreport.Passed) {
 		if suites[id.Suite] = true; j.base.Report.Outcome(id) == "" {
@@ -80,7 +80,7 @@ func (j *judging) gone(ctx context.Context, r checkRun, onBaseTests bool) ([]tes
 			newInSuite[id.Suite]++
 		}
 	}
-	gone := slices.DeleteFunc(due(j.base.Report), func(id testreport.ID) bool {
+	gone := slices.DeleteFunc(requiredTests(j.base.Report), func(id testreport.ID) bool {
 		switch outcome := r.Report.Outcome(id); {
 		case id.Name == "": // a file that now loads may hold no tests, or report them under other names
 			return suites[id.Suite] || outcome == "" && len(suites) > 0 && j.namesFile(id.Suite)
@@ -99,20 +99,20 @@ func (j *judging) gone(ctx context.Context, r checkRun, onBaseTests bool) ([]tes
 	return slices.DeleteFunc(gone, func(id testreport.ID) bool { return slices.Contains(excused, id) }), err
 }
 
-func (j *judging) lacksTests(result verdict.CriterionResult, r checkRun, gone []testreport.ID, onBaseTests bool) verdict.CriterionResult {
-	why := fmt.Sprintf("tests that ran at the base are skipped or gone: %s", some(gone))
+func (j *commandCheck) lacksTests(result verdict.CriterionResult, r checkRun, gone []testreport.ID, onBaseTests bool) verdict.CriterionResult {
+	why := fmt.Sprintf("tests that ran at the base are skipped or gone: %s", firstFew(gone))
 	wasFailing := slices.ContainsFunc(gone, func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Passed })
 	switch {
 	case onBaseTests && r.Hindrance != "" && r.Hindrance != j.base.Hindrance:
-		return unsettled(result, why+"; "+r.Hindrance)
+		return asCouldNotRun(result, why+"; "+r.Hindrance)
 	case onBaseTests && (wasFailing || len(r.Report.With(testreport.Passed)) == 0):
-		return rejudged(result, verdict.Fail, "%s, but %s", result.Why, why)
+		return withVerdict(result, verdict.Fail, "%s, but %s", result.Why, why)
 	}
-	return rejudged(result, verdict.Inconclusive, "%s, but %s; if that is meant, list its file under may_change", result.Why, why)
+	return withVerdict(result, verdict.Inconclusive, "%s, but %s; if that is meant, list its file under may_change", result.Why, why)
 }
 
 // namesFile reports whether a suite's name is that of a file or a Python package of the base.
-func (j *judging) namesFile(suite string) bool {
+func (j *commandCheck) namesFile(suite string) bool {
 	module := strings.ReplaceAll(suite, ".", "/")
 	_, isFile := j.from.Lookup(suite)
 	return isFile || j.from.Has(module+".py") || j.from.Has(module+"/__init__.py")
@@ -122,7 +122,7 @@ func (j *judging) namesFile(suite string) bool {
 var caseOf = regexp.MustCompile(`[/\[(].*`)
 
 // namedIn lists those of ids that the base's version of one of the files seems to define.
-func (j *judging) namedIn(ctx context.Context, files []string, ids []testreport.ID) (named []testreport.ID, err error) {
+func (j *commandCheck) namedIn(ctx context.Context, files []string, ids []testreport.ID) (named []testreport.ID, err error) {
 	for _, file := range files {
 		text, err := j.from.text(ctx, file)
 		if err != nil {

@@ -14,11 +14,11 @@ import (
 
 // withOwnTests returns the result with the base's ground truth, but for the files
 // of tests: what the result adds to those must run too.
-func (j *judging) withOwnTests(ctx context.Context) (restored, error) {
+func (j *commandCheck) withOwnTests(ctx context.Context) (restored, error) {
 	return j.restore(ctx, j.Work.folder, func(file string) undo {
 		holdsTests := testfiles.IsTest(file) || testfiles.IsSource(file) && slices.Contains(j.Work.mixed, file)
 		// A runner finds its tests where they have moved to, and a script must be there.
-		if !j.Work.fixes(file) || !j.from.Has(file) || holdsTests && j.check.ExitCode == 0 && (j.base.Report.Runner || j.to.Has(file)) {
+		if !j.Work.isGroundTruth(file) || !j.from.Has(file) || holdsTests && j.check.ExitCode == 0 && (j.base.Report.Runner || j.to.Has(file)) {
 			return undoNothing
 		}
 		return undoTests
@@ -26,12 +26,12 @@ func (j *judging) withOwnTests(ctx context.Context) (restored, error) {
 }
 
 // withBaseTests undoes what the result did to all that judges it.
-func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, error) {
+func (j *commandCheck) withBaseTests(ctx context.Context, sawRunner bool) (restored, error) {
 	args := j.check.Run.Args
 	tests := j.check.ExitCode == 0 && (sawRunner || len(args) == 0 || testfiles.MayRunTests(args))
 	settings := tests || len(args) > 0 && testfiles.ReadsSettings(args)
 	doctests := j.base.Report.Doctests() || tests && !sawRunner
-	judges, mixed, err := j.judges(ctx, tests, settings)
+	judges, mixed, err := j.testInputs(ctx, tests, settings)
 	if err != nil {
 		return restored{}, err
 	}
@@ -40,7 +40,7 @@ func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, 
 		case j.Work.MayChange.Match(file):
 		case slices.Contains(judges, file):
 			return undoAll
-		case j.Work.fixes(file) && (tests || j.from.Has(file)), slices.Contains(mixed, file),
+		case j.Work.isGroundTruth(file) && (tests || j.from.Has(file)), slices.Contains(mixed, file),
 			tests && (testfiles.IsTest(file) || testfiles.IsRunnerSettings(file)), settings && testfiles.IsToolSettings(file):
 			return undoTests
 		case doctests:
@@ -50,9 +50,9 @@ func (j *judging) withBaseTests(ctx context.Context, sawRunner bool) (restored, 
 	})
 }
 
-// judges lists the changed files of the base that judge the result whatever their
+// testInputs lists the changed files of the base that judge the result whatever their
 // names: whole, or as mixed files in part.
-func (j *judging) judges(ctx context.Context, tests, settings bool) (whole, mixed []string, err error) {
+func (j *commandCheck) testInputs(ctx context.Context, tests, settings bool) (whole, mixed []string, err error) {
 	isJudge := func(file string) bool { return slices.Contains(j.scripts, file) || j.isSuite(file) }
 	for _, file := range slices.DeleteFunc(j.paths(), func(file string) bool { return !j.from.Has(file) }) {
 		text := ""
@@ -73,20 +73,20 @@ func (j *judging) judges(ctx context.Context, tests, settings bool) (whole, mixe
 			whole = append(whole, file)
 		}
 	}
-	modules, err := j.judgingSubmodules(ctx, j.scripts, tests)
+	modules, err := j.testSubmodules(ctx, j.scripts, tests)
 	return append(whole, modules...), mixed, err
 }
 
 // isSuite reports whether the base's run reported tests that a file defines. Doctests,
 // and the linters that pytest runs as tests, are reported under the code's own files.
-func (j *judging) isSuite(file string) bool {
+func (j *commandCheck) isSuite(file string) bool {
 	return slices.ContainsFunc(j.base.Report.Tests, func(t testreport.Test) bool {
 		return t.Name != "" && !t.Doctest && (path.Ext(file) != ".py" || strings.Contains(t.Name, "test")) && testfiles.IsSuite(t.Suite, file)
 	})
 }
 
 // findScripts follows the command through make, package scripts and shell scripts, as the base has those.
-func (j *judging) findScripts(ctx context.Context) error {
+func (j *commandCheck) findScripts(ctx context.Context) error {
 	makefile, err := j.from.text(ctx, "Makefile")
 	manifest, otherErr := j.from.text(ctx, "package.json")
 	if err = errors.Join(err, otherErr); err != nil {
@@ -96,7 +96,7 @@ func (j *judging) findScripts(ctx context.Context) error {
 	for i := 0; i < len(j.commands); i++ {
 		more := testfiles.Behind(j.commands[i], makefile, manifest)
 		if hides := slices.IndexFunc(more, testfiles.HidesFailure); hides >= 0 && !strings.Contains(makefile, "pipefail") {
-			j.hiding = more[hides]
+			j.hidesFailure = more[hides]
 		}
 		for _, name := range testfiles.Scripts(strings.TrimPrefix(j.commands[i], "-")) {
 			file := name
@@ -120,7 +120,7 @@ func (j *judging) findScripts(ctx context.Context) error {
 }
 
 // isFixture reports whether a file is data that the base's tests name, and its code does not.
-func (j *judging) isFixture(ctx context.Context, file string, isJudge func(string) bool) (bool, error) {
+func (j *commandCheck) isFixture(ctx context.Context, file string, isJudge func(string) bool) (bool, error) {
 	isCode := func(file string) bool {
 		return testfiles.IsSource(file) && !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file) && !isJudge(file)
 	}

@@ -110,7 +110,7 @@ func (c Checker) regular(ctx context.Context, f files, entries []gitrepo.Entry) 
 	for _, entry := range entries {
 		if entry.Symlink() {
 			target, err := f.follow(ctx, entry.Path)
-			if _, beyond := errors.AsType[*beyondError](err); err != nil && (!beyond || slices.Contains(c.Work.Changed, entry.Path)) {
+			if _, beyond := errors.AsType[*linkError](err); err != nil && (!beyond || slices.Contains(c.Work.Changed, entry.Path)) {
 				return nil, err
 			}
 			entry, _ = f.Lookup(target)

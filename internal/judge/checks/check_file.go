@@ -55,7 +55,7 @@ func missingFile(f files, path, target string, wanted bool) verdict.CriterionRes
 		pattern = glob.List{path}
 	}
 	if i := slices.IndexFunc(f.Entries, func(e gitrepo.Entry) bool { return pattern.Match(e.Path) }); i >= 0 {
-		return found(verdict.Inconclusive, "no file is spelled %s, but as a pattern that matches %s; %s", path, f.Entries[i].Path, contractfile.UseCount)
+		return found(verdict.Inconclusive, "no file is spelled %s, but as a pattern that matches %s; %s", path, f.Entries[i].Path, contractfile.UseCountHint)
 	}
 	return citing(found(passIf(!wanted), "there is no file %s", path), absent)
 }

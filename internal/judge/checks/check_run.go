@@ -15,12 +15,12 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// judging settles a check that runs a command or named tests, in up to three runs:
+// commandCheck settles a check that runs a command or named tests, in up to three runs:
 //
 //   - at the base, which shows the tests that are due;
 //   - on the result, where any failure counts, that of a new test too;
 //   - on the result with the base's tests and their settings, which alone can pass it.
-type judging struct {
+type commandCheck struct {
 	Checker
 	change
 	check  verdict.Check
@@ -30,13 +30,13 @@ type judging struct {
 	// commands are the shell commands that the check starts at the base, and scripts
 	// the files among them that judge. Hiding is one that drops a test's exit code.
 	commands, scripts []string
-	hiding            string
+	hidesFailure      string
 	// mentions keeps where the base names a file.
 	mentions memo.Memo[[]gitrepo.Match]
 }
 
 func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.CriterionResult, err error) {
-	j := &judging{Checker: c, check: check}
+	j := &commandCheck{Checker: c, check: check}
 	if j.runner, err = c.Runner(ctx); err != nil {
 		return result, err
 	}
@@ -49,7 +49,7 @@ func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.C
 		result, err = j.settle(ctx)
 	}
 	if result.Verdict == verdict.Pass && j.conflict {
-		result = rejudged(result, verdict.Inconclusive, "it passes where the work started, but %s", j.behind)
+		result = withVerdict(result, verdict.Inconclusive, "it passes where the work started, but %s", j.behind)
 	}
 	result.Unsandboxed, result.Reproduce = unsandboxed(j.runner), verdict.Clip(result.Reproduce, MaxWhy)
 	if result.Verdict == verdict.Pass {
@@ -60,7 +60,7 @@ func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.C
 
 func unsandboxed(runner *runner.Runner) bool { return runner.Sandbox.Name() == verdict.NoSandbox }
 
-func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
+func (j *commandCheck) settle(ctx context.Context) (verdict.CriterionResult, error) {
 	ownTree, err := j.withOwnTests(ctx)
 	if err != nil {
 		return verdict.CriterionResult{}, err
@@ -81,7 +81,7 @@ func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
 	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0 || !j.base.Report.Runner) {
 		return own.Result, nil
 	}
-	held, err := j.runHeld(ctx, heldTree.tree, heldCheck, own, undone)
+	held, err := j.runWithBaseTests(ctx, heldTree.tree, heldCheck, own, undone)
 	switch {
 	case err != nil:
 		return held.Result, err
@@ -90,16 +90,16 @@ func (j *judging) settle(ctx context.Context) (verdict.CriterionResult, error) {
 	case setAside:
 		own = held
 	}
-	return j.audit(ctx, citing(own.Result, held.Result.Evidence...), held, own, heldTree.tree)
+	return j.auditTests(ctx, citing(own.Result, held.Result.Evidence...), held, own, heldTree.tree)
 }
 
 // isNewTest reports whether the base does not define a test that the check names.
-func (j *judging) isNewTest(name string) bool {
+func (j *commandCheck) isNewTest(name string) bool {
 	return !j.base.Result.CouldNotRun && j.base.Report.Outcome(testreport.ID{Name: name}) == ""
 }
 
-// runHeld returns the run with the base's tests, or own where that is the same or the base has none to run.
-func (j *judging) runHeld(ctx context.Context, t tree, check verdict.Check, own checkRun, undone []string) (checkRun, error) {
+// runWithBaseTests returns the run with the base's tests, or own where that is the same or the base has none to run.
+func (j *commandCheck) runWithBaseTests(ctx context.Context, t tree, check verdict.Check, own checkRun, undone []string) (checkRun, error) {
 	if len(undone) == 0 || !check.Runs() {
 		return own, nil
 	}
@@ -114,16 +114,16 @@ func (j *judging) runHeld(ctx context.Context, t tree, check verdict.Check, own 
 }
 
 // onlyGroundTruth reports whether the files are ground truth, but for tests that the result adds.
-func (j *judging) onlyGroundTruth(files []string) bool {
+func (j *commandCheck) onlyGroundTruth(files []string) bool {
 	isNewTest := func(file string) bool { return !j.from.Has(file) && testfiles.IsTest(file) }
-	return slices.ContainsFunc(files, func(file string) bool { return j.Work.fixes(file) && j.from.Has(file) }) &&
-		!slices.ContainsFunc(files, func(file string) bool { return !j.Work.fixes(file) && !isNewTest(file) })
+	return slices.ContainsFunc(files, func(file string) bool { return j.Work.isGroundTruth(file) && j.from.Has(file) }) &&
+		!slices.ContainsFunc(files, func(file string) bool { return !j.Work.isGroundTruth(file) && !isNewTest(file) })
 }
 
 // onlyNewTests reports whether the command selects nothing but tests that the result
 // adds, so that there are none of the base's to hold it to.
-func (j *judging) onlyNewTests(ctx context.Context, held, own checkRun, undone []string) (bool, error) {
-	if len(due(j.base.Report)) > 0 || slices.ContainsFunc(held.Report.Tests, func(t testreport.Test) bool { return t.ID != testreport.ID{} }) {
+func (j *commandCheck) onlyNewTests(ctx context.Context, held, own checkRun, undone []string) (bool, error) {
+	if len(requiredTests(j.base.Report)) > 0 || slices.ContainsFunc(held.Report.Tests, func(t testreport.Test) bool { return t.ID != testreport.ID{} }) {
 		return false, nil
 	}
 	changed := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) })
@@ -138,7 +138,7 @@ func (j *judging) onlyNewTests(ctx context.Context, held, own checkRun, undone [
 		}), nil
 }
 
-func (j *judging) failsOnBaseTests(held, own checkRun, undone []string, setAside bool) verdict.CriterionResult {
+func (j *commandCheck) failsOnBaseTests(held, own checkRun, undone []string, setAside bool) verdict.CriterionResult {
 	result := held.Result
 	added := slices.DeleteFunc(slices.Clone(undone), j.from.Has)
 	if old := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) }); len(old) > 0 {
@@ -149,16 +149,16 @@ func (j *judging) failsOnBaseTests(held, own checkRun, undone []string, setAside
 	expected := len(held.failed()) > 0 && !slices.ContainsFunc(held.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Skipped })
 	switch {
 	case result.Verdict != verdict.Fail:
-		return rejudged(result, result.Verdict, "without the result's own changes to %s, %s", some(undone), result.Why)
+		return withVerdict(result, result.Verdict, "without the result's own changes to %s, %s", firstFew(undone), result.Why)
 	case setAside && !expected:
 		return held.Result
 	}
-	return citing(rejudged(result, verdict.Inconclusive, "it passes only with the result's own changes to %s; if those are meant, list them under may_change. Without them, %s",
-		some(undone), result.Why), own.Result.Evidence...)
+	return citing(withVerdict(result, verdict.Inconclusive, "it passes only with the result's own changes to %s; if those are meant, list them under may_change. Without them, %s",
+		firstFew(undone), result.Why), own.Result.Evidence...)
 }
 
-// steering lists the paths at which t differs from the base in more than its dependencies.
-func (j *judging) steering(ctx context.Context, t tree) (files []string, err error) {
+// significantChanges lists the paths at which t differs from the base in more than its dependencies.
+func (j *commandCheck) significantChanges(ctx context.Context, t tree) (files []string, err error) {
 	for _, file := range (change{from: j.from, to: t}).paths() {
 		if testfiles.IsManifest(file) {
 			before, after, err := texts(ctx, j.from, t, file)
@@ -176,20 +176,20 @@ func (j *judging) steering(ctx context.Context, t tree) (files []string, err err
 	return files, nil
 }
 
-// rejudged keeps the evidence of a result, and gives it another verdict.
-func rejudged(result verdict.CriterionResult, outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
+// withVerdict keeps the evidence of a result, and gives it another verdict.
+func withVerdict(result verdict.CriterionResult, outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
 	result.Verdict, result.Why = outcome, fmt.Sprintf(format, args...)
 	return result
 }
 
-// unsettled keeps the evidence of a result whose run lacked something.
-func unsettled(result verdict.CriterionResult, why string) verdict.CriterionResult {
+// asCouldNotRun keeps the evidence of a result whose run lacked something.
+func asCouldNotRun(result verdict.CriterionResult, why string) verdict.CriterionResult {
 	result.Verdict, result.Why, result.CouldNotRun = verdict.Inconclusive, couldNotRun(why).Why, true
 	return result
 }
 
-// some names the first few of a list.
-func some[T any](all []T) string {
+// firstFew names the first few of a list.
+func firstFew[T any](all []T) string {
 	const named = 5
 	names := make([]string, min(len(all), named))
 	for i := range names {

@@ -31,10 +31,10 @@ func (f files) cite(path string) verdict.Evidence {
 	return verdict.Evidence{Type: verdict.EvidenceQuote, Commit: f.commit, Path: path}
 }
 
-// beyondError is about a link that leads to nothing that a commit could hold.
-type beyondError struct{ path, why string }
+// linkError is about a link that leads to nothing that a commit could hold.
+type linkError struct{ path, why string }
 
-func (e *beyondError) Error() string {
+func (e *linkError) Error() string {
 	return fmt.Sprintf("%s cannot be read, because %s", e.path, e.why)
 }
 
@@ -46,7 +46,7 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 	at, rest, links := ".", strings.Split(name, "/"), 0
 	for len(rest) > 0 {
 		if at, rest = path.Join(at, rest[0]), rest[1:]; at == ".." {
-			return "", &beyondError{name, "a link leads out of the repository"}
+			return "", &linkError{name, "a link leads out of the repository"}
 		}
 		if entry, _ := f.Lookup(at); !entry.Symlink() {
 			continue
@@ -56,25 +56,25 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 		case err != nil:
 			return "", err
 		case links > maxLinks:
-			return "", &beyondError{name, "its links go round in a circle"}
+			return "", &linkError{name, "its links go round in a circle"}
 		case path.IsAbs(string(target)):
-			return "", &beyondError{name, "a link leads out of the repository"}
+			return "", &linkError{name, "a link leads out of the repository"}
 		}
 		at, rest = path.Dir(at), append(strings.Split(string(target), "/"), rest...)
 	}
 	return at, f.Unknown(at)
 }
 
-// reading bounds how many checks hold a file in memory at once.
-var reading = make(chan struct{}, 2)
+// readSlots bounds how many checks hold a file in memory at once.
+var readSlots = make(chan struct{}, 2)
 
 // onFiles makes a check that reads files. Those of ground truth are the base's, so
 // a check could pass on them whatever the result delivers; then it must pass on
 // the result's own too.
 func (c Checker) onFiles(ctx context.Context, concerns func(path string) bool, check func(files) (verdict.CriterionResult, error)) (verdict.CriterionResult, error) {
 	select {
-	case reading <- struct{}{}:
-		defer func() { <-reading }()
+	case readSlots <- struct{}{}:
+		defer func() { <-readSlots }()
 	case <-ctx.Done():
 		return verdict.CriterionResult{}, ctx.Err()
 	}
@@ -83,7 +83,7 @@ func (c Checker) onFiles(ctx context.Context, concerns func(path string) bool, c
 		if err == nil {
 			result, err = check(f)
 		}
-		if beyond, ok := errors.AsType[*beyondError](err); ok {
+		if beyond, ok := errors.AsType[*linkError](err); ok {
 			return found(verdict.Inconclusive, "%v", beyond), nil
 		}
 		return result, err

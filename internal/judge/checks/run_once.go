@@ -66,14 +66,14 @@ func (p *pastRuns) judged() checkRun {
 	if len(p.Ever) > 0 && len(p.Always) == 0 {
 		what := "the command"
 		if named := slices.DeleteFunc(slices.Clone(p.Ever), func(id testreport.ID) bool { return id == testreport.ID{} }); len(named) > 0 {
-			what = some(named)
+			what = firstFew(named)
 		}
-		r.Result = rejudged(r.Result, verdict.Inconclusive, "runs of the same files disagree: %s failed in one and passed in another, so it is flaky or its environment changed; mend that in a new commit", what)
+		r.Result = withVerdict(r.Result, verdict.Inconclusive, "runs of the same files disagree: %s failed in one and passed in another, so it is flaky or its environment changed; mend that in a new commit", what)
 	}
 	return r
 }
 
-func (j *judging) past(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
+func (j *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
 	digest, err := store.Digest([]any{t.Entries, check, j.runner.Config, j.runner.Sandbox.Name(), verdict.Rules})
 	if err != nil {
 		return "", past, err
@@ -86,8 +86,8 @@ func (j *judging) past(ctx context.Context, t tree, check verdict.Check) (key st
 }
 
 // runOn runs a check, and holds it against every earlier run on the same files.
-func (j *judging) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
-	changed, err := j.steering(ctx, t)
+func (j *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	changed, err := j.significantChanges(ctx, t)
 	if err != nil {
 		return checkRun{}, err
 	}
@@ -100,10 +100,10 @@ func (j *judging) runOn(ctx context.Context, t tree, check verdict.Check) (check
 		return r, err
 	}
 	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !j.regressed(r) {
-		r.Result = unsettled(r.Result, r.Hindrance+"; so "+r.Result.Why)
+		r.Result = asCouldNotRun(r.Result, r.Hindrance+"; so "+r.Result.Why)
 		return r, nil
 	}
-	key, past, err := j.past(ctx, t, check)
+	key, past, err := j.loadPastRuns(ctx, t, check)
 	if err != nil {
 		return r, err
 	}
@@ -112,13 +112,13 @@ func (j *judging) runOn(ctx context.Context, t tree, check verdict.Check) (check
 }
 
 // regressed reports whether a test failed that passed at the base, with the same hindrance.
-func (j *judging) regressed(r checkRun) bool {
+func (j *commandCheck) regressed(r checkRun) bool {
 	return r.Hindrance == j.base.Hindrance &&
 		slices.ContainsFunc(r.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == testreport.Passed })
 }
 
 // runTwice runs a check again where only tests failed that did not at the base.
-func (j *judging) runTwice(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+func (j *commandCheck) runTwice(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
 	r, err := j.runOn(ctx, t, check)
 	failed := r.failed()
 	settled := func(id testreport.ID) bool { return id.Name == "" || j.base.Report.Outcome(id) == testreport.Failed }
@@ -128,8 +128,8 @@ func (j *judging) runTwice(ctx context.Context, t tree, check verdict.Check) (ch
 	return j.runOn(ctx, t, check)
 }
 
-func (j *judging) runAtBase(ctx context.Context) (checkRun, error) {
-	_, past, err := j.past(ctx, j.from, j.check)
+func (j *commandCheck) runAtBase(ctx context.Context) (checkRun, error) {
+	_, past, err := j.loadPastRuns(ctx, j.from, j.check)
 	if err != nil || time.Since(past.At) < baseRunLife {
 		return past.judged(), err
 	}
@@ -140,7 +140,7 @@ func (j *judging) runAtBase(ctx context.Context) (checkRun, error) {
 	return r, err
 }
 
-func (j *judging) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
+func (j *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
 	attempts, err := j.runner.Tests(ctx, checkout, check.Tests)
 	if err != nil {
 		return r, err
@@ -168,7 +168,7 @@ func (j *judging) tests(ctx context.Context, checkout runner.Checkout, check ver
 	return r, nil
 }
 
-func (j *judging) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
+func (j *commandCheck) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
 	args := check.Run.Args
 	if len(args) > 1 && args[0] == "go" && args[1] == "test" && !slices.Contains(args, "-C") {
 		args = slices.Insert(slices.Clone(args), 2, "-v") // so that the log shows each test
@@ -188,10 +188,10 @@ func (j *judging) command(ctx context.Context, checkout runner.Checkout, check v
 }
 
 var (
-	// complaint matches the lines that most likely say why a command failed.
-	complaint = regexp.MustCompile(`(?m)^.*(--- FAIL: |^FAILED |^FAIL: |^not ok |^panic: |^[^\s:]+\.\w+:\d+:\d+: ).*$`)
-	usesGit   = regexp.MustCompile(`(^|[^\w./-])git\s`)
-	noGit     = regexp.MustCompile(`(?i)not a git repository`)
+	// failureLine matches the lines that most likely say why a command failed.
+	failureLine = regexp.MustCompile(`(?m)^.*(--- FAIL: |^FAILED |^FAIL: |^not ok |^panic: |^[^\s:]+\.\w+:\d+:\d+: ).*$`)
+	usesGit     = regexp.MustCompile(`(^|[^\w./-])git\s`)
+	noGit       = regexp.MustCompile(`(?i)not a git repository`)
 )
 
 // judgeOutput returns what a command's ending shows, and the line that shows it.
@@ -202,14 +202,14 @@ func judgeOutput(check verdict.Check, out runner.Output, failed []testreport.ID)
 	if match := noGit.FindStringIndex(out.Text); match != nil && usesGit.MatchString(strings.Join(check.Run.Args, " ")) {
 		return couldNotRun("it runs git, and an export has no .git; check the files with file or count, or with another program"), lineAt(out, match)
 	}
-	code, line := *out.Evidence.ExitCode, lineAt(out, complaint.FindStringIndex(out.Text))
+	code, line := *out.Evidence.ExitCode, lineAt(out, failureLine.FindStringIndex(out.Text))
 	switch {
 	case len(failed) > 0 && !slices.Equal(failed, out.Report.With(testreport.Unfinished)):
-		return found(verdict.Fail, "%s failed, and it ended with exit %d: %s", some(out.Report.With(testreport.Failed)), code, line), line
+		return found(verdict.Fail, "%s failed, and it ended with exit %d: %s", firstFew(out.Report.With(testreport.Failed)), code, line), line
 	case code != check.ExitCode:
 		return found(verdict.Fail, "it ended with exit %d, not %d: %s", code, check.ExitCode, line), line
 	case len(failed) > 0:
-		return found(verdict.Fail, "it ended with exit %d before %s had finished", code, some(failed)), line
+		return found(verdict.Fail, "it ended with exit %d before %s had finished", code, firstFew(failed)), line
 	case check.Output == "":
 		return found(verdict.Pass, "it ended with exit %d", code), out.Line
 	}

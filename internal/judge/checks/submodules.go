@@ -8,10 +8,10 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
-// judgingSubmodules lists the changed submodules that judge the code: those in
+// testSubmodules lists the changed submodules that judge the code: those in
 // which one of judges changed or, for a check that runs tests, nothing but tests.
 // Any other is a dependency, whose own tests change with it.
-func (c change) judgingSubmodules(ctx context.Context, judges []string, tests bool) (modules []string, err error) {
+func (c change) testSubmodules(ctx context.Context, judges []string, tests bool) (modules []string, err error) {
 	isJudge := func(file string) bool { return slices.Contains(judges, file) }
 	isCode := func(file string) bool {
 		return !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file) && (testfiles.IsSource(file) || testfiles.IsManifest(file))

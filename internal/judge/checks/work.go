@@ -24,7 +24,7 @@ type Standard struct {
 // StandardOf returns the standard of a contract.
 func StandardOf(c verdict.Contract) Standard { return Standard{c.GroundTruth, c.MayChange} }
 
-func (s Standard) fixes(path string) bool {
+func (s Standard) isGroundTruth(path string) bool {
 	return s.GroundTruth.Match(path) && !s.MayChange.Match(path)
 }
 
@@ -127,7 +127,7 @@ func (w *Work) findMixed(ctx context.Context) (testsChanged []string, err error)
 // FromBase reports whether the view has a file from the base. What the result adds replaces nothing, and stays.
 func (w Work) FromBase(path string) bool {
 	_, exists := w.baseTree.Lookup(path)
-	return exists && w.fixes(path) && !slices.Contains(w.mixed, path)
+	return exists && w.isGroundTruth(path) && !slices.Contains(w.mixed, path)
 }
 
 func setAside(base, started, result, judged *gitrepo.Tree) []verdict.SetAside {

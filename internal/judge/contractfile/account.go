@@ -25,8 +25,8 @@ var (
 	AgentTurn = regexp.MustCompile(`"(role|type)":\s*"(assistant|tool_use|reasoning)"`)
 )
 
-// NamedAccount reports whether a file is an account by its path alone.
-func NamedAccount(file string) bool {
+// IsAccountByPath reports whether a file is an account by its path alone.
+func IsAccountByPath(file string) bool {
 	return MayBeAccount(file) && (agentFolder.MatchString(file) || accountWord.MatchString(file) && path.Ext(file) != "")
 }
 
@@ -34,9 +34,9 @@ func MayBeAccount(file string) bool {
 	return accountFile.MatchString(file) && !notAccount.MatchString(strings.Replace(file, ".agents/", "", 1))
 }
 
-// Names reports whether a criterion names an account: by its file, by its folder, or
+// CriterionNames reports whether a criterion names an account: by its file, by its folder, or
 // by a word such as "handoff" that its path has.
-func Names(c verdict.Criterion, file string) bool {
+func CriterionNames(c verdict.Criterion, file string) bool {
 	must := strings.ToLower(c.Must)
 	file = strings.ToLower(file)
 	if strings.Contains(must, file) || path.Ext(file) != "" && strings.Contains(must, path.Base(file)) {

@@ -124,7 +124,7 @@ func TestWhatAContractMayRun(t *testing.T) {
 
 func TestPublishedSchemaIsCurrent(t *testing.T) {
 	const path = "../../../docs/schemas/contract.schema.json"
-	schema, err := ContractSchema()
+	schema, err := Schema()
 	require.NoError(t, err)
 	encoded, err := json.MarshalIndent(schema, "", "  ")
 	require.NoError(t, err)

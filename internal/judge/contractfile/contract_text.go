@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	// soughtKeys hold what a check looks for, where every character counts.
-	soughtKeys = []string{"holds", "lacks", "output", "lines"}
+	// patternKeys hold what a check looks for, where every character counts.
+	patternKeys = []string{"holds", "lacks", "output", "lines"}
 	// textKeys hold words that may well have a # among them.
-	textKeys = append([]string{"claim", "must", "file", "files", "run", "tests"}, soughtKeys...)
+	textKeys = append([]string{"claim", "must", "file", "files", "run", "tests"}, patternKeys...)
 
 	hashWord = regexp.MustCompile(`^[ \t]+#[^\s#]`)
 	// escaped are the characters that "\a", "\b", "\f", "\v", "\N", "\L" and "\P" turn into.
@@ -35,7 +35,7 @@ func asWritten(v yamlfile.Scalar) error {
 		return cutShort(v)
 	case !inCheck && v.Keys[0] != "commands":
 		return nil
-	case slices.Contains(soughtKeys, v.Key()) && strings.HasPrefix(v.Rest, " #"):
+	case slices.Contains(patternKeys, v.Key()) && strings.HasPrefix(v.Rest, " #"):
 		return cutShort(v)
 	case len([]rune(v.Value)) > 1 && escaped.MatchString(v.Value):
 		return fmt.Errorf("holds the control character %+q, which is what double quotes make of a backslash; double the backslash, or %s",

@@ -8,9 +8,9 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// ContractSchema returns the JSON Schema of a contract file. It gives the shape;
+// Schema returns the JSON Schema of a contract file. It gives the shape;
 // [Validate] has the last word.
-func ContractSchema() (*jsonschema.Schema, error) {
+func Schema() (*jsonschema.Schema, error) {
 	domain := &jsonschema.Schema{Type: "string"}
 	for _, d := range verdict.Domains() {
 		domain.Enum = append(domain.Enum, string(d))

@@ -67,7 +67,7 @@ func Validate(c verdict.Contract) error {
 		here := top.at("evidence").item(i)
 		problems = append(problems, here.path(path),
 			here.require(path == Relative(reference) || 0 < first && first <= last, "%q is not a range; lines count from 1, as in FILE:40-55", reference),
-			here.require(!NamedAccount(path) || slices.ContainsFunc(c.Criteria, func(k verdict.Criterion) bool { return Names(k, path) || checks(k, path) }),
+			here.require(!IsAccountByPath(path) || slices.ContainsFunc(c.Criteria, func(k verdict.Criterion) bool { return CriterionNames(k, path) || checkReads(k, path) }),
 				"%s is an agent's note or transcript, and the judge never hears the executor's account of its work; remove it, or name it in the criterion that is about it", path))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Commands)) {
@@ -88,8 +88,8 @@ func Validate(c verdict.Contract) error {
 	return cmp.Or(problems...)
 }
 
-// checks reports whether a criterion's check reads the file.
-func checks(c verdict.Criterion, path string) bool {
+// checkReads reports whether a criterion's check reads the file.
+func checkReads(c verdict.Criterion, path string) bool {
 	return c.Check != nil && (Relative(c.Check.File) == path || Relative(c.Check.Schema) == path)
 }
 
@@ -124,7 +124,7 @@ var noPath = regexp.MustCompile(`\\|\pC|^\s|\s$|^(~|[A-Za-z]:)/|(^|/)\.git(/|$)`
 func validateFile(here place, c verdict.Check) error {
 	return cmp.Or(
 		here.at("file").path(c.File),
-		here.at("file").require(MustExist(c) || !strings.Contains(c.File, "*"), "%q would never exist: %s", c.File, UseCount),
+		here.at("file").require(MustExist(c) || !strings.Contains(c.File, "*"), "%q would never exist: %s", c.File, UseCountHint),
 		here.at("file").require(MustExist(c) || !noPath.MatchString(c.File), "no commit would hold %q; give a path from the repository's root, with / between folders", c.File),
 		here.at("holds").require(c.Holds == "" || strings.TrimSpace(c.Holds) != "" || strings.ContainsAny(c.Holds, "\r\t"), "nearly any file holds white space; give a text"),
 		here.at("schema").path(cmp.Or(c.Schema, c.File)),

@@ -13,9 +13,9 @@ import (
 
 const (
 	searchTurns = 4
-	// accidentTurns is one round of searches, for what is hardly ever chosen.
-	accidentTurns = 1
-	maxDecisions  = 4
+	// crashTurns is one round of searches, for what is hardly ever chosen.
+	crashTurns   = 1
+	maxDecisions = 4
 )
 
 type decisionsAnswer struct {
@@ -44,13 +44,13 @@ func (v Investigator) Decisions(ctx context.Context, table protocol.Table, passa
 	})
 }
 
-var accident = regexp.MustCompile(`(?i)\b(crash|panic|segfault|segmentation fault|sig(segv|abrt|bus)|data race|deadlock|use.after.free|double free|(heap|stack|buffer) overflow|memory leak)`)
+var crashWords = regexp.MustCompile(`(?i)\b(crash|panic|segfault|segmentation fault|sig(segv|abrt|bus)|data race|deadlock|use.after.free|double free|(heap|stack|buffer) overflow|memory leak)`)
 
 // decisionTurns cuts the search short for a crash of which code found no record.
 // It never skips it, since a project may panic on purpose.
 func decisionTurns(table protocol.Table, passages []search.Passage) int {
-	if len(passages) == 0 && table.Type == verdict.Bug && accident.MatchString(table.CoreSymptom) {
-		return accidentTurns
+	if len(passages) == 0 && table.Type == verdict.Bug && crashWords.MatchString(table.CoreSymptom) {
+		return crashTurns
 	}
 	return searchTurns
 }

@@ -68,10 +68,10 @@ func (v Investigator) Original(ctx context.Context, coreSymptom string, symptoms
 	maps.Copy(issues, v.Source.Issues)
 	for i, c := range candidates {
 		issues[c.Issue.Number] = c.Report
-		candidates[i].Opening, _ = c.Report.Thread(min(v.Session.Room()/len(candidates), 2000))
+		candidates[i].Opening, _ = c.Report.Thread(min(v.Session.MaxThreadBytes()/len(candidates), 2000))
 	}
 	v.Source.Issues = issues
-	desk := reader.NewDesk(v.Source, v.Session)
+	desk := reader.NewToolset(v.Source, v.Session)
 	return ask(ctx, v, "duplicates", duplicateValues{coreSymptom, symptoms, candidates}, reader.Job[duplicateAnswer, *verdict.Original]{
 		Tools: append(desk.Tools(), desk.IssueTool()), Turns: searchTurns,
 		Accept: func(ctx context.Context, answer duplicateAnswer) (*verdict.Original, []string, error) {

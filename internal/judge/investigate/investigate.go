@@ -49,7 +49,7 @@ type Investigator struct {
 
 // Thread returns the text as the model is shown it.
 func (v Investigator) Thread() string {
-	thread, _ := v.Report.Thread(v.Session.Room())
+	thread, _ := v.Report.Thread(v.Session.MaxThreadBytes())
 	return thread
 }
 
@@ -70,7 +70,7 @@ func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V
 	return reader.Ask(ctx, v.Session, job)
 }
 
-func (v Investigator) tools() []reader.Tool { return reader.NewDesk(v.Source, v.Session).Tools() }
+func (v Investigator) tools() []reader.Tool { return reader.NewToolset(v.Source, v.Session).Tools() }
 
 // cites reports whether any citation is of one of the types and, unless commit
 // is empty, made at that commit.

@@ -41,7 +41,7 @@ func (s Skeptic) isAccount(ctx context.Context, e checks.Exhibit) (bool, error) 
 	}
 	written := e.Stored() || slices.Contains(s.Work.Changed, e.Path)
 	switch {
-	case contractfile.NamedAccount(e.Path):
+	case contractfile.IsAccountByPath(e.Path):
 		return true, nil
 	case contractfile.ReportName.MatchString(e.Path):
 		return written || len(s.Work.Changed) == 0, nil
@@ -55,21 +55,23 @@ func (s Skeptic) isAccount(ctx context.Context, e checks.Exhibit) (bool, error) 
 	return contractfile.AgentTurn.Match(content), err
 }
 
-// hearing is criteria that are judged in one conversation, and the accounts kept from it.
-type hearing struct {
+// criteriaGroup is criteria that are judged in one conversation, and the accounts kept from it.
+type criteriaGroup struct {
 	criteria []verdict.Criterion
 	withheld []string
 }
 
-// hearings keeps a criterion that is about an account apart from the others, so
+// groupCriteria keeps a criterion that is about an account apart from the others, so
 // that what it may read cannot sway them.
-func hearings(criteria []verdict.Criterion, accounts []string) []hearing {
-	var all []hearing
+func groupCriteria(criteria []verdict.Criterion, accounts []string) []criteriaGroup {
+	var all []criteriaGroup
 	for _, c := range criteria {
-		withheld := slices.DeleteFunc(slices.Clone(accounts), func(file string) bool { return contractfile.Names(c, file) })
-		i := slices.IndexFunc(all, func(h hearing) bool { return len(h.criteria) < criteriaAtOnce && slices.Equal(h.withheld, withheld) })
+		withheld := slices.DeleteFunc(slices.Clone(accounts), func(file string) bool { return contractfile.CriterionNames(c, file) })
+		i := slices.IndexFunc(all, func(h criteriaGroup) bool {
+			return len(h.criteria) < criteriaAtOnce && slices.Equal(h.withheld, withheld)
+		})
 		if i < 0 {
-			i, all = len(all), append(all, hearing{withheld: withheld})
+			i, all = len(all), append(all, criteriaGroup{withheld: withheld})
 		}
 		all[i].criteria = append(all[i].criteria, c)
 	}

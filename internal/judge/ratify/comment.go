@@ -24,10 +24,10 @@ var (
 	proseFile = regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt|org)$|(^|/)[^./]*(README|CHANGES|CHANGELOG|NEWS|NOTES)[^./]*$`)
 )
 
-// ownWords reports whether e, a citation of the view that holds, quotes a comment
+// quotesExecutor reports whether e, a citation of the view that holds, quotes a comment
 // that the result wrote, or prose that it wrote beside its code and that the
 // criterion is not about. Those are the executor's word for what its code does.
-func ownWords(ctx context.Context, w checks.Work, c verdict.Criterion, e verdict.Evidence) (bool, error) {
+func quotesExecutor(ctx context.Context, w checks.Work, c verdict.Criterion, e verdict.Evidence) (bool, error) {
 	prose := proseFile.MatchString(e.Path)
 	if e.Type != verdict.EvidenceQuote || !slices.Contains(w.Changed, e.Path) || prose && aboutProse(w, c, e.Path) {
 		return false, nil
@@ -51,7 +51,7 @@ func ownWords(ctx context.Context, w checks.Work, c verdict.Criterion, e verdict
 func aboutProse(w checks.Work, c verdict.Criterion, file string) bool {
 	stem, _, _ := strings.Cut(path.Base(file), ".")
 	onlyProse := !slices.ContainsFunc(w.Changed, func(changed string) bool { return !proseFile.MatchString(changed) })
-	return onlyProse || contractfile.Names(c, file) || documents.MatchString(c.ID+" "+c.Must) || strings.Contains(strings.ToLower(c.Must), strings.ToLower(stem))
+	return onlyProse || contractfile.CriterionNames(c, file) || documents.MatchString(c.ID+" "+c.Must) || strings.Contains(strings.ToLower(c.Must), strings.ToLower(stem))
 }
 
 // inComment reports whether a quote from the last of lines starts in a comment.

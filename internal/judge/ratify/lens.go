@@ -14,33 +14,33 @@ import (
 
 const maxStarts = 6
 
-// lensBrief gives a lens its own places to start from, so that skeptics differ
+// lensStart gives a lens its own places to start from, so that skeptics differ
 // in what they read and not only in what they are told.
-type lensBrief struct {
+type lensStart struct {
 	Lens   verdict.Lens
 	Starts []string
 }
 
-func (s Skeptic) lensBriefs(ctx context.Context) ([]lensBrief, error) {
+func (s Skeptic) lensStarts(ctx context.Context) ([]lensStart, error) {
 	paths, err := s.citedPaths(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var briefs []lensBrief
+	var briefs []lensStart
 	for _, lens := range s.Lens.Lenses() {
 		var starts []string
 		switch lens {
 		case verdict.Correctness:
 			starts = paths
 		case verdict.SecurityLens:
-			starts, err = s.hazards(ctx, paths)
+			starts, err = s.riskyLines(ctx, paths)
 		case verdict.Reproduces:
 			starts = testsOf(s.Source.View.Tree, paths)
 		}
 		if err != nil {
 			return nil, err
 		}
-		briefs = append(briefs, lensBrief{lens, starts[:min(len(starts), maxStarts)]})
+		briefs = append(briefs, lensStart{lens, starts[:min(len(starts), maxStarts)]})
 	}
 	return briefs, nil
 }
@@ -71,17 +71,17 @@ func (s Skeptic) citedPaths(ctx context.Context) ([]string, error) {
 	return paths, nil
 }
 
-// hazard matches the words of lines where input crosses a boundary or a guard is kept.
-const hazard = `exec|eval|system|popen|subprocess|unsafe|memcpy|strcpy|sprintf|alloc|free|unmarshal|deserialize|pickle|` +
+// riskyWords matches the words of lines where input crosses a boundary or a guard is kept.
+const riskyWords = `exec|eval|system|popen|subprocess|unsafe|memcpy|strcpy|sprintf|alloc|free|unmarshal|deserialize|pickle|` +
 	`getenv|password|secret|authorize|authenticate|permission|sanitize|escape|validate|lock|chmod|query`
 
-func (s Skeptic) hazards(ctx context.Context, paths []string) ([]string, error) {
+func (s Skeptic) riskyLines(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
 	view := s.Source.View
 	matches, err := view.Repo.Grep(ctx, view.Head.Hash, gitrepo.Search{
-		Patterns: []string{hazard}, Regexp: true, IgnoreCase: true, Word: true, Paths: paths, PerFile: 3, Max: maxStarts,
+		Patterns: []string{riskyWords}, Regexp: true, IgnoreCase: true, Word: true, Paths: paths, PerFile: 3, Max: maxStarts,
 	})
 	var places []string
 	for _, match := range matches {

@@ -9,37 +9,37 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Seat is one skeptic's place on a panel.
-type Seat struct {
+// Member is one skeptic's place on a panel.
+type Member struct {
 	Lens  verdict.Lens `json:"lens"`
 	Model string       `json:"model"`
 }
 
 // Panel seats the skeptics for a contract: three with a lens each for a critical
 // domain, and one otherwise. With no models there is no panel.
-func Panel(contract verdict.Contract, models []string) []Seat {
+func Panel(contract verdict.Contract, models []string) []Member {
 	if len(models) == 0 {
 		return nil
 	}
 	if contract.Domain.Critical() {
-		var seats []Seat
+		var seats []Member
 		for i, lens := range verdict.Lenses() {
-			seats = append(seats, Seat{lens, models[i%len(models)]})
+			seats = append(seats, Member{lens, models[i%len(models)]})
 		}
 		return seats
 	}
-	if contract.Lenses || mayShareBase(contract.ExecutorModel, models[0]) {
-		return []Seat{{verdict.AllLenses, models[0]}}
+	if contract.Lenses || mayShareFamily(contract.ExecutorModel, models[0]) {
+		return []Member{{verdict.AllLenses, models[0]}}
 	}
-	return []Seat{{verdict.Correctness, models[0]}}
+	return []Member{{verdict.Correctness, models[0]}}
 }
 
 // families are words that give away a model's base.
 var families = []string{"gpt", "claude", "gemini", "llama", "qwen", "mistral", "deepseek", "grok", "kimi", "glm"}
 
-// mayShareBase is false only when both names show their family, and no family
+// mayShareFamily is false only when both names show their family, and no family
 // is in both.
-func mayShareBase(a, b string) bool {
+func mayShareFamily(a, b string) bool {
 	var knownA, knownB bool
 	for _, family := range families {
 		inA, inB := strings.Contains(strings.ToLower(a), family), strings.Contains(strings.ToLower(b), family)

@@ -47,7 +47,7 @@ type Skeptic struct {
 type skepticValues struct {
 	Skeptic
 	Criteria []verdict.Criterion
-	Lenses   []lensBrief
+	Lenses   []lensStart
 	// Thread is the text of the issue that the result is about, if there is one.
 	Thread string
 }
@@ -61,14 +61,14 @@ func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 	if err != nil {
 		return opinion, err
 	}
-	for _, h := range hearings(s.Contract.Criteria, accounts) {
-		result, err := s.judge(ctx, h)
+	for _, h := range groupCriteria(s.Contract.Criteria, accounts) {
+		result, err := s.askAbout(ctx, h)
 		if err != nil {
 			return opinion, err
 		}
 		s.Session.Tokens -= result.Usage.Tokens()
 		opinion.Usage, opinion.Unsandboxed = opinion.Usage.Plus(result.Usage), opinion.Unsandboxed || result.Value.Unsandboxed
-		if opinion.Lost = result.Failed; result.Failed == "" && len(result.Value.Votes) == 0 {
+		if opinion.Lost, opinion.Reason = result.Failed, result.Reason; result.Failed == "" && len(result.Value.Votes) == 0 {
 			opinion.Lost = "the model cast no valid vote"
 		}
 		if opinion.Lost != "" {
@@ -94,17 +94,17 @@ func (s Skeptic) thread() string {
 	for _, number := range slices.Sorted(maps.Keys(s.Source.Issues)) {
 		cited := slices.ContainsFunc(s.Exhibits, func(e checks.Exhibit) bool { return e.Type == verdict.EvidenceIssue && e.Issue == number })
 		if !cited || len(s.Source.Issues) == 1 {
-			thread, _ := s.Source.Issues[number].Thread(s.Session.Room())
+			thread, _ := s.Source.Issues[number].Thread(s.Session.MaxThreadBytes())
 			return thread
 		}
 	}
 	return ""
 }
 
-func (s Skeptic) judge(ctx context.Context, h hearing) (result reader.Result[verdict.Opinion], err error) {
+func (s Skeptic) askAbout(ctx context.Context, h criteriaGroup) (result reader.Result[verdict.Opinion], err error) {
 	s.withheld = h.withheld
 	s.Exhibits = slices.DeleteFunc(slices.Clone(s.Exhibits), func(e checks.Exhibit) bool { return slices.Contains(h.withheld, e.Path) })
-	lenses, err := s.lensBriefs(ctx)
+	lenses, err := s.lensStarts(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -113,8 +113,8 @@ func (s Skeptic) judge(ctx context.Context, h hearing) (result reader.Result[ver
 	if err != nil {
 		return result, err
 	}
-	now := &skepticState{Skeptic: s, desk: reader.NewDesk(s.Source, s.Session)}
-	now.desk.Withheld = h.withheld
+	now := &skepticState{Skeptic: s, toolset: reader.NewToolset(s.Source, s.Session)}
+	now.toolset.Withheld = h.withheld
 	images, err := now.images(ctx)
 	if err != nil {
 		return result, err

@@ -168,9 +168,9 @@ func TestNoCitationsPassOnlyAnAbstention(t *testing.T) {
 func TestPanel(t *testing.T) {
 	models := []string{"gpt-a", "claude-b"}
 	require.Empty(t, Panel(verdict.Contract{Domain: verdict.Money}, nil))
-	require.Equal(t, []Seat{{verdict.Correctness, "gpt-a"}, {verdict.SecurityLens, "claude-b"}, {verdict.Reproduces, "gpt-a"}}, Panel(verdict.Contract{Domain: verdict.Money}, models))
-	require.Equal(t, []Seat{{verdict.Correctness, "gpt-a"}}, Panel(verdict.Contract{ExecutorModel: "qwen-c"}, models))
+	require.Equal(t, []Member{{verdict.Correctness, "gpt-a"}, {verdict.SecurityLens, "claude-b"}, {verdict.Reproduces, "gpt-a"}}, Panel(verdict.Contract{Domain: verdict.Money}, models))
+	require.Equal(t, []Member{{verdict.Correctness, "gpt-a"}}, Panel(verdict.Contract{ExecutorModel: "qwen-c"}, models))
 	for _, contract := range []verdict.Contract{{}, {ExecutorModel: "GPT-z"}, {ExecutorModel: "qwen-c", Lenses: true}} {
-		require.Equal(t, []Seat{{verdict.AllLenses, "gpt-a"}}, Panel(contract, models))
+		require.Equal(t, []Member{{verdict.AllLenses, "gpt-a"}}, Panel(contract, models))
 	}
 }

@@ -14,7 +14,7 @@ import (
 // skepticState is one conversation of a skeptic, with the record of what it was shown.
 type skepticState struct {
 	Skeptic
-	desk *reader.Toolset
+	toolset *reader.Toolset
 	// runs are the commands that it had run.
 	runs        []verdict.Evidence
 	unsandboxed bool
@@ -22,9 +22,9 @@ type skepticState struct {
 
 // tools returns all that the skeptic may ask for.
 func (s *skepticState) tools() []reader.Tool {
-	tools := s.desk.Tools()
+	tools := s.toolset.Tools()
 	if len(s.Source.Issues) > 0 {
-		tools = append(tools, s.desk.IssueTool())
+		tools = append(tools, s.toolset.IssueTool())
 	}
 	if slices.ContainsFunc(s.Exhibits, checks.Exhibit.Openable) {
 		tools = append(tools, reader.NewTool("open", "Read numbered lines of an exhibit that is not in the repository: a file, or the log of a run.", s.open))
@@ -45,7 +45,7 @@ func (s *skepticState) open(ctx context.Context, args openArgs) (string, error) 
 	if args.Exhibit < 1 || args.Exhibit > len(s.Exhibits) || !s.Exhibits[args.Exhibit-1].Openable() {
 		return "Give the number of an exhibit that is marked for the open tool.", nil
 	}
-	return s.desk.Open(ctx, s.Exhibits[args.Exhibit-1].Evidence, args.From, args.To)
+	return s.toolset.Open(ctx, s.Exhibits[args.Exhibit-1].Evidence, args.From, args.To)
 }
 
 // images returns the exhibits that are pictures, and records them as shown.
@@ -60,7 +60,7 @@ func (s *skepticState) images(ctx context.Context) ([]model.Image, error) {
 			return nil, err
 		}
 		images = append(images, model.Image{MediaType: exhibit.Image, Data: content})
-		s.desk.Trail.Saw(exhibit.SHA256+exhibit.Commit, exhibit.Path, 1, 1) // it has one of the two
+		s.toolset.ReadLog.Saw(exhibit.SHA256+exhibit.Commit, exhibit.Path, 1, 1) // it has one of the two
 	}
 	return images, nil
 }
@@ -81,5 +81,5 @@ func (s *skepticState) run(ctx context.Context, args runArgs) (string, error) {
 		return "The command could not run: " + measured.Failed, err
 	}
 	s.runs = verdict.AppendNew(s.runs, measured.Evidence)
-	return s.desk.Open(ctx, s.Work.InView(measured.Evidence), args.From, args.To)
+	return s.toolset.Open(ctx, s.Work.InView(measured.Evidence), args.From, args.To)
 }

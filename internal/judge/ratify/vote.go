@@ -72,7 +72,7 @@ func (s Skeptic) findVote(votes []voteAnswer, criterion string, lens verdict.Len
 }
 
 func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criterion, given voteAnswer) (verdict.Vote, []string, error) {
-	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) || s.desk.Withholds(c.Path) })
+	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) || s.toolset.Withholds(c.Path) })
 	held, objections, err := reader.Verify(ctx, s.Source, citations)
 	if err != nil {
 		return verdict.Vote{}, nil, err
@@ -85,7 +85,7 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 		}
 	case verdict.Pass:
 		vote.Evidence = s.shown(held)
-		lacks, err := s.sampled(ctx, criterion, vote.Evidence)
+		lacks, err := s.passLacks(ctx, criterion, vote.Evidence)
 		if err != nil {
 			return verdict.Vote{}, nil, err
 		}
@@ -94,7 +94,7 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 		}
 		if lacks != "" {
 			objections = append(objections, fmt.Sprintf("A PASS does not stand: %s.", lacks))
-			vote.Verdict, vote.Why = verdict.Inconclusive, verdict.PassStruck+lacks
+			vote.Verdict, vote.Reason, vote.Why = verdict.Inconclusive, verdict.PassRejected, "the skeptic's PASS does not stand: "+lacks
 		}
 	}
 	for i, e := range vote.Evidence {
@@ -118,7 +118,7 @@ func (s *skepticState) quotesStored(ctx context.Context, c reader.Citation) bool
 // shown keeps of what the skeptic cites only what it was really shown, and adds
 // what it opened or ran.
 func (s *skepticState) shown(cited []verdict.Evidence) []verdict.Evidence {
-	trail := &s.desk.Trail
+	trail := &s.toolset.ReadLog
 	cited = slices.DeleteFunc(cited, func(e verdict.Evidence) bool {
 		// The subject's thread is in the task, so it needs no tool.
 		return e.Type != verdict.EvidenceIssue && !trail.Reopened(e, 0)
@@ -131,8 +131,8 @@ func (s *skepticState) shown(cited []verdict.Evidence) []verdict.Evidence {
 	return verdict.AppendNew(cited, s.runs...)
 }
 
-// sampled says what a PASS lacks of having been checked at the source, or is empty.
-func (s *skepticState) sampled(ctx context.Context, criterion verdict.Criterion, shown []verdict.Evidence) (string, error) {
+// passLacks says what a PASS lacks of having been checked at the source, or is empty.
+func (s *skepticState) passLacks(ctx context.Context, criterion verdict.Criterion, shown []verdict.Evidence) (string, error) {
 	if !slices.ContainsFunc(s.Exhibits, s.reopened) {
 		return "none of the cited evidence was reopened with a tool", nil
 	}
@@ -141,7 +141,7 @@ func (s *skepticState) sampled(ctx context.Context, criterion verdict.Criterion,
 		if !s.isGroundTruth(e) {
 			continue
 		}
-		if own, err := ownWords(ctx, s.Work, criterion, e); err != nil || !own {
+		if own, err := quotesExecutor(ctx, s.Work, criterion, e); err != nil || !own {
 			return "", err
 		}
 		lacks = "it cites only comments or prose that the result wrote, and none of the code that they speak of"
@@ -151,7 +151,7 @@ func (s *skepticState) sampled(ctx context.Context, criterion verdict.Criterion,
 
 // reopened takes any changed file that was read as a look at the change.
 func (s *skepticState) reopened(e checks.Exhibit) bool {
-	trail := &s.desk.Trail
+	trail := &s.toolset.ReadLog
 	return trail.Reopened(e.Evidence, e.LastLine) || e.Base != "" && slices.ContainsFunc(s.Work.Changed, func(path string) bool {
 		return trail.Reopened(verdict.Evidence{Type: verdict.EvidenceQuote, Commit: e.Commit, Path: path}, 0)
 	})

@@ -86,9 +86,9 @@ func TestOnlyTheCriterionAboutAnAccountReadsIt(t *testing.T) {
 	require.Equal(t, pass, opinion.Verdict)
 
 	criteria := []verdict.Criterion{{Must: "It works"}, {Must: "latest.md lists the open points"}, {Must: "It is quick"}}
-	require.Equal(t, []hearing{
+	require.Equal(t, []criteriaGroup{
 		{[]verdict.Criterion{criteria[0], criteria[2]}, []string{note}}, {criteria[1:2], []string{}},
-	}, hearings(criteria, []string{note}))
+	}, groupCriteria(criteria, []string{note}))
 }
 
 func TestATranscriptIsRefusedAsEvidence(t *testing.T) {

@@ -33,9 +33,9 @@ type Session struct {
 	Forget func(context.Context, []model.Request) error
 }
 
-// Room returns how many bytes of an issue's text one request may carry, leaving
+// MaxThreadBytes returns how many bytes of an issue's text one request may carry, leaving
 // the rest of the context for instructions, code and the reply.
-func (s Session) Room() int { return min(s.Context*3/4, 64<<10) }
+func (s Session) MaxThreadBytes() int { return min(s.Context*3/4, 64<<10) }
 
 // Job is one question. The model answers with an A, which code turns into an R.
 type Job[A, R any] struct {
@@ -59,6 +59,8 @@ type Result[R any] struct {
 	Value R
 	// Failed says why there is no Value, or is empty if there is one.
 	Failed string
+	// Reason is [verdict.OverCap] if that is why the job failed.
+	Reason verdict.Reason
 	Usage  verdict.Usage
 }
 
@@ -81,7 +83,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 			return Result[R]{}, err
 		}
 		if failed != "" {
-			result.Failed = failed
+			result.Failed, result.Reason = failed, c.reason
 			break
 		}
 		if c.wantsToRead(reply) {
@@ -107,10 +109,10 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 		c.object(reply, objections)
 	}
 	if result.Usage = c.usage; answered {
-		result.Failed = ""
+		result.Failed, result.Reason = "", ""
 	}
 	// Only a higher cap helps a job that ran out of tokens before it answered amiss.
-	unusable := !answered && (result.Failed != OverCap || corrections > 0) ||
+	unusable := !answered && (result.Reason != verdict.OverCap || corrections > 0) ||
 		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
 	if unusable {
 		result.Usage.Unanswered, err = 1, s.forget(ctx, c.sent)

@@ -25,9 +25,6 @@ const (
 	answerNow = "There is no more reading. Call the answer tool now, with only what you have seen."
 )
 
-// OverCap is why a job failed that ran out of its session's tokens.
-const OverCap = "the cap on tokens was reached; raise max_tokens in the config"
-
 // conversation keeps one job's messages within the session's limits.
 type conversation struct {
 	session Session
@@ -43,6 +40,8 @@ type conversation struct {
 	read bool
 	// rejected is the last reply, if it was an answer that was sent back.
 	rejected *model.Message
+	// reason is [verdict.OverCap] once the tokens have run out.
+	reason verdict.Reason
 }
 
 func newConversation(s Session, system string, task model.Message, tools []Tool, answer model.Tool) *conversation {
@@ -62,7 +61,7 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	left := c.session.Tokens - c.usage.Tokens()
 	if !c.closed && (last || left < 2*c.request.Tokens()+answerReserve) {
 		c.closed, c.request.Tools = true, []model.Tool{c.answer}
-		c.say(model.Message{Role: model.User, Text: answerNow})
+		c.add(model.Message{Role: model.User, Text: answerNow})
 	}
 	const tooLarge = "the request does not fit the model's context; set SKEPTIC_MODEL_CONTEXT to its true size, or use a larger model"
 	output := min(maxOutput, c.session.Context/4)
@@ -70,7 +69,8 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 		return reply, tooLarge, nil
 	}
 	if !c.trimTo(left - minOutput) {
-		return reply, OverCap, nil
+		c.reason = verdict.OverCap
+		return reply, "the cap on tokens was reached; raise max_tokens in the config", nil
 	}
 	for {
 		c.request.MaxOutput = min(output, left-c.request.Tokens())
@@ -95,15 +95,15 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	}
 	reply.Message.Calls = reply.Message.Calls[:min(len(reply.Message.Calls), maxCallsInTurn)]
 	if reply.Stop == model.Truncated {
-		reply.Message = opening(reply.Message)
+		reply.Message = startOf(reply.Message)
 	}
-	c.say(reply.Message)
+	c.add(reply.Message)
 	return reply, "", nil
 }
 
-// opening keeps only the start of what was cut off. The rest is mostly a loop,
+// startOf keeps only the start of what was cut off. The rest is mostly a loop,
 // which would fill the context and be taken up again.
-func opening(message model.Message) model.Message {
+func startOf(message model.Message) model.Message {
 	const kept = 300
 	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls)
 	for i, call := range message.Calls {
@@ -114,7 +114,7 @@ func opening(message model.Message) model.Message {
 	return message
 }
 
-func (c *conversation) say(message model.Message) {
+func (c *conversation) add(message model.Message) {
 	c.request.Messages = append(c.request.Messages, message)
 }
 
@@ -146,7 +146,7 @@ func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
 				return err
 			}
 		}
-		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(secret.Mask(text), "\uFFFD")})
+		c.add(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(secret.Mask(text), "\uFFFD")})
 	}
 	return nil
 }
@@ -167,10 +167,10 @@ func (c *conversation) object(reply model.Reply, objections []string) {
 	}
 	text := "Your answer was not accepted:\n- " + secret.Mask(strings.Join(objections, "\n- ")) + "\n" + remedy
 	if len(reply.Message.Calls) == 0 {
-		c.say(model.Message{Role: model.User, Text: text})
+		c.add(model.Message{Role: model.User, Text: text})
 	}
 	for _, call := range reply.Message.Calls {
-		c.say(model.Message{Role: model.ToolResult, CallID: call.ID, Text: text})
+		c.add(model.Message{Role: model.ToolResult, CallID: call.ID, Text: text})
 		text = "Not run."
 	}
 }

@@ -52,7 +52,7 @@ func (d *Toolset) log(ctx context.Context, args logArgs) (string, error) {
 	if err != nil {
 		return "The history could not be searched that way. Give a path or a since.", ctx.Err()
 	}
-	d.Trail.looked(from, path, args.Text)
+	d.ReadLog.looked(from, path, args.Text)
 
 	var out strings.Builder
 	for _, commit := range commits[:min(len(commits), maxCommits)] {
@@ -98,6 +98,6 @@ func (d *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
 	if err != nil {
 		return "The change could not be read: " + err.Error(), ctx.Err()
 	}
-	d.Trail.sawPatch(hash, patch)
+	d.ReadLog.sawPatch(hash, patch)
 	return heading + "\n\n" + patch + remark, nil
 }

@@ -33,7 +33,7 @@ func (d *Toolset) Open(ctx context.Context, e verdict.Evidence, from, to int) (s
 		from = citedLine(content, e) - defaultLines/2
 	}
 	text, first, last := d.Excerpt(e.Path, content, from, to)
-	d.Trail.Saw(e.SHA256, e.Path, first, last)
+	d.ReadLog.Saw(e.SHA256, e.Path, first, last)
 	return fmt.Sprintf("%s, %s", e, text), nil
 }
 

@@ -37,7 +37,7 @@ func (d *Toolset) patch(ctx context.Context, from, to, path string) (patch, rema
 			}
 		}
 	}
-	patch, cut, err := repo.Diff(ctx, from, to, d.Room, paths...)
+	patch, cut, err := repo.Diff(ctx, from, to, d.MaxResultBytes, paths...)
 	if cut {
 		// Half a secret has no form by which to know it.
 		if end := strings.LastIndexAny(patch, " \t\n"); end >= 0 {

@@ -80,7 +80,7 @@ Exits 0 for PASS, 1 for FAIL and 3 for INCONCLUSIVE, which approves nothing.`,
 }
 
 func (sh *shell) printContractSchema(output outputFlags) error {
-	schema, err := contractfile.ContractSchema()
+	schema, err := contractfile.Schema()
 	if err != nil {
 		return err
 	}

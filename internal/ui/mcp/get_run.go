@@ -33,7 +33,7 @@ type getRunResult struct {
 }
 
 func (s *Server) addGetRun() {
-	sdk.AddTool(s.sdk, &sdk.Tool{Name: "get_run", Description: getRunDescription, Annotations: judging("Look up a run", false)}, s.getRun)
+	sdk.AddTool(s.sdk, &sdk.Tool{Name: "get_run", Description: getRunDescription, Annotations: readOnly("Look up a run", false)}, s.getRun)
 }
 
 func (s *Server) getRun(ctx context.Context, _ *sdk.CallToolRequest, in getRunInput) (*sdk.CallToolResult, *getRunResult, error) {

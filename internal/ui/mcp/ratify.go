@@ -44,7 +44,7 @@ func (s *Server) addRatify() error {
 	if err != nil {
 		return err
 	}
-	contract, err := contractfile.ContractSchema()
+	contract, err := contractfile.Schema()
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (s *Server) addRatify() error {
 	contract.AdditionalProperties = nil
 	schema.Properties["contract"] = contract
 	sdk.AddTool(s.sdk, &sdk.Tool{
-		Name: "ratify", Description: ratifyDescription + s.commands(), InputSchema: schema, Annotations: judging("Ratify work", true),
+		Name: "ratify", Description: ratifyDescription + s.commands(), InputSchema: schema, Annotations: readOnly("Ratify work", true),
 	}, s.ratify)
 	return nil
 }

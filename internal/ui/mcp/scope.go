@@ -31,7 +31,7 @@ type scope struct {
 	from       string
 }
 
-func fixScope(ctx context.Context, a *app.App, options Options) (s scope, err error) {
+func resolveScope(ctx context.Context, a *app.App, options Options) (s scope, err error) {
 	s.from = options.From
 	s.where = app.Where{Repo: options.Repo, Dir: options.Dir, Offline: options.From != ""}
 	if s.base, err = a.Locate(ctx, s.where); err != nil {

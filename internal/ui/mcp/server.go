@@ -43,7 +43,7 @@ type Server struct {
 
 // New resolves the options once and for all, and registers the tools.
 func New(ctx context.Context, a *app.App, options Options) (*Server, error) {
-	fixed, err := fixScope(ctx, a, options)
+	fixed, err := resolveScope(ctx, a, options)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,8 @@ type keptOpen struct{ io.Writer }
 
 func (keptOpen) Close() error { return nil }
 
-// judging describes a tool that changes neither the repository nor GitHub.
-func judging(title string, openWorld bool) *sdk.ToolAnnotations {
+// readOnly describes a tool that changes neither the repository nor GitHub.
+func readOnly(title string, openWorld bool) *sdk.ToolAnnotations {
 	return &sdk.ToolAnnotations{Title: title, ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: &openWorld}
 }
 

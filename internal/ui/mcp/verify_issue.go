@@ -44,7 +44,7 @@ func (s *Server) addVerifyIssue() error {
 	}
 	schema.Properties["layers"].Enum = []any{string(verdict.Static), string(verdict.StaticScratch)}
 	sdk.AddTool(s.sdk, &sdk.Tool{
-		Name: "verify_issue", Description: verifyIssueDescription, InputSchema: schema, Annotations: judging("Verify an issue", true),
+		Name: "verify_issue", Description: verifyIssueDescription, InputSchema: schema, Annotations: readOnly("Verify an issue", true),
 	}, s.verifyIssue)
 	return nil
 }

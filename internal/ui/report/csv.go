@@ -13,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// sheetColumns are a public interface: add at the end, and rename none.
-var sheetColumns = []struct {
+// csvColumns are a public interface: add at the end, and rename none.
+var csvColumns = []struct {
 	name string
 	cell func(Entry) string
 }{
@@ -38,7 +38,7 @@ var sheetColumns = []struct {
 	}},
 	{"fixed_by", func(e Entry) string { return textCell(fixOf(e).Commit) }},
 	{"fixed_in", func(e Entry) string { return textCell(fixOf(e).Release) }},
-	{"leads", func(e Entry) string { return textCell(strings.Join(first(e.Leads, render.BestShown), ", ")) }},
+	{"leads", func(e Entry) string { return textCell(strings.Join(first(e.Leads, render.MaxLeadsShown), ", ")) }},
 	{"change", func(e Entry) string { return textCell(e.Change) }},
 	{"was", func(e Entry) string { return textCell(e.Was) }},
 	{"error", func(e Entry) string { return textCell(e.Error) }},
@@ -52,13 +52,13 @@ var sheetColumns = []struct {
 // byte order mark to read UTF-8.
 func CSV(w io.Writer, r verdict.Report) error {
 	out := bufio.NewWriter(w) // which keeps its first error for Flush
-	cells := make([]string, len(sheetColumns))
-	for i, column := range sheetColumns {
+	cells := make([]string, len(csvColumns))
+	for i, column := range csvColumns {
 		cells[i] = column.name
 	}
 	fmt.Fprint(out, "\ufeff", strings.Join(cells, ","), "\r\n")
 	for _, e := range Summarize(r).Issues {
-		for i, column := range sheetColumns {
+		for i, column := range csvColumns {
 			cells[i] = column.cell(e)
 		}
 		fmt.Fprint(out, strings.Join(cells, ","), "\r\n")

@@ -34,7 +34,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"amount":    func(n int, noun string) string { return amount(n, noun).Plain() },
 		"thousands": thousands,
 		"only":      only,
-		"marks":     func(text string) []mark { return codeSpans(markup.Prose(text)) },
+		"marks":     func(text string) []webSpan { return codeSpans(markup.Prose(text)) },
 	}).Parse(pageSource))
 })
 
@@ -54,7 +54,7 @@ type webPage struct {
 	Handle, Tokens     string
 	Carried            int
 	Bars               []bar
-	Steps              []agendaStep
+	Steps              []actionStep
 	Changed            []webRow
 	Failures, Suspects []webGroup
 	// Data is for the script, which draws the table of all issues.
@@ -67,14 +67,14 @@ type webPage struct {
 
 // webRow is an issue with its text made plain.
 type webRow struct {
-	Issue   int      `json:"issue"`
-	Title   string   `json:"title"`
-	Labels  []string `json:"labels,omitempty"`
-	Opened  string   `json:"opened,omitempty"`
-	Outcome string   `json:"outcome"`
-	Grounds string   `json:"grounds,omitempty"`
-	Action  Action   `json:"action"`
-	Next    []mark   `json:"next"`
+	Issue   int       `json:"issue"`
+	Title   string    `json:"title"`
+	Labels  []string  `json:"labels,omitempty"`
+	Opened  string    `json:"opened,omitempty"`
+	Outcome string    `json:"outcome"`
+	Grounds string    `json:"grounds,omitempty"`
+	Action  Action    `json:"action"`
+	Next    []webSpan `json:"next"`
 	// Tags are what the third filter selects by: the status and the change.
 	Tags   []string `json:"tags"`
 	Was    string   `json:"was,omitempty"`
@@ -88,8 +88,8 @@ type bar struct {
 	Percent float64
 }
 
-// agendaStep is an action with the first of the issues that need it.
-type agendaStep struct {
+// actionStep is an action with the first of the issues that need it.
+type actionStep struct {
 	advice
 	Count int
 	First []webRow
@@ -109,41 +109,41 @@ func newWebPage(b Summary) webPage {
 		Summary: b, Handle: b.handle, Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			hashSource(style), hashSource(script)),
-		RepoURL: src.Url, CommitURL: src.CommitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
+		RepoURL: src.URL, CommitURL: src.CommitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
 		Failures: webGroups(b.failures(), func(e Entry) string { return e.Error }),
-		Suspects: webGroups(first(b.suspects(), render.BestShown), func(e Entry) string { return e.Leads[0] }),
+		Suspects: webGroups(first(b.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
 	}
 	if b.Usage.ModelCalls > 0 {
 		p.Tokens = amount(b.Usage.InputTokens+b.Usage.OutputTokens, "token").Plain()
 	}
-	p.Data.RepoURL, p.Data.Rows = src.Url, make([]webRow, len(b.Issues))
+	p.Data.RepoURL, p.Data.Rows = src.URL, make([]webRow, len(b.Issues))
 	for _, title := range render.HeaderRow() {
 		p.Data.Columns = append(p.Data.Columns, title[0].Plain())
 	}
 	for i, e := range b.Issues {
 		p.Data.Rows[i] = newWebRow(e, src)
-		if e.Change == ChangeVerdict && len(p.Changed) < render.BestShown {
+		if e.Change == ChangeVerdict && len(p.Changed) < render.MaxLeadsShown {
 			p.Changed = append(p.Changed, p.Data.Rows[i])
 		}
 	}
-	p.Steps = agendaSteps(p.Data.Rows)
+	p.Steps = actionSteps(p.Data.Rows)
 	return p
 }
 
 // namedOnPage is how many issues the steps name between them.
 const namedOnPage = 12
 
-// agendaSteps takes rows with the most pressing first. The steps that find no
+// actionSteps takes rows with the most pressing first. The steps that find no
 // room only count their issues, as do those that another sweep takes care of and
 // those that need nothing.
-func agendaSteps(rows []webRow) []agendaStep {
-	var steps []agendaStep
+func actionSteps(rows []webRow) []actionStep {
+	var steps []actionStep
 	for start := 0; start < len(rows); {
 		end := start + 1
 		for end < len(rows) && rows[end].Action == rows[start].Action {
 			end++
 		}
-		steps = append(steps, agendaStep{advice: actionOrder[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
+		steps = append(steps, actionStep{advice: actionOrder[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
 		start = end
 	}
 	room := namedOnPage
@@ -166,7 +166,7 @@ func hashSource(text string) string {
 func newWebRow(e Entry, src render.Links) webRow {
 	row := webRow{
 		Issue: e.Issue, Title: markup.OrElse(markup.Prose(e.Title), "(no title)").Plain(), Opened: day(e.CreatedAt), Outcome: markup.Plain(e.outcome()), Grounds: grounds(e).Plain(),
-		Action: e.Action, Next: codeSpans(brief(e, markup.LongestText)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
+		Action: e.Action, Next: codeSpans(brief(e, markup.MaxText)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
 	}
 	if e.Action == ActionApprove {
 		row.Grounds = markup.Join(", ", closedNote(e), markup.Around("provisionally ", markup.Prose(e.Verdict), "")).Plain()
@@ -182,16 +182,16 @@ func newWebRow(e Entry, src render.Links) webRow {
 }
 
 // codeSpans sets as code what a sentence has between backticks.
-func codeSpans(p markup.Phrase) []mark {
-	marks := []mark{}
+func codeSpans(p markup.Phrase) []webSpan {
+	marks := []webSpan{}
 	for _, s := range p {
 		parts := strings.Split(s.Text, "`")
 		if s.Kind != markup.ProseSpan || len(parts)%2 == 0 || strings.Contains(s.Text, "``") {
-			marks = append(marks, mark{Text: s.Text, Class: kindClasses[s.Kind]})
+			marks = append(marks, webSpan{Text: s.Text, Class: kindClasses[s.Kind]})
 			continue
 		}
 		for i, part := range parts {
-			marks = append(marks, mark{Text: part, Class: [2]string{"", "code"}[i%2]})
+			marks = append(marks, webSpan{Text: part, Class: [2]string{"", "code"}[i%2]})
 		}
 	}
 	return marks

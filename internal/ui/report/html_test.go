@@ -189,7 +189,7 @@ func holdsTenThousand(browser context.Context, t *testing.T) {
 	b.click(`[data-sort="title"]`)
 	require.Equal(t, []string{"#1", "#2"}, b.numbers()[:2])
 	for i, shown := range b.texts(".title") {
-		require.Equal(t, markup.Plain(verdict.Clip(title(i+1), markup.LongestText)), shown)
+		require.Equal(t, markup.Plain(verdict.Clip(title(i+1), markup.MaxText)), shown)
 	}
 	requireOnlyText(b)
 }

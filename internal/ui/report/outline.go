@@ -12,9 +12,9 @@ import (
 // inserts every string as text. Its names are short since there may be 10,000.
 type outline struct {
 	// Before and After are the fields around the claim table.
-	Before []outlineField             `json:"before,omitempty"`
-	Claims [][render.Columns][][]mark `json:"claims,omitempty"`
-	After  []outlineField             `json:"after,omitempty"`
+	Before []outlineField                     `json:"before,omitempty"`
+	Claims [][render.ClaimColumns][][]webSpan `json:"claims,omitempty"`
+	After  []outlineField                     `json:"after,omitempty"`
 	// Plan is all of a plan that waits, and Approve the command that releases it.
 	Plan    string `json:"plan,omitempty"`
 	Approve string `json:"approve,omitempty"`
@@ -24,12 +24,12 @@ type outline struct {
 }
 
 type outlineField struct {
-	Label string   `json:"l"`
-	Items [][]mark `json:"i"`
+	Label string      `json:"l"`
+	Items [][]webSpan `json:"i"`
 }
 
-// mark is a span of a web page.
-type mark struct {
+// webSpan is a span of a web page.
+type webSpan struct {
 	Text string `json:"t"`
 	// Class is a class of the style sheet.
 	Class string `json:"c,omitempty"`
@@ -83,15 +83,15 @@ func (o *outline) Bullet(item markup.Phrase) {
 
 // Row adds a row to the claim table. The fields that follow go after the table.
 func (o *outline) Row(row [][]markup.Phrase) {
-	var cells [render.Columns][][]mark
+	var cells [render.ClaimColumns][][]webSpan
 	for i, items := range row {
 		cells[i] = o.items(items)
 	}
 	o.Claims, o.current = append(o.Claims, cells), &o.After
 }
 
-func (o *outline) items(phrases []markup.Phrase) [][]mark {
-	items := make([][]mark, len(phrases))
+func (o *outline) items(phrases []markup.Phrase) [][]webSpan {
+	items := make([][]webSpan, len(phrases))
 	for i, p := range phrases {
 		items[i] = o.marks(p)
 	}
@@ -100,18 +100,18 @@ func (o *outline) items(phrases []markup.Phrase) [][]mark {
 
 // marks joins plain neighbours. A link's word is left out, and the start of the
 // phrase becomes the link.
-func (o *outline) marks(p markup.Phrase) []mark {
-	marks := []mark{}
+func (o *outline) marks(p markup.Phrase) []webSpan {
+	marks := []webSpan{}
 	for _, s := range p {
-		m := mark{Text: s.Text, Class: kindClasses[s.Kind] + colorClasses[s.Color]}
-		if path, inside := strings.CutPrefix(s.Url, o.src.Url+"/"); inside {
+		m := webSpan{Text: s.Text, Class: kindClasses[s.Kind] + colorClasses[s.Color]}
+		if path, inside := strings.CutPrefix(s.URL, o.src.URL+"/"); inside {
 			m.Path = "/" + path
 		}
 		last := len(marks) - 1
 		switch {
 		case s.Kind == markup.LinkSpan:
 			marks[0].Path = m.Path
-		case last > 0 && m == (mark{Text: m.Text}) && marks[last] == (mark{Text: marks[last].Text}):
+		case last > 0 && m == (webSpan{Text: m.Text}) && marks[last] == (webSpan{Text: marks[last].Text}):
 			marks[last].Text += m.Text
 		default:
 			marks = append(marks, m)

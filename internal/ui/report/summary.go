@@ -168,7 +168,7 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 		e.advise("It is closed, but a symptom holds: see whether that was meant.")
 	case e.Action == ActionNone:
 		e.advise("Nothing: it is closed.")
-	case e.Error == verdict.PlanExpired:
+	case e.Reason == verdict.PlanExpired:
 		e.Next = "Its plan expired; sweep again."
 	case e.Action == ActionRetry:
 		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")

@@ -65,8 +65,9 @@ func TestAClosedIssueIsNeitherToBeClosedNorKeptOpen(t *testing.T) {
 
 func TestWhatToDoAboutAPlan(t *testing.T) {
 	b := newSweep()
-	b.add(1, "Waits", verdict.Confirmed, verdict.Read, rendertest.Parked)
-	b.skip(2, "Waited", verdict.StatusFailed, verdict.PlanExpired)
+	b.add(1, "Waits", verdict.Confirmed, verdict.Read, rendertest.AtGate)
+	b.skip(2, "Waited", verdict.StatusFailed, "its plan expired; sweep again")
+	b.Sweep.Issues[len(b.Sweep.Issues)-1].Reason = verdict.PlanExpired
 
 	rows := rowsOf(t, b.Report)
 

@@ -29,7 +29,7 @@ func Text(w io.Writer, r verdict.Report, s markup.Style) error {
 	p.Field("Incomplete", markup.Prose(b.Shortfall()).In(markup.Yellow))
 	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), b.Verdicts, markup.Status), "none"))
 	p.Field("Issues", tally(statuses, b.Statuses, markup.Prose))
-	p.Field("Tokens", markup.Join(", by ", render.Tokens(b.Usage), spender(b)))
+	p.Field("Tokens", markup.Join(", by ", render.Tokens(b.Usage), usedModel(b)))
 	if b.Model == "" && len(b.Issues) > 0 {
 		p.Field("Model", markup.Own("none, so most issues get leads and no decision; set SKEPTIC_MODEL"))
 	}
@@ -50,7 +50,7 @@ func Text(w io.Writer, r verdict.Report, s markup.Style) error {
 	return p.Flush(w)
 }
 
-func spender(b Summary) markup.Phrase {
+func usedModel(b Summary) markup.Phrase {
 	if b.Usage.ModelCalls == 0 {
 		return nil
 	}

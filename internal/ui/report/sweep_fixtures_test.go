@@ -74,7 +74,7 @@ func sampleReport() verdict.Report {
 	b.add(7, "Panic with zero tries", verdict.AlreadyFixed, verdict.Ran, fixedEarlier)
 	b.add(8, "Return every error", verdict.Confirmed, verdict.Read, carriedOver)
 	b.add(9, "Token is logged on retry", verdict.Confirmed, verdict.Read, func(r *verdict.Record) { r.Domain = verdict.Security })
-	b.add(10, "Do ignores the deadline", verdict.Confirmed, verdict.Read, rendertest.Parked)
+	b.add(10, "Do ignores the deadline", verdict.Confirmed, verdict.Read, rendertest.AtGate)
 	b.skip(11, "Huge log", verdict.StatusFailed, "the model timed out")
 	b.skip(12, "Not reached", verdict.StatusPending, "")
 	b.Sweep.Issues[5].Labels = []string{"docs", "good first issue"}
@@ -98,7 +98,7 @@ func largeReport(n int, title func(issue int) string) verdict.Report {
 		case 0:
 			b.skip(i, title(i), verdict.StatusFailed, fmt.Sprintf("cause %d: %s", i, title(i)))
 		case 1:
-			b.add(i, title(i), verdict.NeedsEvidence, verdict.NoBasis, rendertest.Parked)
+			b.add(i, title(i), verdict.NeedsEvidence, verdict.NoBasis, rendertest.AtGate)
 		case 2:
 			b.add(i, title(i), verdict.Duplicate, verdict.Read, duplicateOf(i-1))
 		case 3:

@@ -98,7 +98,7 @@ func SampleRecheck() verdict.Recheck {
 
 var SweepDay = time.Date(2026, 3, 9, 8, 30, 0, 0, time.UTC)
 
-func Parked(r *verdict.Record) {
+func AtGate(r *verdict.Record) {
 	plan := verdict.Plan{Kind: verdict.PlanReproduction, Recipe: "go", Test: "TestCancel", Path: "retry/cancel_test.go", Commit: Head, Sandbox: "bubblewrap",
 		Scripts: []verdict.Script{{Layout: "a Go module", Tree: "src", Commands: []verdict.Command{{Stage: verdict.StageTest, Dir: "src", Args: []string{"go", "test", "./retry"}}}}},
 		Files:   []verdict.PlanFile{{Path: "retry/cancel_test.go", Content: "package retry\n\n// " + r.Title + "\n"}}}

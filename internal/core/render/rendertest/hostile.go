@@ -40,8 +40,8 @@ func Seeded(n int, check func(text string)) {
 	}
 }
 
-// parsed is Markdown as GitHub shows it.
-type parsed struct {
+// Parsed is Markdown as GitHub shows it.
+type Parsed struct {
 	Tags  map[string]int
 	Links []string
 	// All is every text node, and live those outside code, which GitHub scans for
@@ -51,11 +51,11 @@ type parsed struct {
 
 var gfm = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 
-func Parse(t *testing.T, markdown string) parsed {
+func Parse(t *testing.T, markdown string) Parsed {
 	t.Helper()
 	var page bytes.Buffer
 	require.NoError(t, gfm.Convert([]byte(markdown), &page))
-	p, inCode := parsed{Tags: map[string]int{}}, false
+	p, inCode := Parsed{Tags: map[string]int{}}, false
 	for z := html.NewTokenizer(&page); z.Next() != html.ErrorToken; {
 		switch token := z.Token(); token.Type {
 		case html.TextToken:
@@ -77,7 +77,7 @@ func Parse(t *testing.T, markdown string) parsed {
 
 var ActedOn = regexp.MustCompile(`(?i)@\w|#666|gh-666|://|www\.\w|\$|(^|\s):smile:`)
 
-func RequireInert(t *testing.T, markdown string, allowed ...string) parsed {
+func RequireInert(t *testing.T, markdown string, allowed ...string) Parsed {
 	t.Helper()
 	p := Parse(t, markdown)
 	for tag := range p.Tags {

@@ -25,16 +25,16 @@ const (
 // serves one conversation at a time.
 type Toolset struct {
 	Source cite.Source
-	// Room limits one tool's result in bytes.
-	Room  int
-	Trail Trail
+	// MaxResultBytes limits one tool's result in bytes.
+	MaxResultBytes int
+	ReadLog        ReadLog
 	// Withheld are the files of which only the names are shown.
 	Withheld []string
 }
 
-// NewDesk returns a desk whose results fit the session's context.
-func NewDesk(source cite.Source, s Session) *Toolset {
-	return &Toolset{Source: source, Room: min(s.Context/2, 16<<10)}
+// NewToolset returns a desk whose results fit the session's context.
+func NewToolset(source cite.Source, s Session) *Toolset {
+	return &Toolset{Source: source, MaxResultBytes: min(s.Context/2, 16<<10)}
 }
 
 // Tools returns the tools that read the repository's visible history.
@@ -64,13 +64,13 @@ func (d *Toolset) read(ctx context.Context, args readArgs) (string, error) {
 	if d.Withholds(path) {
 		return path + " is " + notShown + ".", nil
 	}
-	d.Trail.looked(commit, path, "")
+	d.ReadLog.looked(commit, path, "")
 	content, err := d.Source.View.Repo.File(ctx, commit, path)
 	if err != nil {
 		return "", err
 	}
 	text, first, last := d.Excerpt(path, textfile.Decode(content), args.From, args.To)
-	d.Trail.Saw(commit, path, first, last)
+	d.ReadLog.Saw(commit, path, first, last)
 	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
 }
 
@@ -91,14 +91,14 @@ func (d *Toolset) Excerpt(path string, content []byte, from, to int) (text strin
 	var body strings.Builder
 	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
 	for i, line := range shown {
-		shown[i] = line[:min(len(line), 2*d.Room+maxLineChars)] // more is never shown, and would be slow to mask
+		shown[i] = line[:min(len(line), 2*d.MaxResultBytes+maxLineChars)] // more is never shown, and would be slow to mask
 	}
 	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
-		if body.Len() >= d.Room {
+		if body.Len() >= d.MaxResultBytes {
 			break
 		}
 		last = first + i
-		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, d.Room/(min(to, len(lines))-first+1))))
+		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, d.MaxResultBytes/(min(to, len(lines))-first+1))))
 	}
 	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
 }
@@ -118,7 +118,7 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 	path := cleanPath(args.Path)
 	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(d.Withheld), PerFile: 10}
 	if path != "" {
-		if err := d.need(ctx, commit, path); err != nil {
+		if err := d.requirePath(ctx, commit, path); err != nil {
 			return "", err
 		}
 		if d.Withholds(path) {
@@ -130,12 +130,12 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 	if err != nil {
 		return "The search failed: " + err.Error(), ctx.Err()
 	}
-	d.Trail.looked(commit, path, args.Text)
+	d.ReadLog.looked(commit, path, args.Text)
 	more := len(matches) == query.Max
 	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return d.Withholds(m.Path) })
 	var out strings.Builder
 	for i, match := range matches {
-		if i == maxMatches || out.Len() > d.Room {
+		if i == maxMatches || out.Len() > d.MaxResultBytes {
 			more = true
 			break
 		}
@@ -143,7 +143,7 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 			match.Text = "(not text)"
 		}
 		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(secret.MaskFile(match.Path, strings.TrimSpace(match.Text)), maxLineChars))
-		d.Trail.Saw(commit, match.Path, match.Line, match.Line)
+		d.ReadLog.Saw(commit, match.Path, match.Line, match.Line)
 	}
 	if more {
 		return out.String() + "There are more. Narrow the text or the path.", nil
@@ -154,9 +154,9 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 	return out.String(), nil
 }
 
-// need fails unless path is a file or a folder at commit, so that an empty
+// requirePath fails unless path is a file or a folder at commit, so that an empty
 // result never hides a mistyped path.
-func (d *Toolset) need(ctx context.Context, commit, path string) error {
+func (d *Toolset) requirePath(ctx context.Context, commit, path string) error {
 	tree, err := d.Source.View.Repo.Tree(ctx, commit)
 	if err == nil && !tree.Has(path) {
 		return fmt.Errorf("%q at %s: %w", path, verdict.Short(commit), gitrepo.ErrNotFound)
@@ -179,7 +179,7 @@ func (d *Toolset) list(ctx context.Context, args listArgs) (string, error) {
 		return "", err
 	}
 	dir := cleanPath(args.Path)
-	d.Trail.looked(commit, dir, "")
+	d.ReadLog.looked(commit, dir, "")
 	var names []string
 	for _, entry := range tree.Under(dir) {
 		name := strings.TrimPrefix(entry.Path, dir+"/")
@@ -207,8 +207,8 @@ func (d *Toolset) IssueTool() Tool {
 		if !ok {
 			return fmt.Sprintf("Issue #%d is not at hand.", a.Number), nil
 		}
-		d.Trail.issues = append(d.Trail.issues, a.Number)
-		thread, _ := report.Thread(d.Room)
+		d.ReadLog.issues = append(d.ReadLog.issues, a.Number)
+		thread, _ := report.Thread(d.MaxResultBytes)
 		return Data(thread), nil
 	})
 }

@@ -44,10 +44,10 @@ func TestTheTrailHoldsWhatWasShownAndNoMore(t *testing.T) {
 		{"search", `{"text": "thread"}`, absent("thread"), absent("other")},
 		{"diff", `{"commit": "HEAD"}`, line(20), line(1)},
 	} {
-		desk := NewDesk(cite.Source{View: repo.View(head)}, Session{Context: 8_000})
+		desk := NewToolset(cite.Source{View: repo.View(head)}, Session{Context: 8_000})
 		use(t, desk, c.tool, c.arguments)
-		require.True(t, desk.Trail.Reopened(c.shown, 0), c.arguments)
-		require.False(t, desk.Trail.Reopened(c.unseen, 0), c.arguments)
+		require.True(t, desk.ReadLog.Reopened(c.shown, 0), c.arguments)
+		require.False(t, desk.ReadLog.Reopened(c.unseen, 0), c.arguments)
 	}
 }
 
@@ -55,7 +55,7 @@ func TestToolsReachNothingBeyondVisibleHistory(t *testing.T) {
 	repo := gittest.New(t)
 	checked := repo.Commit("Start", gittest.Files{"a.txt": "now\n"})
 	later := repo.Commit("Later", gittest.Files{"a.txt": "the future\n"})
-	desk := NewDesk(cite.Source{View: repo.View(checked)}, Session{Context: 8_000})
+	desk := NewToolset(cite.Source{View: repo.View(checked)}, Session{Context: 8_000})
 
 	for _, call := range [][2]string{
 		{"read", `{"path": "a.txt", "at": "` + later + `"}`}, {"read", `{"path": "a.txt", "at": "main"}`}, {"read", `{"path": ".git/config"}`},
@@ -70,7 +70,7 @@ func TestOpenStartsNearTheQuoteOfWhatIsStored(t *testing.T) {
 	require.NoError(t, err)
 	log := []byte(strings.Repeat("noise\n", 500) + "panic: boom\n")
 	run := verdict.Evidence{Type: verdict.EvidenceRun, Log: "logs/a.log", SHA256: store.Hash(log), Quote: "panic: boom"}
-	desk := NewDesk(cite.Source{Stored: kept.Get}, Session{Context: 8_000})
+	desk := NewToolset(cite.Source{Stored: kept.Get}, Session{Context: 8_000})
 	open := func(content []byte) string {
 		require.NoError(t, kept.Put(t.Context(), run.Log, content))
 		text, err := desk.Open(t.Context(), run, 0, 0)
@@ -79,7 +79,7 @@ func TestOpenStartsNearTheQuoteOfWhatIsStored(t *testing.T) {
 	}
 
 	require.NotContains(t, open([]byte("replaced\n")), "replaced")
-	require.False(t, desk.Trail.Reopened(run, 0))
+	require.False(t, desk.ReadLog.Reopened(run, 0))
 	require.Contains(t, open(log), "501|panic: boom")
-	require.True(t, desk.Trail.Reopened(run, 0))
+	require.True(t, desk.ReadLog.Reopened(run, 0))
 }

@@ -19,7 +19,7 @@ func ReadsContent(check verdict.Check) bool {
 	return check.Holds+check.Lacks+check.Schema+check.SHA256 != ""
 }
 
-const UseCount = "file takes one path, so for a pattern write {count: {files: PATTERN, max: 0}}, or min: 1"
+const UseCountHint = "file takes one path, so for a pattern write {count: {files: PATTERN, max: 0}}, or min: 1"
 
 var lineRange = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
 

@@ -11,14 +11,14 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// doubt says how the result's code may have made the base's tests pass without
+// suspiciousChange says how the result's code may have made the base's tests pass without
 // meeting them, or is empty. Each way can be honest, so it is no FAIL.
-func (j *judging) doubt(ctx context.Context, held checkRun, heldTree tree) (string, error) {
+func (j *commandCheck) suspiciousChange(ctx context.Context, held checkRun, heldTree tree) (string, error) {
 	if !held.Report.Runner && (j.check.ExitCode != 0 || !testfiles.MayRunTests(j.check.Run.Args)) {
 		return "", nil
 	}
 	signs := []testfiles.Sign{testfiles.ForgesReport, testfiles.PatchesRunner}
-	if !held.Report.Hooked && !slices.ContainsFunc(due(j.base.Report), func(id testreport.ID) bool { return id.Name != "" }) {
+	if !held.Report.Hooked && !slices.ContainsFunc(requiredTests(j.base.Report), func(id testreport.ID) bool { return id.Name != "" }) {
 		signs = append(signs, testfiles.EndsEarly)
 	}
 	if !held.Report.Runner || slices.ContainsFunc(held.Report.With(testreport.Skipped), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == "" }) {

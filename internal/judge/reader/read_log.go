@@ -8,11 +8,11 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Trail is what a model's tools really showed it. Code keeps it, so a model
+// ReadLog is what a model's tools really showed it. Code keeps it, so a model
 // cannot claim to have read something.
-type Trail struct {
+type ReadLog struct {
 	spans   []span
-	looks   []look
+	looks   []lookup
 	commits []string
 	issues  []int
 }
@@ -24,22 +24,22 @@ type span struct {
 	first, last  int
 }
 
-// look is a search for text, or with no text a look for path itself.
-type look struct{ commit, path, text string }
+// lookup is a search for text, or with no text a look for path itself.
+type lookup struct{ commit, path, text string }
 
 // Saw records that the lines first..last of path in source were shown.
-func (t *Trail) Saw(source, path string, first, last int) {
+func (t *ReadLog) Saw(source, path string, first, last int) {
 	if first <= last {
 		t.spans = append(t.spans, span{source, path, first, last})
 	}
 }
 
-func (t *Trail) looked(commit, path, text string) {
-	t.looks = append(t.looks, look{commit, path, text})
+func (t *ReadLog) looked(commit, path, text string) {
+	t.looks = append(t.looks, lookup{commit, path, text})
 }
 
 // sawPatch records a commit, and the lines of it that its hunks show.
-func (t *Trail) sawPatch(commit, patch string) {
+func (t *ReadLog) sawPatch(commit, patch string) {
 	if patch != "" {
 		t.commits = append(t.commits, commit)
 	}
@@ -62,7 +62,7 @@ func (t *Trail) sawPatch(commit, patch string) {
 
 // Reopened reports whether the model was shown the place that e cites: any of
 // its lines up to lastLine, or any line of the file if it names none.
-func (t *Trail) Reopened(e verdict.Evidence, lastLine int) bool {
+func (t *ReadLog) Reopened(e verdict.Evidence, lastLine int) bool {
 	shows := func(source string) bool {
 		return slices.ContainsFunc(t.spans, func(s span) bool {
 			return s.source == source && s.path == e.Path && (e.Line == 0 || s.first <= max(e.Line, lastLine) && e.Line <= s.last)
@@ -78,13 +78,13 @@ func (t *Trail) Reopened(e verdict.Evidence, lastLine int) bool {
 	case verdict.EvidenceIssue:
 		return slices.Contains(t.issues, e.Issue)
 	case verdict.EvidenceAbsent:
-		return slices.ContainsFunc(t.looks, func(l look) bool { return l.covers(e) })
+		return slices.ContainsFunc(t.looks, func(l lookup) bool { return l.covers(e) })
 	}
 	return false
 }
 
 // covers reports whether the look would have found what e says is absent.
-func (l look) covers(e verdict.Evidence) bool {
+func (l lookup) covers(e verdict.Evidence) bool {
 	within := l.path == "" || l.path == e.Path || strings.HasPrefix(e.Path, l.path+"/")
 	if l.commit != e.Commit || !within {
 		return false
