@@ -82,51 +82,29 @@ func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit st
 	if err := r.present(ctx, plan.Commit); err != nil || slices.Contains(protocol.PlanCommits(plan), commit) {
 		return err
 	}
-	history, err := r.history(ctx, plan)
-	if err == nil && !history.covers(commit) {
+	covered, err := r.covered(ctx, plan)
+	if err == nil && !covered[commit] {
 		return recipe.Refuse("the plan does not cover commit %s", verdict.Short(commit))
 	}
 	return err
 }
 
-// graph maps commits to their parents.
-type graph map[string][]string
-
-// history returns the plan's range.
-func (p Project) history(ctx context.Context, plan verdict.Plan) (graph, error) {
+// covered returns the commits that a bisection of the plan may run: those of its
+// range, and their parents.
+func (p Project) covered(ctx context.Context, plan verdict.Plan) (map[string]bool, error) {
 	if plan.Bisect == nil {
 		return nil, nil
 	}
 	if err := p.present(ctx, plan.Bisect.From); err != nil {
 		return nil, err
 	}
-	return p.between(ctx, plan.Bisect.From, plan.Bisect.To)
-}
-
-// between returns the ancestors of to that are not ancestors of from.
-func (p Project) between(ctx context.Context, from, to string) (graph, error) {
-	commits, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{to}, Not: []string{from}})
-	g := graph{}
-	for _, c := range commits {
-		g[c.Hash] = c.Parents
-	}
-	return g, err
-}
-
-func (g graph) covers(commit string) bool {
-	_, ok := g[commit]
-	return ok || slices.Contains(g.boundary(), commit)
-}
-
-// boundary returns the commits that the graph branches from, sorted.
-func (g graph) boundary() (commits []string) {
-	for _, parents := range g {
-		for _, parent := range parents {
-			if _, inside := g[parent]; !inside {
-				commits = append(commits, parent)
-			}
+	commits, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{plan.Bisect.To}, Not: []string{plan.Bisect.From}})
+	covered := map[string]bool{}
+	for _, commit := range commits {
+		covered[commit.Hash] = true
+		for _, parent := range commit.Parents {
+			covered[parent] = true
 		}
 	}
-	slices.Sort(commits)
-	return slices.Compact(commits)
+	return covered, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -38,11 +39,11 @@ func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []prot
 	if err := p.present(ctx, plan.Commit); err != nil {
 		return protocol.NextAttempt{}, err
 	}
-	history, err := p.history(ctx, plan)
+	covered, err := p.covered(ctx, plan)
 	if err != nil {
 		return protocol.NextAttempt{}, err
 	}
-	step, err := bisection{p, history, attempts, control, now}.run(ctx, plan)
+	step, err := bisection{p, covered, attempts, control, now}.run(ctx, plan)
 	if step.Commit != "" && len(attempts)-2 >= plan.Bisect.MaxAttempts {
 		return protocol.NextAttempt{Unclear: fmt.Sprintf("%d attempts did not narrow it to one commit", plan.Bisect.MaxAttempts)}, err
 	}
@@ -65,13 +66,13 @@ func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []prot
 // branch that forked before the bug existed passes without having fixed it.
 type bisection struct {
 	Project
-	history       graph
+	covered       map[string]bool
 	attempts      []protocol.Attempt
 	before, after protocol.AttemptOutcome
 }
 
 func (b bisection) outcome(commit string) protocol.AttemptOutcome {
-	if outcome := protocol.AttemptAt(b.attempts, commit).Outcome; outcome != "" || b.history.covers(commit) {
+	if outcome := protocol.AttemptAt(b.attempts, commit).Outcome; outcome != "" || b.covered[commit] {
 		return outcome
 	}
 	return protocol.CouldNotRun
@@ -79,7 +80,7 @@ func (b bisection) outcome(commit string) protocol.AttemptOutcome {
 
 func (b bisection) run(ctx context.Context, plan verdict.Plan) (protocol.NextAttempt, error) {
 	// A release branch is no ancestor, so the search starts where it forked.
-	base, err := b.fork(ctx, plan.Control, plan.Commit)
+	base, err := b.Repo.ForkPoint(ctx, plan.Control, plan.Commit)
 	switch {
 	case err != nil || base == "":
 		return protocol.NextAttempt{Unclear: "the reported version shares no history with the commit in this clone"}, err
@@ -92,62 +93,52 @@ func (b bisection) run(ctx context.Context, plan verdict.Plan) (protocol.NextAtt
 	return b.search(ctx, base, plan.Commit)
 }
 
-// fork returns a newest common ancestor of two commits, or "".
-func (b bisection) fork(ctx context.Context, from, to string) (string, error) {
-	g, err := b.between(ctx, from, to)
-	newest := ""
-	for _, commit := range g.boundary() {
-		newer := newest == ""
-		if !newer && err == nil {
-			newer, err = b.Repo.IsAncestor(ctx, newest, commit)
-		}
-		if newer {
-			newest = commit
-		}
-	}
-	return newest, err
-}
-
-// search finds the change between from, which behaves as before, and its descendant to.
+// search finds the change between from, which behaves as before, and its descendant
+// to, which behaves as after. Any attempt between the two narrows the range, whoever
+// chose its commit.
 func (b bisection) search(ctx context.Context, from, to string) (protocol.NextAttempt, error) {
-	g, err := b.between(ctx, from, to)
+	between, err := b.Repo.Midpoints(ctx, from, to)
 	if err != nil {
 		return protocol.NextAttempt{}, err
 	}
-	chain := g.chain(from, to, map[string]bool{})
-	// The search lies between the first and last of these; the others were skipped.
-	marks := []int{0, len(chain) - 1}
-	for at, middle := widestGap(marks); at > 0; at, middle = widestGap(marks) {
-		switch b.outcome(chain[middle]) {
-		case "":
-			return protocol.NextAttempt{Commit: chain[middle]}, nil
-		case b.before:
-			marks = append([]int{middle}, marks[at:]...)
-		case b.after:
-			marks = append(marks[:at], middle)
-		default:
-			marks = slices.Insert(marks, at, middle)
+	if len(between) == 0 {
+		return b.descend(ctx, from, to)
+	}
+	for _, attempt := range b.attempts {
+		switch {
+		case !slices.Contains(between, attempt.Commit):
+		case attempt.Outcome == b.before:
+			return b.search(ctx, attempt.Commit, to)
+		case attempt.Outcome == b.after:
+			return b.search(ctx, from, attempt.Commit)
 		}
 	}
-	last, first := chain[marks[0]], chain[marks[len(marks)-1]]
-	if len(marks) > 2 {
+	untried := subset.Of(between, func(commit string) bool { return b.outcome(commit) == "" })
+	if len(untried) == 0 {
 		return protocol.NextAttempt{Unclear: fmt.Sprintf("it is one of the %d commits after %s up to %s, and those before the last could not be judged",
-			len(marks)-1, verdict.Short(last), verdict.Short(first))}, nil
+			len(between)+1, verdict.Short(from), verdict.Short(to))}, nil
 	}
-	return b.descend(ctx, last, first, g[first])
+	// The neighbours of a commit that could not be judged are likely to be no better.
+	// Steps of the golden ratio spread the next choices evenly over the range.
+	skipped := len(between) - len(untried)
+	return protocol.NextAttempt{Commit: untried[skipped*618%1000*len(untried)/1000]}, nil
 }
 
 // descend follows a change into the branch that a merge brought in. The merge
 // itself is the answer when the branch did not make the change.
-func (b bisection) descend(ctx context.Context, last, first string, parents []string) (protocol.NextAttempt, error) {
-	for _, parent := range parents {
+func (b bisection) descend(ctx context.Context, last, first string) (protocol.NextAttempt, error) {
+	commit, err := b.Repo.Commit(ctx, first)
+	if err != nil {
+		return protocol.NextAttempt{}, err
+	}
+	for _, parent := range commit.Parents {
 		if b.outcome(parent) == "" {
 			return protocol.NextAttempt{Commit: parent}, nil
 		}
 		if b.outcome(parent) != b.after {
 			continue
 		}
-		base, err := b.fork(ctx, last, parent)
+		base, err := b.Repo.ForkPoint(ctx, last, parent)
 		switch {
 		case err != nil:
 			return protocol.NextAttempt{}, err
@@ -160,33 +151,4 @@ func (b bisection) descend(ctx context.Context, last, first string, parents []st
 		}
 	}
 	return protocol.NextAttempt{Change: &verdict.Fix{Commit: first}, Before: last}, nil
-}
-
-// chain returns a line of descent, oldest first, by first parents where it can.
-func (g graph) chain(from, to string, seen map[string]bool) []string {
-	if to == from {
-		return []string{from}
-	}
-	if seen[to] {
-		return nil
-	}
-	seen[to] = true
-	for _, parent := range g[to] {
-		if line := g.chain(from, parent, seen); line != nil {
-			return append(line, to)
-		}
-	}
-	return nil
-}
-
-// widestGap returns the middle of the longest stretch between two marks, and the
-// index of the mark after it, which is 0 when no stretch is left.
-func widestGap(marks []int) (at, middle int) {
-	widest := 1
-	for i := 1; i < len(marks); i++ {
-		if width := marks[i] - marks[i-1]; width > widest {
-			widest, at, middle = width, i, marks[i-1]+width/2
-		}
-	}
-	return at, middle
 }

@@ -12,93 +12,117 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
-// story is a history in which files say how each commit behaves.
-type story struct {
+// history is a repository in which files say how each commit behaves.
+type history struct {
 	*gittest.Repo
 	t *testing.T
 }
 
-func newStory(t *testing.T) story {
-	s := story{gittest.New(t), t}
+func newHistory(t *testing.T) history {
+	s := history{gittest.New(t), t}
 	s.Commit("start", gittest.Files{"go.mod": goMod, "state": string(protocol.Passed)})
 	return s
 }
 
-func (s story) become(outcome protocol.AttemptOutcome) string {
+func (s history) become(outcome protocol.AttemptOutcome) string {
 	return s.Commit(string(outcome), gittest.Files{"state": string(outcome)})
 }
 
-func (s story) pass(commits int) (last string) {
+func (s history) addCommits(commits int) (last string) {
 	for range commits {
 		last = s.Commit("other work", gittest.Files{fmt.Sprint(s.Now.Unix()): ""})
 	}
 	return last
 }
 
-func (s story) bisect(control string) protocol.NextAttempt {
+func (s history) attempt(commit string) protocol.Attempt {
+	return protocol.Attempt{Commit: commit, Outcome: protocol.AttemptOutcome(s.Git("show", commit+":state"))}
+}
+
+func (s history) bisect(control string) protocol.NextAttempt {
 	p := project(s.Repo)
 	plan, err := p.Plan(s.t.Context(), runner.Request{Kind: verdict.PlanBuild}, scope(s.Git("rev-parse", "HEAD"), control))
 	require.NoError(s.t, err)
-	_, last := drive(s.t, p, plan, func(commit string) protocol.Attempt {
-		return protocol.Attempt{Commit: commit, Outcome: protocol.AttemptOutcome(s.Git("show", commit+":state"))}
-	})
+	_, last := drive(s.t, p, plan, s.attempt)
 	return last
 }
 
 func TestBisect(t *testing.T) {
-	for name, tell := range map[string]func(story) (control, want string){
-		"past commits that do not build": func(s story) (string, string) {
+	for name, build := range map[string]func(history) (control, want string){
+		"past commits that do not build": func(s history) (string, string) {
 			control := s.become(protocol.FailedAsClaimed)
 			s.become(protocol.DidNotBuild)
-			s.pass(5)
+			s.addCommits(5)
 			s.become(protocol.FailedAsClaimed)
 			fix := s.become(protocol.Passed)
-			s.pass(2)
+			s.addCommits(2)
 			return control, fix
 		},
-		"to what broke it": func(s story) (string, string) {
-			control := s.pass(1)
-			s.pass(3)
+		"past a long stretch that does not build": func(s history) (string, string) {
+			control := s.become(protocol.FailedAsClaimed)
+			s.addCommits(2)
+			fix := s.become(protocol.Passed)
+			s.addCommits(3)
+			s.become(protocol.DidNotBuild)
+			s.addCommits(24)
+			s.become(protocol.Passed)
+			s.addCommits(5)
+			return control, fix
+		},
+		"from a release branch that was merged back": func(s history) (string, string) {
+			s.Git("switch", "-qc", "release")
+			control := s.become(protocol.FailedAsClaimed)
+			s.addCommits(2)
+			s.Git("switch", "-q", "main")
+			s.addCommits(6)
+			s.Git("merge", "-q", "--no-edit", "release")
+			fix := s.become(protocol.Passed)
+			s.addCommits(1)
+			return control, fix
+		},
+		"to what broke it": func(s history) (string, string) {
+			control := s.addCommits(1)
+			s.addCommits(3)
 			broke := s.become(protocol.FailedAsClaimed)
-			s.pass(1)
+			s.addCommits(1)
 			return control, broke
 		},
-		"into a merged branch": func(s story) (string, string) {
+		"into a merged branch": func(s history) (string, string) {
 			control := s.become(protocol.FailedAsClaimed)
 			s.Git("switch", "-qc", "side")
-			s.pass(1)
+			s.addCommits(1)
 			fix := s.become(protocol.Passed)
-			s.pass(1)
+			s.addCommits(1)
 			s.Git("switch", "-q", "main")
-			s.pass(2)
+			s.addCommits(2)
 			s.Git("merge", "-q", "--no-edit", "side")
 			return control, fix
 		},
-		"not into a branch older than the bug": func(s story) (string, string) {
+		"not into a branch older than the bug": func(s history) (string, string) {
 			s.Git("switch", "-qc", "side")
-			s.pass(6)
+			s.addCommits(6)
 			s.Git("switch", "-q", "main")
 			control := s.become(protocol.FailedAsClaimed)
 			fix := s.become(protocol.Passed)
 			s.Git("merge", "-q", "--no-edit", "side")
 			return control, fix
 		},
-		"from a release branch": func(s story) (string, string) {
+		"from a release branch": func(s history) (string, string) {
 			s.become(protocol.FailedAsClaimed)
 			s.Git("switch", "-qc", "release")
-			control := s.pass(1)
+			control := s.addCommits(1)
 			s.Git("switch", "-q", "main")
-			s.pass(1)
+			s.addCommits(1)
 			return control, s.become(protocol.Passed)
 		},
-		"unclear when only the release branch had it": func(s story) (string, string) {
+		"unclear when only the release branch had it": func(s history) (string, string) {
 			s.Git("switch", "-qc", "release")
 			control := s.become(protocol.FailedAsClaimed)
 			s.Git("switch", "-q", "main")
-			s.pass(2)
+			s.addCommits(2)
 			return control, ""
 		},
-		"unclear behind a commit that does not build": func(s story) (string, string) {
+		"unclear behind a commit that does not build": func(s history) (string, string) {
 			control := s.become(protocol.FailedAsClaimed)
 			s.become(protocol.DidNotBuild)
 			s.become(protocol.Passed)
@@ -106,8 +130,8 @@ func TestBisect(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newStory(t)
-			control, want := tell(s)
+			s := newHistory(t)
+			control, want := build(s)
 			last := s.bisect(control)
 			if want == "" {
 				require.Nil(t, last.Change)
@@ -117,6 +141,27 @@ func TestBisect(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestABisectionGoesOnFromAttemptsThatItDidNotChoose(t *testing.T) {
+	s := newHistory(t)
+	control := s.become(protocol.FailedAsClaimed)
+	before, fix := s.addCommits(1), s.become(protocol.Passed)
+	after, head := s.addCommits(1), s.addCommits(8)
+	p := project(s.Repo)
+	plan, err := p.Plan(t.Context(), runner.Request{Kind: verdict.PlanBuild}, scope(head, control))
+	require.NoError(t, err)
+	var attempts []protocol.Attempt
+	next := func(ran ...string) protocol.NextAttempt {
+		for _, commit := range ran {
+			attempts = append(attempts, s.attempt(commit))
+		}
+		step, err := p.Next(t.Context(), plan, attempts)
+		require.NoError(t, err)
+		return step
+	}
+	require.Equal(t, protocol.NextAttempt{Commit: fix}, next(head, control, before, after))
+	require.Equal(t, protocol.NextAttempt{Change: &verdict.Fix{Commit: fix}, Before: before}, next(fix))
 }
 
 func TestJudge(t *testing.T) {
