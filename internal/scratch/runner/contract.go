@@ -69,7 +69,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	if err != nil {
 		return Output{}, err
 	}
-	out, err := w.output(ctx, c.Commit, *last)
+	out, err := w.output(ctx, src, c.Commit, *last)
 	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
 	return out, err
 }
@@ -202,9 +202,7 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 	if outcome == protocol.FailedAsClaimed { // nothing was claimed
 		outcome = protocol.FailedOtherwise
 	}
-	attempt, err := t.w.record(ctx, t.checkout.Commit, *last, outcome, line)
-	attempt.Hindrance, attempt.Absent = t.w.hindrance(*last), t.w.files.Absent
-	return attempt, err
+	return t.w.recordCheck(ctx, t.src, t.checkout.Commit, *last, outcome, line)
 }
 
 func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
@@ -228,7 +226,7 @@ func (p Project) checkout(ctx context.Context, c Checkout) (recipe.Source, error
 	return src, err
 }
 
-func (w *workspace) output(ctx context.Context, commit string, last ran) (Output, error) {
+func (w *workspace) output(ctx context.Context, src recipe.Source, commit string, last ran) (Output, error) {
 	outcome, line := obstacle(last)
 	if outcome == "" {
 		outcome, line = protocol.Passed, lastLine(last)
@@ -239,7 +237,16 @@ func (w *workspace) output(ctx context.Context, commit string, last ran) (Output
 			outcome, line = protocol.CouldNotRun, missing
 		}
 	}
-	attempt, err := w.record(ctx, commit, last, outcome, line)
-	attempt.Hindrance, attempt.Absent = w.hindrance(last), w.files.Absent
+	attempt, err := w.recordCheck(ctx, src, commit, last, outcome, line)
 	return Output{Attempt: attempt, Text: last.Output}, err
+}
+
+// recordCheck is [workspace.record], and adds to the attempt what the run lacked.
+func (w *workspace) recordCheck(ctx context.Context, src recipe.Source, commit string, last ran, outcome protocol.AttemptOutcome, line string) (protocol.Attempt, error) {
+	attempt, err := w.record(ctx, commit, last, outcome, line)
+	if err == nil {
+		attempt.Absent = w.files.Absent
+		attempt.Hindrance, err = w.hindrance(ctx, src, last)
+	}
+	return attempt, err
 }

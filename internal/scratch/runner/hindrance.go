@@ -2,7 +2,9 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -21,23 +23,29 @@ var (
 
 // hindrance names what this run lacked that a run by hand would have had, as far as
 // its output suggests that it mattered. It is empty if there is nothing.
-func (w *workspace) hindrance(last ran) string {
+func (w *workspace) hindrance(ctx context.Context, src recipe.Source, last ran) (_ string, err error) {
 	lines := strings.Split(last.Output, "\n")
 	if line := firstLine(lines, func(line string) bool { return confined.MatchString(line) || needsInstall.MatchString(line) }); line != "" {
-		return "a check has no network, no .git and no install scripts, and it printed: " + line
+		return "a check has no network, no .git and no install scripts, and it printed: " + line, nil
 	}
 	if w.unready != nil && unbuilt.MatchString(last.Output) {
 		why := cmp.Or(firstLine(strings.Split(w.unready.Output, "\n"), complaint.MatchString), lastLine(*w.unready))
-		return "its environment could not be built: " + verdict.Clip(why, maxLineBytes)
+		return "its environment could not be built: " + verdict.Clip(why, maxLineBytes), nil
 	}
-	if line := firstLine(lines, func(line string) bool { return otherVersion.MatchString(line) || w.lacksDeclared(line) }); line != "" {
-		return "the fetch did not install what the project expects: " + line
+	var manifests string
+	if slices.ContainsFunc(lines, missingModule.MatchString) {
+		if manifests, err = src.Manifests(ctx); err != nil {
+			return "", err
+		}
 	}
-	return w.files.Lacks()
+	if line := firstLine(lines, func(line string) bool { return otherVersion.MatchString(line) || w.lacksDeclared(line, manifests) }); line != "" {
+		return "the fetch did not install what the project expects: " + line, nil
+	}
+	return w.files.Lacks(), nil
 }
 
 // lacksDeclared reports whether a line misses a module that a manifest names and the tree does not hold.
-func (w *workspace) lacksDeclared(line string) bool {
+func (w *workspace) lacksDeclared(line, manifests string) bool {
 	match := missingModule.FindStringSubmatch(line)
 	if match == nil {
 		return false
@@ -48,5 +56,5 @@ func (w *workspace) lacksDeclared(line string) bool {
 			return false
 		}
 	}
-	return strings.Contains(w.declared+" pytest", recipe.PlainName(name))
+	return strings.Contains(manifests+" pytest", recipe.PlainName(name))
 }

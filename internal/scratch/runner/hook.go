@@ -71,7 +71,7 @@ func (r *Runner) Hook(ctx context.Context, commit string, issue int, call HookCa
 	if err != nil {
 		return Output{}, err
 	}
-	return w.output(ctx, commit, last)
+	return w.output(ctx, src, commit, last)
 }
 
 func (p Project) declared(call HookCall) (config.Hook, error) {

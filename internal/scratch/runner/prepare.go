@@ -26,9 +26,6 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (_ *ran, err
 	if w.files, err = src.Repo.Checkout(ctx, src.Tree); err != nil {
 		return nil, err
 	}
-	if w.declared, err = src.Manifests(ctx); err != nil {
-		return nil, err
-	}
 	if err := w.root.MkdirAll(recipe.DepsDir, 0o755); err != nil {
 		return nil, err
 	}

@@ -31,8 +31,6 @@ type workspace struct {
 	shared string
 	log    strings.Builder
 	files  *gitrepo.Checkout
-	// declared is the text of the manifests, in lower case.
-	declared string
 	// unready is the first optional command that failed.
 	unready *ran
 }
