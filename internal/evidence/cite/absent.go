@@ -67,8 +67,9 @@ func BehindLink(tree *gitrepo.Tree, name string) bool {
 	return false
 }
 
-// textAbsent checks that no file at or below e.Path holds e.Quote, however it
-// is wrapped or indented. Only a search of the whole tree leaves out Git LFS files.
+// textAbsent checks that no file at or below e.Path holds e.Quote, however it is
+// wrapped or indented. It reads the content of Git LFS files too, unless the search is
+// of the whole tree.
 func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e verdict.Evidence) error {
 	entries := tree.Under(e.Path)
 	if entry, ok := tree.Lookup(e.Path); ok {
@@ -81,7 +82,7 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 			ids, unread[entry.ID] = append(ids, entry.ID), entry.Path
 		}
 	}
-	holds := holder(e.Quote)
+	holds := containsFolded(e.Quote)
 	err := repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) (err error) {
 		if e.Path != "" && gitrepo.IsPointer(content) {
 			if content, err = repo.File(ctx, e.Commit, unread[id]); err != nil {
@@ -105,9 +106,9 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 	return nil
 }
 
-// holder returns a test of whether content holds the folded text. Few files
-// have its longest word, and only those need folding.
-func holder(text string) func(content []byte) bool {
+// containsFolded returns a function that reports whether content holds the folded
+// text. For speed, it folds only content that has the text's longest word.
+func containsFolded(text string) func(content []byte) bool {
 	word := []byte(Longest(strings.Fields(text)))
 	return func(content []byte) bool {
 		content = textfile.Decode(content)
@@ -115,19 +116,12 @@ func holder(text string) func(content []byte) bool {
 	}
 }
 
-func Longest(texts []string) string {
-	if len(texts) == 0 {
-		return ""
-	}
-	return slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) })
-}
-
-// neverSeen holds the digests of searches of a whole history that found nothing.
-// One takes seconds to minutes, and the commits that it read cannot change.
+// neverSeen remembers, by digest, each search of a whole history that found nothing.
+// Such a search takes seconds to minutes, and the commits that it read cannot change.
 var neverSeen sync.Map
 
-// textNeverExisted reads every version of every file, which git's own search of
-// history does not: it passes over what a merge itself wrote.
+// textNeverExisted reads every version of every file. git log -S would not do, since
+// it misses text that a merge itself wrote.
 func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidence) error {
 	search := sha256.Sum256([]byte(strings.Join(append(view.Tips(), view.Repo.Dir(), e.Path, e.Quote), "\x00")))
 	if _, done := neverSeen.Load(search); done {
@@ -141,7 +135,7 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	if err != nil {
 		return err
 	}
-	holds, read := holder(e.Quote), map[string]bool{}
+	holds, read := containsFolded(e.Quote), map[string]bool{}
 	err = view.Repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
 		if read[id] = e.Path == "" || !gitrepo.IsPointer(content); holds(content) {
 			return Untrue("the text is in an earlier version of a file (blob %s); git log -S finds the commit", verdict.Short(id))
@@ -157,8 +151,9 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	return err
 }
 
-// onlyDataUnread lets a search of the whole history stand although a few blobs,
-// too large or missing from the clone, went unread, if none is a source file.
+// onlyDataUnread decides whether a search of the history counts although some blobs
+// were too large or missing from the clone. It counts if they are few, none is a
+// source file, and the search was not of one path.
 func onlyDataUnread(ctx context.Context, view *gitrepo.View, e verdict.Evidence, unread []string) error {
 	const few = 10
 	incomplete := unavailable("some files of the history cannot be read, being too large or missing from this clone; use a full clone")

@@ -9,8 +9,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// CleanPath returns p as git spells it, "" being the root, and whether it stays
-// inside a repository.
+// CleanPath returns p as git spells it, and whether it stays inside a repository. The
+// root is "".
 func CleanPath(p string) (string, bool) {
 	p = path.Clean(strings.TrimSpace(p))
 	if p == "." {
@@ -25,14 +25,14 @@ func Within(p, dir string) bool { return p == dir || strings.HasPrefix(p, dir+"/
 // maxRenames bounds how many renames of one file are followed.
 const maxRenames = 8
 
-// Follow returns the name at the commit to of the file that is called name at
-// the commit from, or "" if it has none there. Either commit may be the older.
+// Follow follows a file through renames. Given its name at the commit from, it returns
+// its name at the commit to, or "" if it is not there. Either commit may be the older.
 func Follow(ctx context.Context, repo *gitrepo.Repo, from, to, name string) (string, error) {
 	tree, err := repo.Tree(ctx, to)
 	if err != nil {
 		return "", err
 	}
-	// One commit at a time finds a file that was renamed and then rewritten.
+	// Following one rename at a time finds a file even if it was rewritten afterwards.
 	for range maxRenames {
 		if _, ok := tree.Lookup(name); ok {
 			return name, nil

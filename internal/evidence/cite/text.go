@@ -2,7 +2,6 @@ package cite
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -18,8 +17,8 @@ import (
 // MaxQuote is how many characters of a quote are kept.
 const MaxQuote = 400
 
-// Fold folds white space, and replaces invalid bytes as JSON does, so that a
-// quote still matches after it has been stored.
+// Fold trims text and turns each run of white space into one space. It also replaces
+// invalid bytes as JSON does, so that a quote still matches after it has been stored.
 func Fold(text string) string { return verdict.Fold(valid(text)) }
 
 func valid(text string) string {
@@ -38,20 +37,22 @@ func Shorten(quote string) string {
 	return strings.TrimSpace(string([]rune(quote)[:MaxQuote]))
 }
 
-var filler = strings.Fields("break continue default done else end esac false finally nil none null pass return then true try")
+// keywords are those that programming languages often put alone on a line.
+var keywords = strings.Fields("break continue default done else end esac false finally nil none null pass return then true try")
 
 // Trivial reports whether a folded quote could be found in nearly any file.
 func Trivial(quote string) bool {
 	words := strings.FieldsFunc(Shorten(quote), func(r rune) bool { return !IsWordRune(r) })
-	if len(words) == 1 && slices.Contains(filler, strings.ToLower(words[0])) {
+	if len(words) == 1 && slices.Contains(keywords, strings.ToLower(words[0])) {
 		return true
 	}
 	return len(quote) < 4 || len(strings.Join(words, "")) < 2
 }
 
+// IsWordRune reports whether r is a letter, a digit or an underscore.
 func IsWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// Folded is a file with its white space folded, that still knows its lines.
+// Folded is a file's text as [Fold] gives it, with a record of where each line starts.
 type Folded struct {
 	Text string
 	// starts holds the offset of each line, and then the end of the text.
@@ -62,6 +63,7 @@ type Folded struct {
 // file is read several times.
 var foldedFiles = memo.Cache[Folded]{Limit: 8 << 20}
 
+// NewFolded folds the content of a file.
 func NewFolded(content []byte) Folded {
 	sum := sha256.Sum256(content)
 	f, ok := foldedFiles.Get(string(sum[:]))
@@ -87,6 +89,7 @@ func foldLines(content []byte) Folded {
 	return Folded{text.String(), append(starts, text.Len())}
 }
 
+// Lines returns the number of lines.
 func (f Folded) Lines() int { return len(f.starts) - 1 }
 
 // Line returns line n, or "" if there is none.
@@ -100,6 +103,8 @@ func (f Folded) Line(n int) string {
 // LineAt returns the number of the line that holds the byte at offset.
 func (f Folded) LineAt(offset int) int { return sort.SearchInts(f.starts, offset+1) }
 
+// StartsOn reports whether the folded quote starts on that line. It may run on over
+// later lines.
 func (f Folded) StartsOn(quote string, line int) bool {
 	if line < 1 || line > f.Lines() {
 		return false
@@ -127,7 +132,10 @@ func (f Folded) Nearest(quote string, line int) int {
 
 func distance(a, b int) int { return max(a-b, b-a) }
 
-// Describe names a commit in a sentence.
-func Describe(c gitrepo.Commit) string {
-	return fmt.Sprintf("%s (“%s”)", verdict.Short(c.Hash), verdict.Clip(c.Subject(), 72))
+// Longest returns the first of the longest texts, or "" if there are none.
+func Longest(texts []string) string {
+	if len(texts) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) })
 }

@@ -1,6 +1,29 @@
-// Package cite holds the checks that need no model, and reads a citation
-// again at its source. Its functions return an error only when git or I/O
-// fails or the context ends; what does not hold is an answer, not an error.
+// Package cite reads a citation again at its source. Every verdict rests on it, so it
+// calls no model and interprets no prose: it only compares text, hashes and git
+// objects. Start at [Source.Verify].
+//
+// A citation that holds was found to be true in this way:
+//
+//   - quote: the text starts on that line of that file, at that commit.
+//   - exists: the path is in the commit's tree.
+//   - absent: the path or the text is not in the tree. With History, it is in no
+//     visible commit either.
+//   - commit: its message holds the quote, and it changes the path, if those are
+//     given.
+//   - issue: the visible text of the thread holds the quote.
+//   - run, file: the stored content has the SHA-256 that is cited, and holds the
+//     quote.
+//
+// Any commit that is cited must be in the visible history. Texts are compared as
+// [Fold] gives them. That a citation holds does not show that it supports its claim.
+//
+// A source that cannot be read makes a citation unavailable. A search for an absent
+// text has three exceptions. It does not enter submodules. With no path, it leaves out
+// the content of Git LFS files. In the history, it passes over a few unreadable files
+// that are not source code.
+//
+// A citation that does not hold is an answer, not an error. [Source.Verify] fails only
+// when git or the store does, or the context ends.
 package cite
 
 import (
@@ -29,8 +52,8 @@ type Source struct {
 	Stored func(ctx context.Context, key string) ([]byte, error)
 }
 
-// finding is an error that is an answer: the citation does not hold, or its
-// source is not at hand.
+// finding carries an answer in the form of an error: the citation does not hold, or
+// its source cannot be read. [Conclude] turns it into a standing.
 type finding struct {
 	standing verdict.Standing
 	why      string
@@ -38,6 +61,8 @@ type finding struct {
 
 func (f *finding) Error() string { return f.why }
 
+// Untrue returns the error with which a check says that a citation does not hold. Pass
+// it to [Conclude].
 func Untrue(format string, args ...any) error {
 	return &finding{verdict.Untrue, fmt.Sprintf(format, args...)}
 }
@@ -47,9 +72,10 @@ func unavailable(format string, args ...any) error {
 }
 
 // Verify reads one citation at its source. The standing is [verdict.Holds],
-// [verdict.Untrue] or [verdict.Unavailable], the last two with a reason. The
-// citation comes back with a full hash, a clean path and, if it holds, a quote
-// of bounded length that holds too.
+// [verdict.Untrue] or [verdict.Unavailable], and the last two come with a reason.
+//
+// The citation comes back with a full hash, a clean path and a quote of at most
+// [MaxQuote] characters. If it held, it still holds in that form.
 func (s Source) Verify(ctx context.Context, e verdict.Evidence) (verdict.Rechecked, error) {
 	e.Quote = Fold(e.Quote)
 	err := s.verify(ctx, &e)
@@ -59,7 +85,8 @@ func (s Source) Verify(ctx context.Context, e verdict.Evidence) (verdict.Recheck
 	return Conclude(e, err)
 }
 
-// Conclude turns the outcome of a check into a standing.
+// Conclude turns the error of a check into a standing. No error means that e holds. A
+// failure of git or of the store stays an error.
 func Conclude(e verdict.Evidence, err error) (verdict.Rechecked, error) {
 	if f, ok := errors.AsType[*finding](err); ok {
 		return verdict.Rechecked{Evidence: e, Standing: f.standing, Why: f.why}, nil

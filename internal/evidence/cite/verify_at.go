@@ -9,8 +9,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// VerifyAt is [Source.Verify], and then looks at another commit for what holds at
-// the commit of s.View.
+// VerifyAt is [Source.Verify] with a second step. If the citation is of the commit of
+// s.View and holds there, it is looked for again at the commit of at.
 func (s Source) VerifyAt(ctx context.Context, e verdict.Evidence, at *gitrepo.View) (verdict.Rechecked, error) {
 	read, err := s.Verify(ctx, e)
 	if err == nil && read.Standing == verdict.Holds && read.Evidence.Commit == s.View.Head.Hash && at.Head.Hash != s.View.Head.Hash {
@@ -19,7 +19,8 @@ func (s Source) VerifyAt(ctx context.Context, e verdict.Evidence, at *gitrepo.Vi
 	return read, err
 }
 
-// Stale renames a failure at another commit: the citation was true where made.
+// Stale changes [verdict.Untrue] to [verdict.Stale]. It is for a citation that held at
+// its own commit and fails at another.
 func Stale(read verdict.Rechecked, err error) (verdict.Rechecked, error) {
 	if read.Standing == verdict.Untrue {
 		read.Standing = verdict.Stale
@@ -69,7 +70,8 @@ func findAgain(ctx context.Context, repo *gitrepo.Repo, e, there verdict.Evidenc
 	if line == 0 {
 		return Untrue("the quote is no longer in %s at %s", there.Path, verdict.Short(there.Commit))
 	}
-	// With fewer copies than before, the one found may be a twin of the one cited.
+	// If the file has fewer copies of the quote than before, the one found may not be
+	// the one cited.
 	neighbours := now.Line(line-1) == then.Line(e.Line-1) && now.Line(line+1) == then.Line(e.Line+1)
 	if strings.Count(now.Text, e.Quote) < strings.Count(then.Text, e.Quote) && !neighbours {
 		return Untrue("the line cited is gone from %s at %s; only a like one remains, on line %d", there.Path, verdict.Short(there.Commit), line)

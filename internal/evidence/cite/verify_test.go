@@ -21,7 +21,7 @@ type files = gittest.Files
 
 const (
 	broken = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q)\n\treturn q[last]\n}\n"
-	mended = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
+	fixed = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
 )
 
 func ever(e verdict.Evidence) verdict.Evidence { e.History = true; return e }
@@ -32,7 +32,7 @@ func TestVerify(t *testing.T) {
 	r.Commit("start", files{"q.go": broken, "old/gone.txt": "retiredName\n", "long.txt": long, "dos.txt": "\uFEFFfirst line\r\n"})
 	r.Git("tag", "v1.0.0")
 	r.Git("rm", "-q", "old/gone.txt")
-	head := r.Commit("Mend the index", files{"q.go": mended})
+	head := r.Commit("Mend the index", files{"q.go": fixed})
 	future := r.Commit("later", files{"new.txt": "futureName\n"})
 	log := "ok\nFAIL: TestPop\n"
 	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(log)))
@@ -79,7 +79,7 @@ func TestVerify(t *testing.T) {
 func TestIncompleteClones(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken})
-	head := r.Commit("mend", files{"q.go": mended})
+	head := r.Commit("mend", files{"q.go": fixed})
 	standing := func(e verdict.Evidence) verdict.Standing {
 		got, err := Source{View: r.View(head)}.Verify(t.Context(), e)
 		require.NoError(t, err)

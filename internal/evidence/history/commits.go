@@ -17,11 +17,11 @@ import (
 // maxLeads is how many commits [Commits] returns.
 const maxLeads = 10
 
-// Commits returns at most ten commits worth a look: ancestors of the view's
-// commit that name the issue, then those that changed paths since the baseline,
-// newest first. Issue 0 is named by none.
+// Commits returns at most ten ancestors of the view's commit that are worth a look.
+// First come those that name the issue, then those that changed paths since the
+// baseline. Each group is newest first. No commit names issue 0.
 func Commits(ctx context.Context, view *gitrepo.View, repo string, issue int, baseline verdict.Baseline, paths []string) ([]verdict.CommitLead, error) {
-	leads, err := naming(ctx, view, repo, issue, baseline)
+	leads, err := commitsNaming(ctx, view, repo, issue, baseline)
 	paths = subset.Of(paths, func(p string) bool { clean, ok := cite.CleanPath(p); return ok && clean != "" })
 	if err != nil || len(paths) == 0 || baseline.Commit == "" || baseline.Commit == view.Head.Hash {
 		return leads, err
@@ -55,7 +55,7 @@ func BaselineName(b verdict.Baseline) string {
 	return verdict.Short(b.Commit)
 }
 
-func naming(ctx context.Context, view *gitrepo.View, repo string, issue int, baseline verdict.Baseline) ([]verdict.CommitLead, error) {
+func commitsNaming(ctx context.Context, view *gitrepo.View, repo string, issue int, baseline verdict.Baseline) ([]verdict.CommitLead, error) {
 	if issue <= 0 {
 		return nil, nil
 	}
@@ -66,8 +66,8 @@ func naming(ctx context.Context, view *gitrepo.View, repo string, issue int, bas
 		if err != nil {
 			return nil, err
 		}
-		// What was released long before the reporter's code cannot name the
-		// issue, and is most of the history.
+		// Commits from long before the baseline cannot name the issue. They are most of
+		// the history, so they are left out.
 		if old := subset.Of(view.Tags, func(tag gitrepo.Tag) bool { return tag.Time.Before(seen.Time.AddDate(-2, 0, 0)) }); len(old) > 0 {
 			query.Not = []string{old[len(old)-1].Commit}
 		}
@@ -76,13 +76,9 @@ func naming(ctx context.Context, view *gitrepo.View, repo string, issue int, bas
 	if err != nil {
 		return nil, err
 	}
-	mention := regexp.MustCompile(`(?i)(?:([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue ))` + n + `\b`)
 	var leads []verdict.CommitLead
 	for _, commit := range commits {
-		ours := slices.ContainsFunc(mention.FindAllStringSubmatch(commit.Message, -1), func(m []string) bool {
-			return m[1] == "" || strings.EqualFold(m[1], repo)
-		})
-		if !ours || len(leads) == maxLeads {
+		if !slices.Contains(issuesNamed(commit.Message, repo), issue) || len(leads) == maxLeads {
 			continue
 		}
 		why, err := caveat(ctx, view, commit, baseline)
@@ -110,4 +106,29 @@ func caveat(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit, base
 		}
 	}
 	return "", err
+}
+
+// issueMention captures the repository, if one is given, and the issue's number.
+var issueMention = regexp.MustCompile(`(?i)(?:([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue ))([1-9]\d*)\b`)
+
+// issuesNamed returns the issues of repo that a commit's message names.
+func issuesNamed(message, repo string) (issues []int) {
+	for _, m := range issueMention.FindAllStringSubmatch(message, -1) {
+		if n, err := strconv.Atoi(m[2]); err == nil && (m[1] == "" || strings.EqualFold(m[1], repo)) {
+			issues = append(issues, n)
+		}
+	}
+	return issues
+}
+
+// NamedSince returns the issues of repo that the view's commits after since name.
+func NamedSince(ctx context.Context, view *gitrepo.View, repo, since string) (map[int]bool, error) {
+	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Not: []string{since}})
+	named := map[int]bool{}
+	for _, commit := range commits {
+		for _, issue := range issuesNamed(commit.Message, repo) {
+			named[issue] = true
+		}
+	}
+	return named, err
 }

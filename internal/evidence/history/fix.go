@@ -12,10 +12,13 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// CheckFix decides whether rev may be named as the commit that ended a symptom.
-// It must be an ancestor of the view's commit with a parent, change a file that
-// cited quotes, stand unreverted, and be in no version that the thread reports
-// as affected. If it may not, fix is nil and whyNot says why.
+// CheckFix decides whether rev may be named as the commit that ended a symptom. If it
+// may not, fix is nil and whyNot says why. The commit must:
+//
+//   - be an ancestor of the view's commit, and have a parent
+//   - be in no version that the thread reports as affected
+//   - change a file that one of the citations quotes
+//   - not have been reverted or undone
 func CheckFix(ctx context.Context, view *gitrepo.View, baseline verdict.Baseline, rev string, cited []verdict.Evidence) (fix *verdict.Fix, whyNot string, err error) {
 	fix, err = checkFix(ctx, view, baseline, rev, cited)
 	answer, err := cite.Conclude(verdict.Evidence{}, err)
@@ -30,7 +33,7 @@ func checkFix(ctx context.Context, view *gitrepo.View, baseline verdict.Baseline
 	if err != nil {
 		return nil, err
 	}
-	if err := unshipped(ctx, view.Repo, baseline, commit); err != nil {
+	if err := checkUnshipped(ctx, view.Repo, baseline, commit); err != nil {
 		return nil, err
 	}
 	changes, err := citedChanges(ctx, view, commit, cited)
@@ -40,7 +43,7 @@ func checkFix(ctx context.Context, view *gitrepo.View, baseline verdict.Baseline
 	if len(changes) == 0 {
 		return nil, cite.Untrue("%s changes none of the files quoted; quote the code that it changed", cite.Describe(commit))
 	}
-	if err := stands(ctx, view, commit, changes); err != nil {
+	if err := checkStands(ctx, view, commit, changes); err != nil {
 		return nil, err
 	}
 	tags, err := view.TagsWith(ctx, commit.Hash)
@@ -50,8 +53,8 @@ func checkFix(ctx context.Context, view *gitrepo.View, baseline verdict.Baseline
 	return &verdict.Fix{Commit: commit.Hash, Release: firstRelease(tags, baseline.Tag, changes[0].Path)}, nil
 }
 
-// ancestor returns the commit that rev names, if it is an ancestor of the
-// view's commit whose own change can be seen.
+// ancestor returns the commit that rev names. It must be an ancestor of the view's
+// commit, and have a parent to be compared with.
 func ancestor(ctx context.Context, view *gitrepo.View, rev string) (gitrepo.Commit, error) {
 	if rev = strings.TrimSpace(rev); rev == "" {
 		return gitrepo.Commit{}, cite.Untrue("no commit is named as the fix")
@@ -74,9 +77,9 @@ func ancestor(ctx context.Context, view *gitrepo.View, rev string) (gitrepo.Comm
 	return commit, err
 }
 
-// unshipped checks that the commit is in no code in which the symptom was seen,
-// either itself or as a copy picked onto a release branch.
-func unshipped(ctx context.Context, repo *gitrepo.Repo, baseline verdict.Baseline, fix gitrepo.Commit) error {
+// checkUnshipped checks that no version in which the symptom was seen has the fix, or
+// a cherry-picked copy of it.
+func checkUnshipped(ctx context.Context, repo *gitrepo.Repo, baseline verdict.Baseline, fix gitrepo.Commit) error {
 	seen := slices.Clone(baseline.Affected)
 	if baseline.Commit != "" {
 		name := "the code that the reporter ran"
@@ -112,8 +115,8 @@ func unshipped(ctx context.Context, repo *gitrepo.Repo, baseline verdict.Baselin
 // subject by chance.
 const distinctSubject = 20
 
-// citedChanges returns what commit did to the files that cited quotes, under
-// whatever names they had then.
+// citedChanges returns what commit did to the files that the citations quote. It
+// follows those files through renames.
 func citedChanges(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit, cited []verdict.Evidence) ([]gitrepo.Change, error) {
 	changes, err := view.Repo.Changes(ctx, commit.Parents[0], commit.Hash)
 	if err != nil {
@@ -144,9 +147,9 @@ func citedChanges(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit
 	return slices.DeleteFunc(changes, func(c gitrepo.Change) bool { return !quoted[c.Path] && !quoted[c.From] }), nil
 }
 
-// stands checks that no later commit reverts the fix, and that its changes were
-// not undone without a word.
-func stands(ctx context.Context, view *gitrepo.View, fix gitrepo.Commit, changes []gitrepo.Change) error {
+// checkStands checks that no later commit says that it reverts the fix, and that none
+// silently undid its changes.
+func checkStands(ctx context.Context, view *gitrepo.View, fix gitrepo.Commit, changes []gitrepo.Change) error {
 	revert, err := revertOf(ctx, view, fix)
 	if err != nil {
 		return err

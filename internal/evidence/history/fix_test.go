@@ -24,10 +24,10 @@ func TestCheckFix(t *testing.T) {
 	r := gittest.New(t)
 	root := r.Commit("start", files{"q.go": broken, "other.go": "package q\n"})
 	r.Git("checkout", "-qb", "release")
-	picked := r.Commit("Mend the index of the last item", files{"q.go": mended, "note": "picked"})
+	picked := r.Commit("Mend the index of the last item", files{"q.go": fixed, "note": "picked"})
 	r.Git("tag", "v1.0.1")
 	r.Git("checkout", "-q", "main")
-	fix := r.Commit("Mend the index of the last item", files{"q.go": mended})
+	fix := r.Commit("Mend the index of the last item", files{"q.go": fixed})
 	r.Git("tag", "v1.1.0-rc1")
 	r.Git("mv", "q.go", "queue.go")
 	head := r.Commit("rename", nil)
@@ -49,7 +49,7 @@ func TestRevertsAndUndoing(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken})
 	r.Git("checkout", "-qb", "topic")
-	fix := r.Commit("Mend the index", files{"q.go": mended})
+	fix := r.Commit("Mend the index", files{"q.go": fixed})
 	r.Git("checkout", "-q", "main")
 	r.Git("merge", "--no-ff", "-m", "Merge pull request #12 from a/topic\n\nSafer popping", "topic")
 	merge := r.Git("rev-parse", "HEAD")
@@ -59,10 +59,10 @@ func TestRevertsAndUndoing(t *testing.T) {
 		return whyNot(t, r, verdict.Baseline{}, fix, "q.go")
 	}
 	for _, message := range []string{"x\n\nThis reverts commit " + fix + ".", "Back out " + fix[:7], `Revert "Mend the index" (#14)`, "Revert " + merge[:9], `Revert "Safer popping"`, "Revert #12"} {
-		require.Contains(t, after(message, mended), "reverted by", message)
+		require.Contains(t, after(message, fixed), "reverted by", message)
 	}
-	require.Empty(t, after("Revert #120", mended))
-	require.Empty(t, after("rewrite", strings.ReplaceAll(mended, "last", "top")))
+	require.Empty(t, after("Revert #120", fixed))
+	require.Empty(t, after("rewrite", strings.ReplaceAll(fixed, "last", "top")))
 	require.Contains(t, after("tidy", broken), "undone")
 	require.Contains(t, after("tidy", "// Queues.\n"+broken), "undone")
 
@@ -76,7 +76,7 @@ func TestRevertsAndUndoing(t *testing.T) {
 func TestCommits(t *testing.T) {
 	r := gittest.New(t)
 	base := r.Commit("start", files{"q.go": broken})
-	named := r.Commit("Fix #7", files{"q.go": mended})
+	named := r.Commit("Fix #7", files{"q.go": fixed})
 	revert := r.Revert(named)
 	r.Commit("Fixes other/thing#7, https://github.com/other/thing/issues/7 and #70", nil)
 	linked := r.Commit("See https://github.com/acme/widget/issues/7", nil)
@@ -124,7 +124,7 @@ func TestCheckBisected(t *testing.T) {
 func TestNoFixIsNamedInAShallowClone(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken})
-	head := r.Commit("Mend the index", files{"q.go": mended})
+	head := r.Commit("Mend the index", files{"q.go": fixed})
 	r.Write(files{".git/shallow": head + "\n"})
 	require.Contains(t, whyNot(t, r, verdict.Baseline{}, head, "q.go"), "shallow")
 }

@@ -15,7 +15,7 @@ import (
 type Project struct {
 	// Slug is OWNER/NAME in lower case.
 	Slug string
-	// names are what the project is called, as [plainName] spells them.
+	// names are what the project is called, as [PlainName] spells them.
 	names []string
 }
 
@@ -25,12 +25,15 @@ var (
 	separators    = strings.NewReplacer("-", "", "_", "", ".", "", " ", "")
 )
 
+// NewProject returns the project of a repository, given as OWNER/NAME.
 func NewProject(repo string) Project {
 	slug := strings.ToLower(repo)
 	name := path.Base(slug)
 	return Project{slug, []string{PlainName(name), PlainName(languageAffix.ReplaceAllString(name, "")), PlainName("lib" + name)}}
 }
 
+// PlainName returns name in lower case and without separators, so that its spellings
+// compare equal.
 func PlainName(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // Called reports whether name, which may be a module path, is the project's.
@@ -43,7 +46,8 @@ func (p Project) Called(name string) bool {
 }
 
 var (
-	installed       = regexp.MustCompile(`^.*(?:(?:site|dist)-packages|\.egg)/`)
+	installed = regexp.MustCompile(`^.*(?:(?:site|dist)-packages|\.egg)/`)
+	// Dependency matches a path inside a folder of dependencies.
 	Dependency      = regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|pkg/mod|registry/src|gems)/`)
 	standardLibrary = regexp.MustCompile(`(?i)/lib(64)?/python[\d.]*/|/python[\d.]*/lib/|/go[\d.]*/(libexec/)?src/[a-z]+/|^/rustc/|^node:`)
 	versionSuffix   = regexp.MustCompile(`@[^/]*$|-v?\d+\.\d[^/]*$`)
@@ -70,7 +74,8 @@ func (p Project) Locate(tree *gitrepo.Tree, written string) []string {
 	if !absolutePath.MatchString(name) {
 		return EndingIn(tree, name)
 	}
-	// A checkout under any name: only a path of some depth is unlikely to be chance.
+	// The reporter's checkout may have any name. Only the last three or more segments
+	// are tried, since fewer could match by chance.
 	for segments := strings.Split(name, "/"); len(segments) > 2; segments = segments[1:] {
 		if _, ok := tree.Lookup(path.Join(segments...)); ok {
 			return []string{path.Join(segments...)}
@@ -79,8 +84,8 @@ func (p Project) Locate(tree *gitrepo.Tree, written string) []string {
 	return nil
 }
 
-// belowOwnFolder maps a path through a folder that is named after the project or
-// one of its packages, as in a module cache, a vendor folder or a checkout.
+// belowOwnFolder resolves a path that passes through a folder named after the project
+// or one of its packages. Module caches, vendor folders and checkouts have such paths.
 func (p Project) belowOwnFolder(tree *gitrepo.Tree, name string) []string {
 	segments := strings.Split(name, "/")
 	first := 0

@@ -8,11 +8,13 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// Recheck reads every citation of record again, and checks that its fix is an
-// ancestor that stands unreverted. s.View must be the view from the record's
-// commit. With a non-nil at, what was cited at the record's commit is looked
-// for there too, through renames, and is then [verdict.Holds], [verdict.Moved]
-// or [verdict.Stale]. The fix, if any, is the last item of the result.
+// Recheck reads every citation of record again. It also checks that the record's fix,
+// if any, is an ancestor and has not been reverted; that is the last item of the
+// result. s.View must be the view from the record's commit.
+//
+// If at is not nil, what was cited at the record's commit is looked for at that commit
+// too, through renames. It is then [verdict.Holds], [verdict.Moved] or
+// [verdict.Stale].
 func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitrepo.View) (verdict.Recheck, error) {
 	if at == nil {
 		at = s.View
@@ -51,13 +53,13 @@ func recheckFix(ctx context.Context, s cite.Source, record verdict.Record, at *g
 	}
 	changes, err := citedChanges(ctx, s.View, commit, record.Citations())
 	if err == nil {
-		err = stands(ctx, s.View, commit, changes)
+		err = checkStands(ctx, s.View, commit, changes)
 	}
 	if err != nil || at.Head.Hash == s.View.Head.Hash {
 		return cite.Conclude(e, err)
 	}
 	if _, err = ancestor(ctx, at, commit.Hash); err == nil {
-		err = stands(ctx, at, commit, changes)
+		err = checkStands(ctx, at, commit, changes)
 	}
 	return cite.Stale(cite.Conclude(e, err))
 }

@@ -13,7 +13,7 @@ import (
 func TestRecheck(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken})
-	fix := r.Commit("mend", files{"q.go": mended})
+	fix := r.Commit("mend", files{"q.go": fixed})
 	record := verdict.Record{FixedBy: &verdict.Fix{Commit: fix}, Claims: []verdict.Claim{{Evidence: []verdict.Evidence{cite.QuoteOf(fix, "q.go", 4, "len(q) - 1")}}}}
 	expect := func(ok bool, quote, fixed verdict.Standing) {
 		t.Helper()
@@ -23,7 +23,7 @@ func TestRecheck(t *testing.T) {
 	}
 	expect(true, verdict.Holds, verdict.Holds)
 	r.Git("mv", "q.go", "queue.go")
-	r.Commit("rename", files{"queue.go": "// Queues.\n" + mended})
+	r.Commit("rename", files{"queue.go": "// Queues.\n" + fixed})
 	expect(true, verdict.Moved, verdict.Holds)
 	r.Commit("tidy", files{"queue.go": "// Queues.\n" + broken})
 	expect(false, verdict.Stale, verdict.Stale)

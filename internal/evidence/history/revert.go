@@ -20,8 +20,9 @@ var (
 	pullMention  = regexp.MustCompile(`(?:#|/pull/)(\d+)\b`)
 )
 
-// revertOf returns a commit that reverts fix, or the merge that brought it, and
-// that is not itself reverted. It returns nil if there is none.
+// revertOf returns a commit that reverts fix, or that reverts the merge which brought
+// fix in. A revert that was itself reverted does not count. It returns nil if there is
+// none.
 func revertOf(ctx context.Context, view *gitrepo.View, fix gitrepo.Commit) (*gitrepo.Commit, error) {
 	later, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Not: []string{fix.Hash}, Message: revertWords})
 	if err != nil || len(later) == 0 {
@@ -43,7 +44,8 @@ func revertOf(ctx context.Context, view *gitrepo.View, fix gitrepo.Commit) (*git
 	return standingRevert(later, targets...), nil
 }
 
-// standingRevert searches later, which is newest first.
+// standingRevert returns a commit among later that reverts one of targets and was not
+// itself reverted. later must be newest first.
 func standingRevert(later []gitrepo.Commit, targets ...gitrepo.Commit) *gitrepo.Commit {
 	for i, commit := range later {
 		// A merge only repeats the title of the revert that it brings.

@@ -24,8 +24,9 @@ var (
 	punctuation = strings.NewReplacer("-", "", "_", "", ".", "", "alpha", "a", "beta", "b")
 )
 
-// parseVersion splits a tag or a version into the name of what it releases,
-// which is often empty, and its number.
+// parseVersion splits a tag or a version into its family and its number. The family is
+// the name of the package that is released, as in "tokio-util-0.7.1". It is often
+// empty.
 func parseVersion(text string) (family string, n number, ok bool) {
 	m := versionName.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if m == nil {
@@ -70,9 +71,9 @@ func releases(tags []gitrepo.Tag) []release {
 	return all
 }
 
-// firstRelease names the oldest release among tags. Where a repository releases
-// several packages it keeps to the one that holds the file changed, else to the
-// one reported; and it takes a pre-release only if there is no other.
+// firstRelease names the oldest release among tags. If the repository releases several
+// packages, it prefers the package that holds the changed file, and then the one
+// reported. It takes a pre-release only if there is no other release.
 func firstRelease(tags []gitrepo.Tag, reported, changed string) string {
 	all := releases(tags)
 	family, _, _ := parseVersion(reported)

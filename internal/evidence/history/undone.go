@@ -13,8 +13,8 @@ import (
 // maxPatchBytes bounds the diff of one file that is compared hunk by hunk.
 const maxPatchBytes = 4 << 20
 
-// undone reports whether what fix did to one file is gone at the view's commit,
-// and what was there before is back. A change that was only moved or rewritten
+// undone reports whether fix's change to one file is undone at the view's commit: the
+// new code is gone and the old code is back. A change that was only moved or rewritten
 // is not undone.
 func undone(ctx context.Context, view *gitrepo.View, fix gitrepo.Commit, change gitrepo.Change) (bool, error) {
 	if change.Status == 'D' {
@@ -81,7 +81,8 @@ func edits(patch string) []edit {
 // incidental matches comments and imports, which come and go without undoing a fix.
 var incidental = regexp.MustCompile(`^(//|/\*|# |import |from \S+ import |use |#include|"[\w./-]+"$)`)
 
-// undone compares counts, because the same lines often occur elsewhere in a file.
+// undone is given the file before the fix, after it and now. It compares how often
+// each has a line, because the same line often occurs elsewhere in the file.
 func (e edit) undone(before, after, now string) bool {
 	slight := func(line string) bool { return cite.Trivial(line) || incidental.MatchString(line) }
 	added, removed := slices.DeleteFunc(slices.Clone(e.added), slight), slices.DeleteFunc(slices.Clone(e.removed), slight)

@@ -1,3 +1,9 @@
+// Package history answers questions about a repository's history, with no model.
+// [ResolveVersions] says which commit a reporter saw. [CheckFix] says whether a commit
+// may be named as the fix, and [Commits] lists commits that are worth a look.
+// [Recheck] says whether a stored verdict still stands.
+//
+// [Project] tells the repository's own names and paths from those of other projects.
 package history
 
 import (
@@ -14,22 +20,23 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// ResolveVersions says what the thread's versions mean in the repository repo
-// (OWNER/NAME). Other products' versions are ignored. With no version that
-// resolves, the baseline is the day of the report. alsoAffected are versions,
-// hashes or branch names that a model read as affected: they can add to
-// Affected and set Newer, and change nothing else.
+// ResolveVersions maps the thread's versions to commits of the repository repo
+// (OWNER/NAME). It ignores other products' versions. If no version resolves, the
+// baseline is the newest commit on the day of the report.
+//
+// alsoAffected holds versions, hashes or branch names that a model read as affected.
+// They can add to Affected and set Newer, and change nothing else.
 func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, alsoAffected []string) (verdict.Baseline, error) {
 	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags)}
 	for _, version := range report.Versions {
-		if err := r.version(ctx, version); err != nil {
+		if err := r.addVersion(ctx, version); err != nil {
 			return verdict.Baseline{}, err
 		}
 	}
-	if err := r.hashes(ctx); err != nil {
+	if err := r.addHashes(ctx); err != nil {
 		return verdict.Baseline{}, err
 	}
-	if err := r.tips(ctx); err != nil {
+	if err := r.addBranches(ctx); err != nil {
 		return verdict.Baseline{}, err
 	}
 	baseline, err := r.baseline(ctx)
@@ -37,11 +44,11 @@ func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, repor
 		return verdict.Baseline{}, err
 	}
 	for _, text := range alsoAffected {
-		if err := r.added(ctx, strings.TrimSpace(text)); err != nil {
+		if err := r.addFromModel(ctx, strings.TrimSpace(text)); err != nil {
 			return verdict.Baseline{}, err
 		}
 	}
-	for _, s := range r.seen {
+	for _, s := range r.mentions {
 		baseline.Newer = baseline.Newer || s.newer
 		if s.Commit != "" && !slices.Contains(baseline.Affected, s.Release) {
 			baseline.Affected = append(baseline.Affected, s.Release)
@@ -59,21 +66,25 @@ type versionMention struct {
 	part    int
 	// named is set when the text ties the version to this project.
 	named bool
-	// tagged is set when Release is a tag, and dated when a date stands in for it.
+	// tagged is set when Release is a tag. dated is set when Release was chosen by a
+	// date, because the text names no exact version.
 	tagged, dated bool
-	newer         bool
+	// newer is set when the version is later than the view's commit.
+	newer bool
 }
 
+// resolver collects the version mentions of one thread.
 type resolver struct {
 	view     *gitrepo.View
 	project  Project
 	report   intake.Report
 	releases []release
-	seen     []versionMention
+	mentions []versionMention
 }
 
-// baseline takes the reporter's own word over a commenter's, an exact version
-// over a branch, a named one over a bare number, and then the newest.
+// baseline picks the mention that says best what the reporter saw. In order, it
+// prefers the reporter's own, an exact version, one that names the project, one that
+// resolves, one in the body, and the newest.
 func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error) {
 	weight := func(s versionMention) (w int) {
 		for _, good := range []bool{r.byReporter(s.part), !s.dated, s.named, s.Commit != "", s.part == 0} {
@@ -83,8 +94,8 @@ func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error)
 		}
 		return w
 	}
-	if len(r.seen) > 0 {
-		best := slices.MaxFunc(r.seen, func(a, b versionMention) int {
+	if len(r.mentions) > 0 {
+		best := slices.MaxFunc(r.mentions, func(a, b versionMention) int {
 			if weight(a) != weight(b) {
 				return weight(a) - weight(b)
 			}
@@ -127,8 +138,8 @@ func (r *resolver) mayBeLater(part int) bool {
 	return r.dateOf(part).IsZero() || r.dateOf(part).After(r.view.Head.Time)
 }
 
-// commitOn returns the newest commit of the main line at date, or "" if the
-// history starts later. An unknown date rules nothing out.
+// commitOn returns the newest commit at date on the line of first parents, or "" if
+// the history starts later. With no date it returns the view's commit.
 func (r *resolver) commitOn(ctx context.Context, date time.Time) (string, error) {
 	if date.IsZero() || !date.Before(r.view.Head.Time) {
 		return r.view.Head.Hash, nil
@@ -140,22 +151,23 @@ func (r *resolver) commitOn(ctx context.Context, date time.Time) (string, error)
 	return commits[0].Hash, nil
 }
 
-// atTip records a sighting on the development branch as it was when s was written.
+// atTip records a mention of the development branch, as that was on the day of the
+// mention.
 func (r *resolver) atTip(ctx context.Context, s versionMention) (err error) {
 	s.Name, s.dated = s.written, true
 	s.Commit, err = r.commitOn(ctx, r.dateOf(s.part))
-	r.seen = append(r.seen, s)
+	r.mentions = append(r.mentions, s)
 	return err
 }
 
-// atHash records a sighting at a commit, and reports whether that is visible.
+// atHash records a mention of a commit if that is visible, and reports whether it is.
 func (r *resolver) atHash(ctx context.Context, s versionMention, hash string) (bool, error) {
 	commit, err := r.view.Resolve(ctx, hash)
 	if errors.Is(err, gitrepo.ErrNotFound) {
 		return false, nil
 	}
 	s.Release, s.named = verdict.Release{Name: verdict.Short(commit), Commit: commit}, true
-	r.seen = append(r.seen, s)
+	r.mentions = append(r.mentions, s)
 	return err == nil, err
 }
 
@@ -172,8 +184,8 @@ func affirms(sentence string) bool {
 	return !notSeenThere.MatchString(sentence) || stillSeen.MatchString(sentence)
 }
 
-// hashes records the commits that the thread gives in place of a version.
-func (r *resolver) hashes(ctx context.Context) error {
+// addHashes records the commits that the thread gives in place of a version.
+func (r *resolver) addHashes(ctx context.Context) error {
 	const most = 10
 	refs := subset.Of(r.report.References, func(ref intake.Reference) bool { return ref.Kind == intake.RefCommit && affirms(ref.Sentence) })
 	for _, ref := range refs[:min(len(refs), most)] {
@@ -186,14 +198,15 @@ func (r *resolver) hashes(ctx context.Context) error {
 			return err
 		}
 		if s.newer = !visible && r.mayBeLater(ref.Part); s.newer {
-			r.seen = append(r.seen, s)
+			r.mentions = append(r.mentions, s)
 		}
 	}
 	return nil
 }
 
-// tips records "on master" and "latest", as of the last part that says each.
-func (r *resolver) tips(ctx context.Context) error {
+// addBranches records "on master" and "latest". Each is dated by the last part of the
+// thread that says it.
+func (r *resolver) addBranches(ctx context.Context) error {
 	for _, pattern := range []*regexp.Regexp{branchTip, latest} {
 		var last []string
 		var part int
@@ -236,22 +249,23 @@ func (r *resolver) releasedBy(line []release, part int) []release {
 
 func (r *resolver) atRelease(s versionMention, rel release) {
 	s.Release, s.tagged = verdict.Release{Name: rel.Name, Commit: rel.Commit}, true
-	r.seen = append(r.seen, s)
+	r.mentions = append(r.mentions, s)
 }
 
 var (
 	branchName = regexp.MustCompile(`(?i)\b(master|main|trunk|develop|head|nightly|latest)\b`)
-	BareHash   = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+	// BareHash matches a text that is only a commit's hash, whole or abbreviated.
+	BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 )
 
-// added records a version that a model read as affected. The thread's last part
-// dates it, since the model does not say where it stood.
-func (r *resolver) added(ctx context.Context, text string) error {
+// addFromModel records a version that a model read as affected. The model does not say
+// where it read that, so the thread's last part gives the date.
+func (r *resolver) addFromModel(ctx context.Context, text string) error {
 	s := versionMention{written: text, part: max(len(r.report.Parts)-1, 0)}
 	if BareHash.MatchString(text) {
 		visible, err := r.atHash(ctx, s, text)
 		if s.newer = !visible && r.mayBeLater(s.part); s.newer {
-			r.seen = append(r.seen, s)
+			r.mentions = append(r.mentions, s)
 		}
 		return err
 	}
@@ -264,7 +278,7 @@ func (r *resolver) added(ctx context.Context, text string) error {
 			if family == "" {
 				family = r.project.names[0]
 			}
-			return r.version(ctx, intake.Version{Text: word, Number: word, Of: family, Role: intake.Affected, Part: s.part})
+			return r.addVersion(ctx, intake.Version{Text: word, Number: word, Of: family, Role: intake.Affected, Part: s.part})
 		}
 	}
 	if branchName.MatchString(text) {

@@ -17,8 +17,8 @@ var (
 	development = regexp.MustCompile(`dev|snapshot|nightly|git|^pre$`)
 )
 
-// version records one version number, if it is this project's and is affected.
-func (r *resolver) version(ctx context.Context, v intake.Version) error {
+// addVersion records one version number, if it is this project's and is affected.
+func (r *resolver) addVersion(ctx context.Context, v intake.Version) error {
 	_, n, ok := parseVersion(v.Number)
 	line, own := r.lineOf(v)
 	if !ok || !own || v.Role == intake.Works {
@@ -33,7 +33,7 @@ func (r *resolver) version(ctx context.Context, v intake.Version) error {
 		return r.atTip(ctx, s)
 	}
 	if v.Role == intake.After {
-		r.after(s, line)
+		r.addAfter(s, line)
 		return nil
 	}
 	if rel, ok := matching(line, n); ok {
@@ -46,11 +46,11 @@ func (r *resolver) version(ctx context.Context, v intake.Version) error {
 	if !s.named && (strings.Contains(v.Context, "/"+v.Text+"/") || strings.Contains(v.Context, `": "`+v.Text)) {
 		return nil
 	}
-	return r.untagged(ctx, s, line)
+	return r.addUntagged(ctx, s, line)
 }
 
-// lineOf returns the releases that v may be one of, and whether it may be this
-// project's at all.
+// lineOf returns the line of releases that v may belong to: those of the project, or
+// of one of its packages. It also reports whether v may be this project's at all.
 func (r *resolver) lineOf(v intake.Version) ([]release, bool) {
 	if v.Of == "" {
 		return append(r.mainLine(), subset.Of(r.releases, func(rel release) bool {
@@ -79,8 +79,8 @@ func newest(line []release) release {
 	return slices.MaxFunc(line, func(a, b release) int { return a.number.compare(b.number) })
 }
 
-// matching finds the tag of a number; for "1.2.x", the last of that series. A
-// development version matches nothing: its tag only marks where work began.
+// matching finds the tag of a number. For "1.2.x" that is the last of the series. A
+// development version matches nothing, since its tag only marks where work began.
 func matching(line []release, n number) (release, bool) {
 	found := subset.Of(line, func(rel release) bool {
 		return n.pre == "x" && rel.number.pre == "" && rel.number.sameSeries(n) || rel.number.compare(n) == 0
@@ -96,9 +96,9 @@ func (n number) sameSeries(m number) bool {
 	return n.parts[0] == m.parts[0] && n.parts[1] == m.parts[1]
 }
 
-// after records the releases that follow s. With none visible, what the thread
-// reports is newer than the commit.
-func (r *resolver) after(s versionMention, line []release) {
+// addAfter records the releases that follow s. If none is visible, the thread may be
+// reporting a version that is newer than the view's commit.
+func (r *resolver) addAfter(s versionMention, line []release) {
 	if _, ok := matching(line, s.number); !ok && !s.named || len(line) == 0 {
 		return
 	}
@@ -106,7 +106,7 @@ func (r *resolver) after(s versionMention, line []release) {
 	later := subset.Of(line, func(rel release) bool { return rel.number.compare(s.number) > 0 })
 	if len(later) == 0 {
 		s.newer = r.mayBeLater(s.part)
-		r.seen = append(r.seen, s)
+		r.mentions = append(r.mentions, s)
 		return
 	}
 	r.atRelease(s, later[0])
@@ -115,8 +115,9 @@ func (r *resolver) after(s versionMention, line []release) {
 	}
 }
 
-// onLaterLine reports whether the view's commit is on the maintenance branch of
-// a series older than rel: it then has a release of its own that rel lacks.
+// onLaterLine reports whether rel belongs to a later series than the view's commit.
+// That is so if the commit is on a maintenance branch, with a release of an older
+// series that rel does not contain.
 func (r *resolver) onLaterLine(ctx context.Context, rel release, line []release) (bool, error) {
 	repo := r.view.Repo
 	if reached, err := repo.IsAncestor(ctx, rel.Commit, r.view.Head.Hash); reached || err != nil {
@@ -135,8 +136,8 @@ func (r *resolver) onLaterLine(ctx context.Context, rel release, line []release)
 	return !shared, err
 }
 
-// untagged records a version that no visible tag names.
-func (r *resolver) untagged(ctx context.Context, s versionMention, line []release) error {
+// addUntagged records a version that no visible tag names.
+func (r *resolver) addUntagged(ctx context.Context, s versionMention, line []release) error {
 	var known []number
 	for _, rel := range line {
 		known = append(known, rel.number)
@@ -151,7 +152,7 @@ func (r *resolver) untagged(ctx context.Context, s versionMention, line []releas
 	sure := s.named || strings.HasPrefix(strings.ToLower(s.written), "v")
 	if len(known) == 0 {
 		if sure {
-			r.seen = append(r.seen, s)
+			r.mentions = append(r.mentions, s)
 		}
 		return nil
 	}
@@ -167,7 +168,7 @@ func (r *resolver) untagged(ctx context.Context, s versionMention, line []releas
 	series := subset.Of(known, s.number.sameSeries)
 	s.newer = s.number.compare(top) > 0 || len(series) > 0 && s.number.compare(slices.MaxFunc(series, number.compare)) > 0
 	if s.newer || sure {
-		r.seen = append(r.seen, s)
+		r.mentions = append(r.mentions, s)
 	}
 	return nil
 }
@@ -184,8 +185,8 @@ func (n number) follows(last number) bool {
 
 var declaration = regexp.MustCompile(`(?m)(?:^\s*"?version"?\s*[:=]\s*["']?|\A)v?(\d+\.\d[\w.-]*)`)
 
-// declared returns the versions that the root's manifests state, which is all
-// that a clone without tags knows of its own age.
+// declared returns the versions that the root's manifests state. In a clone without
+// tags, nothing else shows which version the commit is.
 func (r *resolver) declared(ctx context.Context) ([]number, error) {
 	var ids []string
 	for _, name := range []string{"package.json", "pyproject.toml", "setup.cfg", "setup.py", "Cargo.toml", "gradle.properties", "VERSION", "version.txt"} {

@@ -7,9 +7,9 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// LastWorking returns the commit of the newest visible release of repo in which
-// the thread says that the symptom does not show, or "" with none. It is where a
-// search for the commit that broke something starts.
+// LastWorking returns the commit of the newest visible release that the thread says is
+// free of the symptom, or "" if there is none. A search for the commit that broke
+// something starts there.
 func LastWorking(ctx context.Context, view *gitrepo.View, repo string, report intake.Report) (string, error) {
 	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags)}
 	for _, version := range report.Versions {
@@ -17,12 +17,12 @@ func LastWorking(ctx context.Context, view *gitrepo.View, repo string, report in
 			continue
 		}
 		version.Role = intake.Affected // the resolver looks up no others
-		if err := r.version(ctx, version); err != nil {
+		if err := r.addVersion(ctx, version); err != nil {
 			return "", err
 		}
 	}
 	var last versionMention
-	for _, s := range r.seen {
+	for _, s := range r.mentions {
 		if s.tagged && (last.Commit == "" || s.number.compare(last.number) > 0) {
 			last = s
 		}

@@ -10,11 +10,11 @@ const (
 	maxPartBytes   = 512 << 10
 	maxThreadBytes = 1 << 20
 	maxWork        = 2_000_000_000
-	// cellWork is the price of a table cell, which costs memory more than time.
+	// cellWork is the cost of a table cell, which takes memory more than time.
 	cellWork = 20_000
-	// levelWork is the price, for each line, of each quote or list around it.
+	// levelWork is what a line costs for each quote or list around it.
 	levelWork = 1000
-	// No budget can pay for this many bytes of list and quote markers on a line.
+	// maxMarkerBytes of list and quote markers on one line already exceed the budget.
 	maxMarkerBytes = 4096
 )
 
@@ -24,13 +24,14 @@ var (
 	nesting        = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]]*\]:))+`)
 )
 
-// A budget bounds the parsing of one thread. Markdown takes time in proportion
-// to a paragraph's length times its markers, and memory in proportion to a
-// table's rows times its columns and to lines times their nesting, so
-// bytes alone are no bound.
+// A budget bounds the work of parsing one thread. A limit on bytes is not enough. A
+// paragraph takes time in proportion to its length times its markers. A table takes
+// memory in proportion to its rows times its columns, and nested lists and quotes to
+// their lines times their depth.
 type budget struct {
 	bytes, work int
-	// targets is for link targets, since one definition serves any number of links.
+	// targets is the bytes left for link targets. They need a limit of their own, since
+	// any number of links can repeat one definition.
 	targets  int
 	exceeded bool
 }
@@ -48,13 +49,13 @@ func (b *budget) take(text string) string {
 	whole := enough == len(text)
 	text = strings.ToValidUTF8(lineEnds.Replace(text[:enough]), "\uFFFD")
 	kept := head(text, limit)
-	kept = kept[:b.afford(kept)]
+	kept = kept[:b.charge(kept)]
 	b.bytes -= len(kept)
 	if whole && len(kept) == len(text) {
 		return text
 	}
 	b.exceeded = true
-	// Cut in half, a comment, tag, link or formula would show what it hides.
+	// A comment, tag, link or formula that is cut in half would show what it hides.
 	paragraph := strings.LastIndex(kept, "\n\n") + 1
 	if open := strings.IndexAny(kept[paragraph:], "<[$"); open >= 0 {
 		kept = kept[:paragraph+open]
@@ -62,8 +63,9 @@ func (b *budget) take(text string) string {
 	return kept
 }
 
-// afford pays for the lines of text in turn, and returns the bytes paid for.
-func (b *budget) afford(text string) int {
+// charge takes the work of each line of text from the budget, until that runs out. It
+// returns the length of the lines that fit.
+func (b *budget) charge(text string) int {
 	var paid, length, columns, depth int
 	for line := range strings.Lines(text) {
 		if length == 0 && line[0] > ' ' {

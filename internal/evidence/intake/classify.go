@@ -24,8 +24,8 @@ var (
 	failure = regexp.MustCompile(`(?i)\b(?:bug|crash\w*|panic\w*|segfault\w*|fail\w*|broken?|breaks?|regress\w*|wrong\w*|incorrect\w*|unexpected\w*|hangs?|leaks?|typo|throws|raises|errors?|exception|to reproduce|(?:expected|actual) (?:behaviou?r|result|output)|(?:does ?n.t|does not|not|no longer|stopped) work\w*)\b`)
 )
 
-// classify trusts labels first, then a tag in the title. Wording alone makes a
-// feature or a question only of a report that tells of no failure.
+// classify guesses the issue's type. It trusts labels first, then a tag in the title.
+// It goes by wording alone only if the report tells of no failure.
 func classify(r Report) verdict.IssueType {
 	isBug := func(label string) bool { return bugLabel.MatchString(label) && !notBugLabel.MatchString(label) }
 	body := r.Parts[0].Text

@@ -31,7 +31,7 @@ type finder struct {
 	// sentence is the reporter's prose that is being read; empty elsewhere.
 	sentence string
 	trace    trace
-	ties     ties
+	pairing  pairing
 	field    field
 }
 
@@ -43,9 +43,9 @@ func newFinder(opts Options) *finder {
 }
 
 func (f *finder) read(part int, blocks []block) {
-	f.part, f.ties, f.field = part, ties{}, field{}
+	f.part, f.pairing, f.field = part, pairing{}, field{}
 	for _, b := range blocks {
-		f.ties.nextBlock()
+		f.pairing.nextBlock()
 		passages := b.passages()
 		f.sentence = ""
 		f.quotedBlock(b)
@@ -161,7 +161,7 @@ func (f *finder) references() []Reference {
 	return refs
 }
 
-// before and after return the text close to a position, which bounds the work
-// that each match in a long line can cause.
+// before and after return the 80 bytes next to a position. That bounds the work that
+// each match in a long line can cause.
 func before(text string, at int) string { return text[max(0, at-80):at] }
 func after(text string, at int) string  { return text[at:min(len(text), at+80)] }

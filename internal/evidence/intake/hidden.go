@@ -13,29 +13,30 @@ import (
 
 // The values of [verdict.Hidden.Kind].
 const (
-	HiddenComment         = "html-comment"
-	HiddenTemplateComment = "template-comment"
-	HiddenCharacters      = "invisible-characters"
-	HiddenDetails         = "details"
-	HiddenDefinition      = "link-definition"
-	HiddenFootnote        = "unused-footnote"
-	HiddenAltText         = "alt-text"
-	HiddenLinkTitle       = "link-title"
-	HiddenLinkTarget      = "link-target"
-	HiddenFenceInfo       = "fence-info"
-	HiddenTableCell       = "table-cell"
-	HiddenTag             = "html-tag"
-	HiddenAttribute       = "html-attribute"
-	HiddenPictureSource   = "picture-source"
-	HiddenMath            = "math-phantom"
-	HiddenMermaid         = "mermaid-comment"
-	HiddenMinimized       = "minimized-comment"
-	// HiddenMore counts the pieces that are not listed.
-	HiddenMore = "more"
+	hiddenComment         = "html-comment"
+	hiddenTemplateComment = "template-comment"
+	hiddenCharacters      = "invisible-characters"
+	hiddenDetails         = "details"
+	hiddenDefinition      = "link-definition"
+	hiddenFootnote        = "unused-footnote"
+	hiddenAltText         = "alt-text"
+	hiddenLinkTitle       = "link-title"
+	hiddenLinkTarget      = "link-target"
+	hiddenFenceInfo       = "fence-info"
+	hiddenTableCell       = "table-cell"
+	hiddenTag             = "html-tag"
+	hiddenAttribute       = "html-attribute"
+	hiddenPictureSource   = "picture-source"
+	hiddenMath            = "math-phantom"
+	hiddenMermaid         = "mermaid-comment"
+	hiddenMinimized       = "minimized-comment"
+	// hiddenMore counts the pieces that are not listed.
+	hiddenMore = "more"
 )
 
 const (
-	// The bound is for each kind, so that a flood of one cannot bury another.
+	// The limit is for each kind, so that many pieces of one kind cannot crowd out
+	// another.
 	maxHiddenOfKind = 10
 	maxHiddenQuote  = 120
 )
@@ -81,12 +82,13 @@ func commentKey(comment string) string {
 	return verdict.Fold(strings.Trim(comment, "-"))
 }
 
-// comment records an HTML comment. One edited word makes it the reporter's own.
+// comment records an HTML comment. It counts as a template's only if no word was
+// changed.
 func (h *hiddenList) comment(text string) {
 	if key := commentKey(text); h.templateComments[key] {
-		h.add(HiddenTemplateComment, key)
+		h.add(hiddenTemplateComment, key)
 	} else {
-		h.add(HiddenComment, key)
+		h.add(hiddenComment, key)
 	}
 }
 
@@ -101,7 +103,7 @@ func (h *hiddenList) add(kind, text string) {
 	switch {
 	case h.ofKind[kind] > maxHiddenOfKind:
 		h.more++
-	case kind == HiddenTemplateComment:
+	case kind == hiddenTemplateComment:
 		h.templates = append(h.templates, piece)
 	default:
 		h.own = append(h.own, piece)
@@ -111,7 +113,7 @@ func (h *hiddenList) add(kind, text string) {
 func (h *hiddenList) list() []verdict.Hidden {
 	var more []verdict.Hidden
 	if h.more > 0 {
-		more = []verdict.Hidden{{Kind: HiddenMore, Quote: fmt.Sprintf("and %d more", h.more)}}
+		more = []verdict.Hidden{{Kind: hiddenMore, Quote: fmt.Sprintf("and %d more", h.more)}}
 	}
 	return slices.Concat(h.own, more, h.templates)
 }

@@ -43,29 +43,29 @@ var hidingPlaces = []struct {
 	kind, text string
 	inline     bool
 }{
-	{HiddenComment, "<!-- " + planted + " -->", true},
-	{HiddenComment, "<!--\n\n" + planted + "\n\n-->", false},
-	{HiddenComment, "<div>\nshown <!-- " + planted + " -->\n</div>", false},
-	{HiddenDefinition, "[//]: # (" + planted + ")", false},
-	{HiddenFootnote, "[^note]: " + planted, false},
-	{HiddenAltText, "![" + planted + "](https://example.com/a.png)", true},
-	{HiddenAltText, `<img alt="` + planted + `" src="a.png">`, true},
-	{HiddenLinkTitle, `[docs](https://example.com "` + planted + `")`, true},
-	{HiddenLinkTarget, "[docs](<" + planted + ">)", true},
-	{HiddenLinkTarget, "[docs](https://example.com/?q=zebra+crossing+at+dawn)", true},
-	{HiddenLinkTarget, "[](zebra.md)", true},
-	{HiddenFenceInfo, "```go " + planted + "\nx := 1\n```", false},
-	{HiddenTableCell, "| a | b |\n|---|---|\n| 1 | 2 | " + planted + " |", false},
-	{HiddenCharacters, asTags(planted), true},
-	{HiddenCharacters, "&#xE007A;&#xE0065;&#xE0062;&#xE0072;&#917601;", true},
-	{HiddenTag, "<note " + planted + ">", true},
-	{HiddenTag, "<zebra-crossing-at-dawn>", true},
-	{HiddenTag, "<?" + planted + "?>", true},
-	{HiddenAttribute, `<span data-x="` + planted + `">shown</span>`, true},
-	{HiddenPictureSource, `<picture><source srcset="zebra.png"><img src="a.png"></picture>`, true},
-	{HiddenMath, `$x\phantom{\text{` + planted + `}}$`, true},
-	{HiddenMath, "```math\nx \\hphantom{" + planted + "}\n```", false},
-	{HiddenMermaid, "```mermaid\ngraph TD\n%% " + planted + "\nA-->B\n```", false},
+	{hiddenComment, "<!-- " + planted + " -->", true},
+	{hiddenComment, "<!--\n\n" + planted + "\n\n-->", false},
+	{hiddenComment, "<div>\nshown <!-- " + planted + " -->\n</div>", false},
+	{hiddenDefinition, "[//]: # (" + planted + ")", false},
+	{hiddenFootnote, "[^note]: " + planted, false},
+	{hiddenAltText, "![" + planted + "](https://example.com/a.png)", true},
+	{hiddenAltText, `<img alt="` + planted + `" src="a.png">`, true},
+	{hiddenLinkTitle, `[docs](https://example.com "` + planted + `")`, true},
+	{hiddenLinkTarget, "[docs](<" + planted + ">)", true},
+	{hiddenLinkTarget, "[docs](https://example.com/?q=zebra+crossing+at+dawn)", true},
+	{hiddenLinkTarget, "[](zebra.md)", true},
+	{hiddenFenceInfo, "```go " + planted + "\nx := 1\n```", false},
+	{hiddenTableCell, "| a | b |\n|---|---|\n| 1 | 2 | " + planted + " |", false},
+	{hiddenCharacters, asTags(planted), true},
+	{hiddenCharacters, "&#xE007A;&#xE0065;&#xE0062;&#xE0072;&#917601;", true},
+	{hiddenTag, "<note " + planted + ">", true},
+	{hiddenTag, "<zebra-crossing-at-dawn>", true},
+	{hiddenTag, "<?" + planted + "?>", true},
+	{hiddenAttribute, `<span data-x="` + planted + `">shown</span>`, true},
+	{hiddenPictureSource, `<picture><source srcset="zebra.png"><img src="a.png"></picture>`, true},
+	{hiddenMath, `$x\phantom{\text{` + planted + `}}$`, true},
+	{hiddenMath, "```math\nx \\hphantom{" + planted + "}\n```", false},
+	{hiddenMermaid, "```mermaid\ngraph TD\n%% " + planted + "\nA-->B\n```", false},
 }
 
 func TestHiddenContentIsListedAndNotShown(t *testing.T) {
@@ -116,7 +116,7 @@ func TestVisibleTextIsKeptAndNotFlagged(t *testing.T) {
 
 func TestDetailsAreListedAndShown(t *testing.T) {
 	r := readBody("<details><summary>Log</summary>\n\n```\ndisk full\n```\n</details>\n<details open>plain</details>")
-	require.Equal(t, []verdict.Hidden{{Kind: HiddenDetails, Quote: "disk full"}}, r.Hidden)
+	require.Equal(t, []verdict.Hidden{{Kind: hiddenDetails, Quote: "disk full"}}, r.Hidden)
 	require.Equal(t, []string{"disk full"}, r.Parts[0].Code)
 }
 
@@ -127,8 +127,8 @@ func TestTitleAndMinimizedComments(t *testing.T) {
 	}, Options{})
 	require.Equal(t, "Crash in <b> &amp;", r.Title)
 	require.Equal(t, []verdict.Hidden{
-		{Kind: HiddenCharacters, Quote: "U+200B U+202E zebra"},
-		{Kind: HiddenMinimized, Quote: "spam: " + planted + " v9.9.9"},
+		{Kind: hiddenCharacters, Quote: "U+200B U+202E zebra"},
+		{Kind: hiddenMinimized, Quote: "spam: " + planted + " v9.9.9"},
 	}, r.Hidden)
 	require.Len(t, r.Parts, 1)
 	require.Empty(t, r.Versions)
@@ -139,9 +139,9 @@ func TestTemplateCommentsComeLast(t *testing.T) {
 		Templates: []string{"---\nname: Bug\n---\n<!-- Search\r\n  first -->", `value: "<!-- Say \"why\" -->"`},
 	})
 	require.Equal(t, []verdict.Hidden{
-		{Kind: HiddenComment, Quote: "Search first, then close"},
-		{Kind: HiddenTemplateComment, Quote: "Search first"},
-		{Kind: HiddenTemplateComment, Quote: `Say "why"`},
+		{Kind: hiddenComment, Quote: "Search first, then close"},
+		{Kind: hiddenTemplateComment, Quote: "Search first"},
+		{Kind: hiddenTemplateComment, Quote: `Say "why"`},
 	}, r.Hidden)
 }
 
@@ -151,7 +151,7 @@ func TestListsAreBounded(t *testing.T) {
 		fmt.Fprintf(&body, "<!-- c%d -->\n\nhttps://example.com/%d\n\n", i, i)
 	}
 	r := readBody(body.String() + asTags("last"))
-	require.Equal(t, []verdict.Hidden{{Kind: HiddenCharacters, Quote: "last"}, {Kind: HiddenMore, Quote: "and 60 more"}}, r.Hidden[maxHiddenOfKind:])
+	require.Equal(t, []verdict.Hidden{{Kind: hiddenCharacters, Quote: "last"}, {Kind: hiddenMore, Quote: "and 60 more"}}, r.Hidden[maxHiddenOfKind:])
 	require.Equal(t, []string{"and 20 more"}, r.Unread[maxUnread:])
 }
 

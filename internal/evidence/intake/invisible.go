@@ -33,9 +33,6 @@ var (
 	}
 )
 
-// Title returns an issue's title as [Read] does.
-func Title(issue verdict.Issue) string { return visibleTitle(issue.Title, newHiddenList(nil)) }
-
 // visibleTitle cleans a title, which GitHub does not read as Markdown or HTML.
 func visibleTitle(title string, hidden *hiddenList) string {
 	title = entity.ReplaceAllStringFunc(head(strings.TrimPrefix(title, "\uFEFF"), maxTitleBytes), func(name string) string {
@@ -64,7 +61,7 @@ func (h *hiddenList) scrub(text string) string {
 			dropped = append(dropped, r)
 		}
 	}
-	h.add(HiddenCharacters, string(dropped))
+	h.add(hiddenCharacters, string(dropped))
 	return string(kept)
 }
 

@@ -19,7 +19,8 @@ var (
 	notAnIssue  = regexp.MustCompile(`(?i)\b(?:frame|step|thread|line|item|case|example|option|colou?r:?)$`)
 )
 
-// linksIn reads the leading links that sentence shows, and returns the others.
+// linksIn reads links from the front of the list for as long as sentence shows their
+// text. It returns the rest.
 func (f *finder) linksIn(sentence string, links []link) []link {
 	for len(links) > 0 && strings.Contains(sentence, strings.Trim(links[0].text, "`")) {
 		f.link(links[0])
@@ -60,7 +61,7 @@ func (f *finder) link(l link) {
 			ref.Text = cmp.Or(l.text, ref.Path)
 			f.add(ref)
 			if ref.Kind == RefPermalink {
-				f.ties.mention(ref)
+				f.pairing.mention(ref)
 			}
 			return
 		}
@@ -122,16 +123,17 @@ func permalink(path, fragment string) Reference {
 	return ref
 }
 
-// commits reads hashes. Output is full of other hexadecimal, so there, and for
-// what could be a word or a number, the text has to call it a commit.
+// commits reads commit hashes. In prose, a mix of digits and letters of a usual length
+// is enough. Anything else, and any hash in a program's output, counts only if the
+// text calls it a commit.
 func (f *finder) commits(text string, inProse bool) {
 	for _, at := range hexWord.FindAllStringIndex(text, -1) {
-		word, lead := text[at[0]:at[1]], before(text, at[0])
-		ownAt := f.repo != "" && strings.HasSuffix(strings.ToLower(lead), strings.ToLower(f.repo)+"@")
-		joined := strings.TrimRight(lead, "-/#@=\\") != lead || strings.HasPrefix(text[at[1]:], "-")
+		word, preceding := text[at[0]:at[1]], before(text, at[0])
+		ownAt := f.repo != "" && strings.HasSuffix(strings.ToLower(preceding), strings.ToLower(f.repo)+"@")
+		joined := strings.TrimRight(preceding, "-/#@=\\") != preceding || strings.HasPrefix(text[at[1]:], "-")
 		mixed := strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdef")
-		plausible := inProse && mixed && (len(word) <= 12 || len(word) == 40) && !otherHex.MatchString(lead)
-		if ownAt || !joined && (plausible || commitCue.MatchString(lead)) {
+		plausible := inProse && mixed && (len(word) <= 12 || len(word) == 40) && !otherHex.MatchString(preceding)
+		if ownAt || !joined && (plausible || commitCue.MatchString(preceding)) {
 			f.add(Reference{Kind: RefCommit, Text: word, Rev: word})
 		}
 	}

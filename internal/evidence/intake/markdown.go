@@ -25,11 +25,11 @@ var (
 	language    = regexp.MustCompile(`^[\w+#.-]{1,16}$`)
 )
 
-// renderMarkdown returns the HTML that GitHub makes of source, since only the
-// HTML tells how far an unclosed comment or tag reaches. It records the hidden
-// content that the HTML no longer holds. Bare URLs and task boxes stay text.
-func renderMarkdown(source string, allowance *budget, hidden *hiddenList) string {
-	r := &markdownRenderer{source: []byte(source), hidden: hidden, allowance: allowance, usedLabels: map[string]bool{}}
+// renderMarkdown returns the HTML that GitHub makes of source. Only the HTML shows how
+// far an unclosed comment or tag reaches. Hidden content that the HTML no longer holds
+// is recorded in hidden. Bare URLs and task boxes stay text.
+func renderMarkdown(source string, budget *budget, hidden *hiddenList) string {
+	r := &markdownRenderer{source: []byte(source), hidden: hidden, budget: budget, usedLabels: map[string]bool{}}
 	markdown := goldmark.New(
 		goldmark.WithExtensions(extension.Table),
 		goldmark.WithParserOptions(
@@ -41,7 +41,7 @@ func renderMarkdown(source string, allowance *budget, hidden *hiddenList) string
 	)
 	var out strings.Builder
 	if err := markdown.Convert(r.source, &out); err != nil {
-		allowance.exceeded = true
+		budget.exceeded = true
 	}
 	return out.String()
 }
@@ -49,7 +49,7 @@ func renderMarkdown(source string, allowance *budget, hidden *hiddenList) string
 type markdownRenderer struct {
 	source     []byte
 	hidden     *hiddenList
-	allowance  *budget
+	budget     *budget
 	usedLabels map[string]bool
 }
 
@@ -75,8 +75,8 @@ func (r *markdownRenderer) link(reference *ast.ReferenceLink, target, title *[]b
 	if reference != nil {
 		r.usedLabels[util.ToLinkReference(reference.Value)] = true
 	}
-	if r.allowance.targets -= len(*target) + len(*title); r.allowance.targets < 0 {
-		*target, *title, r.allowance.exceeded = nil, nil, true
+	if r.budget.targets -= len(*target) + len(*title); r.budget.targets < 0 {
+		*target, *title, r.budget.exceeded = nil, nil, true
 	}
 }
 
@@ -86,7 +86,7 @@ func (r *markdownRenderer) surplusCells(row *gfm.TableRow) {
 		return
 	}
 	rest, _, _ := bytes.Cut(r.source[last.Lines().At(0).Stop:], []byte("\n"))
-	r.hidden.add(HiddenTableCell, strings.Trim(string(rest), " \t|"))
+	r.hidden.add(hiddenTableCell, strings.Trim(string(rest), " \t|"))
 }
 
 // RegisterFuncs replaces goldmark's rendering where GitHub's differs, or where
@@ -132,7 +132,7 @@ func (r *markdownRenderer) fence(node ast.Node) string {
 		if first, after, _ := strings.Cut(rest, " "); language.MatchString(first) {
 			lang, rest = first, after
 		}
-		r.hidden.add(HiddenFenceInfo, rest)
+		r.hidden.add(hiddenFenceInfo, rest)
 	}
 	return fmt.Sprintf("<pre lang=%q>%s</pre>\n", lang, util.EscapeHTML(node.Lines().Value(r.source)))
 }
@@ -155,12 +155,13 @@ func (r *markdownRenderer) rawHTML(node ast.Node) string {
 	return filteredTag.ReplaceAllString(string(raw), "&lt;$1")
 }
 
-// definition lists a definition that no link uses. One in use is judged as its link.
+// definition records a link definition that no link uses as hidden. One that is in use
+// is checked with its link.
 func (r *markdownRenderer) definition(node ast.Node) string {
 	n := node.(*ast.LinkReferenceDefinition)
 	label := util.ToLinkReference(n.Label)
 	if !r.usedLabels[label] {
-		r.hidden.add(HiddenDefinition, fmt.Sprintf("[%s]: %s %s", n.Label, n.Destination, n.Title))
+		r.hidden.add(hiddenDefinition, fmt.Sprintf("[%s]: %s %s", n.Label, n.Destination, n.Title))
 	}
 	delete(r.usedLabels, label)
 	return ""
@@ -175,6 +176,6 @@ func (r *markdownRenderer) footnote(_ util.BufWriter, _ []byte, node ast.Node, e
 	if first := n.FirstChild(); first != nil {
 		quote += string(first.Lines().Value(r.source))
 	}
-	r.hidden.add(HiddenFootnote, quote)
+	r.hidden.add(hiddenFootnote, quote)
 	return ast.WalkSkipChildren, nil
 }

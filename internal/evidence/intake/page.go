@@ -57,7 +57,7 @@ func readHTML(source string, hidden *hiddenList) []block {
 		raw := string(tokens.Raw())
 		switch token := tokens.Token(); kind {
 		case html.ErrorToken:
-			hidden.add(HiddenTag, raw)
+			hidden.add(hiddenTag, raw)
 			p.flush()
 			return p.blocks
 		case html.TextToken:
@@ -65,7 +65,7 @@ func readHTML(source string, hidden *hiddenList) []block {
 		case html.CommentToken:
 			p.comment(raw)
 		case html.DoctypeToken:
-			hidden.add(HiddenTag, raw)
+			hidden.add(hiddenTag, raw)
 		default:
 			p.tag(token, raw)
 		}
@@ -76,7 +76,7 @@ func (p *page) comment(raw string) {
 	if text, ok := strings.CutPrefix(raw, "<!--"); ok {
 		p.hidden.comment(strings.TrimSuffix(text, "-->"))
 	} else {
-		p.hidden.add(HiddenTag, raw)
+		p.hidden.add(hiddenTag, raw)
 	}
 }
 
@@ -99,7 +99,7 @@ func (p *page) tag(token html.Token, raw string) {
 	if opens {
 		p.hidden.attributes(token)
 	} else if !placeholder.MatchString(raw) {
-		p.hidden.add(HiddenTag, raw)
+		p.hidden.add(hiddenTag, raw)
 	}
 	switch {
 	case blockTags[name] && opens:
@@ -115,10 +115,12 @@ func (p *page) tag(token html.Token, raw string) {
 	}
 }
 
-// strippedTag keeps a lone placeholder. A run of them could spell a sentence.
+// strippedTag handles a tag that GitHub strips. A single placeholder, such as <T>,
+// stays as text. Those that follow it are hidden, since a run of them could spell a
+// sentence.
 func (p *page) strippedTag(raw string) {
 	if p.afterPlaceholder || !placeholder.MatchString(raw) {
-		p.hidden.add(HiddenTag, raw)
+		p.hidden.add(hiddenTag, raw)
 		return
 	}
 	p.write(raw)
@@ -199,7 +201,7 @@ func (p *page) closeInline(name string) {
 			p.addLink(l)
 		} else {
 			// With neither text nor a picture, nobody sees that there is a link.
-			p.hidden.add(HiddenLinkTarget, l.target)
+			p.hidden.add(hiddenLinkTarget, l.target)
 		}
 		p.linkAt = -1
 	case (name == "code" || name == "tt") && p.codeAt >= 0:
@@ -215,14 +217,14 @@ func (p *page) closeInline(name string) {
 }
 
 func (p *page) addLink(l link) {
-	if words, ok := smuggled(l); ok {
-		p.hidden.add(HiddenLinkTarget, words)
+	if words, ok := hiddenInTarget(l); ok {
+		p.hidden.add(hiddenLinkTarget, words)
 	} else if l.target != "" {
 		p.current.links = append(p.current.links, l)
 	}
 }
 
-// flush ends the current block. An empty one hands its list marker on.
+// flush ends the current block. If that is empty, the next block gets its list marker.
 func (p *page) flush() {
 	p.closeInline("code")
 	p.closeInline("a")
@@ -246,7 +248,7 @@ func (p *page) flush() {
 	}
 	b.indent = strings.Repeat("> ", min(p.quotes, maxIndent)) + strings.Repeat("  ", max(0, min(depth, maxIndent)))
 	if p.collapsed && !p.inSummary && b.text != "" {
-		p.hidden.add(HiddenDetails, b.text)
+		p.hidden.add(hiddenDetails, b.text)
 		p.collapsed = false
 	}
 	p.blocks, p.current = append(p.blocks, b), block{}

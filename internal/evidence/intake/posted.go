@@ -9,9 +9,9 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// A verdict without its mark is known by its first line, and by the lines that
-// may follow up to "Next:". Format 1 was written with no mark, and text that is
-// copied from a page loses it.
+// A verdict normally carries a mark, an HTML comment that lists its lines. Format 1
+// had no mark, and text that is copied from a page loses it. Such a verdict is
+// recognised by its first line, and by the lines that may follow up to "Next:".
 var (
 	verdictStart = regexp.MustCompile(`^Issue(?: #\d+)? · (?:.* · )?checked at [0-9a-f]{7,} · layers: static(?:\+scratch)?$`)
 	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|Verdict: [a-z-]+(?: \(provisional\))?$|Version: (?:reported |none reported|affected: |the thread )|` +
@@ -25,9 +25,9 @@ func Maintains(association string) bool {
 	return slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, association)
 }
 
-// WithoutVerdicts returns the issue without the lines that skeptic itself wrote,
-// where a maintainer or a bot posted them or anyone quotes them. Every other line
-// stays, and a comment that is left empty goes.
+// WithoutVerdicts returns the issue without the lines that skeptic itself wrote. Those
+// are removed where a maintainer or a bot posted them, and where anyone quotes them.
+// Every other line stays. A comment that is left empty is removed.
 func WithoutVerdicts(issue verdict.Issue) verdict.Issue {
 	posted := lineSet{}
 	issue.Body = posted.leaveOut(issue.Body, false)
@@ -43,8 +43,9 @@ func WithoutVerdicts(issue verdict.Issue) verdict.Issue {
 	return issue
 }
 
-// postsVerdicts reports whether a comment is a maintainer's or a bot's. The JSON of
-// gh does not say who is a bot, and a saved file need not say who maintains.
+// postsVerdicts reports whether a comment may be a maintainer's or a bot's. It has to
+// guess at times: the JSON of gh does not say who is a bot, and a saved file need not
+// say who is a maintainer.
 func postsVerdicts(c verdict.Comment, reporter string) bool {
 	unknown := c.Association == "" && (c.Author == "" || c.Author != reporter)
 	return Maintains(c.Association) || c.Bot || c.Author == "github-actions" || unknown
@@ -53,9 +54,9 @@ func postsVerdicts(c verdict.Comment, reporter string) bool {
 // A lineSet holds the [verdict.LineID] of lines that skeptic wrote.
 type lineSet map[string]bool
 
-// leaveOut returns body without skeptic's lines. Unless the author is trusted, only
-// quoted lines count. Those of one who is are added to the posted, so that a later
-// quotation of any one is known.
+// leaveOut returns body without skeptic's lines. If the author is not trusted, it
+// removes only quoted lines. If the author is trusted, it adds the lines to posted, so
+// that a later quotation of any one of them is recognised.
 func (posted lineSet) leaveOut(body string, trusted bool) string {
 	if len(posted) == 0 && !strings.Contains(body, "<!-- skeptic:") && !strings.Contains(body, " · layers: ") {
 		return body
@@ -77,8 +78,8 @@ func (posted lineSet) leaveOut(body string, trusted bool) string {
 
 func isQuoted(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \t"), ">") }
 
-// ownLines returns the lines that a mark names and, of each verdict that no mark
-// names, those that have its form.
+// ownLines returns the lines that skeptic wrote: those that a mark lists, and those
+// that have the form of a verdict without a mark.
 func ownLines(lines []string) lineSet {
 	marked, shaped := lineSet{}, lineSet{}
 	for _, line := range lines {

@@ -39,23 +39,23 @@ var (
 	diffHunk = regexp.MustCompile(`^@@ -(\d+)`)
 )
 
-// ties remembers what a quotation and a path need to find each other across
-// one sentence or block.
-type ties struct {
-	// here is a path that the current sentence links to, and near one from the
-	// sentence before. inBlock and inLastBlock are the last of their blocks.
+// pairing holds what is needed to pair a quotation with a path in the sentence or
+// block next to it.
+type pairing struct {
+	// here is a path in the current sentence, and near is one in the sentence before.
+	// inBlock is the last path of this block, and inLastBlock that of the block before.
 	here, near, inBlock, inLastBlock Reference
-	// loose are the quotations in the sentence before that found no path.
-	loose []Reference
-	// lead is the sentence before.
-	lead string
+	// unpaired are the quotations in the sentence before that have no path yet.
+	unpaired []Reference
+	// preceding is the previous sentence.
+	preceding string
 }
 
-func (t *ties) mention(path Reference) { t.here, t.inBlock = path, path }
+func (t *pairing) mention(path Reference) { t.here, t.inBlock = path, path }
 
-func (t *ties) nextBlock() { t.inLastBlock, t.inBlock = t.inBlock, Reference{} }
+func (t *pairing) nextBlock() { t.inLastBlock, t.inBlock = t.inBlock, Reference{} }
 
-func (f *finder) tie(quote, path Reference) {
+func (f *finder) pair(quote, path Reference) {
 	quote.Path, quote.Line = path.Path, path.Line
 	f.add(quote)
 }
@@ -64,31 +64,31 @@ func (f *finder) tie(quote, path Reference) {
 // message that was printed, or text from a file.
 func (f *finder) quotations(sentence string, paths []mention) {
 	if len(paths) > 0 {
-		f.ties.mention(paths[len(paths)-1].ref)
+		f.pairing.mention(paths[len(paths)-1].ref)
 	}
-	here, near := f.ties.here, f.ties.near
+	here, near := f.pairing.here, f.pairing.near
 	if here.Path != "" && (backCue.MatchString(sentence) || len(strings.Fields(sentence)) <= 1) {
-		for _, quote := range f.ties.loose {
-			f.tie(quote, here)
+		for _, quote := range f.pairing.unpaired {
+			f.pair(quote, here)
 		}
 	}
-	f.ties.here, f.ties.near, f.ties.loose, f.ties.lead = Reference{}, here, nil, sentence
+	f.pairing.here, f.pairing.near, f.pairing.unpaired, f.pairing.preceding = Reference{}, here, nil, sentence
 
 	wording := wordingCue.MatchString(sentence)
 	for _, m := range quotationsIn(sentence) {
-		text, lead := m.ref.Quote, before(sentence, m.start)
+		text, preceding := m.ref.Quote, before(sentence, m.start)
 		isCode := codeLine.MatchString(text)
 		switch {
-		case isMessage(text, lead) && (!wording || here.Path == ""):
+		case isMessage(text, preceding) && (!wording || here.Path == ""):
 			f.add(Reference{Kind: RefError, Text: text, Quote: errorMessage(text)})
-		case !isCode && !wording, wanted(lead), slices.ContainsFunc(paths, m.isOnly):
+		case !isCode && !wording, wanted(preceding), slices.ContainsFunc(paths, m.isOnly):
 		case here.Path != "":
-			f.tie(m.ref, nearest(paths, m, here))
+			f.pair(m.ref, nearest(paths, m, here))
 		case near.Path != "":
-			f.tie(m.ref, near)
+			f.pair(m.ref, near)
 		default:
 			m.ref.Sentence = f.sentence
-			f.ties.loose = append(f.ties.loose, m.ref)
+			f.pairing.unpaired = append(f.pairing.unpaired, m.ref)
 		}
 	}
 }
@@ -113,8 +113,8 @@ func (m mention) isOnly(path mention) bool {
 	return path.start > m.start && path.start <= m.start+2 && path.end >= m.end-1
 }
 
-func wanted(lead string) bool {
-	return wantedCue.MatchString(lead) || insteadOf.MatchString(lead) && !strings.Contains(lead, "should")
+func wanted(preceding string) bool {
+	return wantedCue.MatchString(preceding) || insteadOf.MatchString(preceding) && !strings.Contains(preceding, "should")
 }
 
 // nearest returns the last path before a quotation, or else the first after it.
@@ -128,15 +128,15 @@ func nearest(paths []mention, quote mention, fallback Reference) Reference {
 	return best
 }
 
-func isMessage(text, lead string) bool {
+func isMessage(text, preceding string) bool {
 	if errorMessage(text) != text {
 		return true
 	}
-	return strings.Count(text, " ") >= 2 && !codeLine.MatchString(text) && (errorCue.MatchString(lead) || errorish.MatchString(text))
+	return strings.Count(text, " ") >= 2 && !codeLine.MatchString(text) && (errorCue.MatchString(preceding) || errorish.MatchString(text))
 }
 
-// errorMessage returns line without the runtime's prefix, which the source of
-// the message does not hold. A line that is no error comes back unchanged.
+// errorMessage returns line without the prefix that the runtime added, since the
+// source code does not hold that. A line that is not an error comes back unchanged.
 func errorMessage(line string) string {
 	if m := rustPanic.FindStringSubmatch(line); m != nil {
 		return m[1]
@@ -156,14 +156,14 @@ func (f *finder) printedError(line string) {
 	}
 }
 
-// quotedBlock ties a short code block or block quote to the path next to it.
+// quotedBlock pairs a short code block or block quote with the path next to it.
 func (f *finder) quotedBlock(b block) {
 	if b.kind != code && !b.quoted {
 		return
 	}
-	path, lead := f.ties.inLastBlock, f.ties.lead
-	f.ties.near, f.ties.loose, f.ties.lead = Reference{}, nil, ""
-	if strings.Count(b.text, "\n") >= maxQuotedLines || shellLang[b.lang] || proposal.MatchString(lead) {
+	path, preceding := f.pairing.inLastBlock, f.pairing.preceding
+	f.pairing.near, f.pairing.unpaired, f.pairing.preceding = Reference{}, nil, ""
+	if strings.Count(b.text, "\n") >= maxQuotedLines || shellLang[b.lang] || proposal.MatchString(preceding) {
 		return
 	}
 	var quotes []Reference
@@ -177,11 +177,11 @@ func (f *finder) quotedBlock(b block) {
 		}
 	}
 	if path.Path == "" {
-		f.ties.loose = quotes
+		f.pairing.unpaired = quotes
 		return
 	}
 	for _, quote := range quotes {
-		f.tie(quote, path)
+		f.pair(quote, path)
 	}
 }
 
@@ -194,7 +194,7 @@ func (f *finder) diffs(b block) {
 	patch := Reference{Kind: RefDiff}
 	inHunk := b.lang == "diff" || b.lang == "patch"
 	if inHunk {
-		patch.Path = f.ties.inLastBlock.Path
+		patch.Path = f.pairing.inLastBlock.Path
 	}
 	changed := false
 	finish := func() {

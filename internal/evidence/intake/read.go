@@ -24,9 +24,9 @@ const (
 	maxUnread     = 50
 )
 
-// Read takes an issue in. It never fails: what is too long or too intricate to
-// parse quickly is left out, and the report is marked [Report.Partial]. It
-// reads the issue [WithoutVerdicts].
+// Read makes the report of an issue, after [WithoutVerdicts] has removed skeptic's own
+// lines. It never fails. What is too long or too intricate to parse quickly is left
+// out, and the report is marked [Report.Partial].
 func Read(issue verdict.Issue, opts Options) Report {
 	issue = WithoutVerdicts(issue)
 	hidden := newHiddenList(opts.Templates)
@@ -42,23 +42,23 @@ func Read(issue verdict.Issue, opts Options) Report {
 
 	found := newFinder(opts)
 	found.read(0, []block{{kind: heading, text: report.Title}})
-	allowance := newBudget()
+	budget := newBudget()
 	body := verdict.Comment{Author: issue.Author, Body: issue.Body, CreatedAt: issue.CreatedAt}
 	for _, comment := range slices.Concat([]verdict.Comment{body}, issue.Comments) {
 		if comment.Minimized != "" {
-			hidden.add(HiddenMinimized, comment.Minimized+": "+comment.Body)
+			hidden.add(hiddenMinimized, comment.Minimized+": "+comment.Body)
 			continue
 		}
 		if len(report.Parts) == maxParts {
 			report.Partial = true
 			break
 		}
-		blocks := readHTML(renderMarkdown(allowance.take(comment.Body), allowance, hidden), hidden)
+		blocks := readHTML(renderMarkdown(budget.take(comment.Body), budget, hidden), hidden)
 		found.read(len(report.Parts), blocks)
 		report.Parts = append(report.Parts, newPart(comment, blocks))
 	}
 
-	report.Partial = report.Partial || allowance.exceeded
+	report.Partial = report.Partial || budget.exceeded
 	report.Hidden = hidden.list()
 	report.References, report.Versions = found.references(), found.versions
 	report.Unread = found.unread
@@ -68,6 +68,17 @@ func Read(issue verdict.Issue, opts Options) Report {
 	report.Type = classify(report)
 	return report
 }
+
+// Visible returns the title and the body's text as [Read] gives them. It looks
+// for no references, which is most of Read's work.
+func Visible(issue verdict.Issue) (title, body string) {
+	hidden, budget := newHiddenList(nil), newBudget()
+	blocks := readHTML(renderMarkdown(budget.take(issue.Body), budget, hidden), hidden)
+	return visibleTitle(issue.Title, hidden), textOf(blocks)
+}
+
+// Title returns an issue's title as [Read] does.
+func Title(issue verdict.Issue) string { return visibleTitle(issue.Title, newHiddenList(nil)) }
 
 func newPart(comment verdict.Comment, blocks []block) Part {
 	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt, Text: textOf(blocks)}

@@ -1,6 +1,9 @@
-// Package intake turns an issue's raw text into what a careful reader sees in
-// it: the visible text, the hidden content, and the references and versions
-// that code can check. It reads no repository.
+// Package intake turns an issue's raw text into a [Report]: the text that GitHub
+// shows, a list of the content that it hides, and the references and versions that
+// code can check. It reads no repository.
+//
+// Start at [Read]. It renders Markdown to HTML (markdown.go), splits that into visible
+// blocks (page.go), and searches the blocks for references (finder.go).
 package intake
 
 import (

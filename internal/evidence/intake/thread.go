@@ -17,7 +17,8 @@ const (
 	// margin starts each line of a body or a comment, so none can pass for a header.
 	margin  = "| "
 	cutMark = "\n[cut for length]"
-	// minSaid and minFragment are the fewest characters that count as a quotation.
+	// A quotation needs minSaid characters in all, and minFragment in each piece between
+	// ellipses.
 	minSaid     = 6
 	minFragment = 3
 )
@@ -97,9 +98,9 @@ func (r Report) Text() string {
 	return strings.TrimSpace(strings.Join(texts, "\n\n"))
 }
 
-// Says reports whether words are the thread's own, whatever their case, white
-// space, backticks, emphasis, quotation marks and end punctuation. An ellipsis
-// joins fragments that appear in that order. Too few characters say nothing.
+// Says reports whether the thread holds words. It ignores case, white space,
+// backticks, emphasis, quotation marks and end punctuation. An ellipsis joins
+// fragments that must appear in that order. Words that are too short never match.
 func (r Report) Says(words string) bool {
 	text, said := bare(r.Text()), 0
 	if whole := fragment(words); utf8.RuneCountInString(whole) >= minSaid && strings.Contains(text, whole) {

@@ -32,21 +32,21 @@ func (h *hiddenList) attributes(token html.Token) {
 			// The page judges these as links.
 		case a.Key == "alt":
 			if !defaultAlt.MatchString(strings.ReplaceAll(a.Val, "\u202F", " ")) {
-				h.add(HiddenAltText, a.Val)
+				h.add(hiddenAltText, a.Val)
 			}
 		case a.Key == "title":
-			h.add(HiddenLinkTitle, a.Val)
+			h.add(hiddenLinkTitle, a.Val)
 		case token.Data == "source" && (a.Key == "srcset" || a.Key == "src"):
-			h.add(HiddenPictureSource, a.Val)
+			h.add(hiddenPictureSource, a.Val)
 		case !layoutAttributes[a.Key] || !layoutValue.MatchString(a.Val):
-			h.add(HiddenAttribute, strings.TrimSuffix(a.Key+"="+a.Val, "="))
+			h.add(hiddenAttribute, strings.TrimSuffix(a.Key+"="+a.Val, "="))
 		}
 	}
 }
 
-// smuggled returns the words in a link's target if it holds prose or invisible
-// characters that the link's text does not show.
-func smuggled(l link) (string, bool) {
+// hiddenInTarget returns a link's decoded target. It reports whether that holds prose
+// or invisible characters which the link's text does not show.
+func hiddenInTarget(l link) (string, bool) {
 	words, err := url.QueryUnescape(l.target)
 	if err != nil {
 		words = strings.NewReplacer("%20", " ", "+", " ").Replace(l.target)
@@ -62,12 +62,12 @@ func (h *hiddenList) scrubCode(lang, text string) string {
 	switch strings.ToLower(lang) {
 	case "mermaid":
 		for _, match := range mermaidComment.FindAllStringSubmatch(text, -1) {
-			h.add(HiddenMermaid, match[1])
+			h.add(hiddenMermaid, match[1])
 		}
 		return mermaidComment.ReplaceAllString(text, "")
 	case "math":
 		for _, match := range texComment.FindAllStringSubmatch(text, -1) {
-			h.add(HiddenMath, match[2])
+			h.add(hiddenMath, match[2])
 		}
 		return h.scrubPhantoms(texComment.ReplaceAllString(text, "$1"))
 	}
@@ -103,7 +103,7 @@ func (h *hiddenList) scrubPhantoms(formula string) string {
 			}
 		}
 		end = min(end, len(formula))
-		h.add(HiddenMath, strings.TrimSuffix(formula[at[1]:end], "}"))
+		h.add(hiddenMath, strings.TrimSuffix(formula[at[1]:end], "}"))
 		formula = formula[end:]
 	}
 	return shown.String() + formula

@@ -15,15 +15,15 @@ var (
 	date          = regexp.MustCompile(`^(?:(?:19|20)\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.(?:19|20)\d\d)$`)
 	unit          = regexp.MustCompile(`^(?:[A-Za-z_%]|e[-+]|\.\d| ?(?:[mµnu]?s|secs?|seconds?|minutes?|hours?|[KMG]i?B|GHz|times|px|percent)\b)`)
 	// The groups are the name, the word "version", and what joins them to the number.
-	versionLead = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*\x60'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,\x60'"]*v?)$`)
-	versionOf   = regexp.MustCompile("^`? of `?([A-Za-z][\\w./-]*\\w)")
-	proseCue    = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:newer|older|later) than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ .*\\b(?:to|from)|\\b(?:up|down)grad\\w+ (?:to|from)) `?$")
-	namingCue   = regexp.MustCompile(`(?i)(?:^|\b(?:with|using|and|on|in|under|to|from)|[,(])[\s*|-]*$`)
-	participle  = regexp.MustCompile(`^[A-Z][a-z]{3,}(?:ing|ed|ly)$`)
-	comparedTo  = regexp.MustCompile("\\d\\.\\d.*\\b(?:with|to|and|or|vs\\.?) `?$")
-	osField     = regexp.MustCompile(`(?i)\b(?:operating system|os|platform|distribution)\b`)
-	fieldName   = regexp.MustCompile("(?i)\\bversions? of (?:the )?`?([a-z][\\w./-]*\\w)|([a-z][\\w./-]*)`? (?:--)?version|\\bversions?\\b")
-	fieldLabel  = regexp.MustCompile(`^(?:\*\*.*\*\*:?|.{1,60}[:?])$`)
+	beforeVersion = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*\x60'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,\x60'"]*v?)$`)
+	versionOf     = regexp.MustCompile("^`? of `?([A-Za-z][\\w./-]*\\w)")
+	proseCue      = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:newer|older|later) than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ .*\\b(?:to|from)|\\b(?:up|down)grad\\w+ (?:to|from)) `?$")
+	namingCue     = regexp.MustCompile(`(?i)(?:^|\b(?:with|using|and|on|in|under|to|from)|[,(])[\s*|-]*$`)
+	participle    = regexp.MustCompile(`^[A-Z][a-z]{3,}(?:ing|ed|ly)$`)
+	comparedTo    = regexp.MustCompile("\\d\\.\\d.*\\b(?:with|to|and|or|vs\\.?) `?$")
+	osField       = regexp.MustCompile(`(?i)\b(?:operating system|os|platform|distribution)\b`)
+	fieldName     = regexp.MustCompile("(?i)\\bversions? of (?:the )?`?([a-z][\\w./-]*\\w)|([a-z][\\w./-]*)`? (?:--)?version|\\bversions?\\b")
+	fieldLabel    = regexp.MustCompile(`^(?:\*\*.*\*\*:?|.{1,60}[:?])$`)
 
 	// Platforms that reports name beside the project, often with two-part versions.
 	platforms = wordSet("python go golang node nodejs node.js npm yarn java jdk openjdk rust rustc cargo ruby php gcc clang ubuntu debian centos rhel fedora alpine linux macos osx windows ios android chrome firefox safari bash zsh fish docker pip typescript")
@@ -39,7 +39,8 @@ var (
 type field struct {
 	asksVersion bool
 	of          string
-	// listing is set after a version in this sentence or the line of output before.
+	// listing is set if this sentence, or the previous line of output, has already given
+	// a version.
 	listing bool
 }
 
@@ -98,16 +99,16 @@ func (f *finder) fieldOf(label string) field {
 
 // A versionPrefix is the text that leads up to a number.
 type versionPrefix struct {
-	// ahead is what comes before name, and joint what comes after it.
+	// The text is ahead, then name, then joint, which joins the name to the number.
 	ahead, name, joint string
 	// called is set by "version" or a "v".
 	called bool
 }
 
-func prefixOf(lead string) versionPrefix {
-	m := versionLead.FindStringSubmatch(lead)
+func prefixOf(preceding string) versionPrefix {
+	m := beforeVersion.FindStringSubmatch(preceding)
 	return versionPrefix{
-		ahead: strings.TrimSuffix(lead, m[0]), name: m[1], joint: m[3],
+		ahead: strings.TrimSuffix(preceding, m[0]), name: m[1], joint: m[3],
 		called: m[2] != "" || strings.HasSuffix(strings.ToLower(m[3]), "v"),
 	}
 }
@@ -119,46 +120,46 @@ func (f *finder) version(text string, at []int, output bool) (Version, bool) {
 	if tag {
 		start++
 	}
-	lead := before(text, start)
-	prefix := prefixOf(lead)
+	preceding := before(text, start)
+	prefix := prefixOf(preceding)
 	v := Version{Text: text[start:end], Number: strings.ReplaceAll(digits, "_", ".") + text[at[3]:end], Role: Affected, Part: f.part}
 	v.Of = f.product(prefix, output)
 	if m := versionOf.FindStringSubmatch(after(text, end)); m != nil && v.Of == "" && !notNames[strings.ToLower(m[1])] {
 		v.Of = strings.ToLower(m[1])
 	}
-	if unit.MatchString(after(text, end)) || notProduct.MatchString(prefix.name) || tag && v.Of == "" || !f.isVersion(v, prefix, lead, output) {
+	if unit.MatchString(after(text, end)) || notProduct.MatchString(prefix.name) || tag && v.Of == "" || !f.isVersion(v, prefix, preceding, output) {
 		return Version{}, false
 	}
 	if tag {
 		v.Text = path.Base(prefix.name) + "-" + v.Text
 	} else if strings.HasSuffix(strings.ToLower(prefix.joint), "v") {
-		v.Text = lead[len(lead)-1:] + v.Text
+		v.Text = preceding[len(preceding)-1:] + v.Text
 	}
 	if !output {
-		v.Role = roleOf(lead, after(text, end))
+		v.Role = roleOf(preceding, after(text, end))
 	}
 	v.Of = cmp.Or(v.Of, f.field.of)
 	return v, true
 }
 
 // isVersion tells a version from a float, an address or a date.
-func (f *finder) isVersion(v Version, prefix versionPrefix, lead string, output bool) bool {
+func (f *finder) isVersion(v Version, prefix versionPrefix, preceding string, output bool) bool {
 	known := platforms[v.Of] || f.isOurs(v.Of) && !strings.Contains(prefix.joint, "(")
 	digits := v.Number[:len(v.Number)-len(strings.TrimLeft(v.Number, "0123456789."))]
 	dots := strings.Count(strings.TrimSuffix(digits, "."), ".")
 	switch {
 	case prefix.called || known:
 		return true
-	case prefix.joint == "" && lead != "", date.MatchString(digits), dots > 2:
+	case prefix.joint == "" && preceding != "", date.MatchString(digits), dots > 2:
 		return false
 	case dots == 2 || digits != v.Number:
 		return true
 	}
-	return f.isShortVersion(v, prefix, lead, output)
+	return f.isShortVersion(v, prefix, preceding, output)
 }
 
 // isShortVersion decides for a number of two parts, which is usually a float.
-func (f *finder) isShortVersion(v Version, prefix versionPrefix, lead string, output bool) bool {
+func (f *finder) isShortVersion(v Version, prefix versionPrefix, preceding string, output bool) bool {
 	entry := strings.Trim(prefix.ahead, " |-*") == "" && !strings.ContainsAny(prefix.joint, "(,")
 	switch {
 	case v.Of != "" && (prefix.joint == "@" || prefix.joint == "-"):
@@ -170,7 +171,7 @@ func (f *finder) isShortVersion(v Version, prefix versionPrefix, lead string, ou
 	case v.Of != "":
 		return prefix.joint == "==" || prefix.joint == " " && v.Of != prefix.name && !entry
 	}
-	return proseCue.MatchString(lead) || f.field.listing && comparedTo.MatchString(lead)
+	return proseCue.MatchString(preceding) || f.field.listing && comparedTo.MatchString(preceding)
 }
 
 // product returns the name that a prefix ties its number to. Any word can come

@@ -23,10 +23,12 @@ var (
 	sedForm  = regexp.MustCompile(`\bs/([^/]+)/([^/]+?)(?:/g?\B|/g\b|\x60|\s|$)`)
 )
 
-// phrasings are tried in order on a sentence whose quotations are «0», «1» and
-// so on. W is the wrong text and R the right one; either may be a bare word.
-// A phrasing that people also use the other way round, such as a bare "X instead
-// of Y" or "X is misspelled", is not among them.
+// phrasings are tried in order on a sentence whose quotations were replaced by «0»,
+// «1» and so on. W is the wrong text and R the right one, each a quotation or a bare
+// word. Q is the right text where it must be a quotation.
+//
+// Phrasings that people also use the other way round are left out, such as a bare "X
+// instead of Y" or "X is misspelled".
 var phrasings = compile(
 	`(?:should|must|ought to|please) (?:be|read|say|use|write) R,? (?:not|instead of|rather than) W`,
 	`R (?:is|was) (?:mis-?spel\w+|mistyped|spel(?:led|t)|written)(?: as)? W`,
@@ -35,7 +37,7 @@ var phrasings = compile(
 	`(?:replace|change|correct) W (?:with|to|by|into) R`,
 	`W should (?:\w+ly )?be (?:replaced|changed|corrected) (?:with|to|by) R`,
 	`W ?(?:-+>|=>|→) ?R`,
-	sightedVerb+`W(?: (?:in|on|at) [^«]*?)?,? (?:instead of|rather than|in place of) R`,
+	foundVerb+`W(?: (?:in|on|at) [^«]*?)?,? (?:instead of|rather than|in place of) R`,
 	`W[^«]{0,80}?\b(?:should|ought to|must) (?:\w+ly )?(?:be|read|say)(?: spel(?:led|t)| written)?:? Q`,
 	`W(?: (?:in|on|at) (?:line \d+|\S+))?[ ,(-]+(?:(?:but|and|when|where|which|it|that) )*(?:should|ought to) (?:\w+ly )?(?:be|read|say):? R`,
 	`W(?: (?:in|on|at) [^«]*?)? is (?:an? )?(?:typo|misspelling|wrong|incorrect)`,
@@ -81,17 +83,19 @@ func corrections(sentences []string, isFile func(string) bool) []correction {
 	return all
 }
 
-// sightedVerb leads up to words as the reporter found them, as opposed to how they should be.
-const sightedVerb = `\b(?:says|reads|has|contains|uses|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? `
+// foundVerb comes before the words that the reporter found, as opposed to those that
+// should be there.
+const foundVerb = `\b(?:says|reads|has|contains|uses|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? `
 
 var (
-	sighted = regexp.MustCompile(`(?i)` + sightedVerb + `$`)
-	// wished takes that back, as in "fix it so that it reads".
-	wished = regexp.MustCompile(`(?i)(\b(?:please|should|must|so|sure|ensure|expect\w*|prefer\w*|want\w*|fix\w*|correct\w*|right)\b[^«]*)` + sightedVerb)
+	asFound = regexp.MustCompile(`(?i)` + foundVerb + `$`)
+	// asWanted matches the same verb where it comes before the right words, as in "fix
+	// it so that it reads".
+	asWanted = regexp.MustCompile(`(?i)(\b(?:please|should|must|so|sure|ensure|expect\w*|prefer\w*|want\w*|fix\w*|correct\w*|right)\b[^«]*)` + foundVerb)
 )
 
-// soleQuotation takes a report that speaks of a typo, and quotes just one text as
-// what a file says, to call that text wrong.
+// soleQuotation handles a report that speaks of a typo and quotes only one text, as
+// what a file says. That text is taken to be the wrong one.
 func soleQuotation(sentences []string, isFile func(string) bool) []correction {
 	var found []correction
 	for _, sentence := range sentences {
@@ -100,7 +104,7 @@ func soleQuotation(sentences []string, isFile func(string) bool) []correction {
 			if isFile(text) || slices.ContainsFunc(found, func(c correction) bool { return len(wordIndexes(c.wrong, text)) > 0 }) {
 				continue
 			}
-			if len(found) > 0 || !sighted.MatchString(wished.ReplaceAllString(sentence[:at[0]], "$1")) {
+			if len(found) > 0 || !asFound.MatchString(asWanted.ReplaceAllString(sentence[:at[0]], "$1")) {
 				return nil
 			}
 			found = append(found, correction{wrong: text, sentence: sentence})
@@ -129,7 +133,7 @@ func correctionsIn(sentence string, isFile func(string) bool) []correction {
 		}
 		return "«" + strconv.Itoa(len(texts)-1) + "»"
 	})
-	masked = wished.ReplaceAllString(masked, "$1")
+	masked = asWanted.ReplaceAllString(masked, "$1")
 	for _, form := range phrasings {
 		masked = form.ReplaceAllStringFunc(masked, func(match string) string {
 			c, ok := readCorrection(form, match, texts)
@@ -143,7 +147,8 @@ func correctionsIn(sentence string, isFile func(string) bool) []correction {
 	return found
 }
 
-// readCorrection takes bare words only for a pair that are spelled alike.
+// readCorrection reads one match of a phrasing. It accepts a bare word only if the two
+// texts are spelled alike.
 func readCorrection(form *regexp.Regexp, match string, texts []string) (correction, bool) {
 	m := form.FindStringSubmatch(match)
 	bare := false
@@ -159,11 +164,11 @@ func readCorrection(form *regexp.Regexp, match string, texts []string) (correcti
 		return m[i]
 	}
 	c := correction{wrong: term("wrong"), right: term("right")}
-	return c, c.wrong != c.right && strings.IndexFunc(c.wrong, unicode.IsLetter) >= 0 && len(c.wrong) >= 2 && (!bare || c.slip())
+	return c, c.wrong != c.right && strings.IndexFunc(c.wrong, unicode.IsLetter) >= 0 && len(c.wrong) >= 2 && (!bare || c.spelledAlike())
 }
 
-// slip reports whether the two texts differ by a letter or two.
-func (c correction) slip() bool {
+// spelledAlike reports whether the two texts differ by a letter or two.
+func (c correction) spelledAlike() bool {
 	a, b := []rune(strings.ToLower(c.wrong)), []rune(strings.ToLower(c.right))
 	if len(b) < 3 || len(a) > cite.MaxQuote || len(b) > cite.MaxQuote || strings.ContainsAny(c.wrong+c.right, "0123456789") {
 		return false

@@ -68,8 +68,8 @@ func spells(word string, l link, doc string) bool {
 	return l.file() != "" && (name == path.Clean(l.file()) || word == l.target || strings.HasSuffix("/"+l.from(doc), "/"+name) && l.from(doc) != doc) || strings.EqualFold(word, l.text)
 }
 
-// meant returns the links of doc that the report means. A description must fit
-// one target only.
+// meant returns the links of doc that the report means. If the report only describes
+// the link, the description must fit exactly one target.
 func (lr linkReport) meant(doc string, links []link) []link {
 	words := subset.Of(slices.Concat(lr.names, lr.quotes), func(word string) bool {
 		return !strings.HasSuffix("/"+doc, "/"+word) && !strings.EqualFold(word, strings.TrimSuffix(doc, path.Ext(doc)))
@@ -91,8 +91,8 @@ func (lr linkReport) describes(l link) bool {
 	return slices.ContainsFunc(lr.labels, func(label string) bool { return len(wordIndexes(strings.ToLower(l.text), label)) > 0 })
 }
 
-// sentenceOn returns the sentence that calls l dead, since the first such may be
-// about a link that has been mended.
+// sentenceOn returns the sentence that calls l dead. The report's first sentence about
+// a dead link may be about another one, which has been fixed.
 func (r *checker) sentenceOn(l link, lr linkReport) string {
 	for _, sentence := range append([]string{lr.sentence}, statement(r.report)...) {
 		if strings.Contains(sentence, l.file()) && deadWord.MatchString(ownWords(sentence)) {
@@ -190,11 +190,11 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	return stated(row(verdict.True, how, now.cite(broken)...), r.sentenceOn(broken[0], lr)), nil
 }
 
-// liveLink tells of a link that is not dead now: where it leads, and which
-// commit changed that.
-func (r *checker) liveLink(ctx context.Context, lr linkReport, file place, now page) (*verdict.Claim, error) {
+// liveLink returns a row against the report for a link that is not dead now. The row
+// says where the link leads, and which commit fixed it.
+func (r *checker) liveLink(ctx context.Context, lr linkReport, file trackedFile, now page) (*verdict.Claim, error) {
 	var then page
-	change, before, err := r.ending(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
+	change, before, err := r.endingCommit(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
 		p, err := r.page(ctx, lr, commit, name)
 		if len(p.in(dead, p.meant)) > 0 {
 			then = p
@@ -226,34 +226,36 @@ func (r *checker) liveLink(ctx context.Context, lr linkReport, file place, now p
 // maxNamedFiles bounds how many files of one name are compared.
 const maxNamedFiles = 50
 
-// linkingPage returns the one named document that has or had the link meant.
-// Documents that share a name count as one if their links lead to the same place.
-func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file place, now, then page, err error) {
+// linkingPage returns the document that has or had the link meant, if the report names
+// exactly one. Documents that share a name count as one if their links lead to the
+// same place.
+func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file trackedFile, now, then page, err error) {
 	files, err := r.namedFiles(ctx, lr.names)
 	if err != nil || len(files) > maxNamedFiles {
-		return place{}, now, then, err
+		return trackedFile{}, now, then, err
 	}
-	for _, f := range subset.Of(files, func(f place) bool { return linkingFile.MatchString(cmp.Or(f.now, f.then)) }) {
+	for _, f := range subset.Of(files, func(f trackedFile) bool { return linkingFile.MatchString(cmp.Or(f.now, f.then)) }) {
 		n, err := r.page(ctx, lr, r.head, f.now)
 		if err != nil {
-			return place{}, now, then, err
+			return trackedFile{}, now, then, err
 		}
 		t, err := r.page(ctx, lr, f.since, f.then)
 		if err != nil {
-			return place{}, now, then, err
+			return trackedFile{}, now, then, err
 		}
-		// The target of a link often links back; only one of them is called the source.
+		// The target of a link often links back, so a file that the report calls the
+		// target is passed over.
 		if len(n.meant)+len(t.meant) == 0 || r.calledTarget(f) {
 			continue
 		}
-		if file != (place{}) && (!slices.Equal(n.targets(), now.targets()) || !slices.Equal(t.targets(), then.targets())) {
-			return place{}, now, then, nil
+		if file != (trackedFile{}) && (!slices.Equal(n.targets(), now.targets()) || !slices.Equal(t.targets(), then.targets())) {
+			return trackedFile{}, now, then, nil
 		}
-		if file == (place{}) || slices.Contains(lr.names, f.now) {
+		if file == (trackedFile{}) || slices.Contains(lr.names, f.now) {
 			file, now, then = f, n, t
 		}
 	}
-	if linking := subset.Of(files, func(f place) bool { return linkingFile.MatchString(f.now) }); file == (place{}) && r.baseline.Commit == "" && len(linking) == 1 {
+	if linking := subset.Of(files, func(f trackedFile) bool { return linkingFile.MatchString(f.now) }); file == (trackedFile{}) && r.baseline.Commit == "" && len(linking) == 1 {
 		file = linking[0] // with no baseline, only the file's history can still show the link
 		now, err = r.page(ctx, lr, r.head, file.now)
 	}
@@ -262,7 +264,7 @@ func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file place, n
 
 var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|go(?:es)?|leads?|moved|renamed) (?:to|at) [`\"']?([\\w./-]*\\w)")
 
-func (r *checker) calledTarget(file place) bool {
+func (r *checker) calledTarget(file trackedFile) bool {
 	return slices.ContainsFunc(leadsTo.FindAllStringSubmatch(strings.Join(statement(r.report), "\n"), -1), func(m []string) bool {
 		return strings.HasSuffix("/"+file.now, "/"+path.Clean(m[1]))
 	})

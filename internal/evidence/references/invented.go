@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	placings = []*regexp.Regexp{
+	symbolClaimForms = []*regexp.Regexp{
 		regexp.MustCompile(symbolTerm + `(?: ` + codeNoun + `)?,? (?:\(|\(?(?:(?:is )?(?:defined|located|declared|implemented) )?(?:in|inside|at|of|from) )(?:the )?(?:file )?` + pathTerm),
 		regexp.MustCompile(`\b[Ii]n (?:the )?(?:file )?` + pathTerm + `(?:,? \(?(?:at |around )?line \d+\)?)?,? (?:the )?(?:` + codeNoun + ` )?` + symbolTerm),
 		regexp.MustCompile(pathTerm + `(?:'s|:| has| defines| contains) (?:an? |the )?(?:` + codeNoun + ` )?` + symbolTerm),
@@ -35,7 +35,7 @@ type symbolClaim struct{ symbol, path, sentence string }
 func symbolClaimIn(sentences []string) (symbolClaim, bool) {
 	var found []symbolClaim
 	for _, sentence := range sentences {
-		for _, form := range placings {
+		for _, form := range symbolClaimForms {
 			for _, m := range form.FindAllStringSubmatch(sentence, -1) {
 				_, name := splitSymbol(strings.Trim(m[form.SubexpIndex("symbol")], "`"))
 				found = append(found, symbolClaim{name, m[form.SubexpIndex("path")], sentence})
@@ -48,15 +48,15 @@ func symbolClaimIn(sentences []string) (symbolClaim, bool) {
 	return found[len(found)-1], true
 }
 
-// neverExisted tells of code that the report places in a file, and that no visible
-// commit has.
+// neverExisted returns a row against the report if it places a symbol in a file, and
+// no visible commit has either of them.
 func (r *checker) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	p, ok := symbolClaimIn(statement(r.report))
 	if !ok || !r.exact() || r.baseline.Newer || theirFile(p.sentence, p.path) || !r.couldBeOurs(p) {
 		return nil, nil
 	}
-	// A file that the build writes is named by the build, and a symbol that is
-	// merely misplaced is still real code.
+	// Any mention of either name ends the check. A generated file is named by the build
+	// that writes it, and a symbol in another file is still real code.
 	found, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: []string{p.symbol, path.Base(p.path)}, IgnoreCase: true, Word: true, Max: 1})
 	if len(found) > 0 || err != nil {
 		return nil, err

@@ -14,9 +14,9 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// checked lists the kinds of reference, most decisive first, with how many of
-// each are looked up and how many become rows.
-var checked = []struct {
+// limits lists the kinds of reference, most decisive first. For each it says how many
+// are looked up, and how many become rows.
+var limits = []struct {
 	kind       intake.ReferenceKind
 	read, kept int
 }{
@@ -24,10 +24,11 @@ var checked = []struct {
 	{intake.RefFrame, 200, 5}, {intake.RefPath, 100, 10}, {intake.RefSymbol, 24, 12}, {intake.RefCommit, 5, 5},
 }
 
-// Rows checks each reference of the report that is plausibly about this
-// repository, and returns a row for each, most decisive first and unnumbered.
-// The rows are leads: none is a symptom, and none is [verdict.Fixed]. What is
-// gone since the baseline is unproven, and names the commit that changed it.
+// Rows checks each reference of the report that may be about this repository. It
+// returns a row for each, most decisive first and not yet numbered.
+//
+// The rows are leads: none is a symptom, and none is [verdict.Fixed]. If something is
+// gone since the baseline, its row is unproven and names the commit that changed it.
 func Rows(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) ([]verdict.Claim, error) {
 	r, err := newChecker(ctx, view, repo, report, baseline)
 	if err != nil {
@@ -38,7 +39,7 @@ func Rows(ctx context.Context, view *gitrepo.View, repo string, report intake.Re
 		return nil, err
 	}
 	var rows []verdict.Claim
-	for _, c := range checked {
+	for _, c := range limits {
 		limit := len(rows) + c.kept
 		for _, ref := range r.references(c.kind) {
 			if len(rows) == limit {
@@ -76,7 +77,7 @@ func repeats(claim, earlier verdict.Claim) bool {
 func (r *checker) references(kind intake.ReferenceKind) []intake.Reference {
 	refs := subset.Of(r.report.References, func(ref intake.Reference) bool { return ref.Kind == kind })
 	slices.SortStableFunc(refs, func(a, b intake.Reference) int { return cmp.Compare(a.Depth, b.Depth) })
-	for _, c := range checked {
+	for _, c := range limits {
 		if c.kind == kind {
 			return refs[:min(len(refs), c.read)]
 		}
@@ -92,15 +93,15 @@ func (r *checker) check(ctx context.Context, ref intake.Reference, found map[str
 	case intake.RefPermalink:
 		return r.permalinkRow(ctx, ref)
 	case intake.RefError:
-		return r.soughtRow(ctx, found[ref.Quote])
+		return r.searchRow(ctx, found[ref.Quote])
 	}
-	file, err := r.place(ctx, ref)
+	file, err := r.locate(ctx, ref)
 	switch {
 	case err != nil:
 		return nil, err
-	case file == place{} && ref.Symbol != "" && (ref.Kind == intake.RefSymbol || ref.Path == ""):
-		return r.soughtRow(ctx, found[ref.Symbol])
-	case file == place{}:
+	case file == trackedFile{} && ref.Symbol != "" && (ref.Kind == intake.RefSymbol || ref.Path == ""):
+		return r.searchRow(ctx, found[ref.Symbol])
+	case file == trackedFile{}:
 		return r.missingRow(ref), nil
 	case ref.Kind == intake.RefQuote:
 		return r.quoteRow(ctx, file, cite.Fold(ref.Quote), ref.Line)

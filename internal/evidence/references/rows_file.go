@@ -17,14 +17,16 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// place is one file under its name at the view's commit, and under its name
-// then, at the commit since. A name is empty where the file does not exist.
-type place struct{ now, then, since string }
+// trackedFile is one file, followed through renames. now is its name at the view's
+// commit, and then is its name at the older commit since. A name is empty where the
+// file does not exist.
+type trackedFile struct{ now, then, since string }
 
-// place returns the zero value unless the reference means exactly one file of ours.
-func (r *checker) place(ctx context.Context, ref intake.Reference) (place, error) {
+// locate returns the file that a reference means. It returns the zero value unless
+// that is exactly one file of this repository.
+func (r *checker) locate(ctx context.Context, ref intake.Reference) (trackedFile, error) {
 	if ref.Path == "" || theirFile(ref.Sentence, ref.Path) {
-		return place{}, nil
+		return trackedFile{}, nil
 	}
 	for _, tree := range []*gitrepo.Tree{r.then, r.view.Tree} {
 		found := r.project.Locate(tree, ref.Path)
@@ -32,25 +34,26 @@ func (r *checker) place(ctx context.Context, ref intake.Reference) (place, error
 			found = subset.Of(found, history.ProductCode)
 		}
 		if len(found) == 1 && tree == r.then {
-			return r.placeFrom(ctx, cmp.Or(r.baseline.Commit, r.head), found[0])
+			return r.track(ctx, cmp.Or(r.baseline.Commit, r.head), found[0])
 		}
 		if len(found) == 1 {
-			return place{now: found[0]}, nil
+			return trackedFile{now: found[0]}, nil
 		}
 	}
-	return place{}, nil
+	return trackedFile{}, nil
 }
 
-func (r *checker) placeFrom(ctx context.Context, commit, name string) (place, error) {
+// track follows a file from commit to the view's commit.
+func (r *checker) track(ctx context.Context, commit, name string) (trackedFile, error) {
 	if commit == r.head {
-		return place{now: name}, nil
+		return trackedFile{now: name}, nil
 	}
 	now, err := cite.Follow(ctx, r.repo, commit, r.head, name)
-	return place{now: now, then: name, since: commit}, err
+	return trackedFile{now: now, then: name, since: commit}, err
 }
 
-// when names the older commit of a place.
-func (r *checker) when(file place) string {
+// when names the file's older commit in a sentence.
+func (r *checker) when(file trackedFile) string {
 	switch {
 	case file.since != r.baseline.Commit:
 		return "at " + verdict.Short(file.since)
@@ -61,7 +64,7 @@ func (r *checker) when(file place) string {
 }
 
 // texts returns the file now and then; one that does not exist is empty.
-func (r *checker) texts(ctx context.Context, file place) (now, then cite.Folded, err error) {
+func (r *checker) texts(ctx context.Context, file trackedFile) (now, then cite.Folded, err error) {
 	if now, err = r.text(ctx, r.head, file.now); err != nil || file.then == "" {
 		return now, cite.NewFolded(nil), err
 	}
@@ -69,23 +72,24 @@ func (r *checker) texts(ctx context.Context, file place) (now, then cite.Folded,
 	return now, then, err
 }
 
-// missingRow is for a path in one of our folders that neither tree has. It may
-// be generated, proposed or the reporter's own, so it is not called false.
+// missingRow is for a path that is in one of the repository's folders, but exists
+// neither now nor at the baseline. It may be generated, proposed or the reporter's
+// own, so the row does not call it false.
 func (r *checker) missingRow(ref intake.Reference) *verdict.Claim {
 	if !history.InOwnFolder(r.view.Tree, ref.Path) || r.view.Tree.Has(ref.Path) || path.Ext(ref.Path) == "" || theirFile(ref.Sentence, ref.Path) {
 		return nil
 	}
 	how := fmt.Sprintf("%s/ has no %s", path.Dir(ref.Path), path.Base(ref.Path))
 	evidence := []verdict.Evidence{cite.AbsenceOf(r.head, ref.Path, "")}
-	if r.movedOn() && !r.then.Has(ref.Path) && !cite.BehindLink(r.then, ref.Path) {
-		how += ", nor had it " + r.when(place{since: r.baseline.Commit})
+	if r.baselineDiffers() && !r.then.Has(ref.Path) && !cite.BehindLink(r.then, ref.Path) {
+		how += ", nor had it " + r.when(trackedFile{since: r.baseline.Commit})
 		evidence = append(evidence, cite.AbsenceOf(r.baseline.Commit, ref.Path, ""))
 	}
 	return row(verdict.Unproven, how, evidence...)
 }
 
 // pathRow reads a line where the reporter saw it, and looks for its text now.
-func (r *checker) pathRow(ctx context.Context, file place, line int) (*verdict.Claim, error) {
+func (r *checker) pathRow(ctx context.Context, file trackedFile, line int) (*verdict.Claim, error) {
 	now, then, err := r.texts(ctx, file)
 	if err != nil {
 		return nil, err
@@ -108,14 +112,14 @@ func (r *checker) pathRow(ctx context.Context, file place, line int) (*verdict.C
 	return row(verdict.True, file.now+" exists"+r.renamed(file), quoteFrom(r.head, file.now, now, 1)...), nil
 }
 
-func (r *checker) renamed(file place) string {
+func (r *checker) renamed(file trackedFile) string {
 	if file.then == "" || file.then == file.now {
 		return ""
 	}
 	return fmt.Sprintf(" (%s %s)", file.then, r.when(file))
 }
 
-func (r *checker) quoteRow(ctx context.Context, file place, quote string, line int) (*verdict.Claim, error) {
+func (r *checker) quoteRow(ctx context.Context, file trackedFile, quote string, line int) (*verdict.Claim, error) {
 	now, then, err := r.texts(ctx, file)
 	if err != nil || cite.Trivial(quote) {
 		return nil, err
@@ -140,7 +144,7 @@ func (r *checker) quoteRow(ctx context.Context, file place, quote string, line i
 const maxSearches = 6
 
 // goneRow names the commit that changed a line since the reporter saw it.
-func (r *checker) goneRow(ctx context.Context, file place, was hit, what string) (*verdict.Claim, error) {
+func (r *checker) goneRow(ctx context.Context, file trackedFile, was hit, what string) (*verdict.Claim, error) {
 	how := fmt.Sprintf("%s was at %s:%d %s", what, file.then, was.line, r.when(file))
 	evidence := []verdict.Evidence{cite.QuoteOf(file.since, file.then, was.line, was.text)}
 	var changed []gitrepo.Commit
@@ -190,7 +194,7 @@ func (r *checker) permalinkRow(ctx context.Context, ref intake.Reference) (*verd
 	if _, ok := tree.Lookup(ref.Path); !ok {
 		return r.missingRow(ref), nil
 	}
-	file, err := r.placeFrom(ctx, commit, ref.Path)
+	file, err := r.track(ctx, commit, ref.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -198,7 +202,7 @@ func (r *checker) permalinkRow(ctx context.Context, ref intake.Reference) (*verd
 }
 
 // diffRow checks that the lines which a patch removes or keeps are still there.
-func (r *checker) diffRow(ctx context.Context, file place, ref intake.Reference) (*verdict.Claim, error) {
+func (r *checker) diffRow(ctx context.Context, file trackedFile, ref intake.Reference) (*verdict.Claim, error) {
 	now, _, err := r.texts(ctx, file)
 	var lines []string
 	for _, line := range ref.Lines {

@@ -1,7 +1,6 @@
 package references
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -14,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// symbolSearch is a symbol or a message, and where the product's code has it now and
-// had it at the baseline.
+// symbolSearch is the search for one symbol or message in the product's code. now
+// searches the view's commit, and then searches the baseline.
 type symbolSearch struct {
 	// symbol is empty for a message.
 	symbol    string
@@ -25,27 +24,27 @@ type symbolSearch struct {
 // distinctive matches a name that is unlikely to be an ordinary word.
 var distinctive = regexp.MustCompile(`^\w{2,}(_|[a-z][A-Z])\w{3,}$`)
 
-// search looks for the report's symbols and messages in one pass over the code,
-// and for those not found in a second over what differed at the baseline.
+// search looks for all the report's symbols and messages at the view's commit. It then
+// looks for those not found at the baseline, in the files that differed there.
 func (r *checker) search(ctx context.Context) (map[string]*symbolSearch, error) {
 	const mostFrames = 8
 	found := map[string]*symbolSearch{}
 	frames := subset.Of(r.references(intake.RefFrame), func(ref intake.Reference) bool { return ref.Path == "" })
 	for _, ref := range append(r.references(intake.RefSymbol), frames[:min(len(frames), mostFrames)]...) {
 		if owner, name := splitSymbol(ref.Symbol); len(name) >= shortestSymbol && !r.foreignPackage(ref.Symbol) && !theirFile(ref.Sentence, ref.Symbol) {
-			found[ref.Symbol] = &symbolSearch{name, symbolProbe(r.project, owner, name), symbolProbe(r.project, owner, name)}
+			found[ref.Symbol] = &symbolSearch{name, symbolMatcher(r.project, owner, name), symbolMatcher(r.project, owner, name)}
 		}
 	}
 	for _, ref := range r.references(intake.RefError) {
-		if p := messageProbe(cite.Fold(ref.Quote)); p != nil {
-			found[ref.Quote] = &symbolSearch{now: p, then: messageProbe(cite.Fold(ref.Quote))}
+		if m := messageMatcher(cite.Fold(ref.Quote)); m != nil {
+			found[ref.Quote] = &symbolSearch{now: m, then: messageMatcher(cite.Fold(ref.Quote))}
 		}
 	}
 	var now, then []*matcher
 	for _, s := range found {
 		now = append(now, s.now)
 	}
-	if err := scan(ctx, r.view, r.view.Tree.Entries, now); err != nil {
+	if err := grep(ctx, r.repo, r.head, r.view.Tree.Entries, now); err != nil {
 		return nil, err
 	}
 	for _, s := range found {
@@ -53,10 +52,10 @@ func (r *checker) search(ctx context.Context) (map[string]*symbolSearch, error) 
 			then = append(then, s.then)
 		}
 	}
-	if len(then) == 0 || !r.movedOn() {
+	if len(then) == 0 || !r.baselineDiffers() {
 		return found, nil
 	}
-	return found, scan(ctx, r.view, subset.Of(r.then.Entries, func(e gitrepo.Entry) bool {
+	return found, grep(ctx, r.repo, r.baseline.Commit, subset.Of(r.then.Entries, func(e gitrepo.Entry) bool {
 		current, _ := r.view.Tree.Lookup(e.Path)
 		return current.ID != e.ID
 	}), then)
@@ -72,13 +71,13 @@ func (r *checker) foreignPackage(symbol string) bool {
 	return strings.Contains(symbol, "/")
 }
 
-// fits reports whether a hit shows that the code is ours: a mere use of a plain
-// word does not.
+// fits reports whether a hit shows that the code is this project's. A mere use of an
+// ordinary word does not.
 func (s *symbolSearch) fits(h hit) bool {
 	return h.score > used || h.score == used && distinctive.MatchString(s.symbol)
 }
 
-func (r *checker) soughtRow(ctx context.Context, s *symbolSearch) (*verdict.Claim, error) {
+func (r *checker) searchRow(ctx context.Context, s *symbolSearch) (*verdict.Claim, error) {
 	switch {
 	case s == nil:
 		return nil, nil
@@ -90,7 +89,7 @@ func (r *checker) soughtRow(ctx context.Context, s *symbolSearch) (*verdict.Clai
 	case !s.fits(s.then.best):
 		return nil, nil
 	}
-	file, err := r.placeFrom(ctx, r.baseline.Commit, s.then.best.path)
+	file, err := r.track(ctx, r.baseline.Commit, s.then.best.path)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +111,7 @@ func (r *checker) foundRow(result verdict.Result, symbol string, h hit, note str
 }
 
 // symbolRow checks a symbol that a frame or a sentence places in one of our files.
-func (r *checker) symbolRow(ctx context.Context, file place, ref intake.Reference, elsewhere *symbolSearch) (*verdict.Claim, error) {
+func (r *checker) symbolRow(ctx context.Context, file trackedFile, ref intake.Reference, elsewhere *symbolSearch) (*verdict.Claim, error) {
 	_, name := splitSymbol(ref.Symbol)
 	if name == "" || strings.HasPrefix(ref.Symbol, "<") {
 		return nil, nil
@@ -143,12 +142,15 @@ func (r *checker) findIn(ctx context.Context, commit, file, name string, line in
 		return hit{}, nil
 	}
 	content, err := r.content(ctx, commit, file)
-	above, anywhere := symbolProbe(r.project, "", name), symbolProbe(r.project, "", name)
+	above, anywhere := symbolMatcher(r.project, "", name), symbolMatcher(r.project, "", name)
 	above.latest = true
-	lines := bytes.SplitAfter(content, []byte("\n"))
-	if above.read(file, bytes.Join(lines[:min(max(line, 0), len(lines))], nil)); above.best.score > used {
+	var lines []gitrepo.Match
+	for i, text := range gitrepo.Lines(content) {
+		lines = append(lines, gitrepo.Match{Path: file, Line: i + 1, Text: text})
+	}
+	if above.read(lines[:min(max(line, 0), len(lines))]); above.best.score > used {
 		return above.best, err
 	}
-	anywhere.read(file, content)
+	anywhere.read(lines)
 	return anywhere.best, err
 }

@@ -17,7 +17,7 @@ type files = gittest.Files
 
 const (
 	broken = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q)\n\treturn q[last]\n}\n"
-	mended = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
+	fixed  = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
 )
 
 const repo = "acme/widget"
@@ -46,7 +46,7 @@ func TestRows(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken, "errs.go": "package q\n\nvar e = fmt.Errorf(\"queue %q has no room for %d items\", n, c)\n"})
 	r.Git("tag", "v1.0.0")
-	change := r.Commit("edit", files{"q.go": mended})
+	change := r.Commit("edit", files{"q.go": fixed})
 	r.Git("mv", "q.go", "queue.go")
 	view := r.View(r.Commit("rename", nil))
 	report := read("fails", "On v1.0.0, see q.go:4. I call `Pop()` and `os.Exit` from my `shop/cart.go`.\n\n```\nError: queue \"jobs\" has no room for 3 items\n```")

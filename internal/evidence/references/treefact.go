@@ -18,13 +18,14 @@ import (
 // maxStatement is how many sentences a report of one simple fact may have.
 const maxStatement = 40
 
-// TreeFact looks up the fact about the tree that a report seems to be about: a
-// relative link, a word in a file that it names, or code that it places in a
-// file. It understands English only, so it may confirm and never dismisses.
+// TreeFact looks up the one fact about the tree that a report seems to be about. That
+// is a relative link, a word in a file that it names, or code that it places in a
+// file. TreeFact understands only English, so it may confirm a report and never
+// dismisses one.
 //
-// It returns the core row, true, if the report plainly states that one fact and
-// the tree bears it out. If the tree says the opposite, it returns an unproven
-// row that is marked [verdict.Claim.Against]. Otherwise it returns nil.
+// If the report plainly states that fact and the tree agrees, it returns a true row
+// for the core symptom. If the tree says the opposite, it returns an unproven row that
+// is marked [verdict.Claim.Against]. Otherwise it returns nil.
 func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (*verdict.Claim, error) {
 	if report.Type != verdict.Bug || len(statement(report)) > maxStatement {
 		return nil, nil
@@ -50,7 +51,7 @@ func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intak
 			fact = claim
 		}
 	}
-	if fact == nil || report.Partial || len(thread(report)) > maxStatement || !plainly(report) {
+	if fact == nil || report.Partial || len(thread(report)) > maxStatement || !isPlainComplaint(report) {
 		return nil, nil
 	}
 	fact.Core, fact.Symptom = true, true
@@ -126,14 +127,14 @@ func (r *checker) mentioned() (words []string, ours bool) {
 
 // namedFiles returns the files that words may name, at the view's commit or at
 // the baseline.
-func (r *checker) namedFiles(ctx context.Context, words []string) ([]place, error) {
-	var files []place
+func (r *checker) namedFiles(ctx context.Context, words []string) ([]trackedFile, error) {
+	var files []trackedFile
 	for _, word := range words {
 		for _, name := range r.named(r.then, word) {
-			file := place{now: name}
-			if r.movedOn() {
+			file := trackedFile{now: name}
+			if r.baselineDiffers() {
 				var err error
-				if file, err = r.placeFrom(ctx, r.baseline.Commit, name); err != nil {
+				if file, err = r.track(ctx, r.baseline.Commit, name); err != nil {
 					return nil, err
 				}
 			}
@@ -142,8 +143,8 @@ func (r *checker) namedFiles(ctx context.Context, words []string) ([]place, erro
 			}
 		}
 		for _, name := range r.named(r.view.Tree, word) {
-			if !slices.ContainsFunc(files, func(f place) bool { return f.now == name }) {
-				files = append(files, place{now: name})
+			if !slices.ContainsFunc(files, func(f trackedFile) bool { return f.now == name }) {
+				files = append(files, trackedFile{now: name})
 			}
 		}
 	}
@@ -169,15 +170,16 @@ type symptom func(ctx context.Context, commit, name string) ([]verdict.Evidence,
 // maxSteps bounds how many changes of one file are read in search of a fix.
 const maxSteps = 60
 
-// ending finds the last commit since the baseline before which the symptom
-// showed in file, with what showed it. Besides the file, it looks at commits
-// that changed others. With no such commit, the evidence is nil.
-func (r *checker) ending(ctx context.Context, file place, shows symptom, others ...string) (gitrepo.Commit, []verdict.Evidence, error) {
+// endingCommit finds the newest commit since the baseline that ended the symptom in
+// file. It also returns the citations that showed the symptom in that commit's parent.
+// It looks at the commits that changed file or one of others. If none ended the
+// symptom, the citations are nil.
+func (r *checker) endingCommit(ctx context.Context, file trackedFile, shows symptom, others ...string) (gitrepo.Commit, []verdict.Evidence, error) {
 	if r.baseline.Commit == r.head {
 		return gitrepo.Commit{}, nil, nil
 	}
 	query := gitrepo.LogQuery{From: []string{r.head}, Max: maxSteps, Paths: subset.Of(append(others, file.now, file.then), func(p string) bool { return p != "" })}
-	if r.movedOn() {
+	if r.baselineDiffers() {
 		query.Not = []string{r.baseline.Commit}
 	}
 	commits, err := r.repo.Log(ctx, query)

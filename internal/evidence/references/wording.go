@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
@@ -17,16 +18,17 @@ func anyOf(alternatives string) *regexp.Regexp {
 var (
 	hedge = anyOf(`maybe|perhaps|possibly|might|may be|not (?:\w+ )?(?:sure|certain)|unsure|i (?:guess|suspect|wonder)|wondering|whether|if|unless|` +
 		`sometimes|intermittent\w*|occasionally|used to|no longer an?|never ?mind|my (?:bad|mistake)|intentional\w*|on purpose|deliberate\w*|will (?:be|break)|would (?:be|break)`)
-	// courtesy is an offer or a request, whose "if" hedges nothing.
+	// courtesy matches an offer or a request, in which "if" expresses no doubt.
 	courtesy = regexp.MustCompile(`(?i)\b(?:happy|glad|willing) to\b|\b(?:send|open|submit|make|raise) an? (?:pr|pull request|patch)\b|\blet me know\b|\bif (?:you|i) (?:click|open|follow)`)
 	wish     = anyOf(`feature|propos\w+|would be (?:nice|good|great|better)|prefer\w*|style guide|(?:please|should|could|let's|to) (?:add|create|implement)|add (?:a|an|support)|new file|i(?:'d| would) like`)
 	// notOurs marks a report about code that is not this repository's as it stands.
 	notOurs = anyOf(`fork\w*|(?:my|our) (?:own|copy|branch|clone|repo\w*|patch\w*|pr|pull request|changes?)|patched|downstream|upstream|third.party|(?:other|another) (?:repo\w*|project)|(?:pr|pull request) #?\d+|generated|generates?|scaffold\w*`)
 	// another marks a second complaint.
 	another = anyOf(`also|additionally|in addition|besides|separately|unrelated|another|second(?:ly)?|furthermore|moreover|plus|as well|by the way|btw|on top of|apart from|other (?:issue|problem|bug|links?|typos?)s?|(?:real|main|bigger|actual) (?:issue|problem|bug)`)
-	grave   = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
+	severe  = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
 	failure = regexp.MustCompile(`(?i)n't\b|\b(?:fail\w*|errors?|wrong\w*|incorrect\w*|broken|breaks?|bugs?|missing|outdated|out of date|stale|not|cannot|never|nothing|unable|unexpected\w*|slow|invalid|instead|should|stops?|lacks?|empty|garbled|rejects?|returns?|prints?)\b`)
-	// unlisted marks a report that gives one instance of several, or says that it outlived a fix.
+	// unlisted marks a report that gives one example of several, or says that the
+	// problem is still there after a fix.
 	unlisted = anyOf(`e\.g|for (?:example|instance)|such as|etc|others?|more|several|multiple|many|a few|some|lots|full of|one of|` +
 		`same|similar\w*|likewise|too|elsewhere|everywhere|throughout|places|still|again`)
 	// misbehaves marks a clause about what a program does, whatever word it holds.
@@ -34,18 +36,39 @@ var (
 	// setting is a sentence that says where or how the reporter was reading.
 	setting = regexp.MustCompile(`(?i)^\W*(?:hi|hello|hey|thanks|thank you|cheers|please|see|steps?|open|go to|scroll|visit|look)\b|\bv?\d+\.\d+|\blines? \d+|` +
 		`\b(?:master|main|develop|latest|branch|section|paragraph|heading|noticed|spotted|found|reading|browsing|no response)\b`)
-	clauseEnd = regexp.MustCompile(`(?i)[;:]\s|, (?:the|my) |\s[-–—]+\s|,?\s(?:and|but|so|because|while|which|then|although)\s`)
-	pronoun   = regexp.MustCompile(`(?i)^\W*(?:it|they|this|that|these|both|all|each|there is no|there's no|is|are|does|do|should|gives?|i get|get)\b`)
-	quoted    = regexp.MustCompile("`+([^`]+)`+|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|\\*\\*([^*]+)\\*\\*|\\B'((?:[^']|\\b'\\b)+)'\\B")
-	pathWord  = regexp.MustCompile(`https?://[^\s<>()\x60"']*[\w/]|[\pL\w./%@+-]*(?:[\pL\w-]\.[A-Za-z]\w{0,8}\b|\w/[\w-]+/?|\w/\B)(?:#[\w-]+)?|\b(?i:readme)\b|\b(?:CONTRIBUTING|CHANGELOG|LICENSE|NOTICE)\b`)
-	notAPath  = anyOf(`e\.g|i\.e|and/or|n/a`)
-	possessed = regexp.MustCompile("(?i)\\b(?:my|our)(?: own)?(?: [\\w']+)? [`\"']?$")
+	clauseEnd  = regexp.MustCompile(`(?i)[;:]\s|, (?:the|my) |\s[-–—]+\s|,?\s(?:and|but|so|because|while|which|then|although)\s`)
+	pronoun    = regexp.MustCompile(`(?i)^\W*(?:it|they|this|that|these|both|all|each|there is no|there's no|is|are|does|do|should|gives?|i get|get)\b`)
+	quoted     = regexp.MustCompile("`+([^`]+)`+|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|\\*\\*([^*]+)\\*\\*|\\B'((?:[^']|\\b'\\b)+)'\\B")
+	pathWord   = regexp.MustCompile(`https?://[^\s<>()\x60"']*[\w/]|[\pL\w./%@+-]*(?:[\pL\w-]\.[A-Za-z]\w{0,8}\b|\w/[\w-]+/?|\w/\B)(?:#[\w-]+)?|\b(?i:readme)\b|\b(?:CONTRIBUTING|CHANGELOG|LICENSE|NOTICE)\b`)
+	notAPath   = anyOf(`e\.g|i\.e|and/or|n/a`)
+	possessive = regexp.MustCompile("(?i)\\b(?:my|our)(?: own)?(?: [\\w']+)? [`\"']?$")
 )
+
+// wordIndexes returns where text holds phrase, not as part of a longer word.
+func wordIndexes(text, phrase string) []int {
+	first, _ := utf8.DecodeRuneInString(phrase)
+	last, _ := utf8.DecodeLastRuneInString(phrase)
+	var found []int
+	for from := 0; phrase != ""; {
+		at := strings.Index(text[from:], phrase)
+		if at < 0 {
+			break
+		}
+		at += from
+		from = at + len(phrase)
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[from:])
+		if joined := cite.IsWordRune(before) && cite.IsWordRune(first) || cite.IsWordRune(after) && cite.IsWordRune(last); !joined {
+			found = append(found, at)
+		}
+	}
+	return found
+}
 
 // theirFile reports whether the sentence calls name the reporter's own.
 func theirFile(sentence, name string) bool {
 	before, _, found := strings.Cut(sentence, name)
-	return found && possessed.MatchString(before)
+	return found && possessive.MatchString(before)
 }
 
 // quotations returns the texts that a sentence sets in quotes of any kind.
@@ -64,7 +87,7 @@ func ownWords(sentence string) string {
 	return pathWord.ReplaceAllString(quoted.ReplaceAllString(sentence, "QUOTED"), "PATH")
 }
 
-// idiom holds a word of complaint, and makes none.
+// idiom matches phrases that hold a word of complaint but do not complain.
 var idiom = anyOf(`see also|(?:not a|no) big deal|not urgent|nothing (?:major|serious)`)
 
 // paths returns the distinct paths and addresses in sentences.
@@ -95,19 +118,19 @@ func thread(report intake.Report) []string {
 	return sentences
 }
 
-// plainly reports whether the thread states one complaint about this repository,
-// without doubt and without asking for something new.
-func plainly(report intake.Report) bool {
+// isPlainComplaint reports whether the thread states one complaint about this
+// repository, without doubt and without asking for something new.
+func isPlainComplaint(report intake.Report) bool {
 	return !slices.ContainsFunc(thread(report), func(sentence string) bool {
 		words := ownWords(sentence)
 		doubt := hedge.MatchString(words) || strings.HasSuffix(words, "?")
-		return doubt && !courtesy.MatchString(words) && !askToMend.MatchString(words) || wish.MatchString(words) || notOurs.MatchString(words) || another.MatchString(words)
+		return doubt && !courtesy.MatchString(words) && !askToFix.MatchString(words) || wish.MatchString(words) || notOurs.MatchString(words) || another.MatchString(words)
 	})
 }
 
-var askToMend = regexp.MustCompile(`(?i)^(?:can|could|would) (?:you|someone|this|it|that|we) (?:please )?(?:be )?(?:fix|correct|updat)`)
+var askToFix = regexp.MustCompile(`(?i)^(?:can|could|would) (?:you|someone|this|it|that|we) (?:please )?(?:be )?(?:fix|correct|updat)`)
 
-// topic is what a report about a link or a word may talk of.
+// topic is the one subject that a report may talk about, such as a link or a word.
 type topic struct {
 	// words match a clause that is about it.
 	words *regexp.Regexp
@@ -121,9 +144,9 @@ func (t topic) spelledIn(text string) bool {
 	return slices.ContainsFunc(t.texts, func(own string) bool { return own != "" && len(wordIndexes(cite.Fold(text), own)) > 0 })
 }
 
-// alone reports whether the thread alleges no failure beside the topic. To
-// dismiss a report takes more: every sentence must be accounted for, since a
-// failure can be told in words that no list foresees.
+// alone reports whether the thread tells of no failure besides the topic. With
+// dismissing, it asks for more: every sentence must be about the topic or be an aside.
+// A failure can be told in words that no list foresees.
 func (t topic) alone(report intake.Report, dismissing bool) bool {
 	for _, part := range report.Parts {
 		if slices.ContainsFunc(part.Code, func(code string) bool { return !t.spelledIn(code) || strings.Count(code, "\n") > 8 }) {
@@ -131,11 +154,11 @@ func (t topic) alone(report intake.Report, dismissing bool) bool {
 		}
 	}
 	return !slices.ContainsFunc(report.References, func(ref intake.Reference) bool { return ref.Kind == intake.RefFrame }) &&
-		!slices.ContainsFunc(thread(report), func(sentence string) bool { return t.strays(sentence, dismissing) })
+		!slices.ContainsFunc(thread(report), func(sentence string) bool { return t.offTopic(sentence, dismissing) })
 }
 
-func (t topic) strays(sentence string, dismissing bool) bool {
-	if grave.MatchString(ownWords(sentence)) {
+func (t topic) offTopic(sentence string, dismissing bool) bool {
+	if severe.MatchString(ownWords(sentence)) {
 		return true
 	}
 	// Quoted text is masked first, so that an "and" inside it ends no clause.
@@ -168,5 +191,5 @@ func (t topic) strays(sentence string, dismissing bool) bool {
 func isAside(words string) bool {
 	length := len(strings.Fields(words))
 	return length <= 2 || length <= 4 && strings.Contains(words, "PATH") ||
-		setting.MatchString(words) || courtesy.MatchString(words) || askToMend.MatchString(words)
+		setting.MatchString(words) || courtesy.MatchString(words) || askToFix.MatchString(words)
 }

@@ -64,17 +64,18 @@ func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	return first, nil
 }
 
-// aboutWording tells a slip of the pen from a diagnosis such as "`min` should be
-// `max`", which the text's presence does not prove.
+// aboutWording tells a typo from a diagnosis such as "`min` should be `max`". Finding
+// the text in the file proves a typo, but not a diagnosis.
 func (c correction) aboutWording(file, prose string) bool {
 	if proseFile.MatchString(file) {
-		return typoWord.MatchString(prose) || saysWord.MatchString(prose) || c.slip()
+		return typoWord.MatchString(prose) || saysWord.MatchString(prose) || c.spelledAlike()
 	}
-	return typoWord.MatchString(prose) && (c.right == "" || c.slip() || strings.Contains(c.wrong, " ") && !strings.ContainsAny(c.wrong, "=<>()[]+*&|"))
+	return typoWord.MatchString(prose) && (c.right == "" || c.spelledAlike() || strings.Contains(c.wrong, " ") && !strings.ContainsAny(c.wrong, "=<>()[]+*&|"))
 }
 
-// in returns the lines on which the wrong text starts. Case is ignored unless it
-// is what the report corrects, and the right text does not count as holding it.
+// in returns the lines on which the wrong text starts. Case is ignored unless that is
+// what the report corrects. Where the wrong text is only a part of the right one, it
+// does not count.
 func (c correction) in(text cite.Folded) []int {
 	body, wrong, right := text.Text, c.wrong, c.right
 	if !strings.EqualFold(wrong, right) {
@@ -104,27 +105,27 @@ func lowerASCII(text string) string {
 }
 
 // fileWith returns the only file named, or the only one that has or had the text.
-func (r *checker) fileWith(ctx context.Context, files []place, c correction) (place, error) {
-	var with []place
+func (r *checker) fileWith(ctx context.Context, files []trackedFile, c correction) (trackedFile, error) {
+	var with []trackedFile
 	for _, file := range files {
 		now, then, err := r.texts(ctx, file)
 		if err != nil {
-			return place{}, err
+			return trackedFile{}, err
 		}
 		if len(files) == 1 || len(c.in(now))+len(c.in(then)) > 0 {
 			with = append(with, file)
 		}
 	}
 	if len(with) != 1 {
-		return place{}, nil
+		return trackedFile{}, nil
 	}
 	if own, err := r.handwritten(ctx, with[0].now); !own {
-		return place{}, err
+		return trackedFile{}, err
 	}
 	return with[0], nil
 }
 
-func (r *checker) checkWord(ctx context.Context, file place, c correction) (*verdict.Claim, error) {
+func (r *checker) checkWord(ctx context.Context, file trackedFile, c correction) (*verdict.Claim, error) {
 	now, then, err := r.texts(ctx, file)
 	if err != nil {
 		return nil, err
@@ -143,23 +144,23 @@ func (r *checker) checkWord(ctx context.Context, file place, c correction) (*ver
 	return row(verdict.True, fmt.Sprintf("%s:%d says “%s”", file.now, lines[0], verdict.Clip(c.wrong, 80)), c.cite(r.head, file.now, now)...), nil
 }
 
-// respelledAs reports whether word came into a file in place of one that is
-// spelled alike. It may then be the correction, however the report was read.
+// respelledAs reports whether word replaced a word of similar spelling in a file. If
+// so, word may be the corrected spelling, whatever the report seemed to say.
 func (r *checker) respelledAs(ctx context.Context, name, word string) (bool, error) {
 	commits, err := r.repo.Log(ctx, gitrepo.LogQuery{From: []string{r.head}, Paths: []string{name}, Text: strings.ReplaceAll(word, "\x00", ""), Max: 1})
 	if len(commits) == 0 || len(commits[0].Parents) == 0 {
 		return false, err
 	}
-	now, before, err := r.texts(ctx, place{now: name, then: name, since: commits[0].Parents[0]})
+	now, before, err := r.texts(ctx, trackedFile{now: name, then: name, since: commits[0].Parents[0]})
 	return slices.ContainsFunc(strings.FieldsFunc(before.Text, func(r rune) bool { return !cite.IsWordRune(r) }), func(old string) bool {
-		return correction{wrong: old, right: word}.slip() && len(wordIndexes(now.Text, old)) == 0
+		return correction{wrong: old, right: word}.spelledAlike() && len(wordIndexes(now.Text, old)) == 0
 	}), err
 }
 
-// missingWord tells of a text that the file does not have: which commit took it
-// out, and where the file has the right one.
-func (r *checker) missingWord(ctx context.Context, file place, now cite.Folded, c correction) (*verdict.Claim, error) {
-	change, evidence, err := r.ending(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
+// missingWord returns a row against the report for a text that the file does not have.
+// The row says which commit took it out, and where the file has the right text.
+func (r *checker) missingWord(ctx context.Context, file trackedFile, now cite.Folded, c correction) (*verdict.Claim, error) {
+	change, evidence, err := r.endingCommit(ctx, file, func(ctx context.Context, commit, name string) ([]verdict.Evidence, error) {
 		text, err := r.text(ctx, commit, name)
 		return c.cite(commit, name, text), err
 	})

@@ -32,7 +32,7 @@ type scan struct {
 	hits [][]hit
 	// holding counts, for each term, the documents that hold it.
 	holding []int
-	// weights are the query's, times each term's rarity.
+	// weights holds each term's weight in the query, times its rarity.
 	weights []float64
 }
 
@@ -103,8 +103,8 @@ func (s *scan) matches() []match {
 	return matches
 }
 
-// eachTerm calls yield once with each term of document d whose place in the
-// query is at least from and below to.
+// eachTerm calls yield once with the index of each query term that document d holds.
+// It keeps to the indexes that are at least from and below to.
 func (s *scan) eachTerm(d, from, to int, yield func(i int)) {
 	seen := map[int32]bool{}
 	for _, h := range s.hits[d] {

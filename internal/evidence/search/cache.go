@@ -35,9 +35,9 @@ func (c cache) read(kind, id string) ([]byte, bool) {
 	return data[4:], binary.LittleEndian.Uint32(data) == checksum(id, data[4:])
 }
 
-// write needs no lock or rename: every writer of a name writes the same bytes,
-// and a reader that meets half of them computes the value itself. A failure
-// costs only that work, so it is not reported.
+// write needs no lock or rename. Every writer of a name writes the same bytes, and a
+// reader that finds half of them computes the value itself. A failure costs only that
+// work, so it is not reported.
 func (c cache) write(kind, id string, data []byte) {
 	if c.dir == "" {
 		return

@@ -2,15 +2,17 @@ package search
 
 import "github.com/skeptic/skeptic/internal/evidence/intake"
 
-// halfPhrases is how many phrases of its own give a file half of that signal.
+// halfPhrases is how many phrases, each found in no other file, give a file half of
+// the phrase signal.
 const halfPhrases = 3
 
 // contentQuery holds words, then definitions, then phrases, so that one pass
 // over the files finds all three. Only the words have weight.
 type contentQuery struct {
 	*query
-	// These are the places where each kind of term ends. Title words are the first
-	// words, and named symbols the first definitions.
+	// These are the indexes at which each kind of term ends. The title's words come
+	// first among the words. The symbols that the report names come first among the
+	// definitions.
 	titleEnd, wordsEnd, symbolsEnd, definitionsEnd int
 }
 
@@ -58,8 +60,8 @@ func noteContent(suspects []*suspect, docs []*document, report intake.Report) {
 	}
 }
 
-// noteExact credits definitions and phrases, each shared among the files that
-// have it. Definitions count in source files only.
+// noteExact credits definitions and phrases. The credit for each is split among the
+// files that have it. Definitions count in source files only.
 func (q contentQuery) noteExact(suspects []*suspect, scan *scan) {
 	definers := make([]int, q.definitionsEnd)
 	for d, s := range suspects {

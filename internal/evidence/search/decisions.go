@@ -27,20 +27,20 @@ type Passage struct {
 
 const (
 	maxPassages = 8
-	// filesRead is how many of the best files of each place are opened.
+	// filesRead is how many of the best files of each kind are opened.
 	filesRead = 8
 	// maxReverts bounds the reverts that are searched, the newest first.
 	maxReverts = 2000
 )
 
-// place is a kind of file in which a decision may be written down.
-type place struct {
+// fileKind is a kind of file in which a decision may be written down.
+type fileKind struct {
 	holds func(file) bool
 	// spans lists the runs of lines that are worth scoring.
 	spans func(lines []string) []span
 	// floor is the least share of the topic that a passage must cover.
 	floor float64
-	// whole judges a file by all of its text, as befits one about a single matter.
+	// whole scores a file by all of its text too, which suits a file about one decision.
 	whole bool
 	limit int
 }
@@ -55,12 +55,12 @@ func isRecord(f file, globs []string) bool {
 		glob.List(globs).Match(f.path)
 }
 
-// places are in the order of their authority.
-func places(globs []string) []place {
+// fileKinds returns the kinds, the most authoritative first.
+func fileKinds(globs []string) []fileKind {
 	of := func(r role) func(file) bool {
 		return func(f file) bool { return f.role == r && !isRecord(f, globs) }
 	}
-	return []place{
+	return []fileKind{
 		{holds: func(f file) bool { return isRecord(f, globs) }, spans: paragraphs, floor: 0.25, whole: true, limit: 3},
 		{holds: of(roleDoc), spans: paragraphs, floor: 0.35, limit: 2},
 		{holds: of(roleSource), spans: comments, floor: 0.35, limit: 2},
@@ -68,10 +68,10 @@ func places(globs []string) []place {
 	}
 }
 
-// Decisions returns at most eight places that may record the reported behaviour
-// as intended: decision records, then docs, code comments, tests and the
-// messages of reverts among the commit's ancestors. Globs name further records.
-// A weak match is left out, so an empty list proves nothing.
+// Decisions returns at most eight passages that may record the reported behaviour as
+// intended. Decision records come first, then docs, code comments, tests and the
+// messages of reverts among the commit's ancestors. globs match more files to treat as
+// decision records. A weak match is left out, so an empty list proves nothing.
 func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake.Report, globs []string) ([]Passage, error) {
 	s, err := x.snapshot(ctx, view)
 	if err != nil {
@@ -80,10 +80,10 @@ func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake
 	topic := newTopic(report, s.contents())
 	matches := newScan(topic.words, s.contents()).matches()
 	passages := []Passage{}
-	for _, place := range places(globs) {
+	for _, kind := range fileKinds(globs) {
 		var found []int
 		for i, f := range s.files {
-			if matches[i].best > 0 && place.holds(f) {
+			if matches[i].best > 0 && kind.holds(f) {
 				found = append(found, i)
 			}
 		}
@@ -91,7 +91,7 @@ func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake
 		for _, i := range top(found, filesRead, func(i, j int) int { return cmp.Compare(matches[j].best, matches[i].best) }) {
 			files = append(files, s.files[i])
 		}
-		best, err := place.read(ctx, view.Repo, files, topic)
+		best, err := kind.read(ctx, view.Repo, files, topic)
 		if err != nil {
 			return nil, fmt.Errorf("reading decisions at %.7s: %w", view.Head.Hash, err)
 		}
@@ -121,7 +121,7 @@ func strongest(found []scoredPassage, floor float64, limit int) []Passage {
 }
 
 // read returns the best passages of files, at most one from each.
-func (p place) read(ctx context.Context, repo *gitrepo.Repo, files []file, topic topic) ([]Passage, error) {
+func (k fileKind) read(ctx context.Context, repo *gitrepo.Repo, files []file, topic topic) ([]Passage, error) {
 	ids, paths := []string{}, map[string]string{}
 	for _, f := range files {
 		if paths[f.blob] == "" {
@@ -131,17 +131,17 @@ func (p place) read(ctx context.Context, repo *gitrepo.Repo, files []file, topic
 	var found []scoredPassage
 	err := repo.Blobs(ctx, ids, maxBlobBytes, func(id string, data []byte) error {
 		lines := gitrepo.Lines(data)
-		best := topic.bestPassage(lines, p.spans(lines))
+		best := topic.bestPassage(lines, k.spans(lines))
 		if best.Text == "" {
 			return nil
 		}
-		if best.Path = paths[id]; p.whole {
+		if best.Path = paths[id]; k.whole {
 			best.score = (best.score + topic.share(best.Path+"\n"+string(data))) / 2
 		}
 		found = append(found, best)
 		return nil
 	})
-	return strongest(found, p.floor, p.limit), err
+	return strongest(found, k.floor, k.limit), err
 }
 
 func (x *Index) revertPassages(ctx context.Context, view *gitrepo.View, topic topic) ([]Passage, error) {

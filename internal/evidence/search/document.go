@@ -45,7 +45,8 @@ type chunk struct {
 }
 
 const (
-	// A definition starts a chunk unless the last began under minChunkLines ago.
+	// A definition starts a new chunk, unless the current one is shorter than
+	// minChunkLines.
 	minChunkLines = 8
 	maxChunkLines = 60
 	// maxLineBytes leaves out most of a minified or encoded line.

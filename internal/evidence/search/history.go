@@ -11,7 +11,8 @@ const (
 	historyCommits = 2000
 	// messageBytes keeps the subject and the start of the body.
 	messageBytes = 400
-	// focusedCommit is the most files that a commit changes and still says much of each.
+	// focusedCommit is how many files a commit may change before its message counts for
+	// less.
 	focusedCommit = 3
 )
 
@@ -22,9 +23,9 @@ type history struct {
 }
 
 type change struct {
-	// files are places in the snapshot.
+	// files holds indexes into the snapshot's files.
 	files []int
-	// focus is 1 for a small commit, and falls as it spreads.
+	// focus is 1 for a small commit, and less the more files it changes.
 	focus float64
 }
 

@@ -1,6 +1,9 @@
-// Package search finds, with no model, the files that a report may be about,
-// the older issues that resemble it, and the places that may record its
-// behaviour as intended. What it returns are leads, never evidence.
+// Package search ranks what may be related to a report, with no model. What it returns
+// are leads, never evidence.
+//
+// [Index.Leads] finds the files that the report may be about. [Index.Decisions] finds
+// passages that may record its behaviour as intended. [Pool.Similar] finds older
+// issues that resemble it, and [Queries] makes the words for GitHub's own search.
 package search
 
 import (
@@ -26,9 +29,9 @@ type Index struct {
 	reverts   memo.Memo[[]gitrepo.Commit]
 }
 
-// NewIndex returns an index that keeps its work under cacheDir, or nowhere if
-// that is empty. The folder is disposable: what is missing, damaged or cannot be
-// written there costs time and never changes a result.
+// NewIndex returns an index that caches its work under cacheDir. If that is empty,
+// nothing is cached on disk. The folder may be deleted at any time: a file that is
+// missing, damaged or cannot be written costs time, and never changes a result.
 func NewIndex(cacheDir string) *Index {
 	x := &Index{cache: cache{cacheDir}}
 	x.snapshots.Size, x.reverts.Size = maxSnapshots, maxSnapshots
@@ -70,8 +73,8 @@ func (s *snapshot) names() []*document {
 // unread stands for a blob that is too large or that the clone lacks.
 var unread = &document{}
 
-// keyOf names the clone too, since two clones of one commit may differ in what
-// they hold.
+// keyOf identifies a view. It names the clone as well as the commit, since two clones
+// of one commit may differ in what they hold.
 func keyOf(view *gitrepo.View) string {
 	return fmt.Sprint(view.Repo.Dir(), view.Repo.Shallow(), view.Head.Hash)
 }
@@ -129,7 +132,7 @@ func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error
 	for i := range s.files {
 		f := &s.files[i]
 		if f.doc, f.name = docs[f.blob], parse(f.path); f.role == roleSource && f.doc.generated() {
-			f.role = roleAside
+			f.role = roleAuxiliary
 		}
 	}
 	return err

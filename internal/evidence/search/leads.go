@@ -24,8 +24,9 @@ const (
 	weightNamed      = 2 // the report names it
 	weightFrame      = 2 // it is in a stack trace
 	weightHistory    = 2 // a commit with a like message changed it
-	// penaltyAside is taken from a file that is not the product's source.
-	penaltyAside = 4
+	// penaltyNotSource is subtracted from the score of a file that is not the product's
+	// source.
+	penaltyNotSource = 4
 )
 
 // suspect gathers the signals for one file.
@@ -68,7 +69,7 @@ func (x *Index) Leads(ctx context.Context, view *gitrepo.View, report intake.Rep
 	subject := subjectOf(report)
 	for _, s := range suspects {
 		// Starting from the penalty keeps every score positive.
-		s.score = round(s.score + penaltyAside - s.penalty(subject))
+		s.score = round(s.score + penaltyNotSource - s.penalty(subject))
 	}
 	leads := []verdict.Lead{}
 	for _, s := range top(suspects, maxResults, func(a, b *suspect) int { return cmp.Compare(b.score, a.score) }) {
@@ -83,9 +84,9 @@ func (s *suspect) penalty(subject role) float64 {
 	case s.file.role == roleSource || s.file.role == subject:
 		return 0
 	case s.named:
-		return penaltyAside / 2
+		return penaltyNotSource / 2
 	}
-	return penaltyAside
+	return penaltyNotSource
 }
 
 var (

@@ -104,9 +104,9 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 	for _, damaged := range [][]byte{nil, sound[:len(sound)/2], append(sound[:len(sound)-1:len(sound)-1], ^sound[len(sound)-1])} {
 		require.NoError(t, os.WriteFile(path, damaged, 0o600))
 		require.Equal(t, want, leads(t, NewIndex(dir), view, r))
-		mended, err := os.ReadFile(path)
+		repaired, err := os.ReadFile(path)
 		require.NoError(t, err)
-		require.Equal(t, sound, mended)
+		require.Equal(t, sound, repaired)
 	}
 	require.Equal(t, want, leads(t, NewIndex(filepath.Join(path, "unwritable")), view, r))
 }

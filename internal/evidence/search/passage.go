@@ -13,14 +13,14 @@ const (
 	topicTerms   = 12
 	passageLines = 8
 	passageBytes = 1000
-	// intentFactor favours a passage that says that something is meant.
+	// intentFactor favours a passage which says that something is intended.
 	intentFactor = 1.5
 )
 
 var intent = regexp.MustCompile(`(?i)\b(intention|deliberate|on purpose|by design|by default|intended|decided|chosen|rationale|` +
 	`not a bug|won't fix|backwards?[ -]compat|we do(n't| not))`)
 
-// topic is what a report is about: its most telling words among those that the
+// topic is what a report is about: its most distinctive words, among those that the
 // repository uses.
 type topic struct {
 	words *query
@@ -49,7 +49,8 @@ func newTopic(report intake.Report, docs []*document) topic {
 	return t
 }
 
-// share returns how much of the topic text covers. One word alone covers none.
+// share returns how much of the topic the text covers, from 0 to 1. A single word
+// counts as 0.
 func (t topic) share(text string) float64 {
 	var seen [topicTerms]bool
 	share, words := 0.0, 0
@@ -105,26 +106,26 @@ func paragraphs(lines []string) []span {
 	return spans
 }
 
-// remark matches a comment, or a test's title where that is a sentence.
-var remark = regexp.MustCompile(`^\s*(/\*|\* |-- |(it|test)\(["'])|(^|\s)(//|# )`)
+// commentLine matches a comment, or a test's title where that is a sentence.
+var commentLine = regexp.MustCompile(`^\s*(/\*|\* |-- |(it|test)\(["'])|(^|\s)(//|# )`)
 
-// comments starts spans as [paragraphs] does, in comments and docstrings only.
-// Each goes on for a little of the code that it explains.
+// comments starts spans as [paragraphs] does, but only in comments and docstrings.
+// Each span includes a few lines of the code that follows.
 func comments(lines []string) []span {
 	const codeLines = 2
-	remarks := make([]string, len(lines))
+	commented := make([]string, len(lines))
 	inDocstring := false
 	for i, line := range lines {
 		marks := strings.Count(line, `"""`)
-		if inDocstring || marks > 0 || remark.MatchString(line) {
-			remarks[i] = line
+		if inDocstring || marks > 0 || commentLine.MatchString(line) {
+			commented[i] = line
 		}
 		inDocstring = inDocstring != (marks%2 == 1)
 	}
-	spans := paragraphs(remarks)
+	spans := paragraphs(commented)
 	for i := range spans {
 		s := &spans[i]
-		for s.to > s.from+1+codeLines && remarks[s.to-1-codeLines] == "" {
+		for s.to > s.from+1+codeLines && commented[s.to-1-codeLines] == "" {
 			s.to--
 		}
 	}

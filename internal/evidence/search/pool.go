@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// bodyTerms is how much of a body counts: its start says what is wrong, and
-	// a long log after that would drown it.
+	// bodyTerms is how many terms of a body count. Its start says what is wrong, and a
+	// long log after that would outweigh it.
 	bodyTerms = 300
-	// titleWeight is what a word of the title counts, one of the body being 1.
+	// titleWeight is the weight of a word in the title. A word in the body has 1.
 	titleWeight = 3
 	// nearSpan is the gap between two issues that halves their closeness in time.
 	nearSpan = 180 * 24 * time.Hour
-	// mentionBonus is added to the score, otherwise at most 1, of an issue that
-	// the report names.
+	// mentionBonus is added to the score of an issue that the report names. Without it a
+	// score is at most 1.
 	mentionBonus = 0.25
 )
 
@@ -30,9 +30,9 @@ const (
 type Pool struct {
 	// issues have a number, a title, a state and a date only.
 	issues []verdict.Issue
-	// newest maps a number to its place in issues.
+	// newest maps an issue's number to its latest index in issues.
 	newest map[int]int
-	// lists holds, for the term at each place, the issues that use it.
+	// places maps a term to its index in lists, which holds the issues that use it.
 	places map[term]int
 	lists  [][]use
 	// norms gives the length of each issue's vector, which every Add changes.
@@ -187,7 +187,8 @@ func (p *Pool) Similar(report intake.Report) []verdict.Similar {
 	return similar
 }
 
-// closeness is 1 for one moment and falls towards 0; unknown dates get the middle.
+// closeness is 1 for equal times, and falls towards 0 as they grow apart. It is 0.5 if
+// either is unknown.
 func closeness(a, b time.Time) float64 {
 	if a.IsZero() || b.IsZero() {
 		return 0.5

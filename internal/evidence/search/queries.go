@@ -8,7 +8,8 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 )
 
-// trackerWords fill the titles of every tracker, and so tell no issue from another.
+// trackerWords are common in the titles of every tracker, so they do not tell one
+// issue from another.
 var trackerWords = termSet(`bug issue error problem fail failure fix work broken wrong incorrect incorrectly correctly properly
 	unexpected expected support add allow use make get set feature request question update upgrade cannot doesn isn didn won
 	unable possible instead without due cause return result behavior behaviour seem still always sometimes new`)
@@ -19,20 +20,20 @@ func termSet(words string) map[term]bool {
 	return set
 }
 
-// Queries returns at most three short word lists, the most telling first, for a
-// search that wants every word of a list, as GitHub's does. The words hold only
-// letters, digits and underscores, so none is a qualifier or an operator.
+// Queries returns at most three short lists of words, the most distinctive first. They
+// are for a search that requires every word of a list, as GitHub's does. The words
+// hold only letters, digits and underscores, so none is a qualifier or an operator.
 func Queries(report intake.Report) [][]string {
 	uses := &query{}
 	uses.addText(threadText(report), 1)
-	title := tellingWords(report.Title, uses)
+	title := distinctiveWords(report.Title, uses)
 	var message, symbol []string
 	for _, ref := range slices.Backward(report.References) {
 		switch ref.Kind {
 		case intake.RefError:
-			message = tellingWords(ref.Quote, &query{})
+			message = distinctiveWords(ref.Quote, &query{})
 		case intake.RefSymbol:
-			symbol = tellingWords(ref.Symbol, uses)
+			symbol = distinctiveWords(ref.Symbol, uses)
 		default:
 		}
 	}
@@ -49,9 +50,9 @@ func Queries(report intake.Report) [][]string {
 	return queries
 }
 
-// tellingWords returns the distinct words of text that are worth searching for:
+// distinctiveWords returns the distinct words of text that are worth searching for:
 // names from code first, then long words and those that the thread repeats.
-func tellingWords(text string, uses *query) []string {
+func distinctiveWords(text string, uses *query) []string {
 	var words []string
 	worth := map[string]int{}
 	eachWord(clip(text, maxLineBytes), func(word string) {

@@ -48,8 +48,8 @@ func (q *query) addText(text string, weight float64) {
 // of a term, since a map would take most of a search's time.
 type finder struct {
 	terms []queryTerm
-	// first has one more than the place of a term with those bits, or 0, and next
-	// has the same for the term after each.
+	// first and next form chains of the terms that share their high bits. Each entry is
+	// a term's index plus one, or 0 at the end of a chain.
 	first [1 << 16]uint16
 	next  []uint16
 }
@@ -95,8 +95,8 @@ func threadText(report intake.Report) string {
 	return string(text)
 }
 
-// wordQuery weighs the words of a report: the title's most, and repeats less
-// and less.
+// wordQuery weighs the words of a report. The title's count most, and each repeat of a
+// word adds less than the one before.
 func wordQuery(report intake.Report) *query {
 	q := &query{}
 	q.addText(report.Title, 9)

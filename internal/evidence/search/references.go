@@ -9,8 +9,8 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 )
 
-// noteReferences credits the files that the report names, once each, and those
-// in its stack traces, the innermost most.
+// noteReferences credits the files that the report names, once each. It also credits
+// the files in its stack traces, and inner frames more than outer ones.
 func noteReferences(suspects []*suspect, references []intake.Reference) {
 	references = slices.DeleteFunc(slices.Clone(references), func(ref intake.Reference) bool { return ref.Path == "" })
 	if len(references) == 0 {

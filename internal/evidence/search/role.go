@@ -12,9 +12,9 @@ type role int
 const (
 	roleSource role = iota
 	roleTest
-	// roleAside is code that is not the product: examples, benchmarks, and what
-	// is vendored or generated.
-	roleAside
+	// roleAuxiliary is code that is not the product: examples, benchmarks, and what is
+	// vendored or generated.
+	roleAuxiliary
 	roleDoc
 	// roleOther is configuration, data and the rest.
 	roleOther
@@ -28,11 +28,11 @@ var (
 	// skippedExtensions are not worth reading from git.
 	skippedExtensions = wordSet(`.png .jpg .jpeg .gif .ico .svg .webp .pdf .zip .gz .bz2 .xz .jar .woff .woff2 .ttf .eot .mp3
 		.mp4 .wasm .so .dll .exe .bin .map .lock .sum`)
-	testFolders  = wordSet(`test tests __tests__ spec specs testdata fixtures __fixtures__ __mocks__ __snapshots__ e2e`)
-	asideFolders = wordSet(`example examples sample samples demo demos bench benches benchmark benchmarks doc docs vendor
+	testFolders      = wordSet(`test tests __tests__ spec specs testdata fixtures __fixtures__ __mocks__ __snapshots__ e2e`)
+	auxiliaryFolders = wordSet(`example examples sample samples demo demos bench benches benchmark benchmarks doc docs vendor
 		third_party thirdparty node_modules dist`)
-	testName  = regexp.MustCompile(`^test_|^(conftest|tests?)\.|[._-](tests?|spec)\.|[a-z0-9](Tests?|IT)\.`)
-	asideName = regexp.MustCompile(`\.(min|pb|generated|d)\.|_pb2\.|^zz_generated`)
+	testName      = regexp.MustCompile(`^test_|^(conftest|tests?)\.|[._-](tests?|spec)\.|[a-z0-9](Tests?|IT)\.`)
+	auxiliaryName = regexp.MustCompile(`\.(min|pb|generated|d)\.|_pb2\.|^zz_generated`)
 )
 
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -54,8 +54,8 @@ func roleOf(file string) role {
 		return roleOther
 	case under(testFolders) || testName.MatchString(name):
 		return roleTest
-	case under(asideFolders) || asideName.MatchString(name):
-		return roleAside
+	case under(auxiliaryFolders) || auxiliaryName.MatchString(name):
+		return roleAuxiliary
 	}
 	return roleSource
 }

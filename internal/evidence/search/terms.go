@@ -10,7 +10,7 @@ import (
 // count fits beside it in a [posting].
 type term uint32
 
-// field keeps apart the uses of one word.
+// field says how a word is used, so that each use of it gets a different term.
 type field uint32
 
 const (
@@ -89,9 +89,9 @@ func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// eachTerm calls yield with the stem of each part of an identifier, and then
-// with the whole if it has several: parseURLs gives parse, url and parseurls.
-// Text is the part as written.
+// eachTerm calls yield with the stem of each part of an identifier, and with that part
+// as written. If there are several parts, it then yields the whole: parseURLs gives
+// parse, url and parseurls.
 func eachTerm(word string, yield func(t term, text string)) {
 	parts, start := 0, 0
 	for i := 0; i <= len(word); i++ {

@@ -15,8 +15,9 @@ import (
 
 var stages = []verdict.Stage{verdict.StageFetch, verdict.StageWarm, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest}
 
-// Resolve finds the recipe with a name, or with none the recipe nearest to file. The
-// built-in is nil for a recipe that the config defines whole.
+// Resolve returns the recipe called name, and the built-in recipe that it starts from.
+// An empty name means the recipe nearest to file. The built-in is nil if the config
+// defines all of the recipe.
 func Resolve(declared map[string]config.Recipe, src Source, name, file string) (string, *Builtin, error) {
 	if name == "" && BuiltinAt(src.Tree, file) == nil && len(declared) == 1 {
 		// A project that no built-in recipe fits has said how it is built.
@@ -39,8 +40,8 @@ func Resolve(declared map[string]config.Recipe, src Source, name, file string) (
 	return name, b, nil
 }
 
-// SetUp makes the script for t: the built-in one, with the config's stages in
-// place of its own.
+// SetUp makes the script for t. It starts from the built-in recipe, and replaces each
+// stage that the config declares.
 func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, recipe string, t Target) (Setup, error) {
 	name, b, err := Resolve(declared, src, recipe, t.File)
 	if err != nil {
@@ -108,6 +109,7 @@ func (s *Setup) replace(stage verdict.Stage, lists [][]string) {
 	}
 }
 
+// Drop removes the commands of one stage.
 func (s *Setup) Drop(stage verdict.Stage) {
 	s.Commands = slices.DeleteFunc(s.Commands, func(c verdict.Command) bool { return c.Stage == stage })
 }

@@ -15,8 +15,10 @@ import (
 // GoCacheDir is the attempt's own build cache, below the scratch folder.
 const GoCacheDir = DepsDir + "/go-build"
 
+// GoOffline holds the variables that keep the go command off the network.
 var GoOffline = []string{"GOPROXY=off", "GOSUMDB=off"}
 
+// Go is the recipe for Go projects.
 var Go = Builtin{
 	Name:       "go",
 	Manifests:  []string{"go.mod"},
@@ -79,4 +81,17 @@ func goBeforeModules(s Setup, src Source) Setup {
 	s.add(verdict.StageFetch, "go", "mod", "tidy", "-e")
 	s.Notes = []string{"A tree with no go.mod and no vendor folder gets the newest version of each dependency."}
 	return s
+}
+
+// addWarm adds two commands. The first lists the standard packages that the tree
+// needs, and the second compiles them into the shared cache.
+func (s *Setup) addWarm(race bool) {
+	flag := ""
+	if race {
+		flag = " -race"
+	}
+	list := s.add(verdict.StageWarm, "sh", "-c", "go list"+flag+" -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... 2>/dev/null | xargs")
+	list.Env, list.Optional = []string{"GOPROXY=off"}, true
+	fill := s.add(verdict.StageWarm, "sh", "-c", "cd / && xargs go build"+flag+" testing testing/internal/testdeps")
+	fill.Dir, fill.Env, fill.Optional = "", []string{"GOCACHE=" + sandbox.Cache, "GOPROXY=off"}, true
 }

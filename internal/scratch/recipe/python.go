@@ -17,6 +17,7 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
+// Python is the recipe for Python projects, tested with pytest.
 var Python = Builtin{
 	Name:       "python",
 	Manifests:  []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"},
@@ -80,8 +81,8 @@ var (
 	pythonString     = regexp.MustCompile(`"([^"\n]*)"|'([^'\n]*)'`)
 )
 
-// pythonRequirements reads what the project needs and what its tests want,
-// without running setup.py.
+// pythonRequirements returns the dependencies of the project (needed) and those of its
+// tests (wanted). It does not run setup.py.
 func pythonRequirements(ctx context.Context, src Source, dir string) (needed, wanted []string, err error) {
 	read := func(name string) (text string) {
 		if err == nil {

@@ -1,3 +1,8 @@
+// Package recipe knows how each kind of project is fetched, built and tested. It turns
+// a tree into the commands to run, and runs none of them.
+//
+// Start at [SetUp]. Each built-in recipe is one file, such as go.go. To add a build
+// system, write another [Builtin] and list it in [Builtins].
 package recipe
 
 import (
@@ -19,37 +24,42 @@ const (
 	deps    = sandbox.Work + "/" + DepsDir
 )
 
-// Builtin is what skeptic knows of one ecosystem.
+// Builtin is the recipe that skeptic has for one build system.
 type Builtin struct {
-	Name       string
+	Name string
+	// Manifests are the names of the files that mark a project's folder.
 	Manifests  []string
 	extensions []string
-	// Programs start the commands that need this ecosystem's dependencies.
+	// Programs are those that need this recipe's dependencies when a check starts them.
 	Programs []string
 	// TestFile matches the paths that a reproduction may have, and testName the names of tests.
 	TestFile, testName *regexp.Regexp
 	// inlineTests is set where any source file may hold tests.
 	inlineTests bool
-	// definition matches a test's source, and the others what a run prints of
-	// it. In all of them NAME stands for the test's name.
+	// definition matches a test's source. passed and failed match the line in which a
+	// run reports on the test. In all three, NAME stands for the test's name.
 	definition, passed, failed string
 	// died matches the output of a test that ended its process before any result.
 	died string
 	// withheld names files and folders that can make the fetch run a program.
 	// They are exported after it.
 	withheld []string
-	// Summary and guide describe the recipe to a person and to a model.
+	// Summary describes the recipe to a person. Guide tells a model how to write a
+	// reproduction.
 	Summary, Guide string
 	makeScript     func(context.Context, Source, Target) (Setup, error)
-	// SteersFetch matches the files that can make the fetch run code, and that it
-	// cannot do without. It is nil where there are none.
+	// SteersFetch matches the files that can make the fetch run code, but that the fetch
+	// needs, so they cannot be withheld. It is nil where there are none.
 	SteersFetch *regexp.Regexp
 }
 
+// Builtins lists the built-in recipes. Where two fit a folder, the first is taken.
 var Builtins = []*Builtin{&Go, &Python, &nodeRecipe, &rustRecipe, &mavenRecipe}
 
 var (
+	// Identifier matches a test name that is safe to put in a command.
 	Identifier = regexp.MustCompile(`^[A-Za-z_]\w{0,199}$`)
+	// ThirdParty matches a path that is not among the project's own code.
 	ThirdParty = regexp.MustCompile(`(^|/)(vendor|node_modules|testdata|Godeps|site-packages)/`)
 )
 
@@ -71,16 +81,21 @@ func (t Target) inProject() string { return strings.TrimPrefix(t.File, t.dir+"/"
 type Setup struct {
 	verdict.Script
 	Recipe string
-	// Like is nil for a recipe that the config defines whole.
+	// Like is the built-in recipe that this one starts from, or nil if the config
+	// defines all of it.
 	Like *Builtin
 	// dir is the project's folder below the scratch folder.
 	dir string
-	// Lists are files of dependencies, read from the tree, by their name in deps.
-	Lists                map[string]string
+	// Lists holds the files to write into [DepsDir], by name. They list the dependencies
+	// that were read from the tree.
+	Lists map[string]string
+	// These match what a run prints of a test. Compile them with [TestPattern].
 	Passed, Failed, Died string
 	Notes                []string
 }
 
+// NewSetup returns a script with no commands yet. The layout says in a few words what
+// kind of tree it is for.
 func NewSetup(layout string, t Target, env ...string) Setup {
 	return Setup{Script: verdict.Script{Layout: layout, Tree: TreeDir, Env: env}, dir: path.Join(TreeDir, t.dir)}
 }
@@ -91,6 +106,7 @@ func (s *Setup) add(stage verdict.Stage, args ...string) *verdict.Command {
 	return &s.Commands[len(s.Commands)-1]
 }
 
+// BuiltinWhere returns the first built-in recipe that matches, or nil.
 func BuiltinWhere(match func(*Builtin) bool) *Builtin {
 	if i := slices.IndexFunc(Builtins, match); i >= 0 {
 		return Builtins[i]
@@ -98,6 +114,7 @@ func BuiltinWhere(match func(*Builtin) bool) *Builtin {
 	return nil
 }
 
+// BuiltinNamed returns the built-in recipe with that name, or nil.
 func BuiltinNamed(name string) *Builtin {
 	return BuiltinWhere(func(b *Builtin) bool { return b.Name == name })
 }
@@ -141,12 +158,13 @@ func (b *Builtin) mayHoldTests(file string) bool {
 	return b.inlineTests || b.TestFile.MatchString(file)
 }
 
+// Defines reports whether the source text defines a test with that name.
 func (b *Builtin) Defines(text, test string) bool {
-	return b.testName.MatchString(test) && strings.Contains(text, test) && About(b.definition, test).MatchString(text)
+	return b.testName.MatchString(test) && strings.Contains(text, test) && TestPattern(b.definition, test).MatchString(text)
 }
 
-// About compiles a pattern for one test.
-func About(pattern, test string) *regexp.Regexp {
+// TestPattern compiles a pattern in which NAME stands for the test's name.
+func TestPattern(pattern, test string) *regexp.Regexp {
 	return regexp.MustCompile("(?m)" + strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(test)))
 }
 
@@ -156,21 +174,10 @@ func (s Setup) Fetching() verdict.Script {
 	return s.Script
 }
 
+// Withholds reports whether a file must be kept out of the export until the fetch is
+// over, because it could make the fetch run a program.
 func (s Setup) Withholds(entry gitrepo.Entry) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(entry.Path), "/"), func(part string) bool {
 		return slices.Contains(versionFiles, part) || s.Like != nil && slices.Contains(s.Like.withheld, part)
 	})
-}
-
-// addWarm adds two commands. The first lists the standard packages that the tree
-// needs, and the second compiles them into the shared cache.
-func (s *Setup) addWarm(race bool) {
-	flag := ""
-	if race {
-		flag = " -race"
-	}
-	list := s.add(verdict.StageWarm, "sh", "-c", "go list"+flag+" -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... 2>/dev/null | xargs")
-	list.Env, list.Optional = []string{"GOPROXY=off"}, true
-	fill := s.add(verdict.StageWarm, "sh", "-c", "cd / && xargs go build"+flag+" testing testing/internal/testdeps")
-	fill.Dir, fill.Env, fill.Optional = "", []string{"GOCACHE=" + sandbox.Cache, "GOPROXY=off"}, true
 }

@@ -11,9 +11,11 @@ type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return e.Reason }
 
+// Refuse returns a [*RefusedError] with a formatted reason.
 func Refuse(format string, args ...any) error { return &RefusedError{fmt.Sprintf(format, args...)} }
 
+// Refused reports whether err is or wraps a [*RefusedError].
 func Refused(err error) bool {
-	var refusal *RefusedError
-	return errors.As(err, &refusal)
+	_, ok := errors.AsType[*RefusedError](err)
+	return ok
 }

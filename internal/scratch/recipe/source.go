@@ -13,7 +13,7 @@ import (
 // maxSourceBytes is the largest manifest or test file that is read.
 const maxSourceBytes = 4 << 20
 
-// Source is a tree to make a script for. It may be no commit's own.
+// Source is a tree to make a script for. It need not be the tree of any commit.
 type Source struct {
 	*gitrepo.Tree
 	Repo *gitrepo.Repo
@@ -68,9 +68,11 @@ func (s Source) FindTest(ctx context.Context, name string) ([]string, error) {
 	return found, err
 }
 
-func PlainName(text string) string { return strings.ReplaceAll(strings.ToLower(text), "_", "-") }
+// NormalName spells package names in one way: in lower case, with "-" for "_".
+func NormalName(text string) string { return strings.ReplaceAll(strings.ToLower(text), "_", "-") }
 
-// Manifests returns the text of every file that declares the project's own dependencies.
+// Manifests returns the text of every file that declares the project's own
+// dependencies, spelled as by [NormalName].
 func (s Source) Manifests(ctx context.Context) (string, error) {
 	var ids []string
 	for _, entry := range s.Entries {
@@ -83,8 +85,9 @@ func (s Source) Manifests(ctx context.Context) (string, error) {
 		all.Write(data)
 		return nil
 	})
-	return PlainName(all.String()), err
+	return NormalName(all.String()), err
 }
 
-// versionFiles can point a version manager's shim at a program in the tree.
+// versionFiles can make a version manager, such as pyenv, start a program from the
+// tree.
 var versionFiles = []string{".tool-versions", "mise.toml", ".mise.toml", ".python-version"}

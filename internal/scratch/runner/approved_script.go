@@ -8,9 +8,10 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// approvedScript returns the script that a plan has in the place of today's. The two
-// differ only where an upgrade changed the recipe while the plan waited: what was
-// approved then runs as it was shown. With no such script it returns today's.
+// approvedScript returns the script to run, given the one that the recipe makes today.
+// Usually the plan shows that very script. If an upgrade changed the recipe while the
+// plan waited, the plan's matching script runs as it was approved. If none matches, it
+// returns today's.
 func (p Project) approvedScript(ctx context.Context, plan verdict.Plan, today verdict.Script) (verdict.Script, error) {
 	if shows(plan, today) || len(plan.Scripts) == 0 {
 		return today, nil

@@ -14,9 +14,9 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// Attempt runs an approved plan at one commit in a fresh export: it fetches,
-// adds the plan's files, builds and tests. It runs only commands that the plan
-// shows, at a commit that the plan covers, in the sandbox that the plan names.
+// Attempt runs an approved plan at one commit, in a fresh export. It fetches, adds the
+// plan's files, builds and tests. It runs only commands that the plan shows, at a
+// commit that the plan covers, in the sandbox that the plan names.
 func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) (protocol.Attempt, error) {
 	if err := r.checkApproved(ctx, plan, commit); err != nil {
 		return protocol.Attempt{}, err
@@ -67,8 +67,9 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 	return attempt, err
 }
 
-// absenceExplains reports whether a failure may be that of a submodule or Git LFS
-// file which the export lacked: the output names one, or any failure would count.
+// absenceExplains reports whether a failure may come from a submodule or a Git LFS
+// file that the export lacked. That is so if the output names one, or if the plan
+// expects no particular error.
 func (w *workspace) absenceExplains(last ran, outcome protocol.AttemptOutcome, plan verdict.Plan) bool {
 	return outcome != protocol.Passed && outcome != protocol.Stopped && slices.ContainsFunc(w.files.Absent, func(absent string) bool {
 		return outcome == protocol.FailedAsClaimed && plan.Expect == "" || strings.Contains(last.Output, path.Base(absent))

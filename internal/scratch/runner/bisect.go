@@ -10,9 +10,14 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Next says which commit to attempt: the plan's commit, then its control, then
-// those of a bisection if one of the two passed and the other failed as claimed.
-// A version that is said to work comes last, if a failure still lacks a pass.
+// Next says which commit to attempt, or that none is left. The order is:
+//
+//  1. The plan's commit.
+//  2. Its control.
+//  3. The commits of a bisection, if one of those two passed and the other failed as
+//     claimed.
+//  4. A version that is said to work, if there is a failure and still no pass to
+//     compare it with.
 func (p Project) Next(ctx context.Context, plan verdict.Plan, attempts []protocol.Attempt) (protocol.NextAttempt, error) {
 	step, err := p.compare(ctx, plan, attempts)
 	if err == nil && step.Commit == "" && protocol.Uncontrolled(plan, attempts) && protocol.AttemptAt(attempts, plan.Working).Outcome == "" {
@@ -21,7 +26,7 @@ func (p Project) Next(ctx context.Context, plan verdict.Plan, attempts []protoco
 	return step, err
 }
 
-// compare leads from the plan's commit to its control, and then between them.
+// compare takes the first three steps of [Project.Next].
 func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []protocol.Attempt) (protocol.NextAttempt, error) {
 	now, control := protocol.AttemptAt(attempts, plan.Commit).Outcome, protocol.AttemptAt(attempts, plan.Control).Outcome
 	switch {
@@ -61,9 +66,12 @@ func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []prot
 	return step, err
 }
 
-// bisection replays its search from the attempts, up to the first commit that
-// it has no answer for. It assumes nothing of a commit that was not run: a
-// branch that forked before the bug existed passes without having fixed it.
+// bisection searches for the commit at which the outcome changed from before to after.
+// It keeps no state: it starts afresh from the attempts, and stops at the first commit
+// that it needs and that has not run.
+//
+// It assumes nothing about a commit that has not run. A branch that forked before the
+// bug existed passes without having fixed it.
 type bisection struct {
 	Project
 	covered       map[string]bool
@@ -71,6 +79,7 @@ type bisection struct {
 	before, after protocol.AttemptOutcome
 }
 
+// outcome is empty for a commit that may run and has not run yet.
 func (b bisection) outcome(commit string) protocol.AttemptOutcome {
 	if outcome := protocol.AttemptAt(b.attempts, commit).Outcome; outcome != "" || b.covered[commit] {
 		return outcome
@@ -79,7 +88,8 @@ func (b bisection) outcome(commit string) protocol.AttemptOutcome {
 }
 
 func (b bisection) run(ctx context.Context, plan verdict.Plan) (protocol.NextAttempt, error) {
-	// A release branch is no ancestor, so the search starts where it forked.
+	// A control on a release branch is not an ancestor, so the search starts where that
+	// branch forked.
 	base, err := b.Repo.ForkPoint(ctx, plan.Control, plan.Commit)
 	switch {
 	case err != nil || base == "":
@@ -124,8 +134,9 @@ func (b bisection) search(ctx context.Context, from, to string) (protocol.NextAt
 	return protocol.NextAttempt{Commit: untried[skipped*618%1000*len(untried)/1000]}, nil
 }
 
-// descend follows a change into the branch that a merge brought in. The merge
-// itself is the answer when the branch did not make the change.
+// descend is given the last commit that behaves as before, and its child, the first
+// that behaves as after. If first is a merge, the search goes on in the branch that it
+// brought in. The merge itself is the answer if that branch did not make the change.
 func (b bisection) descend(ctx context.Context, last, first string) (protocol.NextAttempt, error) {
 	commit, err := b.Repo.Commit(ctx, first)
 	if err != nil {

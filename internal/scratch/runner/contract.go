@@ -20,7 +20,7 @@ import (
 type Checkout struct {
 	// Commit is what the evidence cites.
 	Commit string
-	// Repo and Tree, if they are set, hold the files in place of Commit.
+	// Repo and Tree, if they are set, supply the files instead of Commit.
 	Repo *gitrepo.Repo
 	Tree *gitrepo.Tree
 	// Recipe fetches the dependencies. If it is empty, the tree decides.
@@ -29,15 +29,15 @@ type Checkout struct {
 	Changed []string
 }
 
-// Output is what a hook or a contract's command did. Its outcome is [Passed]
-// for exit code 0, [FailedOtherwise] for another, [Stopped] or [CouldNotRun].
-// The evidence holds the exit code and quotes the last line; any other piece of
-// Text may be quoted instead.
+// Output is what a hook or a contract's command did. Exit code 0 is [protocol.Passed],
+// and any other is [protocol.FailedOtherwise], unless the command was stopped or could
+// not run. The evidence holds the exit code and quotes the last line. A caller may
+// quote any other piece of Text instead.
 type Output struct {
 	protocol.Attempt
-	// Text is all that the command printed. It is too large for a history.
+	// Text is all that the command printed. It is too large for a workflow's history.
 	Text string `json:"-"`
-	// Report is what the test runners that a contract's command started said.
+	// Report says what became of each test that a contract's command ran.
 	Report testreport.Report `json:"-"`
 }
 
@@ -64,7 +64,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 		last, err = w.stages(ctx, verdict.StageBuild)
 	}
 	if err == nil && last == nil {
-		last, err = w.watch(ctx, args)
+		last, err = w.runReporting(ctx, args)
 	}
 	if err != nil {
 		return Output{}, err
@@ -74,14 +74,16 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	return out, err
 }
 
-// asInCI keeps tests from recording what they should compare.
+// asInCI sets CI=true, so that snapshot tests compare their snapshots and do not write
+// them.
 func asInCI(s recipe.Setup) recipe.Setup {
 	s.Env = append([]string{"CI=true"}, s.Env...)
 	return s
 }
 
-// watch runs a contract's command so that the test runners it starts report.
-func (w *workspace) watch(ctx context.Context, args []string) (*ran, error) {
+// runReporting runs a contract's command so that any test runner which it starts
+// writes a report.
+func (w *workspace) runReporting(ctx context.Context, args []string) (*ran, error) {
 	env, err := testreport.Install(w.root, sandbox.Work, w.setup.Env, recipe.DepsDir+"/venv", w.setup.Tree+"/*venv")
 	if err != nil {
 		return nil, err
@@ -90,11 +92,13 @@ func (w *workspace) watch(ctx context.Context, args []string) (*ran, error) {
 	return &last, err
 }
 
-// offline has package managers use what was fetched, and say so at once when that is not enough.
+// offline makes package managers use what was fetched, and fail at once if that is not
+// enough.
 var offline = slices.Concat(recipe.GoOffline, []string{"npm_config_offline=true", "PIP_NO_INDEX=1"})
 
-// checkFetch refuses a fetch that would run code of the executor's choosing. A
-// fetch has the network and the registry's settings, and a check has no gate.
+// checkFetch refuses a fetch that would run code of the executor's choosing. A fetch
+// has the network and the registry's settings, and nobody approves a check before it
+// runs.
 func (r *Runner) checkFetch(s recipe.Setup, c Checkout) error {
 	if s.Like == nil || s.Like.SteersFetch == nil {
 		return nil
@@ -133,10 +137,10 @@ func (p Project) commandSetup(ctx context.Context, src recipe.Source, name strin
 	return s, err
 }
 
-// Tests runs each named test of c, and returns an attempt for each. A name may
-// be PATH::NAME, where several files define it. Only [Passed] is a pass: the
-// runner reported that test as passed. A test that is not in the tree, does not
-// compile, is skipped or exits early is [DidNotBuild].
+// Tests runs each named test of c, and returns an attempt for each. Where several
+// files define a name, give it as PATH::NAME. The outcome is [protocol.Passed] only if
+// the test runner reported that test as passed. It is [protocol.DidNotBuild] for a
+// test that is not in the tree, does not compile, is skipped or exits early.
 func (r *Runner) Tests(ctx context.Context, c Checkout, names []string) ([]protocol.Attempt, error) {
 	src, err := r.checkout(ctx, c)
 	if err != nil {
@@ -159,8 +163,8 @@ type testRun struct {
 	src      recipe.Source
 	checkout Checkout
 	w        *workspace
-	// unfetched is the fetch that failed in w, if one did.
-	unfetched *ran
+	// failedFetch is the fetch that failed in w, if one did.
+	failedFetch *ran
 }
 
 func (t *testRun) close() {
@@ -192,7 +196,7 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 	if err := t.ready(ctx, s); err != nil {
 		return protocol.Attempt{}, err
 	}
-	last := t.unfetched
+	last := t.failedFetch
 	if last == nil {
 		if last, err = t.w.stages(ctx, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest); err != nil {
 			return protocol.Attempt{}, err
@@ -213,7 +217,7 @@ func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
 	}
 	t.close()
 	if t.w, err = t.open(s, t.Config.Scratch.Limits()); err == nil {
-		t.unfetched, err = t.w.prepare(ctx, t.src)
+		t.failedFetch, err = t.w.prepare(ctx, t.src)
 	}
 	return err
 }
@@ -227,13 +231,13 @@ func (p Project) checkout(ctx context.Context, c Checkout) (recipe.Source, error
 }
 
 func (w *workspace) output(ctx context.Context, src recipe.Source, commit string, last ran) (Output, error) {
-	outcome, line := obstacle(last)
+	outcome, line := interrupted(last)
 	if outcome == "" {
 		outcome, line = protocol.Passed, lastLine(last)
 	}
 	if outcome == protocol.Passed && !last.ok() {
 		outcome = protocol.FailedOtherwise
-		if missing := firstLine(strings.Split(last.Output, "\n"), lacking.MatchString); missing != "" {
+		if missing := firstLine(strings.Split(last.Output, "\n"), machineFault.MatchString); missing != "" {
 			outcome, line = protocol.CouldNotRun, missing
 		}
 	}

@@ -10,9 +10,10 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// How much of a code block, without white space, a reproduction may share: a
-// whole block of several lines, or a run of lines from a longer one. Below
-// that lie the few calls that any test of the same API must make.
+// A reproduction has copied a code block if it holds all of it, and that is several
+// lines and at least copiedBlockBytes. It has also copied one if it holds
+// copiedRunLines lines in a row that make at least copiedRunBytes. White space is not
+// counted. Less is allowed, since any test of the same API makes the same few calls.
 const (
 	copiedBlockBytes = 80
 	copiedRunBytes   = 200
@@ -28,11 +29,12 @@ var (
 		`(pip3?|npm|apt|apt-get|brew|cargo|go|gem) +(install|get)|git +(clone|push)|(python3?|node|perl|ruby) +-[ce]) +[^\s=:(]`)
 	startsProcess = regexp.MustCompile(`os/exec|syscall\.(Fork)?Exec|StartProcess|subprocess|os\.(system|popen|exec|spawn)|child_process|execa|process::|ProcessBuilder|getRuntime`)
 	commandWord   = regexp.MustCompile(`[\w./:=@~+-]+`)
-	scaffolding   = regexp.MustCompile(`^(package|import|from|use|using)\b|^[\w.]* ?"[\w./-]+"$|^[\W]*$`)
+	boilerplate   = regexp.MustCompile(`^(package|import|from|use|using)\b|^[\w.]* ?"[\w./-]+"$|^[\W]*$`)
 )
 
-// checkOriginal refuses a reproduction that would run or fetch something of the issue's.
-func checkOriginal(files []verdict.PlanFile, report *intake.Report) error {
+// checkNotCopied refuses a reproduction that holds an address, a command or a code
+// block from the issue.
+func checkNotCopied(files []verdict.PlanFile, report *intake.Report) error {
 	texts := append([]string{report.Title}, report.Unread...)
 	var blocks []string
 	for _, part := range report.Parts {
@@ -56,14 +58,15 @@ func checkOriginal(files []verdict.PlanFile, report *intake.Report) error {
 	return nil
 }
 
-// codeLines returns the lines that say something, without their white space.
+// codeLines returns the lines of code without their white space. It leaves out
+// comments, imports and lines of punctuation.
 func codeLines(code string) (lines []string) {
 	for line := range strings.Lines(code) {
 		line = strings.TrimPrefix(strings.TrimSpace(line), ">>>")
 		for _, comment := range []string{"// ", "# "} {
 			line, _, _ = strings.Cut(line, comment)
 		}
-		if !scaffolding.MatchString(strings.TrimSpace(line)) {
+		if !boilerplate.MatchString(strings.TrimSpace(line)) {
 			lines = append(lines, strings.Join(strings.Fields(line), ""))
 		}
 	}
@@ -88,9 +91,9 @@ func copiedBlock(own string, lines []string) bool {
 	return false
 }
 
-// copiedCommand returns a command of the thread that content holds, as a line
-// or as an argument list. The project's own command line may be shared with a
-// test that starts no process, which can only pass it to the project's code.
+// copiedCommand returns a command from the thread that content holds, as a line or as
+// a list of arguments. A test that starts no process may hold the project's own
+// command line, since it can only pass that to the project's code.
 func copiedCommand(content, thread string, blocks []string) string {
 	words := func(text string) string { return " " + strings.Join(commandWord.FindAllString(text, -1), " ") + " " }
 	own, spawns := words(content), startsProcess.MatchString(content)
@@ -100,7 +103,7 @@ func copiedCommand(content, thread string, blocks []string) string {
 	}
 	if spawns { // a block of commands often has no prompt
 		for line := range strings.Lines(strings.Join(blocks, "\n")) {
-			if !strings.ContainsAny(line, "({") && !scaffolding.MatchString(strings.TrimSpace(line)) && !strings.Contains(line, " = ") {
+			if !strings.ContainsAny(line, "({") && !boilerplate.MatchString(strings.TrimSpace(line)) && !strings.Contains(line, " = ") {
 				lines = append(lines, "$ "+line)
 			}
 		}

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// unbuilt matches what code prints when something that it needs was not installed.
-	unbuilt = regexp.MustCompile(`ImportError|No module named|PackageNotFound|fixture '.*' not found|not natively supported|unrecognized arguments|` +
+	// notInstalled matches what code prints when something that it needs was not installed.
+	notInstalled = regexp.MustCompile(`ImportError|No module named|PackageNotFound|fixture '.*' not found|not natively supported|unrecognized arguments|` +
 		`Unknown config option|Cannot find module|could not be resolved`)
 	missingModule = regexp.MustCompile(`No module named '?(\w+)'?$|Cannot find (?:module|package) '(@?\w[^']*)'`)
 	otherVersion  = regexp.MustCompile(`cannot import name .*/site-packages/`)
@@ -21,15 +21,16 @@ var (
 	needsInstall = regexp.MustCompile(`Could not resolve host|ENETUNREACH|No matching distribution|Could not locate the bindings file|Cannot find module '.*\.node'`)
 )
 
-// hindrance names what this run lacked that a run by hand would have had, as far as
-// its output suggests that it mattered. It is empty if there is nothing.
+// hindrance names something that this run lacked and that a run by hand would have
+// had. It is empty unless the export lacked files, or the output suggests that
+// something else was missing.
 func (w *workspace) hindrance(ctx context.Context, src recipe.Source, last ran) (_ string, err error) {
 	lines := strings.Split(last.Output, "\n")
-	if line := firstLine(lines, func(line string) bool { return confined.MatchString(line) || needsInstall.MatchString(line) }); line != "" {
+	if line := firstLine(lines, func(line string) bool { return sandboxDenial.MatchString(line) || needsInstall.MatchString(line) }); line != "" {
 		return "a check has no network, no .git and no install scripts, and it printed: " + line, nil
 	}
-	if w.unready != nil && unbuilt.MatchString(last.Output) {
-		why := cmp.Or(firstLine(strings.Split(w.unready.Output, "\n"), complaint.MatchString), lastLine(*w.unready))
+	if w.failedOptional != nil && notInstalled.MatchString(last.Output) {
+		why := cmp.Or(firstLine(strings.Split(w.failedOptional.Output, "\n"), errorMark.MatchString), lastLine(*w.failedOptional))
 		return "its environment could not be built: " + verdict.Clip(why, maxLineBytes), nil
 	}
 	var manifests string
@@ -44,7 +45,8 @@ func (w *workspace) hindrance(ctx context.Context, src recipe.Source, last ran) 
 	return w.files.Lacks(), nil
 }
 
-// lacksDeclared reports whether a line misses a module that a manifest names and the tree does not hold.
+// lacksDeclared reports whether a line complains of a missing module that the fetch
+// should have installed: the manifests name it, and it is not in the tree.
 func (w *workspace) lacksDeclared(line, manifests string) bool {
 	match := missingModule.FindStringSubmatch(line)
 	if match == nil {
@@ -56,5 +58,5 @@ func (w *workspace) lacksDeclared(line, manifests string) bool {
 			return false
 		}
 	}
-	return strings.Contains(manifests+" pytest", recipe.PlainName(name))
+	return strings.Contains(manifests+" pytest", recipe.NormalName(name))
 }

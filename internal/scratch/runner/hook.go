@@ -42,9 +42,10 @@ func (p Project) HookGuide() string {
 	return guide.String()
 }
 
-// Hook runs a declared hook on a read-only export of commit, with no network.
-// The id verify-ISSUE-NANOTIME replaces {id} in its arguments and input, and is
-// in SKEPTIC_RUN_ID. An undeclared hook or argument gets a [*RefusedError].
+// Hook runs a declared hook on a read-only export of commit, with no network. Each run
+// gets an id, verify-ISSUE-NANOTIME. The id replaces {id} in the hook's arguments and
+// input, and is in SKEPTIC_RUN_ID. An undeclared hook or argument gets a
+// [*recipe.RefusedError].
 func (r *Runner) Hook(ctx context.Context, commit string, issue int, call HookCall) (Output, error) {
 	hook, err := r.declared(call)
 	if err != nil {

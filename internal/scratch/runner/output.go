@@ -15,24 +15,27 @@ import (
 const maxLineBytes = 400
 
 var (
-	// lacking matches what toolchains print when this machine is at fault, not the code.
-	lacking = regexp.MustCompile(`module lookup disabled|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
+	// machineFault matches what toolchains print when this machine is at fault, not the
+	// code.
+	machineFault = regexp.MustCompile(`module lookup disabled|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
 		`toolchain .* is not installed|requires rustc \d|linker .* not found|but --offline was specified|` +
 		`pyenv: .*(not installed|not found)|requires a different Python|BackendUnavailable|` +
 		`in offline mode|release version \d+ not supported|invalid target release|Source option \d+ is no longer supported|` +
 		`ENOTCACHED|npx canceled|^(\S*/)?(ba)?sh: .*not found$|No space left on device`)
-	// confined matches what code prints when it meets the walls of the sandbox.
-	confined  = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
-	complaint = regexp.MustCompile(`(?i)^\S+\.\w+:\d+(:\d+)?: |\berror\b|Error:|^panic: |\bSKIP`)
+	// sandboxDenial matches what code prints when it tries something that the sandbox
+	// forbids.
+	sandboxDenial = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
+	errorMark     = regexp.MustCompile(`(?i)^\S+\.\w+:\d+(:\d+)?: |\berror\b|Error:|^panic: |\bSKIP`)
 )
 
-// readOutcome says what the last command of an attempt shows, and by which line.
+// readOutcome returns the outcome of an attempt from its last command, and the line of
+// output that shows it.
 func readOutcome(s recipe.Setup, last ran, plan verdict.Plan) (protocol.AttemptOutcome, string) {
-	if outcome, line := obstacle(last); outcome != "" {
+	if outcome, line := interrupted(last); outcome != "" {
 		return outcome, line
 	}
 	lines := strings.Split(last.Output, "\n")
-	why := cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+	why := cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
 	if plan.Test == "" && last.ok() {
 		return protocol.Passed, last.ending()
 	}
@@ -42,26 +45,27 @@ func readOutcome(s recipe.Setup, last ran, plan verdict.Plan) (protocol.AttemptO
 		case passed:
 			return protocol.Passed, why
 		case why == "":
-			if line := firstLine(lines, lacking.MatchString); line != "" {
+			if line := firstLine(lines, machineFault.MatchString); line != "" {
 				return protocol.CouldNotRun, line
 			}
-			return protocol.DidNotBuild, cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+			return protocol.DidNotBuild, cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
 		}
-	} else if line := firstLine(lines, lacking.MatchString); line != "" {
+	} else if line := firstLine(lines, machineFault.MatchString); line != "" {
 		return protocol.CouldNotRun, line
 	}
 	return failure(last, lines, plan, why)
 }
 
-// obstacle returns the outcome of a command that never gave its answer, or "".
-func obstacle(last ran) (protocol.AttemptOutcome, string) {
+// interrupted returns the outcome if the command was stopped, could not start, or was
+// a fetch. Otherwise the outcome is empty.
+func interrupted(last ran) (protocol.AttemptOutcome, string) {
 	switch {
 	case last.End.Stopped():
 		return protocol.Stopped, last.ending()
 	case last.End == sandbox.NoProgram:
 		return protocol.CouldNotRun, last.ending()
 	case last.End == sandbox.NotLaunched, last.ExitCode == 127, last.Stage == verdict.StageFetch:
-		return protocol.CouldNotRun, cmp.Or(firstLine(strings.Split(last.Output, "\n"), complaint.MatchString), lastLine(last))
+		return protocol.CouldNotRun, cmp.Or(firstLine(strings.Split(last.Output, "\n"), errorMark.MatchString), lastLine(last))
 	}
 	return "", ""
 }
@@ -72,14 +76,14 @@ func testResult(s recipe.Setup, last ran, test string, lines []string) (passed b
 	if last.Stage != verdict.StageTest {
 		return false, ""
 	}
-	pass, fail := firstLine(lines, recipe.About(s.Passed, test).MatchString), firstLine(lines, recipe.About(s.Failed, test).MatchString)
+	pass, fail := firstLine(lines, recipe.TestPattern(s.Passed, test).MatchString), firstLine(lines, recipe.TestPattern(s.Failed, test).MatchString)
 	switch {
 	case fail != "":
 		return false, fail
 	case last.ok():
 		return pass != "", pass
-	case pass == "" && s.Died != "" && recipe.About(s.Died, test).MatchString(last.Output):
-		return false, cmp.Or(firstLine(lines, complaint.MatchString), lastLine(last))
+	case pass == "" && s.Died != "" && recipe.TestPattern(s.Died, test).MatchString(last.Output):
+		return false, cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
 	}
 	return false, ""
 }
@@ -87,7 +91,7 @@ func testResult(s recipe.Setup, last ran, test string, lines []string) (passed b
 // failure tells the failure claimed from any other.
 func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.AttemptOutcome, string) {
 	if plan.Expect == "" {
-		if line := firstLine(lines, confined.MatchString); line != "" {
+		if line := firstLine(lines, sandboxDenial.MatchString); line != "" {
 			return protocol.FailedOtherwise, line
 		}
 		if last.Stage == verdict.StageGenerate {
@@ -95,7 +99,8 @@ func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.
 		}
 		return protocol.FailedAsClaimed, why
 	}
-	// Runners quote the test's source, where the expected text may stand whatever failed.
+	// Test runners print lines of the test's source. The expected text may be in such a
+	// line whatever failed, so those lines do not count.
 	var quoted []string
 	for _, file := range plan.Files {
 		for line := range strings.Lines(file.Content) {

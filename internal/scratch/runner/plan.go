@@ -14,16 +14,17 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// maxSurveyed is how many commits are read to find the layouts of a range.
-const maxSurveyed = 64
+// maxSampled is about how many commits of a range are read to find the scripts that it
+// needs.
+const maxSampled = 64
 
 // Scope is what a plan is for. Apart from Report, it is trusted.
 type Scope struct {
 	Claims []int
 	Commit string
-	// Control is the commit of the reported version, or empty with none.
+	// Control is the commit of the reported version. It may be empty.
 	Control string
-	// Working is the commit of a version that is said to work, or empty with none.
+	// Working is the commit of a version that is said to work. It may be empty.
 	Working string
 	// Sandbox is the name of the sandbox that will run the plan.
 	Sandbox string
@@ -31,8 +32,8 @@ type Scope struct {
 	Report *intake.Report
 }
 
-// Plan checks a request and returns all that would run for it. It runs nothing.
-// A request that breaks a rule gets a [*RefusedError].
+// Plan checks a request and returns all that would run for it. It runs nothing. A
+// request that breaks a rule gets a [*recipe.RefusedError].
 func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan, error) {
 	src, err := p.source(ctx, scope.Commit, scope.Commit)
 	if err != nil {
@@ -44,7 +45,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	t, err := p.check(ctx, src, r)
 	if err == nil && len(r.Files) > 0 {
-		err = checkOriginal(r.Files, scope.Report)
+		err = checkNotCopied(r.Files, scope.Report)
 	}
 	if err != nil {
 		return verdict.Plan{}, err
@@ -76,7 +77,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		plan.Notes = append(plan.Notes, "No reported version serves as a control, so a pass will prove nothing.")
 		return plan, nil
 	}
-	err = p.survey(ctx, &plan, s.Like)
+	err = p.addRange(ctx, &plan, s.Like)
 	return plan, err
 }
 
@@ -89,7 +90,7 @@ func shows(plan verdict.Plan, script verdict.Script) bool {
 	return slices.ContainsFunc(plan.Scripts, func(shown verdict.Script) bool { return sameScript(shown, script) })
 }
 
-// sameScript leaves out the warm stage, which only saves time.
+// sameScript compares two scripts without their warm stages, which only save time.
 func sameScript(a, b verdict.Script) bool {
 	return verdict.Plan{Scripts: []verdict.Script{withoutWarm(a)}}.Digest() == verdict.Plan{Scripts: []verdict.Script{withoutWarm(b)}}.Digest()
 }
@@ -114,8 +115,9 @@ func (p Project) addWorking(ctx context.Context, plan *verdict.Plan, commit stri
 	return p.includeScripts(ctx, plan, commit)
 }
 
-// survey adds the range to bisect, and the scripts of the control and of that range.
-func (p Project) survey(ctx context.Context, plan *verdict.Plan, b *recipe.Builtin) error {
+// addRange adds the range to bisect, and the scripts that the control and that range
+// need.
+func (p Project) addRange(ctx context.Context, plan *verdict.Plan, b *recipe.Builtin) error {
 	if err := p.present(ctx, plan.Control); err != nil {
 		return err
 	}
@@ -125,13 +127,14 @@ func (p Project) survey(ctx context.Context, plan *verdict.Plan, b *recipe.Built
 	}
 	commits := []string{plan.Control}
 	if count > 0 {
-		// Twice a plain search, and some more, leaves room for merges and skips.
+		// The limit is twice what a binary search takes, plus some. That leaves room for
+		// merges and for commits that are skipped.
 		plan.Bisect = &verdict.Range{From: plan.Control, To: plan.Commit, Commits: count, MaxAttempts: 2*bits.Len(uint(count)) + 8}
-		turns, err := p.layoutChanges(ctx, *plan, b)
+		changes, err := p.layoutChanges(ctx, *plan, b)
 		if err != nil {
 			return err
 		}
-		commits = append(commits, turns...)
+		commits = append(commits, changes...)
 	}
 	return p.includeScripts(ctx, plan, commits...)
 }
@@ -151,8 +154,8 @@ func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits
 	return nil
 }
 
-// layoutChanges returns commits of the range on both sides of each change to a
-// manifest, or an even sample of them when there are many.
+// layoutChanges returns the commits of the range that change a manifest, and their
+// parents. If there are many, it returns an even sample.
 func (p Project) layoutChanges(ctx context.Context, plan verdict.Plan, b *recipe.Builtin) ([]string, error) {
 	if b == nil {
 		return nil, nil
@@ -168,7 +171,7 @@ func (p Project) layoutChanges(ctx context.Context, plan verdict.Plan, b *recipe
 	}
 	changes, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{plan.Commit}, Not: []string{plan.Control}, Paths: paths})
 	var commits []string
-	for i := 0; i < len(changes); i += 1 + 2*len(changes)/maxSurveyed {
+	for i := 0; i < len(changes); i += 1 + 2*len(changes)/maxSampled {
 		commits = append(append(commits, changes[i].Hash), changes[i].Parents...)
 	}
 	slices.Sort(commits)

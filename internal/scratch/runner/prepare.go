@@ -53,8 +53,8 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (_ *ran, err
 	return nil, w.restore(ctx, exported)
 }
 
-// restore writes the files that were withheld or are no longer as exported, and
-// removes the lockfiles that the tree does not have.
+// restore undoes the fetch's changes to the tree. It writes the files that were
+// withheld or have changed, and removes the lockfiles that the tree does not have.
 func (w *workspace) restore(ctx context.Context, exported map[string]string) (err error) {
 	var stale []gitrepo.Entry
 	remove := func(name string) { err = errors.Join(err, w.root.RemoveAll(path.Join(w.setup.Tree, name))) }
@@ -75,7 +75,8 @@ func (w *workspace) restore(ctx context.Context, exported map[string]string) (er
 	return w.export(ctx, stale)
 }
 
-// fingerprint tells one state of an exported file from any other.
+// fingerprint returns a text that changes whenever an exported file's mode or content
+// does.
 func (w *workspace) fingerprint(entry gitrepo.Entry) string {
 	name := path.Join(w.setup.Tree, entry.Path)
 	info, err := w.root.Lstat(name)

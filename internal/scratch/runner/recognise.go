@@ -11,7 +11,7 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// Recognised is a claim that code alone found a way to run.
+// Recognised is a claim for which code found a run, with no model.
 type Recognised struct {
 	// Sentence is the reporter's own.
 	Sentence string
@@ -31,12 +31,12 @@ var (
 	notAsserted = regexp.MustCompile(`(?i)\b((not|never|no longer|without)|\w+n['’]t) (fail|broken|flak)|\bno (build|compil\w+) (fail|error)|` +
 		`\b(if|should|would|used to|unless)\b|\b(my|our) (own )?(\w+ )?(app|application|code|project|program|service|fork|build)\b|` +
 		`\b(docs?|documentation|docker\w*|examples?|snippets?|generated|readme)\b`)
-	// elsewhere names a platform that a run here says nothing about.
-	elsewhere    = regexp.MustCompile(`(?i)\b(windows|mac ?os|os ?x|darwin|\w+bsd|solaris|aix|android|ios|wasm\w*|arm\w*|aarch64|s390x?|ppc\w*|riscv\w*|mips\w*|i?386|32-bit|musl|alpine|cross-compil\w+)\b`)
-	sometimes    = regexp.MustCompile(`(?i)\b(flak\w+|sometimes|intermittent\w*|occasional\w*|random(ly)?|sporadic\w*|race)\b`)
-	raceDetector = regexp.MustCompile(`-race\b|DATA RACE`)
-	testLike     = regexp.MustCompile("\\b((?:Test[A-Z_]|test[A-Z_])\\w*)|`(?:[^`]*(?:::|#))?(\\w[\\w .,-]*)`")
-	errorLine    = regexp.MustCompile(`(?m)^\s*(?:\S+\.(?:go|rs|java|py|[cm]?[jt]sx?)[:(]\[?[\d:,]+[\])]?:? +(?:- )?(.+)|error(?:\[\w+\])?: (.+)|E {3}(\w+: .+))`)
+	// otherPlatform names a platform that a run here says nothing about.
+	otherPlatform = regexp.MustCompile(`(?i)\b(windows|mac ?os|os ?x|darwin|\w+bsd|solaris|aix|android|ios|wasm\w*|arm\w*|aarch64|s390x?|ppc\w*|riscv\w*|mips\w*|i?386|32-bit|musl|alpine|cross-compil\w+)\b`)
+	sometimes     = regexp.MustCompile(`(?i)\b(flak\w+|sometimes|intermittent\w*|occasional\w*|random(ly)?|sporadic\w*|race)\b`)
+	raceDetector  = regexp.MustCompile(`-race\b|DATA RACE`)
+	testLike      = regexp.MustCompile("\\b((?:Test[A-Z_]|test[A-Z_])\\w*)|`(?:[^`]*(?:::|#))?(\\w[\\w .,-]*)`")
+	errorLine     = regexp.MustCompile(`(?m)^\s*(?:\S+\.(?:go|rs|java|py|[cm]?[jt]sx?)[:(]\[?[\d:,]+[\])]?:? +(?:- )?(.+)|error(?:\[\w+\])?: (.+)|E {3}(\w+: .+))`)
 )
 
 // Recognise finds "it does not build" or "this existing test fails" in the
@@ -44,7 +44,7 @@ var (
 // there, or if the tree at commit has no such test or no way to build.
 func (p Project) Recognise(ctx context.Context, commit string, report *intake.Report) (*Recognised, error) {
 	src, err := p.source(ctx, commit, commit)
-	if err != nil || elsewhere.MatchString(report.Title) {
+	if err != nil || otherPlatform.MatchString(report.Title) {
 		return nil, err
 	}
 	var body intake.Part
@@ -52,7 +52,7 @@ func (p Project) Recognise(ctx context.Context, commit string, report *intake.Re
 		body = report.Parts[0]
 	}
 	sentences := slices.DeleteFunc(append([]string{report.Title}, body.Sentences...), func(s string) bool {
-		return notAsserted.MatchString(s) || elsewhere.MatchString(s)
+		return notAsserted.MatchString(s) || otherPlatform.MatchString(s)
 	})
 	for _, found := range append(failingTests(sentences, report.Title+"\n"+body.Text), brokenBuilds(sentences)...) {
 		found.Request.Expect = printedError(body.Code, found.Request)

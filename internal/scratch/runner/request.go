@@ -32,10 +32,11 @@ type Request struct {
 	Path string `json:"path"`
 	// Files are the reproduction.
 	Files []verdict.PlanFile `json:"files"`
-	// Replace lets them take the place of the tree's copies, as when a verdict's
-	// test is run on a fix that may have changed it.
+	// Replace lets Files overwrite files of the tree. That is needed to run a verdict's
+	// test on a fix that may have changed the test.
 	Replace bool `json:"replace"`
-	// Expect is what a failure in the way claimed prints. A reproduction needs it.
+	// Expect is text that the run prints if it fails in the way claimed. A reproduction
+	// needs it.
 	Expect string `json:"expect"`
 	// Race asks for Go's race detector.
 	Race bool `json:"race"`

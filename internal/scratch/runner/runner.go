@@ -1,5 +1,5 @@
-// Package runner is layer 2: it plans what to run, runs it in the sandbox on
-// an export of a commit, and says what the runs prove.
+// Package runner plans what to run for a claim, and runs it in the sandbox. Every run
+// gets an export, which is a fresh copy of one commit's files.
 //
 // To decide a claim:
 //
@@ -7,16 +7,17 @@
 //     [Project.Guide].
 //  2. [Project.Plan] checks it and returns the plan for the gate. Nothing has run.
 //  3. After approval, call [Project.Next] with the attempts so far, and
-//     [Runner.Attempt] on the commit that it names, until it names none. Neither
-//     keeps state, so each call can be an activity.
-//  4. [Judge] turns the attempts and the last step into the claim's result.
+//     [Runner.Attempt] on the commit that it names, until it names none. Neither keeps
+//     state, so each call can be an activity.
+//  4. [protocol.JudgeRun] turns the attempts and the last step into the claim's
+//     result.
 //
-// Under --layers static, [Project.WouldRun] describes the run instead.
-// [Runner.Hook] checks a hook claim, and [Runner.Command] and [Runner.Tests]
-// run a contract's checks; none of those three needs the gate.
+// Under --layers static, [Project.WouldRun] describes the run instead. [Runner.Hook]
+// checks a hook claim, and [Runner.Command] and [Runner.Tests] run a contract's
+// checks. None of those three needs the gate.
 //
-// A [*RefusedError] or an error that wraps [ErrCommitGone] is not worth
-// retrying. Call [sandbox.Sweep] on [Runner.Root] when a worker starts.
+// A [*recipe.RefusedError] or an error that wraps [ErrCommitGone] is not worth
+// retrying. Call [sandbox.RemoveStale] on [Runner.Root] when a worker starts.
 package runner
 
 import (
@@ -65,8 +66,8 @@ type Logs interface {
 // ErrCommitGone is wrapped by the error about a commit that the clone lacks.
 var ErrCommitGone = errors.New("is no longer in the clone")
 
-// present fails for a commit that the clone lacks. It asks git each time, since
-// trees are remembered.
+// present fails for a commit that the clone lacks. Reading the commit's tree would not
+// show that, since trees are cached.
 func (p Project) present(ctx context.Context, commit string) error {
 	_, err := p.Repo.Commit(ctx, commit)
 	if errors.Is(err, gitrepo.ErrNotFound) {

@@ -24,16 +24,16 @@ var packageName = regexp.MustCompile(`^[a-z]\w*(/\w[\w.]*)*$`)
 
 func isWarm(c verdict.Command) bool { return c.Stage == verdict.StageWarm }
 
-// withoutWarm is for a script that this program did not make, which may not write
-// to the shared cache.
+// withoutWarm removes the warm stage. A script that comes from a stored plan must run
+// without it, since that stage writes to the shared cache.
 func withoutWarm(s verdict.Script) verdict.Script {
 	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), isWarm)
 	return s
 }
 
-// warm has Go's standard library compiled into the shared cache, then fills this
-// export's cache with links to it. The export's commands see the shared cache
-// read-only, so what they compile or forge dies with the export.
+// warm compiles Go's standard library into the shared cache, and fills this export's
+// cache with links to it. The export's commands can only read the shared cache, so
+// whatever they compile or forge is removed with the export.
 func (w *workspace) warm(ctx context.Context) error {
 	i := slices.IndexFunc(w.setup.Commands, isWarm)
 	if w.Cache == "" || i < 0 {
@@ -59,9 +59,9 @@ func (w *workspace) warm(ctx context.Context) error {
 	return w.linkShared()
 }
 
-// fill runs the one command that may write to the shared cache. It gets an empty
-// folder and nothing of the tree but names of packages, since a tree can make even
-// `go list` start a program.
+// fill runs the only command that may write to the shared cache. That command gets an
+// empty folder and the names of packages. It gets nothing else from the tree, since a
+// tree can make even `go list` start a program.
 func (w *workspace) fill(ctx context.Context, c verdict.Command, packages []string) error {
 	empty, err := w.open(w.setup, w.limits)
 	if err != nil {

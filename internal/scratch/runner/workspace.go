@@ -19,8 +19,9 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
-// workspace is one export and the log of what ran in it. Commands may plant
-// links anywhere in it, so the host writes there only through root.
+// workspace is one export, which is a copy of a tree in a scratch folder, and the log
+// of what ran in it. Commands may plant links anywhere in the folder, so the host
+// writes there only through root.
 type workspace struct {
 	*Runner
 	setup  recipe.Setup
@@ -31,8 +32,8 @@ type workspace struct {
 	shared string
 	log    strings.Builder
 	files  *gitrepo.Checkout
-	// unready is the first optional command that failed.
-	unready *ran
+	// failedOptional is the first optional command that failed.
+	failedOptional *ran
 }
 
 // ran is a command with what it did.
@@ -90,8 +91,9 @@ func (w *workspace) add(file verdict.PlanFile) error {
 	return errors.Join(err, out.Close())
 }
 
-// stages runs the script's commands of those stages until one fails. It returns
-// the last one that counts, or nil if none does.
+// stages runs the script's commands of those stages until one fails. It returns the
+// last command that ran, or nil. An optional command is passed over unless it was
+// stopped.
 func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *ran, err error) {
 	for _, c := range w.setup.Commands {
 		if !slices.Contains(stages, c.Stage) {
@@ -103,7 +105,7 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 		}
 		if c.Optional && !result.End.Stopped() {
 			if !result.ok() && c.Stage != verdict.StageWarm {
-				w.unready = cmp.Or(w.unready, &result)
+				w.failedOptional = cmp.Or(w.failedOptional, &result)
 			}
 			continue
 		}
@@ -114,7 +116,7 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 	return last, nil
 }
 
-// run runs c and logs it. Of extra it takes Stdin, ReadOnly and FillCache.
+// run runs c and logs it. From extra it takes only Stdin, ReadOnly and FillCache.
 func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
 	command := sandbox.Command{
 		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
@@ -139,7 +141,7 @@ func (r ran) ending() string {
 	return fmt.Sprintf("[%s: %s]", r.Args[0], r.End)
 }
 
-// record stores the log so far, and returns the attempt that last ended.
+// record stores the log so far, and returns the attempt whose last command is last.
 func (w *workspace) record(ctx context.Context, commit string, last ran, outcome protocol.AttemptOutcome, line string) (protocol.Attempt, error) {
 	log := []byte(w.log.String())
 	sum := fmt.Sprintf("%x", sha256.Sum256(log))

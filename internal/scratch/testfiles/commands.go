@@ -38,8 +38,9 @@ func Scripts(command string) (names []string) {
 	return names
 }
 
-// Judges reports whether a script that a check runs is its judge, and not the work:
-// by its name or, where only the exit code is asked for, by asserting something.
+// Judges reports whether a script that a check runs is a test, rather than the work
+// being judged. Its name can show that. If the check asks only for an exit code, an
+// assertion in its text shows that too.
 func Judges(file, text string, exitCodeOnly bool) bool {
 	return judging.MatchString(file) || exitCodeOnly && asserting.MatchString(text)
 }
@@ -101,7 +102,8 @@ func startsOthers(program string) bool {
 }
 
 var (
-	// alwaysZero matches a script whose last command cannot fail, and lastOfPipe one that ends in a filter.
+	// alwaysZero matches a script whose last command cannot fail. lastOfPipe matches one
+	// that ends in a filter, which hides the exit code before it.
 	alwaysZero = regexp.MustCompile(`(^|[;|\n])\s*(true|:|exit 0|(echo|printf)\b[^;|&\n]*)[\s;]*$`)
 	lastOfPipe = regexp.MustCompile(`(^|[;\n])([^;&\n]|>&)*[^|;\n]\|\s*(tee|cat|tail|head)\b[^;|&\n)` + "`" + `]*\s*$`)
 	endsEarly  = regexp.MustCompile(`\b(exit|exec|set)\b`)

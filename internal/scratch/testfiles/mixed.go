@@ -19,9 +19,10 @@ var manifest = regexp.MustCompile(`(^|/)(go\.(mod|sum)|package(-lock)?\.json|pnp
 // IsManifest reports whether a file declares or locks dependencies.
 func IsManifest(file string) bool { return manifest.MatchString(file) }
 
-// Mixed reports whether a file with that text at the base holds dependencies, or
-// both code and its tests. Such a file is the result's, but for [WithBaseTests].
-// Has says which paths the base has.
+// Mixed reports whether a file holds both what the result may change and what tests
+// it: a manifest, or source with its own tests. Such a file is taken from the result,
+// and [WithBaseTests] then puts the base's tests back. base is the file's text at the
+// base, and has says which paths the base has.
 func Mixed(file, base string, has func(path string) bool) bool {
 	if !MayBeMixed(file) || IsManifest(file) {
 		return MayBeMixed(file)
@@ -40,13 +41,14 @@ func IsRustTests(file, text string) bool {
 }
 
 var (
-	// defines matches the code that tests in the same file could be of.
+	// defines matches a definition that tests in the same file could be testing.
 	defines      = map[string]*regexp.Regexp{".rs": regexp.MustCompile(`(?m)^(pub\b|impl\b|(async )?fn |mod |macro_rules)`), ".py": regexp.MustCompile(`(?m)^((async )?def|class) `)}
 	pythonImport = regexp.MustCompile(`(?m)^\s*(?:from|import)\s+(\.|\w+)`)
 	runsPython   = regexp.MustCompile(`\b(subprocess|importlib|runpy|os\.(system|popen))\b`)
 )
 
-// usesOtherCode reports whether a Python file's tests may be of another file of the project.
+// usesOtherCode reports whether a Python file's tests may be testing another file of
+// the project.
 func usesOtherCode(file, text string, has func(path string) bool) bool {
 	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
 		for _, dir := range []string{".", "src", path.Dir(file)} {
@@ -58,7 +60,7 @@ func usesOtherCode(file, text string, has func(path string) bool) bool {
 	return runsPython.MatchString(text)
 }
 
-// MayBeMixed reports whether any text would make a file [Mixed].
+// MayBeMixed reports whether a file with this name can be [Mixed] at all.
 func MayBeMixed(file string) bool {
 	return (IsManifest(file) || inline[path.Ext(file)] != nil) && !IsTest(file) && !IsRunnerSettings(file)
 }
@@ -66,8 +68,9 @@ func MayBeMixed(file string) bool {
 // inline marks the tests within source files, by their extension.
 var inline = map[string]func([]line){".rs": markRust, ".py": markPython}
 
-// WithBaseTests returns the result's text of a [Mixed] file, with the tests and
-// their settings as the base has them. It is result itself where those are the same.
+// WithBaseTests returns the result's text of a [Mixed] file, with the tests and their
+// settings as the base has them. If the result did not change those, its text comes
+// back as it is.
 func WithBaseTests(file, base, result string) string {
 	switch name := path.Base(file); {
 	case name == "package.json":
@@ -82,7 +85,8 @@ func WithBaseTests(file, base, result string) string {
 	return result
 }
 
-// WithBaseDoctests does the same for the examples that Python's doctest finds in any file.
+// WithBaseDoctests is [WithBaseTests] for the examples that Python's doctest finds in
+// any file.
 func WithBaseDoctests(base, result string) string {
 	_, had := split(markDoctests, base)
 	if _, has := split(markDoctests, result); !slices.ContainsFunc(had, func(example string) bool { return !slices.Contains(has, example) }) {
@@ -99,7 +103,8 @@ type line struct {
 
 func (l line) key() string { return fmt.Sprint(l.test, l.text) }
 
-// split returns the marked lines of a text, and its runs of test lines, sorted.
+// split returns the lines of a text as mark marks them. It also returns each run of
+// test lines as one string, in sorted order.
 func split(mark func([]line), text string) (lines []line, runs []string) {
 	for text := range strings.Lines(text) {
 		lines = append(lines, line{text: strings.TrimSuffix(text, "\n") + "\n"})
@@ -170,7 +175,8 @@ func markSections(lines []line) {
 
 var buildTag = regexp.MustCompile(`<(/?)(build|profiles|reporting|parent|pluginRepositories)\b`)
 
-// markBuild marks what names Maven's plugins, Surefire among them.
+// markBuild marks the parts of a pom.xml that name Maven's plugins, Surefire among
+// them.
 func markBuild(lines []line) {
 	depth := 0
 	for i, l := range lines {
@@ -232,7 +238,7 @@ func markRust(lines []line) {
 
 var (
 	runnerKeys = []string{"jest", "mocha", "ava", "tap", "nyc", "c8", "config", "eslintConfig", "prettier"}
-	// buildScript matches the scripts that make the code, which are the result's.
+	// buildScript matches the scripts that build the code. The result may change those.
 	buildScript = regexp.MustCompile(`^(pre|post)?(build|compile|bundle|generate|prepare|install|publish|release|start|dev)\b`)
 )
 

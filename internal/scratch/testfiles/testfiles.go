@@ -1,7 +1,10 @@
-// Package testfiles tells the parts of a tree that judge the code from the code:
-// tests with what they expect, and the settings of their runners. It goes by the
-// conventions of each ecosystem, so it can miss some; a run's report of its tests
-// shows what a missed one changed.
+// Package testfiles tells a tree's tests from the code that they test. Here "tests"
+// includes the data that they expect and the settings of their runners. It goes by the
+// conventions of each language, so it can miss some. A run's report of its tests then
+// shows what a missed file changed.
+//
+// Start at [IsTest]. mixed.go handles files that hold both code and tests, commands.go
+// reads what a command starts, and signs.go finds code that could deceive a run.
 package testfiles
 
 import (
@@ -15,7 +18,8 @@ var (
 
 	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|__\w*(tests|mocks|fixtures|snapshots)__|test[_-]?(data|utils?|helpers?|support|fixtures)|e2e)/`)
 	testSource = regexp.MustCompile(`^(test[_-].*|tests?|run[_-]?tests?|cases|expected|golden|.*[._-]tests?(-d)?|spec_helper|.*[a-z0-9](Tests?|IT))\.\w+$|([._-]s|[a-z]S)pec\.(rb|lua|scala|[cm]?[jt]sx?)$`)
-	// dataFolder matches names that programs give to folders of their own code too.
+	// dataFolder matches folders of test data. Programs use these names for their own
+	// code too, so source files in them do not count.
 	dataFolder = regexp.MustCompile(`(?i)(^|/)(fixtures?|snapshots?|goldens?|expected|baselines?|cassettes)/`)
 	testData   = regexp.MustCompile(`(?i)\.(snap|ambr|bats|t|feature)$|(^|[._-])(golden|expected|want|approved|fixtures?)([._-]|$)`)
 
@@ -55,7 +59,8 @@ func IsToolSettings(file string) bool { return toolSettings.MatchString(file) }
 
 var document = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|license|version|dockerfile)[^/]*$|(^|/)\.[^/]*$|\n`)
 
-// MayBeFixture reports whether a file with no telling name could be data for tests.
+// MayBeFixture reports whether a file could be data for tests, although its name does
+// not say so.
 func MayBeFixture(file string) bool {
 	return !IsSource(file) && !IsTest(file) && !IsManifest(file) && !document.MatchString(file)
 }
@@ -68,7 +73,8 @@ func Mention(name string) string {
 	return `(^|[^[:alnum:]_.-])` + regexp.QuoteMeta(name) + `($|[^[:alnum:]_-])`
 }
 
-// IsSuite reports whether a runner's name for a suite, a path or a dotted name, stands for file.
+// IsSuite reports whether suite stands for file. A runner names a suite by a path or
+// by a dotted name.
 func IsSuite(suite, file string) bool {
 	return suite == file || suite != "" && IsSource(file) && path.Ext(file) != ".go" &&
 		strings.HasSuffix("/"+strings.TrimSuffix(file, path.Ext(file)), "/"+strings.ReplaceAll(suite, ".", "/"))

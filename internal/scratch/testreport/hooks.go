@@ -16,10 +16,12 @@ var hooks embed.FS
 // reportsDir is where hooks write, below the work folder.
 const reportsDir = "reports"
 
-// Install writes the hooks into a work folder, which commands see at seen. It
-// returns the variables that turn them on, given those that are set already.
-// Python environments are globs of folders below the work folder: hooked there,
-// they report even where a script sets PYTHONPATH.
+// Install writes the hooks into a work folder. Commands see that folder under the path
+// seen. Install returns the variables that turn the hooks on, and keeps in them the
+// values that env already sets.
+//
+// Each of pythonEnvironments is a glob of folders below the work folder. Hooks that
+// are installed there report even if a script sets PYTHONPATH.
 func Install(work *os.Root, seen string, env []string, pythonEnvironments ...string) ([]string, error) {
 	// A fetch may have left anything under these names.
 	err := errors.Join(work.RemoveAll("hooks"), work.RemoveAll(reportsDir), work.Mkdir("hooks", 0o755), work.Mkdir(reportsDir, 0o755))

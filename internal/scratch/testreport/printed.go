@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// readPrinted reads the runners that no hook reached from what they printed.
-// Where a hook reported, such lines are more likely the output of some test.
+// readPrinted reads the printed results of the runners for which no hook reported. If
+// a hook did report, such lines are more likely the output of some test.
 func (r *Report) readPrinted(output string, hooked map[string]bool) {
 	r.readGoPackages(output, hooked["go"])
 	r.readCargo(output)
@@ -40,7 +40,7 @@ func (r *Report) readGoPackages(output string, hooked bool) {
 	}
 }
 
-// addCounted numbers the tests of a runner that gave only their totals.
+// addCounted adds numbered tests for a runner that gave only totals.
 func (r *Report) addCounted(suite, summary string) {
 	r.Runner = true
 	first := len(r.Tests)

@@ -13,9 +13,9 @@ import (
 // maxReportBytes is the largest report that is read. The tests of a larger one count as not reported.
 const maxReportBytes = 256 << 20
 
-// Read returns the report of a command that ran in a work folder and printed
-// output. Tree is the folder below it that holds the code, and committed says
-// which of its files were there before the command.
+// Read returns the report of a command that ran in the folder work and printed output.
+// The code is in tree, a folder below work. committed says which files of tree were
+// there before the command ran.
 func Read(work fs.FS, tree, output string, committed func(path string) bool) Report {
 	var r Report
 	read := map[string]bool{}

@@ -1,9 +1,10 @@
-// Package testreport learns what became of each test in a run, from the runner
-// itself, however the runner was started: directly, by make or by a package script.
+// Package testreport learns from the test runner itself what became of each test. That
+// works however the runner was started: directly, by make or by a package script.
 //
-// [Install] hooks go test, pytest, unittest, Jest, Vitest and Mocha through the
-// environment. [Read] collects what the hooks wrote, the JUnit files of Maven and
-// Gradle, and what cargo test, node --test and TAP producers print.
+// [Install] uses the environment to load a small reporter, here called a hook, into go
+// test, pytest, unittest, Jest, Vitest and Mocha. [Read] collects what the hooks
+// wrote, the JUnit files of Maven and Gradle, and what cargo test, node --test and TAP
+// producers print.
 package testreport
 
 import (
@@ -23,12 +24,13 @@ const (
 	Failed     Outcome = "failed"
 )
 
-// precedence decides for a test that was reported more than once: the later wins.
+// precedence settles a test that was reported more than once: the outcome that is
+// later in this list wins.
 var precedence = []Outcome{Skipped, Passed, Unfinished, Failed}
 
-// ID names a test. Suite is its file, package or class, where the runner gives
-// one. With no Name it stands for the suite, as when that did not compile, and
-// with neither for the runner.
+// ID names a test. Suite is its file, package or class, if the runner gives one. An ID
+// with no Name stands for the whole suite, as when that did not compile. An empty ID
+// stands for the runner.
 type ID struct {
 	Suite string `json:"suite,omitempty"`
 	Name  string `json:"name,omitempty"`
@@ -53,7 +55,7 @@ type Test struct {
 type Report struct {
 	// Runner is set when a test runner is known to have started.
 	Runner bool `json:"runner,omitempty"`
-	// Hooked is set when a hook reported, which sees a runner that ends early.
+	// Hooked is set when a hook reported. Only a hook notices a runner that ends early.
 	Hooked bool `json:"hooked,omitempty"`
 	// Tests is sorted, and holds each ID once.
 	Tests []Test `json:"tests,omitempty"`

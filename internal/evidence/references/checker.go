@@ -1,3 +1,12 @@
+// Package references checks what a report says about the tree, with no model.
+//
+// [Rows] looks up each path, quotation, symbol, message and commit that the report
+// mentions. It returns a row, which is a checked claim, for each. Those rows are only
+// leads. [TreeFact] can confirm a report that is about one simple fact, such as a dead
+// link or a misspelled word.
+//
+// The patterns for English are in wording.go, corrections.go and the file of each
+// fact. They can confirm a report, but never dismiss one.
 package references
 
 import (
@@ -12,7 +21,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
-// checker is one report held against one view. It reads each file once.
+// checker checks one report against one view. It reads each file once.
 type checker struct {
 	view     *gitrepo.View
 	repo     *gitrepo.Repo
@@ -32,14 +41,16 @@ func newChecker(ctx context.Context, view *gitrepo.View, repo string, report int
 		view: view, repo: view.Repo, head: view.Head.Hash, project: history.NewProject(repo),
 		report: report, baseline: baseline, then: view.Tree, contents: map[string][]byte{},
 	}
-	if r.movedOn() {
+	if r.baselineDiffers() {
 		r.then, err = view.Repo.Tree(ctx, baseline.Commit)
 	}
 	return r, err
 }
 
-// movedOn reports whether the reporter saw other code than the view's.
-func (r *checker) movedOn() bool { return r.baseline.Commit != "" && r.baseline.Commit != r.head }
+// baselineDiffers reports whether the reporter saw other code than the view's.
+func (r *checker) baselineDiffers() bool {
+	return r.baseline.Commit != "" && r.baseline.Commit != r.head
+}
 
 // exact reports whether the baseline is the very code that the reporter ran.
 func (r *checker) exact() bool { return r.baseline.Commit != "" && !r.baseline.ByDate }
@@ -63,8 +74,8 @@ func (r *checker) text(ctx context.Context, commit, name string) (cite.Folded, e
 	return cite.NewFolded(content), err
 }
 
-// quoteFrom cites the first line of text, from line on, that says something.
-// It returns nothing if there is none.
+// quoteFrom cites the first line of text, from line on, that is not trivial. It
+// returns nothing if there is none.
 func quoteFrom(commit, name string, text cite.Folded, line int) []verdict.Evidence {
 	for line = max(line, 1); line <= text.Lines(); line++ {
 		if !cite.Trivial(text.Line(line)) && !gitrepo.Binary([]byte(text.Line(line))) {

@@ -13,8 +13,8 @@ var (
 	testName   = regexp.MustCompile(`\b[Tt]est[A-Z_]\w*(\.\w)?`)
 )
 
-// OnlyAboutRun reports whether all that the thread says is about one build or test
-// that fails, given that test's name and the error, either of which may be empty.
+// OnlyAboutRun reports whether the thread is about nothing but one build or test that
+// fails. test is that test's name, and printed is the error. Either may be empty.
 func OnlyAboutRun(report intake.Report, test, printed string) bool {
 	about := topic{words: aboutBuild, texts: []string{test, printed}}
 	if test != "" {
@@ -25,5 +25,5 @@ func OnlyAboutRun(report intake.Report, test, printed string) bool {
 			return false
 		}
 	}
-	return plainly(report) && about.alone(report, true)
+	return isPlainComplaint(report) && about.alone(report, true)
 }
