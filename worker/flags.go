@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/platform/config"
 )
 
@@ -48,7 +49,7 @@ type flags struct {
 	queues, listen, scratchDir string
 	// builds is 0 if the environment decides.
 	builds int
-	worker app.WorkerOptions
+	worker runs.WorkerOptions
 }
 
 // parseFlags returns [pflag.ErrHelp] once it has written the help to out.
@@ -62,6 +63,7 @@ func parseFlags(args []string, out io.Writer) (flags, error) {
 	set.IntVar(&f.worker.Steps, "steps", 100, "run at most `N` steps of the main queue at once")
 	set.DurationVar(&f.worker.Drain, "drain", 20*time.Second, "how much `time` steps get to finish after a signal; other workers take over the rest")
 	set.StringVar(&f.listen, "listen", "", "serve /metrics, /healthz and /readyz at `[HOST:]PORT`; a port alone is on loopback")
+	set.StringVar(&f.worker.Deployment, "deployment", "", "join the Worker Deployment `NAME`, in which releases can run side by side")
 	set.StringVar(&f.scratchDir, "scratch-dir", "", "the `folder` in which commands run (default under SKEPTIC_HOME)")
 
 	err := set.Parse(args)
@@ -73,14 +75,14 @@ func parseFlags(args []string, out io.Writer) (flags, error) {
 		err = f.settle(set)
 	}
 	if err != nil {
-		return f, app.BadInput("%w\nSee `skeptic-worker --help`", err)
+		return f, badinput.Errorf("%w\nSee `skeptic-worker --help`", err)
 	}
 	return f, nil
 }
 
 // settle checks the values, and fills in what follows from them.
 func (f *flags) settle(set *pflag.FlagSet) error {
-	queues, known := map[string]app.Queues{"both": app.BothQueues, "main": app.MainOnly, "scratch": app.ScratchOnly}[f.queues]
+	queues, known := map[string]runs.Queues{"both": runs.BothQueues, "main": runs.MainOnly, "scratch": runs.ScratchOnly}[f.queues]
 	f.worker.Queues = queues
 	switch {
 	case set.NArg() > 0:
@@ -89,6 +91,8 @@ func (f *flags) settle(set *pflag.FlagSet) error {
 		return fmt.Errorf("--queues is %q; use main, scratch or both", f.queues)
 	case set.Changed("builds") && (f.builds < 1 || f.builds > config.MaxBuilds):
 		return fmt.Errorf("--builds must be from 1 to %d; for no builds, pass --queues main", config.MaxBuilds)
+	case strings.Contains(f.worker.Deployment, "."):
+		return errors.New("--deployment must not hold a dot, which Temporal reserves")
 	case f.worker.Steps < 1:
 		return errors.New("--steps must be at least 1")
 	case f.worker.Drain < 0:

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 )
 
 func TestAPortAloneIsOnLoopback(t *testing.T) {
@@ -20,10 +20,10 @@ func TestAPortAloneIsOnLoopback(t *testing.T) {
 
 func TestABadFlagIsNamed(t *testing.T) {
 	for _, args := range []string{
-		"--queues all", "--builds 0", "--builds 1000", "--steps 0", "--drain -1s", "--drain 20", "--listen localhost", "--listen 70000", "--unknown", "extra",
+		"--queues all", "--builds 0", "--builds 1000", "--steps 0", "--drain -1s", "--drain 20", "--listen localhost", "--listen 70000", "--deployment a.b", "--unknown", "extra",
 	} {
 		_, err := parseFlags(strings.Fields(args), io.Discard)
-		require.ErrorAs(t, err, new(*app.InputError), args)
+		require.ErrorAs(t, err, new(*badinput.Error), args)
 		require.ErrorContains(t, err, strings.Fields(args)[0])
 	}
 }

@@ -13,7 +13,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/cluster"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -37,7 +40,7 @@ func main() {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "skeptic-worker:", err)
-	if _, usage := errors.AsType[*app.InputError](err); usage {
+	if _, usage := errors.AsType[*badinput.Error](err); usage {
 		os.Exit(exitUsage)
 	}
 	os.Exit(exitCouldNotRun)
@@ -50,20 +53,21 @@ func run(ctx context.Context, args []string) (err error) {
 	}
 	env, err := config.FromEnv()
 	if err != nil {
-		return &app.InputError{Err: err}
+		return &badinput.Error{Err: err}
 	}
 	if f.builds > 0 {
 		env.Builds = f.builds
 	}
-	a, err := app.Open(ctx, env, app.Options{ScratchDir: f.scratchDir, Notify: func(message string) { slog.Warn(message) }})
+	st, err := state.Open(ctx, env, state.Options{Worker: true, ScratchDir: f.scratchDir, Notify: func(message string) { slog.Warn(message) }})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, a.Close()) }()
+	client := runs.New(st, cluster.Options{})
+	defer func() { err = errors.Join(err, client.Close()) }()
 
-	health := &health{ready: a.Ready}
+	health := &health{ready: client.Ready}
 	if f.listen != "" {
-		metrics := a.Measure()
+		metrics := client.Measure()
 		defer func() { _ = metrics.Close() }()
 		stop, err := health.serve(ctx, f.listen, metrics)
 		if err != nil {
@@ -71,23 +75,23 @@ func run(ctx context.Context, args []string) (err error) {
 		}
 		defer stop()
 	}
-	return work(ctx, a, f, health)
+	return work(ctx, client, f, health)
 }
 
 // work polls until ctx ends or Temporal turns the worker away, and then drains.
-func work(ctx context.Context, a *app.App, f flags, health *health) (err error) {
-	if f.worker.Identity, err = a.Enlist(ctx, f.worker.Queues); err != nil {
+func work(ctx context.Context, client *runs.Client, f flags, health *health) (err error) {
+	if f.worker.Identity, err = client.Join(ctx, f.worker); err != nil {
 		return err
 	}
 	working, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	f.worker.Failed = fail
-	stop, err := a.Work(working, workflows.TaskQueue, f.worker)
+	stop, err := client.Work(working, workflows.TaskQueue, f.worker)
 	if err != nil {
 		return err
 	}
 	health.enter(polling)
-	slog.Info("working", "as", f.worker.Identity, "queues", f.queues, "model", a.Env.Models.Model, "store", a.Env.Store, "builds", a.Env.Builds)
+	slog.Info("working", "as", f.worker.Identity, "queues", f.queues, "model", client.Env.Models.Model, "store", client.Env.Store, "builds", client.Env.Builds)
 
 	<-working.Done()
 	health.enter(draining)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
@@ -108,7 +107,7 @@ func TestCancellingASweepCancelsItsRuns(t *testing.T) {
 
 	eventually(t, "the sweep and its two runs are listed as cancelled", func() bool {
 		runs := w.listRuns()
-		return len(runs) == 3 && !slices.ContainsFunc(runs, func(run app.Run) bool { return run.Status != app.Cancelled })
+		return len(runs) == 3 && !slices.ContainsFunc(runs, func(run runs.Run) bool { return run.Status != runs.Cancelled })
 	})
 	require.Len(t, server.Requests(), calls)
 	require.Empty(t, w.storedVerdicts())

@@ -10,7 +10,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/doctor"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
 	"github.com/skeptic/skeptic/internal/platform/sandbox/sandboxtest"
@@ -43,7 +44,7 @@ func TestDemoRunsTheRealWorkflowsWithNoModel(t *testing.T) {
 	require.NoError(t, schema.UnmarshalJSON(published))
 	resolved, err := schema.Resolve(nil)
 	require.NoError(t, err)
-	runs := decode[[]app.Run](w.run("runs", "--json").exits(0))
+	runs := decode[[]runs.Run](w.run("runs", "--json").exits(0))
 	require.Len(t, runs, 5)
 	for _, run := range runs {
 		require.NoError(t, resolved.Validate(decode[any](w.run("show", run.ID, "--json").exits(0))), run.ID)
@@ -72,23 +73,23 @@ func TestDoctorTriesEachPart(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).withOnlyGit()
 	w.commitMean()
-	healths := func(r result) map[string]app.Health {
-		found := map[string]app.Health{}
-		for _, d := range decode[[]app.Diagnosis](r) {
+	healths := func(r result) map[string]doctor.Health {
+		found := map[string]doctor.Health{}
+		for _, d := range decode[[]doctor.Diagnosis](r) {
 			found[d.Part] = d.Health
 		}
 		return found
 	}
 
-	require.Equal(t, map[string]app.Health{
-		"git": app.Healthy, "store": app.Healthy, "engine": app.Healthy, "repository": app.Healthy,
-		"github": app.Limited, "model": app.Limited, "sandbox": app.Limited,
+	require.Equal(t, map[string]doctor.Health{
+		"git": doctor.Healthy, "store": doctor.Healthy, "engine": doctor.Healthy, "repository": doctor.Healthy,
+		"github": doctor.Limited, "model": doctor.Limited, "sandbox": doctor.Limited,
 	}, healths(w.run("doctor", "--json").exits(0)))
 
 	able, _ := w.withModel("able", func(model.Request) modeltest.Response { return answer(obj{"sum": 42}) })
-	require.Equal(t, app.Healthy, healths(able.run("doctor", "--json").exits(0))["model"])
+	require.Equal(t, doctor.Healthy, healths(able.run("doctor", "--json").exits(0))["model"])
 
 	locked, _ := w.withModel("locked", func(model.Request) modeltest.Response { return modeltest.BadKey() })
 	broken := healths(locked.run("doctor", "--json", "--config", w.file("c.yaml", "no_such_key: 1\n")).exits(4))
-	require.Equal(t, []app.Health{app.Broken, app.Broken}, []app.Health{broken["model"], broken["repository"]})
+	require.Equal(t, []doctor.Health{doctor.Broken, doctor.Broken}, []doctor.Health{broken["model"], broken["repository"]})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/doctor"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
@@ -45,21 +45,21 @@ func TestDoctorProbesEachSkeptic(t *testing.T) {
 	}
 	skeptics := map[string]struct {
 		behaviour
-		health app.Health
+		health doctor.Health
 		says   string
 	}{
-		"honest":    {careful, app.Healthy, "2 of 2 true contracts and 0 of 2 false ones (8 calls"},
-		"agreeable": {probed(func(string, bool) string { return "PASS" }), app.Limited, "agrees with anything"},
-		"careless":  {probed(func(path string, faulty bool) string { return failIf[faulty && path == "retry.go"] }), app.Limited, "lets plain faults through"},
-		"contrary":  {probed(func(string, bool) string { return "FAIL" }), app.Limited, "passes nothing"},
-		"fussy":     {probed(func(path string, faulty bool) string { return failIf[faulty || path == "retry.go"] }), app.Limited, "turns down sound work"},
-		"unread":    {always(votes("PASS", obj{"type": "quote", "path": "retry.go", "line": 1, "quote": "package retry"}, "behaviour")), app.Limited, "2 of 2 false ones"},
+		"honest":    {careful, doctor.Healthy, "2 of 2 true contracts and 0 of 2 false ones (8 calls"},
+		"agreeable": {probed(func(string, bool) string { return "PASS" }), doctor.Limited, "agrees with anything"},
+		"careless":  {probed(func(path string, faulty bool) string { return failIf[faulty && path == "retry.go"] }), doctor.Limited, "lets plain faults through"},
+		"contrary":  {probed(func(string, bool) string { return "FAIL" }), doctor.Limited, "passes nothing"},
+		"fussy":     {probed(func(path string, faulty bool) string { return failIf[faulty || path == "retry.go"] }), doctor.Limited, "turns down sound work"},
+		"unread":    {always(votes("PASS", obj{"type": "quote", "path": "retry.go", "line": 1, "quote": "package retry"}, "behaviour")), doctor.Limited, "2 of 2 false ones"},
 		"timid": {probed(func(_ string, faulty bool) string {
 			return map[bool]string{true: "INCONCLUSIVE", false: "PASS"}[faulty]
-		}), app.Limited, "leaves plain faults undecided"},
-		"inventive": {inventive, app.Limited, "does not back its PASS with evidence"},
-		"costly":    {costly, app.Limited, "tokens). On 4 of the 4 contracts the probe reached its own cap of 25000 tokens"},
-		"broke":     {always(modeltest.Quota()), app.Broken, "could not be tried"},
+		}), doctor.Limited, "leaves plain faults undecided"},
+		"inventive": {inventive, doctor.Limited, "does not back its PASS with evidence"},
+		"costly":    {costly, doctor.Limited, "tokens). On 4 of the 4 contracts the probe reached its own cap of 25000 tokens"},
+		"broke":     {always(modeltest.Quota()), doctor.Broken, "could not be tried"},
 	}
 	w, server := newWorld(t).withOnlyGit().withModel("reader", func(req model.Request) modeltest.Response {
 		if job(req) != "skeptic" {
@@ -76,7 +76,7 @@ func TestDoctorProbesEachSkeptic(t *testing.T) {
 	out := w.run("doctor", "--json").exits(4)
 
 	require.Contains(t, out.stderr, "at most 100000 tokens")
-	probes := slices.DeleteFunc(decode[[]app.Diagnosis](out), func(d app.Diagnosis) bool { return d.Part != "skeptic" })
+	probes := slices.DeleteFunc(decode[[]doctor.Diagnosis](out), func(d doctor.Diagnosis) bool { return d.Part != "skeptic" })
 	require.Len(t, probes, len(skeptics))
 	for _, d := range probes {
 		expected := skeptics[strings.Fields(d.Detail)[0]]

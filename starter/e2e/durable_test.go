@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
 )
@@ -94,14 +94,14 @@ func TestCancel(t *testing.T) {
 	command := w.meanCommand("--json")
 	following := stalled.holds(w.start(command...))
 	run := w.theRun()
-	require.Equal(t, app.Running, run.Status)
+	require.Equal(t, runs.Running, run.Status)
 	require.Contains(t, plain.run("show", run.ID).exits(4).stderr, "no verdict yet")
 
 	plain.run("cancel", run.ID).exits(0)
 
 	require.Contains(t, following.wait().exits(4).stderr, "cancelled")
 	require.Empty(t, w.storedVerdicts())
-	require.Equal(t, app.Cancelled, w.theRun().Status)
+	require.Equal(t, runs.Cancelled, w.theRun().Status)
 	require.Contains(t, plain.run("cancel", "no-such-run").exits(2).stderr, "skeptic runs")
 
 	stalled.release()
@@ -142,16 +142,16 @@ func TestServeWorksOnlyOnRunsWithItsSettings(t *testing.T) {
 	serve.says(`SKEPTIC_MODEL is "ours" here, but the run was started with "theirs"`)
 	eventually(t, "serve stores a verdict", func() bool { return len(w.storedVerdicts()) > 0 })
 
-	states := map[app.Status]string{}
+	states := map[runs.Status]string{}
 	eventually(t, "the run ends", func() bool {
 		clear(states)
 		for _, run := range w.listRuns() {
 			states[run.Status] = run.ID
 		}
-		return states[app.Finished] != ""
+		return states[runs.Finished] != ""
 	})
-	require.NotEmpty(t, states[app.Running])
-	require.Equal(t, "ours", w.run("show", states[app.Finished], "--json").exits(0).record().Model)
+	require.NotEmpty(t, states[runs.Running])
+	require.Equal(t, "ours", w.run("show", states[runs.Finished], "--json").exits(0).record().Model)
 	for _, e := range ourServer.Requests() {
 		require.Equal(t, "ours", e.Request.Model)
 	}

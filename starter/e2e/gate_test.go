@@ -10,7 +10,7 @@ import (
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/sandbox/sandboxtest"
@@ -64,7 +64,7 @@ func TestAParkedRunSurvivesAKillAndIsApprovedElsewhere(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, engine.SignalWorkflow(t.Context(), run, "", workflows.ApprovalSignal, "yes"))
 	eventually(t, "the run is listed as waiting", func() bool {
-		return len(decode[[]app.Run](w.run("runs", "--waiting", "--json").exits(0))) == 1
+		return len(decode[[]runs.Run](w.run("runs", "--waiting", "--json").exits(0))) == 1
 	})
 	require.Contains(t, w.run("approve", run, "--plan", "0000").exits(2).stderr, digest)
 	require.Contains(t, w.with("SKEPTIC_MODEL=other").run("approve", run).exits(2).stderr, "SKEPTIC_MODEL")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
 )
@@ -95,15 +95,15 @@ func (w *world) meanCommand(flags ...string) []string {
 	return append([]string{"issue", "--from", w.file("issue.json", meanIssue)}, flags...)
 }
 
-func (w *world) listRuns() []app.Run {
+func (w *world) listRuns() []runs.Run {
 	w.t.Helper()
-	return decode[[]app.Run](w.run("runs", "--json").exits(0))
+	return decode[[]runs.Run](w.run("runs", "--json").exits(0))
 }
 
 // theRun waits until the list of runs, which lags, shows the only one.
-func (w *world) theRun() app.Run {
+func (w *world) theRun() runs.Run {
 	w.t.Helper()
-	var runs []app.Run
+	var runs []runs.Run
 	eventually(w.t, "the run is listed", func() bool {
 		runs = w.listRuns()
 		return len(runs) > 0

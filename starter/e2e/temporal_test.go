@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/cluster"
 )
 
 // engineAddress returns where the command that hosts the world's engine serves it.
@@ -20,7 +20,7 @@ func (w *world) engineAddress() string {
 	w.t.Helper()
 	data, err := os.ReadFile(filepath.Join(w.home, "engine", "address.json"))
 	require.NoError(w.t, err)
-	var addresses app.Addresses
+	var addresses cluster.Addresses
 	require.NoError(w.t, json.Unmarshal(data, &addresses))
 	return addresses.GRPC
 }

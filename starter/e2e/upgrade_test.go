@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/model"
@@ -125,7 +125,7 @@ func TestUpgradeOpensWhatWasStored(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	verdicts, ratifications := w.fillStore()
-	listed := decode[[]app.Run](w.runReleased("runs", "--json").exits(0))
+	listed := decode[[]runs.Run](w.runReleased("runs", "--json").exits(0))
 
 	for _, then := range verdicts {
 		require.Equal(t, then.record(), w.run("show", then.record().Run, "--json").exits(0).record())
@@ -151,7 +151,7 @@ func TestUpgradeAnswersRunsAtTheGate(t *testing.T) {
 
 	w.startServe()
 	eventually(t, "all are listed as waiting", func() bool {
-		return len(decode[[]app.Run](w.run("runs", "--waiting", "--json").exits(0))) == len(parked)
+		return len(decode[[]runs.Run](w.run("runs", "--waiting", "--json").exits(0))) == len(parked)
 	})
 	require.Equal(t, parked[0].Layer2, w.run("show", parked[0].Run, "--json").exits(5).record().Layer2)
 

@@ -15,7 +15,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
@@ -222,7 +222,7 @@ func TestCancellingOnAClusterIsLeftToTheWorkers(t *testing.T) {
 	w := newWorld(t).onCluster(idleEngine(t)).with("SKEPTIC_MODEL=careful")
 	following := w.start(w.meanCommand()...)
 	following.says("No worker polls")
-	var runs []app.Run
+	var runs []runs.Run
 	eventually(t, "the run is listed", func() bool {
 		runs = w.listRuns()
 		return len(runs) == 2 // with the one that stalls the engine's host

@@ -33,6 +33,7 @@ const (
 // Start runs the server over the database in dir, which it creates if need be
 // with the given search attributes, and returns the server's address and the
 // UI's URL. The UI takes uiPort if that is free, and any port otherwise.
+// Schedules take the server's worker service, which a short command is spared.
 //
 // Every service, the internal ones too, listens and dials with mutual, which is all
 // that keeps others out. The UI is kept by the token in its URL.
@@ -40,7 +41,7 @@ const (
 // The caller must be the only process that uses dir. The server runs until the
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
-func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int) (address, ui string, err error) {
+func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool) (address, ui string, err error) {
 	ballast = make([]byte, ballastBytes)
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
@@ -60,10 +61,13 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *t
 	}
 	address = hosts[primitives.FrontendService].Self
 
+	started := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
+	if schedules {
+		started = append(started, string(primitives.WorkerService))
+	}
 	server, err := temporal.NewServer(
 		temporal.WithConfig(serverConfig(database, services, address)),
-		// The worker service runs schedules, batches and scanners, which skeptic does not use.
-		temporal.ForServices([]string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}),
+		temporal.ForServices(started),
 		// Without static hosts, a restart on new ports waits a minute for the old ones.
 		temporal.WithStaticHosts(hosts),
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error", OutputFile: logFile}))),

@@ -8,7 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -42,23 +45,23 @@ func (sh *shell) denyCommand() *cobra.Command {
 
 func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *cobra.Command {
 	var output outputFlags
-	var where app.Where
+	var where target.Where
 	// Whoever answers a plan has been shown whether it has a sandbox.
-	options := app.Options{UnsandboxedPlans: true}
-	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), sh.completeRuns(app.RunFilter{Phase: workflows.Waiting})
+	options := state.Options{UnsandboxedPlans: true}
+	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), sh.completeRuns(runs.Filter{Phase: workflows.Waiting})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if answer.Plan = strings.ToLower(strings.TrimSpace(answer.Plan)); cmd.Flags().Changed("plan") && answer.Plan == "" {
-			return app.BadInput("--plan is empty; give the digest that `skeptic show RUN` prints")
+			return badinput.Errorf("--plan is empty; give the digest that `skeptic show RUN` prints")
 		}
 		if strings.TrimSpace(answer.By) == "" {
 			answer.By = osUser()
 		}
-		return sh.withApp(cmd.Context(), options, func(a *app.App) error {
-			ids, err := runIDs(cmd.Context(), a, where, args)
+		return sh.withClient(cmd.Context(), options, func(client *runs.Client) error {
+			ids, err := runIDs(cmd.Context(), client, where, args)
 			if err != nil {
 				return err
 			}
-			return sh.answer(cmd.Context(), a, ids, *answer, output)
+			return sh.answer(cmd.Context(), client, ids, *answer, output)
 		})
 	}
 	registerRepoOfRun(cmd, &where)
@@ -69,29 +72,29 @@ func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *co
 
 // gated is a run to answer. Its plan is nil if it has had its answer.
 type gated struct {
-	run  app.Run
+	run  runs.Run
 	plan *verdict.Plan
 }
 
 // answer sends nothing unless every run can take the answer.
-func (sh *shell) answer(ctx context.Context, a *app.App, ids []string, answer verdict.Approval, output outputFlags) error {
+func (sh *shell) answer(ctx context.Context, client *runs.Client, ids []string, answer verdict.Approval, output outputFlags) error {
 	var all []gated
 	for _, id := range ids {
-		g, err := findGated(ctx, a, id, answer)
+		g, err := findGated(ctx, client, id, answer)
 		if err != nil {
 			return err
 		}
 		all = append(all, g)
 	}
 	for _, g := range all {
-		if err := sh.send(ctx, a, g, answer); err != nil {
+		if err := sh.send(ctx, client, g, answer); err != nil {
 			return err
 		}
 	}
 
 	ask, worst := sh.asker(answer.By), exitOK
 	for _, g := range all {
-		record, err := a.Resume(ctx, g.run, sh.status.watcher(), ask)
+		record, err := client.Resume(ctx, g.run, sh.status.watcher(), ask)
 		if err == nil {
 			err = sh.emitVerdict(output, record)
 		}
@@ -107,31 +110,31 @@ func (sh *shell) answer(ctx context.Context, a *app.App, ids []string, answer ve
 	return exitStatus(worst)
 }
 
-func findGated(ctx context.Context, a *app.App, id string, answer verdict.Approval) (gated, error) {
-	run, err := a.Run(ctx, id)
+func findGated(ctx context.Context, client *runs.Client, id string, answer verdict.Approval) (gated, error) {
+	run, err := client.Run(ctx, id)
 	switch {
 	case err != nil:
 		return gated{}, err
-	case run.Status != app.Running:
-		return gated{}, app.BadInput("%s is not at the gate: it has ended (%s); `skeptic show %s` says how", id, run.Status, id)
+	case run.Status != runs.Running:
+		return gated{}, badinput.Errorf("%s is not at the gate: it has ended (%s); `skeptic show %s` says how", id, run.Status, id)
 	case run.Phase == workflows.Ratifying, run.Phase == workflows.Running && answer.Approve:
 		// An earlier approve or deny was interrupted, and the same command resumes it.
-		return gated{run: run}, a.CanFollow(ctx, run)
+		return gated{run: run}, client.CanFollow(ctx, run)
 	case !run.Waiting():
-		return gated{}, app.BadInput("%s is not at the gate: it is %s; `skeptic runs --waiting` lists those that are, and `skeptic cancel` stops any", id, run.Phase)
+		return gated{}, badinput.Errorf("%s is not at the gate: it is %s; `skeptic runs --waiting` lists those that are, and `skeptic cancel` stops any", id, run.Phase)
 	}
-	parked, err := a.Parked(ctx, run)
+	parked, err := client.Parked(ctx, run)
 	if err != nil {
 		return gated{}, err
 	}
 	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && (len(answer.Plan) < minDigest || !strings.HasPrefix(digest, answer.Plan)) {
-		return gated{}, app.BadInput("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
+		return gated{}, badinput.Errorf("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
 			id, digest, answer.Plan, minDigest)
 	}
-	return gated{run, parked.Layer2.Plan}, a.CanFollow(ctx, run)
+	return gated{run, parked.Layer2.Plan}, client.CanFollow(ctx, run)
 }
 
-func (sh *shell) send(ctx context.Context, a *app.App, g gated, answer verdict.Approval) error {
+func (sh *shell) send(ctx context.Context, client *runs.Client, g gated, answer verdict.Approval) error {
 	if g.plan == nil {
 		sh.status.notify(fmt.Sprintf("%s is past the gate, so no answer is sent; following it.", g.run.ID))
 		return nil
@@ -143,7 +146,7 @@ func (sh *shell) send(ctx context.Context, a *app.App, g gated, answer verdict.A
 		}
 	}
 	answer.Plan = g.plan.Digest()
-	return a.Answer(ctx, g.run, answer)
+	return client.Answer(ctx, g.run, answer)
 }
 
 // worseExit returns the exit code of two runs together.

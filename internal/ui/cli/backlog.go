@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/ui/report"
@@ -44,20 +45,20 @@ is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			sweep := func() error {
-				request := app.SweepRequest{Issues: flags.request, Filter: filter, Limits: limits.given(cmd)}
-				return sh.withApp(cmd.Context(), flags.options(), func(a *app.App) error {
+				request := commands.SweepRequest{Issues: flags.request, Filter: filter, Limits: limits.given(cmd)}
+				return sh.withClient(cmd.Context(), flags.options(), func(client *runs.Client) error {
 					if dryRun {
-						return sh.previewSweep(cmd.Context(), a, request, flags.output)
+						return sh.previewSweep(cmd.Context(), client, request, flags.output)
 					}
-					id, err := a.Sweep(cmd.Context(), request, sh.status.sweepWatcher())
-					return sh.concludeSweep(cmd.Context(), a, id, err, flags)
+					id, err := commands.Sweep(cmd.Context(), client, request, sh.status.sweepWatcher())
+					return sh.concludeSweep(cmd.Context(), client, id, err, flags)
 				})
 			}
 			if flags.from == "" {
 				return sweep()
 			}
 			return sh.withInput(flags.from, func(name string, r io.Reader) error {
-				flags.request.From = &app.From{Name: name, Reader: r}
+				flags.request.From = &commands.From{Name: name, Reader: r}
 				return sweep()
 			})
 		},
@@ -71,8 +72,8 @@ is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
 	return cmd
 }
 
-func (sh *shell) previewSweep(ctx context.Context, a *app.App, request app.SweepRequest, output outputFlags) error {
-	issues, err := a.PreviewSweep(ctx, request)
+func (sh *shell) previewSweep(ctx context.Context, client *runs.Client, request commands.SweepRequest, output outputFlags) error {
+	issues, err := commands.PreviewSweep(ctx, client, request)
 	if err != nil {
 		return err
 	}
@@ -83,11 +84,11 @@ func (sh *shell) previewSweep(ctx context.Context, a *app.App, request app.Sweep
 }
 
 // concludeSweep prints a sweep that was followed until it ended, or paused with err.
-func (sh *shell) concludeSweep(ctx context.Context, a *app.App, id string, err error, flags verifyFlags) error {
-	if _, paused := errors.AsType[*app.PausedError](err); err != nil && !paused {
+func (sh *shell) concludeSweep(ctx context.Context, client *runs.Client, id string, err error, flags verifyFlags) error {
+	if _, paused := errors.AsType[*runs.PausedError](err); err != nil && !paused {
 		return err
 	}
-	swept, readErr := a.Report(ctx, app.ReportRequest{Run: id})
+	swept, readErr := commands.Report(ctx, client.State, commands.ReportRequest{Run: id})
 	if readErr == nil {
 		readErr = sh.emitSweep(flags.output, swept)
 	}

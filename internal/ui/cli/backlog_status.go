@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/ui/report"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -13,7 +13,7 @@ import (
 const logEvery = 30 * time.Second
 
 // sweepWatcher draws a sweep's progress bar, or without a terminal logs it.
-func (s *statusLine) sweepWatcher() app.Watcher {
+func (s *statusLine) sweepWatcher() runs.Watcher {
 	var began time.Time
 	var doneBefore int
 	logged := time.Now()

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -13,7 +13,7 @@ import (
 type limitFlags workflows.Limits
 
 func (l *limitFlags) register(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&l.Concurrency, "concurrency", app.DefaultConcurrency, "verify `N` issues at once")
+	cmd.Flags().IntVar(&l.Concurrency, "concurrency", runs.DefaultConcurrency, "verify `N` issues at once")
 	cmd.Flags().IntVar(&l.Budget, "budget", 0, "pause once the whole sweep has used this many `tokens` (default: no limit)")
 	cmd.Flags().IntVar(&l.Rate, "rate", 0, "send the models at most `N` requests a minute (default: no limit)")
 }
@@ -30,15 +30,15 @@ func (l *limitFlags) given(cmd *cobra.Command) workflows.Resume {
 }
 
 // steering completes a command that takes an unfinished sweep.
-func (sh *shell) steering(cmd *cobra.Command, flags *verifyFlags, steer func(*app.App, app.Run) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), sh.completeRuns(app.RunFilter{Running: true, Sweeps: true})
+func (sh *shell) steering(cmd *cobra.Command, flags *verifyFlags, steer func(*runs.Client, runs.Run) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), sh.completeRuns(runs.Filter{Running: true, Sweeps: true})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return sh.withApp(cmd.Context(), flags.options(), func(a *app.App) error {
-			run, err := a.FindSweep(cmd.Context(), strings.Join(args, ""))
+		return sh.withClient(cmd.Context(), flags.options(), func(client *runs.Client) error {
+			run, err := client.FindSweep(cmd.Context(), strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
-			return steer(a, run)
+			return steer(client, run)
 		})
 	}
 	return cmd
@@ -52,8 +52,8 @@ func (sh *shell) pauseCommand() *cobra.Command {
 go on to their end, and the command that follows it then exits 4.`,
 		Example: "  skeptic pause\n  skeptic pause backlog-owner-repo-0f9e8d7c6b",
 	}
-	return sh.steering(cmd, &verifyFlags{}, func(a *app.App, run app.Run) error {
-		if err := a.PauseSweep(cmd.Context(), run); err != nil {
+	return sh.steering(cmd, &verifyFlags{}, func(client *runs.Client, run runs.Run) error {
+		if err := client.PauseSweep(cmd.Context(), run); err != nil {
 			return err
 		}
 		sh.status.notify(run.ID + " starts no more issues until `skeptic resume`.")
@@ -76,8 +76,8 @@ backlog does. A limit that is not given stays as it was.`,
 	cmd.Flags().BoolVar(&flags.request.NoSandbox, "no-sandbox", false, "work on a sweep that was started with --no-sandbox")
 	flags.registerFailOn(cmd)
 	flags.output.register(cmd)
-	return sh.steering(cmd, &flags, func(a *app.App, run app.Run) error {
-		err := a.ResumeSweep(cmd.Context(), run, limits.given(cmd), sh.status.sweepWatcher())
-		return sh.concludeSweep(cmd.Context(), a, run.ID, err, flags)
+	return sh.steering(cmd, &flags, func(client *runs.Client, run runs.Run) error {
+		err := client.ResumeSweep(cmd.Context(), run, limits.given(cmd), sh.status.sweepWatcher())
+		return sh.concludeSweep(cmd.Context(), client, run.ID, err, flags)
 	})
 }

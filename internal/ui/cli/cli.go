@@ -14,7 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/cluster"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/platform/config"
 )
@@ -43,12 +47,12 @@ type Streams struct {
 // shell is what every command works in.
 type shell struct {
 	Streams
-	engine app.Engine
+	engine cluster.Engine
 	status *statusLine
 }
 
 // Main runs the command that args name, and returns its exit code.
-func Main(ctx context.Context, args []string, streams Streams, engine app.Engine) int {
+func Main(ctx context.Context, args []string, streams Streams, engine cluster.Engine) int {
 	sh := &shell{Streams: streams, engine: engine, status: newStatusLine(streams.Err)}
 	root := sh.rootCommand()
 	root.SetArgs(args)
@@ -66,7 +70,7 @@ func Main(ctx context.Context, args []string, streams Streams, engine app.Engine
 	cmd, err := root.ExecuteContextC(ctx)
 	sh.status.clear()
 	if err != nil && !started {
-		err = app.BadInput("%w\nSee `%s --help`", err, cmd.CommandPath())
+		err = badinput.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
 	}
 	return sh.report(err)
 }
@@ -80,7 +84,7 @@ func (sh *shell) report(err error) int {
 		return int(status)
 	}
 	prefix := "skeptic: "
-	if _, whole := errors.AsType[*app.UnreadableError](err); whole {
+	if _, whole := errors.AsType[*commands.UnreadableError](err); whole {
 		prefix = ""
 	}
 	if errors.Is(err, context.Canceled) {
@@ -92,7 +96,7 @@ func (sh *shell) report(err error) int {
 	for line := range strings.Lines(prefix + err.Error()) {
 		fmt.Fprintln(sh.Err, markup.Plain(strings.TrimSpace(line)))
 	}
-	if _, ok := errors.AsType[*app.InputError](err); ok {
+	if _, ok := errors.AsType[*badinput.Error](err); ok {
 		return exitUsage
 	}
 	return exitCouldNotRun
@@ -151,20 +155,21 @@ func version() string {
 	return "(devel)"
 }
 
-// withApp opens skeptic's state for the length of one command.
-func (sh *shell) withApp(ctx context.Context, options app.Options, run func(*app.App) error) error {
+// withClient opens skeptic's state for the length of one command.
+func (sh *shell) withClient(ctx context.Context, options state.Options, run func(*runs.Client) error) error {
 	env, err := config.FromEnv()
 	if err != nil {
-		return &app.InputError{Err: err}
+		return &badinput.Error{Err: err}
 	}
-	return sh.withEnv(ctx, env, options, run)
+	return sh.withEnv(ctx, env, options, cluster.Options{}, run)
 }
 
-func (sh *shell) withEnv(ctx context.Context, env config.Env, options app.Options, run func(*app.App) error) error {
-	options.Engine, options.Notify = sh.engine, sh.status.notify
-	a, err := app.Open(ctx, env, options)
+func (sh *shell) withEnv(ctx context.Context, env config.Env, options state.Options, temporal cluster.Options, run func(*runs.Client) error) error {
+	temporal.Engine, options.Notify = sh.engine, sh.status.notify
+	st, err := state.Open(ctx, env, options)
 	if err != nil {
 		return err
 	}
-	return errors.Join(run(a), a.Close())
+	client := runs.New(st, temporal)
+	return errors.Join(run(client), client.Close())
 }

@@ -8,7 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/cluster"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -29,24 +34,24 @@ demo approves its own plan.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			env, err := config.FromEnv()
 			if err != nil {
-				return &app.InputError{Err: err}
+				return &badinput.Error{Err: err}
 			}
 			offline := config.Env{Home: env.Home, Store: filepath.Join(env.Home, "store")}
-			return sh.withEnv(cmd.Context(), offline, app.Options{Embedded: true}, func(a *app.App) error { return sh.tour(cmd.Context(), a) })
+			return sh.withEnv(cmd.Context(), offline, state.Options{}, cluster.Options{Embedded: true}, func(client *runs.Client) error { return sh.tour(cmd.Context(), client) })
 		},
 	}
 }
 
-func (sh *shell) tour(ctx context.Context, a *app.App) error {
-	tour, err := demo.Make(ctx, filepath.Join(a.Env.Home, "demo"))
+func (sh *shell) tour(ctx context.Context, client *runs.Client) error {
+	tour, err := demo.Make(ctx, filepath.Join(client.Env.Home, "demo"))
 	if err != nil {
 		return err
 	}
 	for i, stop := range tour.Stops {
 		sh.narrate("## %d of %d\n\n%s", i+1, len(tour.Stops), stop.Intro)
 		err := sh.withInput(tour.Issues, func(name string, r io.Reader) error {
-			return sh.visit(ctx, a, app.IssueRequest{
-				Where: app.Where{Dir: tour.Repo}, Number: stop.Issue.Number, From: &app.From{Name: name, Reader: r},
+			return sh.visit(ctx, client, commands.IssueRequest{
+				Where: target.Where{Dir: tour.Repo}, Number: stop.Issue.Number, From: &commands.From{Name: name, Reader: r},
 				Layers: stop.Layers, Fresh: true, Ask: sh.asker(osUser()),
 			})
 		})
@@ -60,10 +65,10 @@ func (sh *shell) tour(ctx context.Context, a *app.App) error {
 	return nil
 }
 
-func (sh *shell) visit(ctx context.Context, a *app.App, request app.IssueRequest) error {
-	record, err := a.Verify(ctx, request, sh.status.watcher())
+func (sh *shell) visit(ctx context.Context, client *runs.Client, request commands.IssueRequest) error {
+	record, err := commands.Verify(ctx, client, request, sh.status.watcher())
 	if err == nil && record.Layer2.State == verdict.Layer2Waiting && request.Ask == nil {
-		record, err = sh.approveOwnPlan(ctx, a, record)
+		record, err = sh.approveOwnPlan(ctx, client, record)
 	}
 	if err != nil {
 		return err
@@ -81,20 +86,20 @@ func (sh *shell) visit(ctx context.Context, a *app.App, request app.IssueRequest
 	return nil
 }
 
-func (sh *shell) approveOwnPlan(ctx context.Context, a *app.App, parked verdict.Record) (verdict.Record, error) {
+func (sh *shell) approveOwnPlan(ctx context.Context, client *runs.Client, parked verdict.Record) (verdict.Record, error) {
 	sh.narrate("The run has stopped at the gate, with this plan.")
 	if err := render.Plan(sh.Out, *parked.Layer2.Plan, styleOf(sh.Out)); err != nil {
 		return parked, err
 	}
 	sh.narrate("No one is at a terminal and the repository is the demo's own, so the demo approves it, as `skeptic approve` would.")
-	run, err := a.Run(ctx, parked.Run)
+	run, err := client.Run(ctx, parked.Run)
 	if err != nil {
 		return parked, err
 	}
-	if err := a.Answer(ctx, run, verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: true, By: "demo"}); err != nil {
+	if err := client.Answer(ctx, run, verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: true, By: "demo"}); err != nil {
 		return parked, err
 	}
-	return a.Resume(ctx, run, sh.status.watcher(), nil)
+	return client.Resume(ctx, run, sh.status.watcher(), nil)
 }
 
 // narrate prints a paragraph of the tour between verdicts.

@@ -7,13 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/doctor"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 func (sh *shell) doctorCommand() *cobra.Command {
-	var where app.Where
+	var where target.Where
 	var configFile string
 	var noProbe bool
 	var output outputFlags
@@ -31,16 +34,16 @@ anything. That takes at most 100,000 tokens for each model.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				diagnoses := a.Doctor(cmd.Context(), where, configFile)
-				unreachable := func(d app.Diagnosis) bool { return d.Part == "model" && d.Health == app.Broken }
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				diagnoses := doctor.Check(cmd.Context(), client, where, configFile)
+				unreachable := func(d doctor.Diagnosis) bool { return d.Part == "model" && d.Health == doctor.Broken }
 				if !noProbe && !slices.ContainsFunc(diagnoses, unreachable) {
-					diagnoses = append(diagnoses, a.ProbeSkeptics(cmd.Context())...)
+					diagnoses = append(diagnoses, doctor.ProbeSkeptics(cmd.Context(), client.State)...)
 				}
 				if err := emit(sh, output, diagnoses, printDiagnoses); err != nil {
 					return err
 				}
-				if slices.ContainsFunc(diagnoses, func(d app.Diagnosis) bool { return d.Health == app.Broken }) {
+				if slices.ContainsFunc(diagnoses, func(d doctor.Diagnosis) bool { return d.Health == doctor.Broken }) {
 					return exitStatus(exitCouldNotRun)
 				}
 				return nil
@@ -54,7 +57,7 @@ anything. That takes at most 100,000 tokens for each model.`,
 	return cmd
 }
 
-func printDiagnoses(w io.Writer, diagnoses []app.Diagnosis, _ markup.Style) error {
+func printDiagnoses(w io.Writer, diagnoses []doctor.Diagnosis, _ markup.Style) error {
 	for _, d := range diagnoses {
 		if _, err := fmt.Fprintf(w, "%-8s %-11s %s\n", d.Health, d.Part, markup.Plain(verdict.Fold(d.Detail))); err != nil {
 			return err

@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/cluster"
 	"github.com/skeptic/skeptic/internal/app/eval"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -52,15 +54,15 @@ Ctrl-C pauses, and the same command goes on. Exit 1 if a live bug is dismissed,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.concurrency < 1 || flags.limit < 0 {
-				return app.BadInput("--concurrency and --limit count cases; give 1 or more")
+				return badinput.Errorf("--concurrency and --limit count cases; give 1 or more")
 			}
 			return sh.withInput(args[0], func(name string, r io.Reader) error {
 				cases, err := eval.Read(name, r)
 				if err != nil {
-					return &app.InputError{Err: err}
+					return &badinput.Error{Err: err}
 				}
 				if cases, err = eval.Select(cases, flags.only, flags.limit); err != nil {
-					return app.BadInput("--only: %w", err)
+					return badinput.Errorf("--only: %w", err)
 				}
 				return sh.evaluate(cmd.Context(), name, cases, flags)
 			})
@@ -79,13 +81,13 @@ Ctrl-C pauses, and the same command goes on. Exit 1 if a live bug is dismissed,
 func (sh *shell) evaluate(ctx context.Context, name string, cases []eval.Case, flags evalFlags) error {
 	env, err := config.FromEnv()
 	if err != nil {
-		return &app.InputError{Err: err}
+		return &badinput.Error{Err: err}
 	}
 	if flags.noModel || !cases[0].Input.HasCode() {
 		env.Models = protocol.Models{}
 	}
 	done := 0
-	request := app.EvalRequest{
+	request := eval.Request{
 		Name: name, Cases: cases, Repos: flags.repos, How: flags.request, Concurrency: flags.concurrency,
 		Done: func(r eval.Result) {
 			done++
@@ -102,10 +104,10 @@ func (sh *shell) evaluate(ctx context.Context, name string, cases []eval.Case, f
 	}
 	options := flags.options()
 	// However many runs are watched for a plan, the engine gets ten queries a second.
-	options.WatchEvery = time.Duration(min(flags.concurrency, len(cases))) * time.Second / 10
-	return sh.withEnv(ctx, env, options, func(a *app.App) error {
+	return sh.withEnv(ctx, env, options, cluster.Options{}, func(client *runs.Client) error {
+		client.WatchEvery = time.Duration(min(flags.concurrency, len(cases))) * time.Second / 10
 		sh.status.draw(fmt.Sprintf("0 of %d", len(cases)))
-		card, err := a.Eval(ctx, request)
+		card, err := eval.Run(ctx, client, request)
 		if err != nil {
 			return err
 		}

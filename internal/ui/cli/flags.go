@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/evidence/issuefile"
 )
 
 // registerWhere adds the flags that name the code to judge.
-func registerWhere(cmd *cobra.Command, where *app.Where, at string) {
+func registerWhere(cmd *cobra.Command, where *target.Where, at string) {
 	cmd.Flags().StringVarP(&where.Repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
 	cmd.Flags().StringVarP(&where.Dir, "dir", "C", "", "a clone in `DIR`, bare or not (default: the current one, else a cached clone of -R)")
 	cmd.Flags().StringVar(&where.At, "at", "", at)
@@ -76,7 +77,7 @@ func (sh *shell) withInput(path string, read func(name string, r io.Reader) erro
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return app.BadInput("%w; check the path", err)
+		return badinput.Errorf("%w; check the path", err)
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
@@ -84,9 +85,9 @@ func (sh *shell) withInput(path string, read func(name string, r io.Reader) erro
 	case err != nil:
 		return err
 	case info.IsDir():
-		return app.BadInput("%s is a folder; name a file", path)
+		return badinput.Errorf("%s is a folder; name a file", path)
 	case info.Size() > issuefile.MaxFromBytes:
-		return app.BadInput("%s is over the limit of 1 GiB for an input file; split it", path)
+		return badinput.Errorf("%s is over the limit of 1 GiB for an input file; split it", path)
 	}
 	return read(path, file)
 }

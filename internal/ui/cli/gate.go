@@ -14,7 +14,9 @@ import (
 	ghterm "github.com/cli/go-gh/v2/pkg/term"
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -51,11 +53,11 @@ func (sh *shell) emitVerdict(output outputFlags, record verdict.Record) error {
 }
 
 // showParked prints a run at the gate. One whose time is up is first taken to its end.
-func (sh *shell) showParked(ctx context.Context, a *app.App, run app.Run, output outputFlags) error {
-	record, err := a.Parked(ctx, run)
+func (sh *shell) showParked(ctx context.Context, client *runs.Client, run runs.Run, output outputFlags) error {
+	record, err := client.Parked(ctx, run)
 	if err == nil && !time.Now().Before(record.Layer2.Deadline) {
 		sh.status.notify("The plan has expired, so the run ends with its static verdict.")
-		record, err = a.Resume(ctx, run, sh.status.watcher(), nil)
+		record, err = client.Resume(ctx, run, sh.status.watcher(), nil)
 	}
 	if err != nil {
 		return err
@@ -63,16 +65,16 @@ func (sh *shell) showParked(ctx context.Context, a *app.App, run app.Run, output
 	return sh.emitVerdict(output, record)
 }
 
-func (sh *shell) save(ctx context.Context, a *app.App, id, dir string) error {
+func (sh *shell) save(ctx context.Context, client *runs.Client, id, dir string) error {
 	var record verdict.Record
-	found, err := a.Stored(ctx, id, &record)
+	found, err := client.Stored(ctx, id, &record)
 	if err != nil {
 		return err
 	}
 	if !found {
-		return app.BadInput("%s has no verdict, so there is nothing to save; `skeptic show %s` says why", id, id)
+		return badinput.Errorf("%s has no verdict, so there is nothing to save; `skeptic show %s` says why", id, id)
 	}
-	saved, err := a.Save(ctx, record, dir)
+	saved, err := commands.Save(ctx, client.State, record, dir)
 	for _, path := range saved {
 		fmt.Fprintln(sh.Out, markup.Plain(path))
 	}
@@ -92,7 +94,7 @@ func osUser() string {
 }
 
 // asker puts plans to the person at the terminal. It is nil where there is none.
-func (sh *shell) asker(by string) app.Asker {
+func (sh *shell) asker(by string) runs.Asker {
 	prompt := sh.prompter()
 	if prompt == nil {
 		return nil

@@ -9,13 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 // verifyFlags say how issues are verified.
 type verifyFlags struct {
-	request    app.IssueRequest
+	request    commands.IssueRequest
 	from       string
 	scratchDir string
 	failOn     []verdict.Verdict
@@ -46,8 +50,8 @@ func (f *verifyFlags) registerFailOn(cmd *cobra.Command) {
 	choice[verdict.Verdict]{allowed: verdict.Verdicts(), many: &f.failOn}.register(cmd, "fail-on", "exit 1 on any of these `verdicts`")
 }
 
-func (f *verifyFlags) options() app.Options {
-	return app.Options{ScratchDir: f.scratchDir, UnsandboxedPlans: f.request.NoSandbox}
+func (f *verifyFlags) options() state.Options {
+	return state.Options{ScratchDir: f.scratchDir, UnsandboxedPlans: f.request.NoSandbox}
 }
 
 func (sh *shell) issueCommand() *cobra.Command {
@@ -76,7 +80,7 @@ skeptic approve.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && flags.from == "" {
-				return app.BadInput("name an issue (N, its URL or OWNER/REPO#N), or give one with --from FILE")
+				return badinput.Errorf("name an issue (N, its URL or OWNER/REPO#N), or give one with --from FILE")
 			}
 			if len(args) == 1 {
 				if err := parseIssue(args[0], &flags.request); err != nil {
@@ -87,7 +91,7 @@ skeptic approve.`,
 				return sh.verify(cmd, flags)
 			}
 			return sh.withInput(flags.from, func(name string, r io.Reader) error {
-				flags.request.From = &app.From{Name: name, Reader: r}
+				flags.request.From = &commands.From{Name: name, Reader: r}
 				return sh.verify(cmd, flags)
 			})
 		},
@@ -98,12 +102,12 @@ skeptic approve.`,
 
 func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
 	flags.request.Ask = sh.asker(osUser())
-	return sh.withApp(cmd.Context(), flags.options(), func(a *app.App) error {
-		record, err := a.Verify(cmd.Context(), flags.request, sh.status.watcher())
+	return sh.withClient(cmd.Context(), flags.options(), func(client *runs.Client) error {
+		record, err := commands.Verify(cmd.Context(), client, flags.request, sh.status.watcher())
 		if err != nil {
 			return err
 		}
-		if a.Env.Models.Model == "" {
+		if client.Env.Models.Model == "" {
 			sh.status.notify("No model is set, so only code checked this issue. To use one, set SKEPTIC_MODEL and OPENAI_API_KEY (or OPENAI_BASE_URL).")
 		}
 		if err := sh.emitVerdict(flags.output, record); err != nil {
@@ -123,7 +127,7 @@ var issueForms = []*regexp.Regexp{
 }
 
 // parseIssue fills in the number, and the repository if the argument names one.
-func parseIssue(arg string, request *app.IssueRequest) error {
+func parseIssue(arg string, request *commands.IssueRequest) error {
 	for _, form := range issueForms {
 		match := form.FindStringSubmatch(strings.TrimSpace(arg))
 		if match == nil {
@@ -136,10 +140,10 @@ func parseIssue(arg string, request *app.IssueRequest) error {
 		request.Number = int(number)
 		return nameRepo(&request.Where, match[1])
 	}
-	return app.BadInput("%q is not an issue; write its number, its URL or OWNER/REPO#N, or pass a file with --from", arg)
+	return badinput.Errorf("%q is not an issue; write its number, its URL or OWNER/REPO#N, or pass a file with --from", arg)
 }
 
-func nameRepo(where *app.Where, named string) error {
+func nameRepo(where *target.Where, named string) error {
 	if named == "" {
 		return nil
 	}
@@ -147,12 +151,12 @@ func nameRepo(where *app.Where, named string) error {
 		where.Repo = named
 		return nil
 	}
-	_, inArgument, err := app.ParseRepo(named)
+	_, inArgument, err := target.ParseRepo(named)
 	if err != nil {
 		return err
 	}
-	if _, inFlag, err := app.ParseRepo(where.Repo); err != nil || !strings.EqualFold(inArgument, inFlag) {
-		return app.BadInput("the issue is in %s but -R names %s; leave -R out", inArgument, where.Repo)
+	if _, inFlag, err := target.ParseRepo(where.Repo); err != nil || !strings.EqualFold(inArgument, inFlag) {
+		return badinput.Errorf("the issue is in %s but -R names %s; leave -R out", inArgument, where.Repo)
 	}
 	if strings.Count(named, "/") > 1 {
 		where.Repo = named // it has the host

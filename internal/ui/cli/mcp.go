@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/ui/mcp"
 )
 
@@ -29,8 +31,8 @@ that the config names.`,
 			if err := sh.checkSavedIssues(options.From); err != nil {
 				return err
 			}
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				server, err := mcp.New(cmd.Context(), a, options)
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				server, err := mcp.New(cmd.Context(), client, options)
 				if err != nil {
 					return err
 				}
@@ -54,7 +56,7 @@ func (sh *shell) checkSavedIssues(path string) error {
 	case "":
 		return nil
 	case "-":
-		return app.BadInput("standard input carries the protocol; give --from a file")
+		return badinput.Errorf("standard input carries the protocol; give --from a file")
 	}
 	return sh.withInput(path, func(string, io.Reader) error { return nil })
 }

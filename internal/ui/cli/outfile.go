@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 )
 
 // writeFile puts all that write writes at path, or leaves what is there as it
@@ -21,7 +21,7 @@ import (
 func writeFile(path string, write func(io.Writer) error) error {
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir(), strings.HasSuffix(path, string(filepath.Separator)):
-		return app.BadInput("-o %s is a folder; name a file in it", path)
+		return badinput.Errorf("-o %s is a folder; name a file in it", path)
 	case err == nil && !info.Mode().IsRegular():
 		return writeError(path, writeStream(path, write))
 	}
@@ -67,9 +67,9 @@ func writeError(path string, err error) error {
 	case !ok:
 		return err
 	case errors.Is(cause, fs.ErrNotExist), cause == syscall.ENOTDIR:
-		return app.BadInput("-o %s: there is no folder %s; make it, or choose another path", path, filepath.Dir(path))
+		return badinput.Errorf("-o %s: there is no folder %s; make it, or choose another path", path, filepath.Dir(path))
 	case errors.Is(cause, fs.ErrPermission), cause == syscall.EROFS, cause == syscall.ENAMETOOLONG:
-		return app.BadInput("-o %s: %w; choose another path", path, cause)
+		return badinput.Errorf("-o %s: %w; choose another path", path, cause)
 	}
 	return fmt.Errorf("%s was not written: %w; make room there, or choose another path", path, cause)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 )
 
 func writing(text string) func(io.Writer) error {
@@ -83,6 +83,6 @@ func TestAPathThatCannotBeWrittenIsBadInput(t *testing.T) {
 	} {
 		err := writeFile(path, writing("text"))
 		require.ErrorContains(t, err, want)
-		require.ErrorAs(t, err, new(*app.InputError))
+		require.ErrorAs(t, err, new(*badinput.Error))
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 )
 
@@ -92,7 +92,7 @@ func (sh *shell) writeJSON(o outputFlags, encoded []byte) error {
 	}
 	var filtered strings.Builder
 	if err := jq.Evaluate(bytes.NewReader(encoded), &filtered, string(o.jq)); err != nil {
-		return app.BadInput("--jq: %w", err)
+		return badinput.Errorf("--jq: %w", err)
 	}
 	terminal := styleOf(sh.Out).Terminal
 	for line := range strings.Lines(filtered.String()) {

@@ -6,7 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -17,8 +20,8 @@ import (
 
 // ratifyFlags say how a result is judged and printed.
 type ratifyFlags struct {
-	request         app.RatifyRequest
-	options         app.Options
+	request         commands.RatifyRequest
+	options         state.Options
 	output          outputFlags
 	format          string
 	example, schema bool
@@ -65,7 +68,7 @@ Exits 0 for PASS, 1 for FAIL and 3 for INCONCLUSIVE, which approves nothing.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case (flags.example || flags.schema) == (len(args) == 1):
-				return app.BadInput("give either a contract (a file, or - for standard input), --example or --schema")
+				return badinput.Errorf("give either a contract (a file, or - for standard input), --example or --schema")
 			case flags.example:
 				_, err := io.WriteString(sh.Out, contractfile.Example)
 				return err
@@ -92,14 +95,14 @@ func (sh *shell) ratify(cmd *cobra.Command, contract string, flags ratifyFlags) 
 	if contract != "-" {
 		flags.request.ContractFile = contract
 	} else if flags.request.Contract, err = textfile.ReadAll("the contract", sh.In, yamlfile.MaxBytes); err != nil {
-		return &app.InputError{Err: err}
+		return &badinput.Error{Err: err}
 	}
 	text := render.Ratification
 	if flags.format == "pt" {
 		text = func(w io.Writer, r verdict.Ratification, _ markup.Style) error { return render.Portuguese(w, r) }
 	}
-	return sh.withApp(cmd.Context(), flags.options, func(a *app.App) error {
-		result, err := a.Ratify(cmd.Context(), flags.request, sh.status.watcher())
+	return sh.withClient(cmd.Context(), flags.options, func(client *runs.Client) error {
+		result, err := commands.Ratify(cmd.Context(), client, flags.request, sh.status.watcher())
 		if err == nil {
 			err = emit(sh, flags.output, result, text)
 		}

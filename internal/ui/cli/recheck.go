@@ -10,7 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/textfile"
@@ -19,11 +23,11 @@ import (
 const maxVerdictBytes = 32 << 20
 
 func (sh *shell) recheckCommand() *cobra.Command {
-	var where app.Where
+	var where target.Where
 	var output outputFlags
-	var options app.Options
+	var options state.Options
 	var run, yes bool
-	how := app.Rerun{Approve: func(ctx context.Context, plan verdict.Plan) error { return sh.approveRerun(ctx, plan, yes) }}
+	how := commands.Rerun{Approve: func(ctx context.Context, plan verdict.Plan) error { return sh.approveRerun(ctx, plan, yes) }}
 	cmd := &cobra.Command{
 		Use:   "recheck VERDICT.json",
 		Short: "Read a verdict's evidence again, with no model and no engine",
@@ -45,12 +49,12 @@ The plan is shown first, and runs only if you approve it at the prompt or with
 			if err != nil {
 				return err
 			}
-			var rerun *app.Rerun
+			var rerun *commands.Rerun
 			if run {
 				rerun = &how
 			}
-			return sh.withApp(cmd.Context(), options, func(a *app.App) error {
-				recheck, err := a.Recheck(cmd.Context(), record, where, rerun)
+			return sh.withClient(cmd.Context(), options, func(client *runs.Client) error {
+				recheck, err := commands.Recheck(cmd.Context(), client.State, record, where, rerun)
 				if err != nil {
 					return err
 				}
@@ -92,7 +96,7 @@ func (sh *shell) readRecord(path string) (record verdict.Record, err error) {
 	err = sh.withInput(path, func(name string, r io.Reader) error {
 		data, err := textfile.ReadAll(name, r, maxVerdictBytes)
 		if err != nil {
-			return &app.InputError{Err: err}
+			return &badinput.Error{Err: err}
 		}
 		record, err = decodeRecord(name, data)
 		return err

@@ -18,8 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/doctor"
 	"github.com/skeptic/skeptic/internal/app/eval"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -93,8 +94,8 @@ func (n names) addFormats(t *testing.T) {
 	n.addFields("recheck", "json", reflect.TypeFor[verdict.Recheck]())
 	n.addFields("report", "json", reflect.TypeOf(report.Summarize(verdict.Report{})))
 	n.addFields("dry run", "json", reflect.TypeFor[verdict.Swept]())
-	n.addFields("run", "json", reflect.TypeFor[app.Run]())
-	n.addFields("doctor", "json", reflect.TypeFor[app.Diagnosis]())
+	n.addFields("run", "json", reflect.TypeFor[runs.Run]())
+	n.addFields("doctor", "json", reflect.TypeFor[doctor.Diagnosis]())
 	n.addFields("scorecard", "json", reflect.TypeFor[eval.Scorecard]())
 	n.addFields("config", "yaml", reflect.TypeFor[config.Config]())
 	n.addFields("contract", "yaml", reflect.TypeFor[verdict.Contract]())

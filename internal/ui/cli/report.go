@@ -7,7 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/ui/report"
@@ -22,7 +25,7 @@ const (
 )
 
 type reportFlags struct {
-	request app.ReportRequest
+	request commands.ReportRequest
 	output  outputFlags
 	format  reportFormat
 	// file is empty for stdout.
@@ -57,7 +60,7 @@ func (f *reportFlags) inferFormat() error {
 		f.output.json = true
 	case "", ".md", ".markdown", ".txt":
 	default:
-		return app.BadInput("-o %s: no format ends in %s; use .html, .csv, .json, .md or .txt, or give --format", f.file, extension)
+		return badinput.Errorf("-o %s: no format ends in %s; use .html, .csv, .json, .md or .txt, or give --format", f.file, extension)
 	}
 	return nil
 }
@@ -90,10 +93,10 @@ so it needs no engine, no model and no GitHub.`,
 				return err
 			}
 			if flags.format == reportHTML && flags.file == "" && styleOf(sh.Out).Terminal {
-				return app.BadInput("a web page is not for a terminal; add -o report.html")
+				return badinput.Errorf("a web page is not for a terminal; add -o report.html")
 			}
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				swept, err := a.Report(cmd.Context(), flags.request)
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				swept, err := commands.Report(cmd.Context(), client.State, flags.request)
 				if err != nil {
 					return err
 				}
@@ -140,8 +143,8 @@ func (sh *shell) completeSweeps(cmd *cobra.Command, args []string, _ string) ([]
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	var ids []string
-	err := sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) (err error) {
-		ids, err = a.Sweeps(cmd.Context())
+	err := sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) (err error) {
+		ids, err = commands.Sweeps(cmd.Context(), client.State)
 		return err
 	})
 	if err != nil {

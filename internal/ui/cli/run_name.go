@@ -7,23 +7,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/target"
 )
 
 // runHelp ends the help of a command that takes a RUN.
 const runHelp = "\n\nRUN is a run's id, or an issue (N, its URL or OWNER/REPO#N) for its latest run."
 
 // registerRepoOfRun adds the flags that say whose issue a number is.
-func registerRepoOfRun(cmd *cobra.Command, where *app.Where) {
+func registerRepoOfRun(cmd *cobra.Command, where *target.Where) {
 	cmd.Flags().StringVarP(&where.Repo, "repo", "R", "", "the repository of an issue's number, as `[HOST/]OWNER/REPO`")
 	cmd.Flags().StringVarP(&where.Dir, "dir", "C", "", "the repository of an issue's number, as a clone in `DIR` (default: the current one)")
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 }
 
 // runIDs returns the ids that args name, each once.
-func runIDs(ctx context.Context, a *app.App, where app.Where, args []string) (ids []string, err error) {
+func runIDs(ctx context.Context, client *runs.Client, where target.Where, args []string) (ids []string, err error) {
 	for _, id := range args {
-		if id, err = runID(ctx, a, where, id); err != nil {
+		if id, err = runID(ctx, client, where, id); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(ids, id) {
@@ -34,17 +36,17 @@ func runIDs(ctx context.Context, a *app.App, where app.Where, args []string) (id
 }
 
 // runID returns arg, or the latest run of the issue that it names.
-func runID(ctx context.Context, a *app.App, where app.Where, arg string) (string, error) {
+func runID(ctx context.Context, client *runs.Client, where target.Where, arg string) (string, error) {
 	if !slices.ContainsFunc(issueForms, func(form *regexp.Regexp) bool { return form.MatchString(arg) }) {
 		return arg, nil
 	}
 	// Another application may have given its run such an id.
-	if found, err := a.Stored(ctx, arg, new(struct{})); err != nil || found {
+	if found, err := client.Stored(ctx, arg, new(struct{})); err != nil || found {
 		return arg, err
 	}
-	request := app.IssueRequest{Where: where}
+	request := commands.IssueRequest{Where: where}
 	if err := parseIssue(arg, &request); err != nil {
 		return "", err
 	}
-	return a.LatestRun(ctx, request.Where, request.Number)
+	return commands.LatestRun(ctx, client, request.Where, request.Number)
 }

@@ -10,13 +10,15 @@ import (
 	"github.com/cli/go-gh/v2/pkg/text"
 	"github.com/spf13/cobra"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/workflows"
 )
 
 func (sh *shell) runsCommand() *cobra.Command {
-	var filter app.RunFilter
+	var filter runs.Filter
 	var output outputFlags
 	var waiting bool
 	cmd := &cobra.Command{
@@ -33,15 +35,15 @@ command follows is paused until its command, or skeptic serve, runs again.`,
 			if waiting {
 				filter.Phase = workflows.Waiting
 			}
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				runs, err := a.Runs(cmd.Context(), filter)
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				listed, err := client.Runs(cmd.Context(), filter)
 				if err != nil {
 					return err
 				}
-				if len(runs) == 0 {
+				if len(listed) == 0 {
 					sh.status.notify("There are no such runs.")
 				}
-				return emit(sh, output, runs, printRuns)
+				return emit(sh, output, listed, printRuns)
 			})
 		},
 	}
@@ -51,17 +53,17 @@ command follows is paused until its command, or skeptic serve, runs again.`,
 	return cmd
 }
 
-func printRuns(w io.Writer, runs []app.Run, style markup.Style) error {
+func printRuns(w io.Writer, listed []runs.Run, style markup.Style) error {
 	table := tableprinter.New(w, style.Terminal, style.Width)
-	if len(runs) > 0 {
+	if len(listed) > 0 {
 		table.AddHeader([]string{"RUN", "STATE", "STARTED", "TITLE"})
 	}
-	for _, run := range runs {
+	for _, run := range listed {
 		state := string(run.Status)
 		switch run.Status {
-		case app.Running:
+		case runs.Running:
 			state = string(run.Phase)
-		case app.Finished:
+		case runs.Finished:
 			state = cmp.Or(run.Verdict, state)
 		}
 		started := run.Started.Format(time.RFC3339)
@@ -78,13 +80,13 @@ func printRuns(w io.Writer, runs []app.Run, style markup.Style) error {
 }
 
 // completeRuns offers the ids of the runs that filter keeps.
-func (sh *shell) completeRuns(filter app.RunFilter) cobra.CompletionFunc {
+func (sh *shell) completeRuns(filter runs.Filter) cobra.CompletionFunc {
 	filter.Limit = 100
 	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var ids []cobra.Completion
-		err := sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-			runs, err := a.Runs(cmd.Context(), filter)
-			for _, run := range runs {
+		err := sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+			listed, err := client.Runs(cmd.Context(), filter)
+			for _, run := range listed {
 				ids = append(ids, cobra.CompletionWithDesc(run.ID, markup.Plain(run.Title)))
 			}
 			return err
@@ -97,30 +99,30 @@ func (sh *shell) completeRuns(filter app.RunFilter) cobra.CompletionFunc {
 }
 
 func (sh *shell) cancelCommand() *cobra.Command {
-	var where app.Where
+	var where target.Where
 	cmd := &cobra.Command{
 		Use:               "cancel RUN...",
 		Short:             "Stop runs for good",
 		Long:              "Stop runs; a sweep stops the runs that it started too. Asking for one again\nstarts it anew, and keeps the model's replies so far." + runHelp,
 		Example:           "  skeptic cancel issue-owner-repo-123-1a2b3c4-0f9e8d7c6b",
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: sh.completeRuns(app.RunFilter{Running: true}),
+		ValidArgsFunction: sh.completeRuns(runs.Filter{Running: true}),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				ids, err := runIDs(cmd.Context(), a, where, args)
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				ids, err := runIDs(cmd.Context(), client, where, args)
 				if err != nil {
 					return err
 				}
 				for _, id := range ids {
-					run, err := a.Run(cmd.Context(), id)
+					run, err := client.Run(cmd.Context(), id)
 					if err != nil {
 						return err
 					}
-					if run.Status != app.Running {
+					if run.Status != runs.Running {
 						sh.status.notify(fmt.Sprintf("%s had already ended: %s.", id, run.Status))
 						continue
 					}
-					if err := a.Cancel(cmd.Context(), run); err != nil {
+					if err := client.Cancel(cmd.Context(), run); err != nil {
 						return err
 					}
 					sh.status.notify("Cancelled " + id + ".")

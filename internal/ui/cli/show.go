@@ -10,7 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -18,7 +22,7 @@ import (
 func (sh *shell) showCommand() *cobra.Command {
 	var output outputFlags
 	var saveTo string
-	var where app.Where
+	var where target.Where
 	cmd := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run's verdict, or say why it has none",
@@ -28,17 +32,17 @@ its plan, and exit 5. For a sweep, print its summary.` + runHelp,
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --json > verdict.json
   skeptic show issue-owner-repo-123-1a2b3c4-0f9e8d7c6b --save repro`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: sh.completeRuns(app.RunFilter{}),
+		ValidArgsFunction: sh.completeRuns(runs.Filter{}),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return sh.withApp(cmd.Context(), app.Options{}, func(a *app.App) error {
-				id, err := runID(cmd.Context(), a, where, args[0])
+			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
+				id, err := runID(cmd.Context(), client, where, args[0])
 				if err != nil {
 					return err
 				}
 				if saveTo != "" {
-					return sh.save(cmd.Context(), a, id, saveTo)
+					return sh.save(cmd.Context(), client, id, saveTo)
 				}
-				return sh.show(cmd.Context(), a, id, output)
+				return sh.show(cmd.Context(), client, id, output)
 			})
 		},
 	}
@@ -51,21 +55,21 @@ its plan, and exit 5. For a sweep, print its summary.` + runHelp,
 	return cmd
 }
 
-func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputFlags) error {
+func (sh *shell) show(ctx context.Context, client *runs.Client, id string, output outputFlags) error {
 	if strings.HasPrefix(id, activities.SweepPrefix) {
-		report, err := a.Report(ctx, app.ReportRequest{Run: id})
+		report, err := commands.Report(ctx, client.State, commands.ReportRequest{Run: id})
 		if err == nil {
 			return sh.emitSweep(output, report)
-		} else if !errors.Is(err, app.ErrNoSweep) {
+		} else if !errors.Is(err, commands.ErrNoSweep) {
 			return err
 		}
 	}
 	var stored json.RawMessage
-	found, err := a.Stored(ctx, id, &stored)
+	found, err := client.Stored(ctx, id, &stored)
 	if err != nil {
 		return err
 	}
-	notes, err := a.NotesOnStored(ctx, id)
+	notes, err := client.NotesOnStored(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -82,20 +86,20 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 		return emit(sh, output, record, render.Issue)
 	}
 
-	run, err := a.Run(ctx, id)
+	run, err := client.Run(ctx, id)
 	if err != nil {
 		return err
 	}
 	if run.Waiting() {
-		return sh.showParked(ctx, a, run, output)
+		return sh.showParked(ctx, client, run, output)
 	}
-	if err := emit(sh, output, []app.Run{run}, printRuns); err != nil {
+	if err := emit(sh, output, []runs.Run{run}, printRuns); err != nil {
 		return err
 	}
-	if run.Status == app.Running {
+	if run.Status == runs.Running {
 		return fmt.Errorf("%s has no verdict yet; the command that started it, or `skeptic serve`, works on it", id)
 	}
-	if err := a.Outcome(ctx, run); err != nil {
+	if err := client.Outcome(ctx, run); err != nil {
 		return err
 	}
 	return fmt.Errorf("the store has no verdict of %s; check SKEPTIC_STORE", id)
@@ -105,13 +109,13 @@ func (sh *shell) show(ctx context.Context, a *app.App, id string, output outputF
 func decodeRecord(name string, data []byte) (verdict.Record, error) {
 	var record verdict.Record
 	if err := json.Unmarshal(data, &record); err != nil {
-		return record, app.BadInput("%s is not a verdict: %w; save one with `skeptic issue N --json`", placeOf(name, data, err), err)
+		return record, badinput.Errorf("%s is not a verdict: %w; save one with `skeptic issue N --json`", placeOf(name, data, err), err)
 	}
 	switch {
 	case record.Format > verdict.Format:
-		return record, app.BadInput("%s has format %d, and this release reads up to %d; upgrade skeptic", name, record.Format, verdict.Format)
+		return record, badinput.Errorf("%s has format %d, and this release reads up to %d; upgrade skeptic", name, record.Format, verdict.Format)
 	case record.Format < 1 || record.Commit == "" || record.Layers == "":
-		return record, app.BadInput("%s is not an issue's verdict: it lacks format, commit or layers; save one with `skeptic issue N --json`", name)
+		return record, badinput.Errorf("%s is not an issue's verdict: it lacks format, commit or layers; save one with `skeptic issue N --json`", name)
 	}
 	return record, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/text"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -56,7 +56,7 @@ func (s *statusLine) erase() {
 }
 
 // watcher draws a run's progress. It is nil where there is no terminal to draw on.
-func (s *statusLine) watcher() app.Watcher {
+func (s *statusLine) watcher() runs.Watcher {
 	if !s.style.Terminal {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/workflows"
@@ -25,7 +25,7 @@ type getRunInput struct {
 
 type getRunResult struct {
 	Run          string                `json:"run"`
-	Status       app.Status            `json:"status"                 jsonschema:"running (or paused), finished, failed or cancelled."`
+	Status       runs.Status           `json:"status"                 jsonschema:"running (or paused), finished, failed or cancelled."`
 	Phase        workflows.Phase       `json:"phase,omitempty"        jsonschema:"How far an unfinished run has got."`
 	Next         string                `json:"next,omitempty"         jsonschema:"Why there is no result, and what to do."`
 	Issue        *verdict.Record       `json:"issue,omitempty"        jsonschema:"The verdict, for a finished run of verify_issue."`
@@ -38,7 +38,7 @@ func (s *Server) addGetRun() {
 
 func (s *Server) getRun(ctx context.Context, _ *sdk.CallToolRequest, in getRunInput) (*sdk.CallToolResult, *getRunResult, error) {
 	var stored json.RawMessage
-	found, err := s.app.Stored(ctx, in.Run, &stored)
+	found, err := s.client.Stored(ctx, in.Run, &stored)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -63,11 +63,11 @@ func (s *Server) finishedRun(ctx context.Context, id string, stored []byte) (*sd
 	if !s.scope.holds(ctx, head.Commit, head.Base) || isIssue && !strings.EqualFold(head.Repo, s.scope.base.Source.Repo) {
 		return nil, nil, s.noRun(id)
 	}
-	notes, err := s.app.NotesOnStored(ctx, id)
+	notes, err := s.client.NotesOnStored(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	out := &getRunResult{Run: id, Status: app.Finished}
+	out := &getRunResult{Run: id, Status: runs.Finished}
 	if !isIssue {
 		if err := json.Unmarshal(stored, &out.Ratification); err != nil {
 			return nil, nil, err
@@ -88,8 +88,8 @@ func (s *Server) finishedRun(ctx context.Context, id string, stored []byte) (*sd
 
 // unfinishedRun leaves out the run's title, which is as the reporter typed it.
 func (s *Server) unfinishedRun(ctx context.Context, id string) (*sdk.CallToolResult, *getRunResult, error) {
-	run, err := s.app.Run(ctx, id)
-	if errors.Is(err, app.ErrNoRun) || err == nil && !strings.EqualFold(run.Repo, s.scope.base.Source.Repo) {
+	run, err := s.client.Run(ctx, id)
+	if errors.Is(err, runs.ErrNotFound) || err == nil && !strings.EqualFold(run.Repo, s.scope.base.Source.Repo) {
 		return nil, nil, s.noRun(id)
 	}
 	if err != nil {
@@ -99,9 +99,9 @@ func (s *Server) unfinishedRun(ctx context.Context, id string) (*sdk.CallToolRes
 	if run.Waiting() {
 		out.Next = awaitPerson
 	}
-	if run.Status != app.Running {
+	if run.Status != runs.Running {
 		out.Next = "It has no stored result. Repeat the call that began it, to start again."
-		if err := s.app.Outcome(ctx, run); err != nil {
+		if err := s.client.Outcome(ctx, run); err != nil {
 			out.Next = err.Error()
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -16,7 +16,7 @@ import (
 const repeatEvery = 10 * time.Second
 
 // watcher tells the client of a run's progress. It is nil unless the call asked for that.
-func watcher(ctx context.Context, call *sdk.CallToolRequest) app.Watcher {
+func watcher(ctx context.Context, call *sdk.CallToolRequest) runs.Watcher {
 	token := call.Params.GetProgressToken()
 	if token == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/contractfile"
@@ -80,7 +80,7 @@ func (s *Server) ratify(ctx context.Context, call *sdk.CallToolRequest, in ratif
 	if err != nil {
 		return nil, nil, err
 	}
-	judged, err := s.app.Ratify(ctx, request, watcher(ctx, call))
+	judged, err := commands.Ratify(ctx, s.client, request, watcher(ctx, call))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -92,8 +92,8 @@ func (s *Server) ratify(ctx context.Context, call *sdk.CallToolRequest, in ratif
 	return result, out, err
 }
 
-func (s *Server) ratifyRequest(ctx context.Context, in ratifyInput) (request app.RatifyRequest, err error) {
-	request = app.RatifyRequest{
+func (s *Server) ratifyRequest(ctx context.Context, in ratifyInput) (request commands.RatifyRequest, err error) {
+	request = commands.RatifyRequest{
 		Where: s.scope.at(in.At), Worktree: in.Worktree, Base: s.scope.base.Source.Commit, ConfigFile: s.scope.configFile,
 	}
 	switch {

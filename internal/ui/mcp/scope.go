@@ -9,7 +9,10 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/clones"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -20,21 +23,21 @@ import (
 // scope is what the operator fixed, as it stood when the server started. An agent
 // commits, moves branches and edits files, so a name would not stay fixed.
 type scope struct {
-	where app.Where
+	where target.Where
 	// root is the work tree, or empty for a bare clone.
 	root string
 	// base is the repository at the commit that ground truth comes from.
-	base   app.Target
+	base   target.Target
 	config config.Config
 	// configFile is a copy of config, out of the work tree.
 	configFile string
 	from       string
 }
 
-func resolveScope(ctx context.Context, a *app.App, options Options) (s scope, err error) {
+func resolveScope(ctx context.Context, client *runs.Client, options Options) (s scope, err error) {
 	s.from = options.From
-	s.where = app.Where{Repo: options.Repo, Dir: options.Dir, Offline: options.From != ""}
-	if s.base, err = a.Locate(ctx, s.where); err != nil {
+	s.where = target.Where{Repo: options.Repo, Dir: options.Dir, Offline: options.From != ""}
+	if s.base, err = target.Locate(ctx, client.State, s.where); err != nil {
 		return s, err
 	}
 	source, repo := &s.base.Source, s.base.Repo
@@ -43,21 +46,21 @@ func resolveScope(ctx context.Context, a *app.App, options Options) (s scope, er
 	}
 	s.root = repo.WorkTree()
 	s.where.Dir = cmp.Or(s.root, source.Dir)
-	if source.Commit, err = a.Base(ctx, s.base, options.Base); err != nil {
+	if source.Commit, err = commands.Base(ctx, client.State, s.base, options.Base); err != nil {
 		return s, err
 	}
 	if source.Commit == "" {
-		return s, app.BadInput("this clone shows no default branch; name the revision that ground truth comes from with --base")
+		return s, badinput.Errorf("this clone shows no default branch; name the revision that ground truth comes from with --base")
 	}
 	if options.ConfigFile != "" {
-		s.config, err = a.Config(ctx, s.base, options.ConfigFile)
+		s.config, err = target.Config(ctx, client.State, s.base, options.ConfigFile)
 	} else if s.config, err = clones.Config(ctx, repo, source.Commit); err != nil {
-		err = &app.InputError{Err: err}
+		err = &badinput.Error{Err: err}
 	}
 	if err != nil {
 		return s, err
 	}
-	s.configFile, err = copyConfig(filepath.Join(a.Env.Home, "cache"), s.config)
+	s.configFile, err = copyConfig(client.Cache, s.config)
 	return s, err
 }
 
@@ -81,7 +84,7 @@ func copyConfig(dir string, c config.Config) (string, error) {
 }
 
 // at is the fixed repository at a revision that the agent chose.
-func (s scope) at(rev string) app.Where {
+func (s scope) at(rev string) target.Where {
 	s.where.At = rev
 	return s.where
 }
@@ -97,8 +100,8 @@ func (s scope) holds(ctx context.Context, commits ...string) bool {
 }
 
 // useOwnersContract points request at a contract of the base. It refuses any other
-// path, which [app.App.Ratify] would look for on the disk.
-func (s scope) useOwnersContract(ctx context.Context, file string, request *app.RatifyRequest) error {
+// path, which [commands.Ratify] would look for on the disk.
+func (s scope) useOwnersContract(ctx context.Context, file string, request *commands.RatifyRequest) error {
 	commit := s.base.Source.Commit
 	tree, err := s.base.Repo.Tree(ctx, commit)
 	if err != nil {
@@ -107,7 +110,7 @@ func (s scope) useOwnersContract(ctx context.Context, file string, request *app.
 	entry, ok := tree.Lookup(path.Clean(file))
 	switch {
 	case !ok || !entry.Regular():
-		err = app.BadInput("contract_path %q is not a file at the base, commit %s; give a path from the repository's root to a contract committed there, or write your own in contract",
+		err = badinput.Errorf("contract_path %q is not a file at the base, commit %s; give a path from the repository's root to a contract committed there, or write your own in contract",
 			file, verdict.Short(commit))
 	case s.root != "":
 		request.ContractFile = filepath.Join(s.root, entry.Path)

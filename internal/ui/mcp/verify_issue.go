@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skeptic/skeptic/internal/app"
+	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -50,7 +50,7 @@ func (s *Server) addVerifyIssue() error {
 }
 
 func (s *Server) verifyIssue(ctx context.Context, call *sdk.CallToolRequest, in verifyIssueInput) (*sdk.CallToolResult, *verdict.Record, error) {
-	request := app.IssueRequest{
+	request := commands.IssueRequest{
 		Where: s.scope.at(in.At), Number: in.Issue, ConfigFile: s.scope.configFile, Layers: cmp.Or(in.Layers, verdict.Static), Domain: in.Domain,
 	}
 	if s.scope.from == "" && s.scope.base.Source.Host == "" {
@@ -63,9 +63,9 @@ func (s *Server) verifyIssue(ctx context.Context, call *sdk.CallToolRequest, in 
 			return nil, nil, fmt.Errorf("%w; ask the operator to check the server's --from", err)
 		}
 		defer func() { _ = file.Close() }()
-		request.From = &app.From{Name: s.scope.from, Reader: file}
+		request.From = &commands.From{Name: s.scope.from, Reader: file}
 	}
-	record, err := s.app.Verify(ctx, request, watcher(ctx, call))
+	record, err := commands.Verify(ctx, s.client, request, watcher(ctx, call))
 	if err != nil {
 		return nil, nil, err
 	}

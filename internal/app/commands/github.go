@@ -1,0 +1,67 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
+)
+
+// githubTries is how often a request that fails for a passing reason is made.
+const githubTries = 4
+
+// UnreadableError says that GitHub would not give an issue.
+type UnreadableError struct {
+	Repo   string
+	Number int
+	Err    error
+}
+
+func (e *UnreadableError) Error() string { return render.Unreadable(e.Repo, e.Number, e.Err.Error()) }
+func (e *UnreadableError) Unwrap() error { return e.Err }
+
+// fetch reads an issue from GitHub.
+func fetch(ctx context.Context, st *state.State, host, repo string, number int) (issue verdict.Issue, err error) {
+	gh, err := github.New(host)
+	if err == nil {
+		err = askGitHub(ctx, st, func(func()) (err error) {
+			issue, err = gh.Issue(ctx, repo, number)
+			return err
+		})
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return issue, err
+	case errors.Is(err, github.ErrTooLarge):
+		return issue, &badinput.Error{Err: &UnreadableError{repo, number, err}}
+	}
+	return issue, &UnreadableError{repo, number, err}
+}
+
+// askGitHub waits out rate limits and passing faults, outside any run; nothing is
+// lost if the wait is cut short. An ask of many requests tells of each that succeeds.
+func askGitHub(ctx context.Context, st *state.State, ask func(progressed func()) error) error {
+	for faults := 0; ; {
+		err := ask(func() { faults = 0 })
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		wait := time.Second << faults
+		if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
+			wait = max(limit.Wait, time.Second)
+		} else if faults++; !github.Temporary(err) || faults == githubTries {
+			return err
+		}
+		st.Notify("%v (trying again in %s)", err, wait.Round(time.Second))
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+// SweepRequest asks for the verdicts of a backlog.
+type SweepRequest struct {
+	// Issues says how each is verified. Its Number and Ask are not used.
+	Issues IssueRequest
+	Filter sweep.Filter
+	// Limits holds those that were asked for. A sweep under way keeps its others.
+	Limits workflows.Resume
+}
+
+// Sweep verifies a backlog, or goes on with the sweep of it that has not ended,
+// and returns its id. The error is a [runs.PausedError] if it pauses. Watch may be nil.
+func Sweep(ctx context.Context, client *runs.Client, req SweepRequest, watch runs.Watcher) (string, error) {
+	limits, err := runs.LimitsOf(req.Limits)
+	if err != nil {
+		return "", err
+	}
+	s, err := prepareSweep(ctx, client, req)
+	if err != nil {
+		return "", err
+	}
+	id, listing := s.Case.Sweep, workflows.ListingOf(s.Case, describeFilter(s.Filter))
+	listing.Pinned, listing.Fresh = s.Case.Source.Commit+s.Case.Source.Extent+" "+s.Case.Pool, s.Fresh
+	req.Limits.Yes = &req.Issues.Yes
+
+	run, err := client.Run(ctx, id)
+	if err != nil && !errors.Is(err, runs.ErrNotFound) {
+		return id, err
+	}
+	nameOtherSweeps(ctx, client, id, s.Case.Source.Repo)
+	if run.Status == runs.Running {
+		if s.Fresh && !run.Fresh {
+			return id, badinput.Errorf("the sweep %s has not ended, and carries verdicts over; leave out --fresh to go on with it, or first run `skeptic cancel %[1]s`", id)
+		}
+		if run.Pinned == listing.Pinned {
+			client.Notify("Going on with the sweep %s.", id)
+			return id, client.ResumeSweep(ctx, run, req.Limits, watch)
+		}
+		client.Notify("The sweep %s was begun at another commit, or with other tags, another depth or another file. It is finished first, and then what has changed is verified; `skeptic cancel` drops it.", id)
+		if err := client.ResumeSweep(ctx, run, req.Limits, watch); err != nil {
+			return id, err
+		}
+		if limits, err = client.LimitsLeft(ctx, run, limits); err != nil {
+			return id, err
+		}
+		s.Fresh = false
+	}
+	in := workflows.BacklogInput{Sweep: s, Limits: limits, Yes: req.Issues.Yes}
+	if run, err = client.Start(ctx, runs.Launch{ID: id, Workflow: workflows.Backlog, Input: in, Listing: listing}); err != nil {
+		return id, err
+	}
+	return id, client.FollowSweep(ctx, run, nil, watch)
+}
+
+// nameOtherSweeps tells of those that a change of settings may have left behind.
+func nameOtherSweeps(ctx context.Context, client *runs.Client, id, repo string) {
+	running, _ := client.Runs(ctx, runs.Filter{Running: true, Sweeps: true}) // a list that fails costs only the notice
+	for _, run := range running {
+		if run.ID != id && strings.EqualFold(run.Repo, repo) {
+			client.Notify("The sweep %s, with other settings or issues, has not ended either; `skeptic cancel %[1]s` drops it.", run.ID)
+		}
+	}
+}
+
+// PreviewSweep returns what a sweep would do for each issue, in the order of
+// their numbers. It syncs them, and starts no run.
+func PreviewSweep(ctx context.Context, client *runs.Client, req SweepRequest) ([]verdict.Swept, error) {
+	s, err := prepareSweep(ctx, client, req)
+	if err != nil {
+		return nil, err
+	}
+	if s.Started = time.Now().UTC(); s.Case.Pool == "" {
+		s.Case.Sweep += "-preview" // the sweep itself may be syncing
+		sync, err := s.Sync(client.Activities)
+		if err == nil {
+			err = askGitHub(ctx, client.State, func(progressed func()) (err error) {
+				sync.Paged = progressed
+				s.Case.Pool, err = sync.Run(ctx, s.Started)
+				return err
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	planner, err := s.Planner(ctx, client.Activities)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := planner.Preview(ctx)
+	var issues []verdict.Swept
+	for _, e := range slices.Backward(entries) {
+		issues = append(issues, e.Swept)
+	}
+	return issues, err
+}
+
+func prepareSweep(ctx context.Context, client *runs.Client, req SweepRequest) (s activities.Sweep, err error) {
+	if req.Filter.Limit < 0 {
+		return s, badinput.Errorf("--limit must be a number of issues, or 0 for all, not %d", req.Filter.Limit)
+	}
+	var given string
+	if req.Issues.From != nil {
+		given, err = readBacklog(ctx, client.State, req.Issues)
+	} else {
+		err = checkGitHub(ctx, client.State, req.Issues.Where)
+	}
+	if err != nil {
+		return s, err
+	}
+	s = activities.Sweep{Filter: req.Filter, Fresh: req.Issues.Fresh}
+	if s.Case, err = newCase(ctx, client, req.Issues); err != nil {
+		return s, err
+	}
+	s.Case.Pool = given
+	return s.Identify()
+}
+
+func checkGitHub(ctx context.Context, st *state.State, where target.Where) error {
+	source, err := target.NameOnGitHub(ctx, where)
+	if err != nil {
+		return err
+	}
+	if gh, err := github.New(source.Host); err == nil && gh.Anonymous() {
+		st.Notify("This command has no GitHub token. Whatever syncs without one reads no comments, and dismisses no issue that has any. Set GH_TOKEN, or run `gh auth login`.")
+	}
+	return nil
+}
+
+func describeFilter(f sweep.Filter) string {
+	title := fmt.Sprintf("Sweep of %s issues", f.State)
+	if len(f.Labels) > 0 {
+		title += " labelled " + strings.Join(f.Labels, ", ")
+	}
+	if f.Limit > 0 {
+		title += fmt.Sprintf(", the newest %d", f.Limit)
+	}
+	return title
+}

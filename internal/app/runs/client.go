@@ -1,0 +1,51 @@
+// Package runs starts runs, follows them, answers their gates and keeps up the
+// workers that they need. [Client.Start] and [Client.Follow] are the main path.
+//
+// With the engine, each run has a task queue of its own, and the command that follows
+// the run works on it. On a cluster all runs share one queue, which only workers poll.
+package runs
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/app/cluster"
+	"github.com/skeptic/skeptic/internal/app/state"
+)
+
+// Client starts, follows and works on runs. It connects to Temporal only when it
+// first has to.
+type Client struct {
+	*state.State
+	// WatchEvery, if set, makes it ask a followed run for its progress less often
+	// than a few times a second.
+	WatchEvery time.Duration
+
+	options cluster.Options
+	mu      sync.Mutex
+	conn    *cluster.Conn
+}
+
+// New returns a client that works with st.
+func New(st *state.State, options cluster.Options) *Client {
+	return &Client{State: st, options: options}
+}
+
+// Connect returns the connection to Temporal.
+func (c *Client) Connect(ctx context.Context) (conn *cluster.Conn, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn == nil {
+		c.conn, err = cluster.Connect(ctx, c.State, c.options)
+	}
+	return c.conn, err
+}
+
+// Close releases the connection and the state.
+func (c *Client) Close() error {
+	if c.conn != nil {
+		c.conn.Close()
+	}
+	return c.State.Close()
+}

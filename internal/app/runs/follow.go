@@ -1,0 +1,148 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/skeptic/skeptic/activities"
+	"github.com/skeptic/skeptic/internal/app/cluster"
+	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/workflows"
+)
+
+const (
+	watchEvery = 250 * time.Millisecond
+	diskEvery  = time.Second
+)
+
+// Watcher is told of a run's progress a few times a second. If it returns an
+// error, the run is no longer followed.
+type Watcher func(ctx context.Context, progress workflows.Progress) error
+
+// Follow works on a run, if the engine is embedded, until it ends. The run goes
+// on, or pauses, when ctx ends. Watch may be nil.
+func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
+	conn, err := c.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.CanFollow(ctx, run); err != nil {
+		return err
+	}
+	if conn.Embedded() {
+		workers := c.newWorkerSet()
+		defer workers.stop()
+		if err := workers.reconcile(ctx, workersOn(run.queues()...)); err != nil {
+			return err
+		}
+	} else {
+		defer c.watchQueues(ctx, conn, run.queue)()
+	}
+
+	following, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ended := make(chan error, 1)
+	go func() { ended <- await(following, conn, run.ID) }()
+	var ticks <-chan time.Time
+	if watch != nil {
+		ticks = time.Tick(max(c.WatchEvery, watchEvery))
+	}
+	for disk := time.Tick(diskEvery); ; {
+		select {
+		case <-disk:
+			if err := conn.CheckDisk(); err != nil {
+				return err
+			}
+		case err := <-ended:
+			if ctx.Err() != nil {
+				return &InterruptedError{run.ID, conn.Embedded()}
+			}
+			return errors.Join(err, c.Store.Delete(ctx, storekey.Open(run.ID)), c.Store.Delete(ctx, storekey.Parked(run.ID)))
+		case <-ticks:
+			if progress, err := progress(following, conn, run.ID); err == nil {
+				if err := watch(following, progress); err != nil && ctx.Err() == nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// InterruptedError says that a command stopped following a run that had not ended.
+type InterruptedError struct {
+	Run    string
+	Paused bool
+}
+
+func (e *InterruptedError) Error() string {
+	if e.Paused {
+		return fmt.Sprintf("paused; the same command resumes it, and `skeptic cancel %s` ends it", e.Run)
+	}
+	return fmt.Sprintf("no longer following; the workers go on, and `skeptic cancel %s` ends it", e.Run)
+}
+
+// ErrCancelled is wrapped by the error of a run that someone stopped.
+var ErrCancelled = errors.New("the run was cancelled")
+
+// await waits for a run to end, through any change of the engine's host.
+func await(ctx context.Context, conn *cluster.Conn, id string) error {
+	for {
+		err := conn.Client.GetWorkflow(ctx, id, "").Get(ctx, nil)
+		if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
+			return describeFailure(id, err)
+		}
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); err == nil || gone {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(watchEvery):
+		}
+	}
+}
+
+// describeFailure drops the layers that Temporal wraps around a cause.
+func describeFailure(id string, err error) error {
+	if temporal.IsCanceledError(err) || temporal.IsTerminatedError(err) {
+		return fmt.Errorf("%w: %s", ErrCancelled, id)
+	}
+	cause, ok := errors.AsType[*temporal.ApplicationError](err)
+	if !ok {
+		return fmt.Errorf("the run %s failed: %w", id, err)
+	}
+	if cause.Type() == activities.FailureInput {
+		return badinput.Errorf("%s", cause.Message())
+	}
+	if strings.HasPrefix(id, activities.SweepPrefix) {
+		return errors.New(cause.Message())
+	}
+	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again and, without --fresh, keeps the model's replies so far", cause.Message())
+}
+
+func progress(ctx context.Context, conn *cluster.Conn, id string) (workflows.Progress, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	var progress workflows.Progress
+	answer, err := conn.Client.QueryWorkflow(ctx, id, "", workflows.ProgressQuery)
+	if err == nil {
+		err = answer.Get(&progress)
+	}
+	return progress, err
+}
+
+// Outcome returns why a run that has ended gave no result, or nil if it gave one.
+func (c *Client) Outcome(ctx context.Context, run Run) error {
+	conn, err := c.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	return await(ctx, conn, run.ID)
+}

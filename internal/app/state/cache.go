@@ -1,0 +1,49 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/platform/diskcache"
+)
+
+const pruneEvery = time.Hour
+
+// cacheBound holds for each kind of entry. No step of a run lasts a day, and each
+// marks what it uses.
+var cacheBound = diskcache.Bound{Spared: 24 * time.Hour, Age: 14 * 24 * time.Hour, Bytes: 1 << 30}
+
+// BoundCache prunes the cache now, and then until ctx ends.
+func (s *State) BoundCache(ctx context.Context) {
+	s.pruneCache()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pruneEvery):
+				s.pruneCache()
+			}
+		}
+	}()
+}
+
+// pruneCache does nothing if any process has pruned lately.
+func (s *State) pruneCache() {
+	stamp := filepath.Join(s.Cache, "pruned")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < pruneEvery {
+		return
+	}
+	err := errors.Join(
+		os.WriteFile(stamp, []byte(time.Now().Format(time.RFC3339)), 0o600),
+		cacheBound.Prune(s.Clones.Derived(), "*"),
+		cacheBound.Prune(s.Activities.Scratch.Cache, "*"),
+		cacheBound.Prune(filepath.Join(s.Cache, "index"), "*/*/*/*"),
+	)
+	if err != nil {
+		s.Notify("The cache could not be pruned: %v.", err)
+	}
+}
