@@ -2,8 +2,8 @@
 // credentials or anonymously. It cannot write, and it never waits or retries:
 // [RateLimitError] and [Temporary] tell the caller when to ask again.
 //
-// Every issue passes through [Decode], as saved files do, so that a report is
-// the same whichever way it arrives.
+// Start at [Client.Issue]. [Decode] reads a saved issue with the same code, so an
+// issue is the same whichever way it arrives.
 package github
 
 import (
@@ -159,7 +159,7 @@ func (c *Client) get(ctx context.Context, subject, address string) (reply, error
 	return c.send(ctx, subject, http.MethodGet, address, nil)
 }
 
-// send makes one request. Errors call what was asked for subject.
+// send makes one request. Subject names what is asked for, in errors.
 func (c *Client) send(ctx context.Context, subject, method, address string, payload []byte) (reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
 	if err != nil {

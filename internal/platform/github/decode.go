@@ -1,6 +1,7 @@
 package github
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -26,8 +27,47 @@ var (
 var (
 	pullURL       = regexp.MustCompile(`/pulls?/\d+$`)
 	repositoryURL = regexp.MustCompile(`/repos/([^/]+/[^/]+)$`)
-	stateReasons  = []string{"completed", "not_planned", "duplicate", "reopened"}
+	// issueURL matches the address of an issue's page, or of the issue in the API.
+	issueURL     = regexp.MustCompile(`^https?://.+/([^/]+/[^/]+)/issues/\d+$`)
+	stateReasons = []string{"completed", "not_planned", "duplicate", "reopened"}
 )
+
+// Saved is an issue from a file.
+type Saved struct {
+	verdict.Issue
+	// Repo is OWNER/REPO, if the file tells.
+	Repo string
+}
+
+// Decode reads one issue as gh, REST or GraphQL write it, or an event that holds
+// one. Only a title is required. A null counts as absent, and unknown fields are
+// ignored. Set listed for an issue that may come from `gh issue list`, which stops
+// at 100 comments without saying so.
+//
+// The error is [ErrNoTitle], [ErrPullRequest] or [ErrTooLarge], or else it names
+// the field that is wrong.
+func Decode(data []byte, listed bool) (Saved, error) {
+	var outer issueJSON
+	if err := unmarshal(data, &outer); err != nil {
+		return Saved{}, err
+	}
+	issue := &outer
+	var beside []*commentJSON
+	if outer.Title == nil && outer.Issue != nil {
+		if issue = outer.Issue; outer.Action != "deleted" {
+			beside = append(outer.Comments.Nodes, outer.Comment)
+		}
+	}
+	found, err := issue.record(beside)
+	if err != nil {
+		return Saved{}, err
+	}
+	if found.Size() > verdict.MaxIssueBytes {
+		return Saved{}, fmt.Errorf("the issue is %w", ErrTooLarge)
+	}
+	found.Partial = found.Partial || listed && !found.counted && len(found.Comments) == pageSize
+	return Saved{found.Issue, cmp.Or(found.repo, issue.repo(), outer.repo())}, nil
+}
 
 // record is an issue with what the client needs to read the rest of it.
 type record struct {
@@ -42,166 +82,159 @@ type record struct {
 	counted bool
 }
 
+// decode reads one issue of an answer from GitHub.
 func decode(data []byte) (record, error) {
-	o, err := parseObject(data)
-	if err != nil {
+	var issue issueJSON
+	if err := unmarshal(data, &issue); err != nil {
 		return record{}, err
 	}
-	return decodeObject(o, nil)
+	return issue.record(nil)
 }
 
-// decodeObject reads an issue, and the comments that came beside it.
-func decodeObject(o object, beside []value) (record, error) {
-	var r record
-	if o.get("title").absent() {
-		return record{}, ErrNoTitle
+// decodeAll decodes a page of issues, leaving out pull requests and nulls.
+func decodeAll(items []json.RawMessage) ([]record, error) {
+	var records []record
+	for _, item := range items {
+		if isNull(item) {
+			continue
+		}
+		found, err := decode(item)
+		if errors.Is(err, ErrPullRequest) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, found)
 	}
-	if isPullRequest(o) {
-		return record{}, ErrPullRequest
+	return records, nil
+}
+
+// record converts the issue. The comments that an event holds beside it come first.
+func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
+	if j.Title == nil {
+		return r, ErrNoTitle
 	}
-	r.Number = o.get("number").count()
-	r.Title = strings.TrimSpace(o.get("title").title())
-	r.Body = o.get("body").text()
-	r.Author = o.get("author", "user").login()
-	r.Labels = o.get("labels").labels()
-	r.State = o.get("state").state()
-	if reason := o.get("statereason").word("_"); slices.Contains(stateReasons, reason) {
+	if j.isPullRequest() {
+		return r, ErrPullRequest
+	}
+	if r.Title = strings.TrimSpace(CleanText(*j.Title)); r.Title == "" {
+		return r, ErrNoTitle
+	}
+	if r.State = keyword(j.State, "_"); r.State != "" && r.State != "open" && r.State != "closed" {
+		return r, fmt.Errorf(`"state" is %q; make it "open" or "closed"`, shown(j.State))
+	}
+	if reason := keyword(cmp.Or(j.StateReason, j.RESTStateReason), "_"); slices.Contains(stateReasons, reason) {
 		r.StateReason = reason
 	}
-	r.CreatedAt = o.get("createdat").date()
-	r.UpdatedAt = o.get("updatedat").date()
-	if m := repositoryURL.FindStringSubmatch(o.get("repositoryurl").hint()); m != nil {
-		r.repo = m[1]
-	}
-	for _, comment := range beside {
-		r.readComment(comment)
-	}
-	r.readThread(o.get("comments"))
-	r.Partial = r.Partial || o.get("commentscount").count() > len(r.Comments) || o.get("partial").isTrue()
-
-	if o.source.err == nil && r.Title == "" {
-		return record{}, ErrNoTitle
-	}
-	return r, o.source.err
-}
-
-func isPullRequest(o object) bool {
-	return o.get("pullrequest").kind() == '{' || o.get("ispullrequest").isTrue() || !o.get("headrefname").absent() ||
-		o.get("typename").hint() == "PullRequest" || strings.EqualFold(o.get("state").hint(), "merged") ||
-		pullURL.MatchString(o.get("url").hint())
-}
-
-// addComments appends a page of comments: a list or a connection.
-func (r *record) addComments(data json.RawMessage) error {
-	v := value{source: &source{data: data}, path: "comments", raw: data}
-	r.readThread(v)
-	return v.source.err
-}
-
-func (r *record) readThread(v value) {
-	r.moreAfter = ""
-	if kind := v.kind(); kind != '[' && kind != '{' {
-		r.Partial = v.countOr("a list of comments, or their number") > len(r.Comments)
-		return
-	}
-	for _, item := range v.items() {
-		r.readComment(item)
-	}
-	r.Partial = false
-	if v.kind() == '{' {
-		connection := v.object()
-		total, info := connection.get("totalcount"), connection.get("pageinfo").object()
-		more := info.get("hasnextpage")
-		if more.isTrue() {
-			r.moreAfter = info.get("endcursor").text()
-		}
-		r.counted = !total.absent() || !more.absent()
-		r.Partial = more.isTrue() || info.get("haspreviouspage").isTrue() || total.count() > len(r.Comments)
-	}
-}
-
-func (r *record) readComment(v value) {
-	var comment verdict.Comment
-	id := ""
-	if v.kind() == '"' {
-		comment.Body = v.text()
-	} else {
-		o := v.object()
-		id = o.get("nodeid", "id").hint()
-		comment = verdict.Comment{
-			Author:      o.get("author", "user").login(),
-			Association: strings.ToUpper(o.get("authorassociation", "association").word("_")),
-			Bot:         o.get("author", "user").isBot(),
-			Body:        o.get("body").text(),
-			CreatedAt:   o.get("createdat").date(),
-			Minimized:   minimizedReason(o),
+	r.Number, r.Body, r.Author = int(j.Number), CleanText(j.Body), cmp.Or(j.Author, j.User, &named{}).account()
+	r.CreatedAt, r.UpdatedAt = cmp.Or(j.CreatedAt, j.RESTCreatedAt).Time, cmp.Or(j.UpdatedAt, j.RESTUpdatedAt).Time
+	for _, label := range j.Labels.Nodes {
+		label = cmp.Or(label, &named{})
+		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name))); name != "" {
+			r.Labels = append(r.Labels, name)
 		}
 	}
-	r.Comments, r.commentIDs = append(r.Comments, comment), append(r.commentIDs, id)
+	if m := repositoryURL.FindStringSubmatch(j.RepositoryURL); m != nil {
+		r.repo = CleanText(m[1])
+	}
+	j.Comments.Nodes = append(beside, j.Comments.Nodes...)
+	r.addThread(j.Comments)
+	r.Partial = r.Partial || j.Partial || int(max(j.CommentsCount, j.CommentsTotal)) > len(r.Comments)
+	return r, nil
 }
 
-func minimizedReason(comment object) string {
-	const unexplained = "minimized"
-	flag, reason := comment.get("isminimized", "minimized"), comment.get("minimizedreason").word("-")
-	switch {
-	case flag.isTrue():
-		return cmp.Or(reason, unexplained)
-	case flag.kind() == '{':
-		return cmp.Or(flag.object().get("reason").word("-"), unexplained)
-	case flag.absent():
-		return reason
-	case flag.kind() == '"' && flag.word("-") != "false":
-		return flag.word("-")
+func (j *issueJSON) isPullRequest() bool {
+	return bytes.HasPrefix(j.PullRequest, []byte("{")) || j.IsPullRequest || j.HeadRefName != nil ||
+		j.Typename == "PullRequest" || strings.EqualFold(j.State, "merged") || pullURL.MatchString(j.URL)
+}
+
+// repo returns the OWNER/REPO that the issue's address or its repository field names, or "".
+func (j *issueJSON) repo() string {
+	if m := issueURL.FindStringSubmatch(cmp.Or(j.HTMLURL, j.URL)); m != nil {
+		return CleanText(m[1])
+	}
+	if name := cmp.Or(j.Repository.text, j.Repository.NameWithOwner, j.Repository.FullName); checkRepo(name) == nil {
+		return name
 	}
 	return ""
 }
 
-func (v value) login() string {
-	if v.kind() == '{' {
-		return accountName(v.object().get("login").text())
+// addComments appends a page of comments: a list or a connection.
+func (r *record) addComments(data []byte) error {
+	var page connection[commentJSON]
+	if !isNull(data) {
+		if err := unmarshal(data, &page); err != nil {
+			return err
+		}
 	}
-	return accountName(v.title())
+	r.addThread(page)
+	return nil
+}
+
+func (r *record) addThread(page connection[commentJSON]) {
+	for _, c := range page.Nodes {
+		if c != nil {
+			r.Comments = append(r.Comments, c.comment())
+			r.commentIDs = append(r.commentIDs, cmp.Or(c.NodeID, strings.Trim(string(c.ID), `"`)))
+		}
+	}
+	info, total := cmp.Or(page.PageInfo, &pageInfo{}), cmp.Or(page.TotalCount, &page.length)
+	if r.moreAfter = ""; info.HasNextPage {
+		r.moreAfter = info.EndCursor
+	}
+	r.counted = page.TotalCount != nil || page.PageInfo != nil
+	r.Partial = info.HasNextPage || info.HasPreviousPage || int(*total) > len(r.Comments)
+}
+
+func (c *commentJSON) comment() verdict.Comment {
+	author := cmp.Or(c.Author, c.User, &named{})
+	return verdict.Comment{
+		Author:      author.account(),
+		Association: strings.ToUpper(keyword(cmp.Or(c.Association, c.RESTAssociation, c.OwnAssociation), "_")),
+		Bot:         author.isBot(),
+		Body:        CleanText(c.Body),
+		CreatedAt:   cmp.Or(c.CreatedAt, c.RESTCreatedAt).Time,
+		Minimized:   c.whyMinimized(),
+	}
+}
+
+// whyMinimized returns "" for a comment that is shown.
+func (c *commentJSON) whyMinimized() string {
+	const unexplained = "minimized"
+	reason := keyword(c.MinimizedReason, "-")
+	switch {
+	case c.IsMinimized != nil && *c.IsMinimized:
+		return cmp.Or(reason, unexplained)
+	case c.IsMinimized != nil:
+		return ""
+	case c.Minimized == nil:
+		return reason
+	case c.Minimized.isText:
+		return keyword(c.Minimized.text, "-")
+	}
+	return cmp.Or(keyword(c.Minimized.Reason, "-"), unexplained)
+}
+
+// account returns the one name that all of GitHub's forms agree on. A bot's name
+// has neither "app/" nor "[bot]", and a deleted account has no name.
+func (n *named) account() string {
+	name := strings.TrimSpace(CleanText(cmp.Or(n.text, n.Login)))
+	if name = strings.TrimSuffix(strings.TrimPrefix(name, "app/"), "[bot]"); name == "ghost" {
+		return ""
+	}
+	return name
 }
 
 // isBot reports whether an account is an app's, in any of the ways that REST,
 // GraphQL and gh say so.
-func (v value) isBot() bool {
-	name := v.hint()
-	if v.kind() == '{' {
-		account := v.object()
-		if account.get("typename", "type").hint() == "Bot" || account.get("isbot").isTrue() {
-			return true
-		}
-		name = account.get("login").hint()
-	}
-	return strings.HasSuffix(name, "[bot]") || strings.HasPrefix(name, "app/") && name != "app/"
+func (n *named) isBot() bool {
+	name := cmp.Or(n.text, n.Login)
+	return cmp.Or(n.Typename, n.Type) == "Bot" || n.IsBot || strings.HasSuffix(name, "[bot]") || strings.HasPrefix(name, "app/") && name != "app/"
 }
 
-func (v value) labels() []string {
-	var names []string
-	if v.kind() == '"' {
-		names = strings.Split(v.text(), ",")
-	} else {
-		for _, item := range v.items() {
-			if item.kind() == '{' {
-				item = item.object().get("name")
-			}
-			names = append(names, item.title())
-		}
-	}
-	var labels []string
-	for _, name := range names {
-		if name = strings.TrimSpace(name); name != "" {
-			labels = append(labels, name)
-		}
-	}
-	return labels
-}
-
-func (v value) state() string {
-	state := v.word("_")
-	if state != "" && state != "open" && state != "closed" {
-		v.reject(`"open" or "closed"`)
-	}
-	return state
+// keyword returns the name of a constant in lower case, with separator between its words.
+func keyword(name, separator string) string {
+	words := strings.FieldsFunc(strings.ToLower(CleanText(name)), func(r rune) bool { return r == '_' || r == '-' || r == ' ' })
+	return strings.Join(words, separator)
 }

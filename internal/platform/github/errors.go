@@ -48,7 +48,7 @@ func Temporary(err error) bool {
 type failure struct {
 	text      string
 	temporary bool
-	// heavy is set when asking for less at once may help.
+	// heavy is set when a smaller request may succeed.
 	heavy bool
 }
 
@@ -123,7 +123,7 @@ func (c *Client) statusError(subject string, resp *http.Response, body []byte) e
 		Message string
 		Errors  []struct{ Message string }
 	}
-	// A proxy's page is not JSON, and then the status has to speak for itself.
+	// A proxy's page is not JSON, and then only the status is shown.
 	_ = json.Unmarshal(body, &said)
 	for _, detail := range said.Errors {
 		said.Message += " " + detail.Message
@@ -162,8 +162,8 @@ func isRateLimit(header http.Header, message string) bool {
 		strings.Contains(strings.ToLower(message), "rate limit")
 }
 
-// rateLimit reads the wait: Retry-After, else the reset of a spent allowance,
-// else the minute that GitHub asks for.
+// rateLimit takes the wait from Retry-After, or else from the time when a used-up
+// limit resets. With neither, it waits the minute that GitHub's manual asks for.
 func (c *Client) rateLimit(header http.Header) *RateLimitError {
 	limit := &RateLimitError{Wait: time.Minute}
 	if c.token == "" {

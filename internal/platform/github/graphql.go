@@ -26,8 +26,8 @@ func repoVariables(repo string) variables {
 }
 
 type pageInfo struct {
-	HasNextPage bool
-	EndCursor   string
+	HasNextPage, HasPreviousPage bool
+	EndCursor                    string
 }
 
 type queryError struct {
@@ -36,8 +36,8 @@ type queryError struct {
 	Extensions struct{ Code string }
 }
 
-// query decodes the answer's data into data. Errors can come beside data, so
-// it returns them as partial, for the caller to weigh against what is missing.
+// query decodes the answer's data into data. GraphQL can send errors along with
+// data. Such an error is returned as partial, and the caller decides if it matters.
 func (c *Client) query(ctx context.Context, subject, query string, vars variables, data any) (partial, err error) {
 	payload, err := json.Marshal(struct {
 		Query     string    `json:"query"`
@@ -61,7 +61,7 @@ func (c *Client) query(ctx context.Context, subject, query string, vars variable
 		if limit := c.queryLimit(e, r.header); limit != nil {
 			return nil, limit
 		}
-		// A passing fault outranks a lasting one: asking again brings more.
+		// Prefer a temporary error, since asking again may then bring more.
 		if cause := c.queryFailure(subject, e); partial == nil || Temporary(cause) {
 			partial = cause
 		}

@@ -7,8 +7,8 @@ import (
 )
 
 // Configured reports whether host is github.com, GH_HOST or one that gh is logged
-// in to. gh has a token for any host at all once GH_ENTERPRISE_TOKEN is set, so a
-// host that someone else named is contacted only if it is one of these.
+// in to. Check it before contacting a host that someone else named: once
+// GH_ENTERPRISE_TOKEN is set, gh sends that token to any host.
 func Configured(host string) bool {
 	return slices.ContainsFunc(append(auth.KnownHosts(), "github.com", DefaultHost()), func(known string) bool {
 		return auth.NormalizeHostname(known) == auth.NormalizeHostname(host)

@@ -53,9 +53,9 @@ func (c *Client) Issue(ctx context.Context, repo string, number int) (verdict.Is
 	return found.Issue, nil
 }
 
-// presentName returns what repo is called now. A redirect leads to a renamed
-// repository and to a transferred issue alike, and only the first is still the
-// issue that was asked for.
+// presentName returns what repo is called now. GitHub redirects both when a
+// repository was renamed and when an issue was transferred. A transfer is an error,
+// since the answer is then another repository's issue.
 func (c *Client) presentName(ctx context.Context, repo string, number int, found record) (string, error) {
 	if checkRepo(found.repo) != nil {
 		found.repo = repo
@@ -101,8 +101,8 @@ func (c *Client) readComments(ctx context.Context, subject, repo string, found *
 	return nil
 }
 
-// markMinimized adds what REST does not tell. A failure leaves comments shown,
-// as they are without a token.
+// markMinimized asks GraphQL which comments are minimized, since REST does not
+// tell. If that fails, all comments count as shown, as they do with no token.
 func (c *Client) markMinimized(ctx context.Context, subject, repo string, found *record) {
 	if c.token == "" {
 		return

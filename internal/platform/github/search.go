@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -77,23 +76,4 @@ func searchQuery(repo string, words []string) string {
 		return ""
 	}
 	return query
-}
-
-// decodeAll decodes a page of issues, leaving out pull requests and nulls.
-func decodeAll(items []json.RawMessage) ([]record, error) {
-	var records []record
-	for _, item := range items {
-		if isNull(item) {
-			continue
-		}
-		found, err := decode(item)
-		if errors.Is(err, ErrPullRequest) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, found)
-	}
-	return records, nil
 }

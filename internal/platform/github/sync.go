@@ -71,10 +71,10 @@ type Synced struct {
 // Issues reads up to 100 issues of any state, least recently updated first.
 // One that changes during a sync comes again on a later page.
 //
-// With a token a page takes at most five requests, unless GitHub times out and
-// is asked for less, and holds each issue's comments up to 500. Without one it
-// takes one request and holds no comments. An issue with comments left unread
-// is Partial, and [Client.Issue] reads it whole.
+// With a token, a page holds up to 500 comments of each issue. It takes at most
+// five requests, or more if GitHub times out and must be asked for less. With no
+// token, a page takes one request and holds no comments. An issue with comments
+// left unread is Partial, and [Client.Issue] reads it whole.
 func (c *Client) Issues(ctx context.Context, repo string, q ListQuery) (Page, error) {
 	if err := checkRepo(repo); err != nil {
 		return Page{}, err
@@ -168,7 +168,7 @@ func (c *Client) listIssues(ctx context.Context, subject string, vars variables)
 	case listed == nil:
 		return nil, c.missing(subject, partial)
 	case Temporary(partial):
-		// What a passing fault left out would be missed by every later incremental sync.
+		// Later syncs read only what changed, so they would never see what was left out.
 		return nil, partial
 	case partial != nil && len(listed.Nodes) > 0 && !slices.ContainsFunc(listed.Nodes, func(n json.RawMessage) bool { return !isNull(n) }):
 		return nil, partial

@@ -35,13 +35,3 @@ func CleanText(text string) string {
 func needsCaret(r rune) bool {
 	return unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\v' && r != 0x7f
 }
-
-// accountName gives an account the one name that all of GitHub's forms agree on: a
-// bot has neither "app/" nor "[bot]", and a deleted account has no name.
-func accountName(name string) string {
-	name = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(CleanText(name)), "app/"), "[bot]")
-	if name == "ghost" {
-		return ""
-	}
-	return name
-}

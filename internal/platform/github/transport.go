@@ -16,8 +16,8 @@ var (
 	otherOperation = regexp.MustCompile(`\b(mutation|subscription)\b`)
 )
 
-// readOnly is the last stop of every request, redirects included. It passes
-// only reads, and only to the API's own origin, so that no bug above it can
+// readOnly is the transport of every request, redirects included. It passes
+// only reads, and only to the API's own origin, so that no bug in a caller can
 // write to GitHub or carry the token elsewhere.
 type readOnly struct {
 	origin     *url.URL

@@ -15,11 +15,11 @@ import (
 )
 
 var (
-	savedFrontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n((?:[\w#].*?\n)??)(?:---|\.\.\.)[ \t]*(?:\n|$)`)
-	savedATXHeading  = regexp.MustCompile(`^ {0,3}#{1,6}(?:[ \t]+(.*?))??(?:[ \t]+#+)?[ \t]*$`)
-	savedUnderline   = regexp.MustCompile(`^ {0,3}(?:={2,}|-{2,})[ \t]*(?:\n|$)`)
-	savedComments    = regexp.MustCompile(`(?s)^(?:\s*<!--.*?(?:-->|$))*\s*`)
-	savedBlankLines  = regexp.MustCompile(`^(?:[ \t]*\n)+`)
+	frontMatter     = regexp.MustCompile(`(?s)^---[ \t]*\n((?:[\w#].*?\n)??)(?:---|\.\.\.)[ \t]*(?:\n|$)`)
+	heading         = regexp.MustCompile(`^ {0,3}#{1,6}(?:[ \t]+(.*?))??(?:[ \t]+#+)?[ \t]*$`)
+	underline       = regexp.MustCompile(`^ {0,3}(?:={2,}|-{2,})[ \t]*(?:\n|$)`)
+	leadingComments = regexp.MustCompile(`(?s)^(?:\s*<!--.*?(?:-->|$))*\s*`)
+	blankLines      = regexp.MustCompile(`^(?:[ \t]*\n)+`)
 
 	// What gh prints when it is piped without --json, or fails.
 	ghViewFields = regexp.MustCompile(`^title:\t.*\n(?:[a-z-]+:(?:\t.*)?\n)*--(?:\n|$)`)
@@ -29,8 +29,8 @@ var (
 	jsonTitleKey = regexp.MustCompile(`"title"\s*:`)
 )
 
-// readSavedText reads one report that is not JSON.
-func readSavedText(r io.Reader) (verdict.Issue, error) {
+// readReport reads one report that is not JSON.
+func readReport(r io.Reader) (verdict.Issue, error) {
 	// The limit is on the cleaned text, which line ends of two bytes make shorter.
 	data, err := io.ReadAll(io.LimitReader(r, 2*verdict.MaxIssueBytes+1))
 	if err != nil {
@@ -53,21 +53,21 @@ func readSavedText(r io.Reader) (verdict.Issue, error) {
 	return readMarkdownReport(text)
 }
 
-// refuseNonReport catches what would pass for a report only by accident.
+// refuseNonReport fails for text that is not a report, such as an error from gh.
 func refuseNonReport(text string) error {
 	first, _, _ := strings.Cut(text, "\n")
 	end := strings.TrimSpace(strings.TrimSuffix(text, "```"))
 	fenced := end != text && !strings.HasPrefix(text, "```")
 	switch {
 	case ghFailure.MatchString(text):
-		return fmt.Errorf("this is an error from gh (%s), not an issue; check the repository, the number and the token, and save it again", quoteSaved([]byte(text)))
+		return fmt.Errorf("this is an error from gh (%s), not an issue; %s", quote([]byte(text)), saveAgain)
 	case ghListRow.MatchString(first):
 		return errors.New("this is gh's table of issues, which lacks their text; save them with `gh issue list --json number,title,body`")
 	case ghComment.MatchString(text):
 		return errors.New("these are an issue's comments without the issue; " + saveRemedy)
 	case ghViewFields.MatchString(text):
 		return nil
-	case savedATXHeading.MatchString(first), savedFrontMatter.MatchString(text), fenced:
+	case heading.MatchString(first), frontMatter.MatchString(text), fenced:
 		// A report may end in JSON.
 	case (strings.HasSuffix(end, "}") || strings.HasSuffix(end, "]")) && jsonTitleKey.MatchString(text):
 		return errors.New("this looks like JSON with a damaged start or text before it; keep only the JSON, or begin a report with a '# Title' line")
@@ -75,18 +75,18 @@ func refuseNonReport(text string) error {
 	return refuseList(text)
 }
 
-// savedFields is what the top of a report can say about it. It is read through
+// reportFields is what the top of a report can say about it. It is read through
 // [github.Decode], so that it means what it would mean in JSON.
-type savedFields struct {
-	Number   string   `json:"number"`
+type reportFields struct {
+	Number   string   `json:"number,omitempty"`
 	Title    string   `json:"title"`
 	Author   string   `json:"author"`
 	State    string   `json:"state"`
 	Labels   []string `json:"labels"`
-	Comments string   `json:"comments"`
+	Comments string   `json:"comments,omitempty"`
 }
 
-func (f savedFields) issue(body string) (verdict.Issue, error) {
+func (f reportFields) issue(body string) (verdict.Issue, error) {
 	if strings.TrimSpace(f.Title) == "" {
 		return verdict.Issue{}, errors.New("the report has no title; begin it with a '# Title' line")
 	}
@@ -95,13 +95,13 @@ func (f savedFields) issue(body string) (verdict.Issue, error) {
 		return verdict.Issue{}, err
 	}
 	issue, err := github.Decode(data, false)
-	issue.Body = trimSavedBody(body)
+	issue.Body = trimBody(body)
 	return issue.Issue, err
 }
 
-// trimSavedBody keeps the first line's indentation, which can make it code.
-func trimSavedBody(body string) string {
-	return strings.TrimRight(body[len(savedBlankLines.FindString(body)):], " \t\n")
+// trimBody keeps the first line's indentation, which can make it code.
+func trimBody(body string) string {
+	return strings.TrimRight(body[len(blankLines.FindString(body)):], " \t\n")
 }
 
 // readGHView reads the output of `gh issue view`. Comments that were appended
@@ -113,7 +113,7 @@ func readGHView(header, body string) (verdict.Issue, error) {
 		said[key] = strings.TrimSpace(value)
 	}
 	author, _, _ := strings.Cut(said["author"], " (")
-	fields := savedFields{
+	fields := reportFields{
 		Number: said["number"], Title: said["title"], Author: author, State: said["state"],
 		Labels: strings.Split(said["labels"], ", "), Comments: said["comments"],
 	}
@@ -121,14 +121,14 @@ func readGHView(header, body string) (verdict.Issue, error) {
 }
 
 func readMarkdownReport(text string) (verdict.Issue, error) {
-	var fields savedFields
-	if m := savedFrontMatter.FindStringSubmatch(text); m != nil {
+	var fields reportFields
+	if m := frontMatter.FindStringSubmatch(text); m != nil {
 		var isMatter bool
 		if fields, isMatter = readFrontMatter(m[1]); isMatter {
 			text = text[len(m[0]):]
 		}
 	}
-	title, body := splitSavedTitle(text)
+	title, body := splitTitle(text)
 	if fields.Title == "" || fields.Title == title {
 		fields.Title, text = title, body
 	}
@@ -138,8 +138,8 @@ func readMarkdownReport(text string) (verdict.Issue, error) {
 // readFrontMatter takes a line at a time, since the front matter that people
 // type ("title: [BUG] a: b") is often not YAML. It reports false for prose
 // between two rules.
-func readFrontMatter(matter string) (savedFields, bool) {
-	var fields savedFields
+func readFrontMatter(matter string) (reportFields, bool) {
+	var fields reportFields
 	isMatter, inLabels := matter == "", false
 	for line := range strings.Lines(matter) {
 		if label, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok && inLabels {
@@ -174,16 +174,16 @@ func unquoteYAML(value string) string {
 	return value
 }
 
-// splitSavedTitle takes the first visible line as the title, whether it is a
+// splitTitle takes the first visible line as the title, whether it is a
 // heading or not: a later heading is a section, such as "Steps to reproduce".
 // HTML comments before it stay in the body, to be reported as hidden.
-func splitSavedTitle(text string) (title, body string) {
-	before := savedComments.FindString(text)
+func splitTitle(text string) (title, body string) {
+	before := leadingComments.FindString(text)
 	title, body, _ = strings.Cut(text[len(before):], "\n")
-	if m := savedATXHeading.FindStringSubmatch(title); m != nil {
+	if m := heading.FindStringSubmatch(title); m != nil {
 		title = m[1]
 	} else {
-		body = body[len(savedUnderline.FindString(body)):]
+		body = body[len(underline.FindString(body)):]
 	}
 	if before = strings.TrimSpace(before); before != "" {
 		body = before + "\n" + body

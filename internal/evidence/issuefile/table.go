@@ -44,8 +44,8 @@ func refuseList(text string) error {
 
 func isTitleField(name string) bool { return strings.EqualFold(strings.TrimSpace(name), "title") }
 
-// isTable reports whether text starts as a table does: with a header that has a
-// title, perhaps under a caption, or with two rows of as many cells.
+// isTable reports whether text starts as a table does. Either a header has a column
+// called title, perhaps under a caption, or the first two rows have equally many cells.
 func isTable(text string, separator rune) bool {
 	isHeader := func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, isTitleField) }
 	// A report may well show a Markdown table under its title.
@@ -54,7 +54,7 @@ func isTable(text string, separator rune) bool {
 		return isLowerHeader(firstRows(m[1], separator)[0])
 	}
 	first, _, _ := strings.Cut(text, "\n")
-	if savedATXHeading.MatchString(first) || savedFrontMatter.MatchString(text) {
+	if heading.MatchString(first) || frontMatter.MatchString(text) {
 		return false
 	}
 	text, _, _ = strings.Cut(text, "\n```")
@@ -77,8 +77,8 @@ func isProse(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, " ") })
 }
 
-// isYAML reports whether text holds issues as YAML: a list of them, bare or under
-// a key, several documents, or one whose first line is a field other than its title.
+// isYAML reports whether text holds issues as YAML. That is a list of issues, bare
+// or under a key, or several documents, or one issue whose first field is not its title.
 func isYAML(text string) bool {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var first, second yaml.Node
@@ -89,7 +89,7 @@ func isYAML(text string) bool {
 	switch {
 	case isIssueList(root):
 		return true
-	case savedFrontMatter.MatchString(text):
+	case frontMatter.MatchString(text):
 		return isIssueNode(root) && decoder.Decode(&second) == nil && slices.ContainsFunc(second.Content, isIssueNode)
 	case strings.HasPrefix(text, "#"):
 		// To YAML a heading is a comment, and a report may hold fields under it.

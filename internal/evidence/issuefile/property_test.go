@@ -56,8 +56,7 @@ var savedLayouts = [][3]string{
 	{"[", "][", "]"},
 	{"[[", "],[],[", "]]"},
 	{`{"total_count":1,"items":[`, ",", "]}"},
-	{`{"data":{"repository":{"issues":{"nodes":[`, ",", `],"pageInfo":{}}}}}`},
-	{"HTTP/2.0 200 OK\nEtag: x\n\n[", "]\nHTTP/2.0 200 OK\nEtag: y\n\n[", "]"},
+	{`[{"items":[`, `]},{"items":[`, "]}]"},
 }
 
 func drawSavedItems(t *rapid.T, issues []verdict.Issue) []string {

@@ -1,3 +1,7 @@
+// Package issuefile reads the file that --from names: issues as JSON, or one issue
+// as Markdown or text. It refuses any other form, and says what to save instead.
+//
+// Start at [EachIssue].
 package issuefile
 
 import (
@@ -22,15 +26,16 @@ const (
 	// sniffBytes is how much of a file decides what kind it is.
 	sniffBytes = 8 << 10
 	saveRemedy = "save the issue with `gh issue view N --json number,title,body,comments`, or as Markdown"
+	saveAgain  = "check the repository, the number and the token, and save it again"
 )
 
 var (
-	errFromTooLarge = errors.New("the file is over the limit of 1 GiB; split it, or save fewer issues")
+	errFileTooLarge = errors.New("the file is over the limit of 1 GiB; split it, or save fewer issues")
 
-	// savedHeaders starts the output of `gh api -i`.
-	savedHeaders = regexp.MustCompile(`^HTTP/[\d.]+ (\d{3})[^\n]*\n[\w-]+: `)
-	// jsonDressing comes with JSON that was copied from a page or a chat.
-	jsonDressing = regexp.MustCompile(`^(?:(?://[^\n]*|\x60{3}(?:json\w*)?)(?:\s*\n|\s*$)\s*)+`)
+	// httpHeaders starts the output of `gh api -i`.
+	httpHeaders = regexp.MustCompile(`^HTTP/[\d.]+ (\d{3})[^\n]*\n[\w-]+: `)
+	// fenceOrComment comes with JSON that was copied from a page or a chat.
+	fenceOrComment = regexp.MustCompile(`^(?:(?://[^\n]*|\x60{3}(?:json\w*)?)(?:\s*\n|\s*$)\s*)+`)
 	// Titles begin with brackets too: "[BUG] ...", "[]byte ...", "{id} is ...".
 	jsonListStart = regexp.MustCompile(`^\[([\[\]\s,]*(null\s*,\s*)*(\{|$)|[ \t]*\r?\n|[\[\s]*["'“][^\n]*[,:\]]\s*(\n|$)|[\d\s,]*\]?\s*$)`)
 	bracedWord    = regexp.MustCompile(`^\{+[\w .%$-]*\}+:?[ \t]*\pL`)
@@ -38,17 +43,17 @@ var (
 )
 
 // EachIssue calls each for every issue in r, in order, holding one at a time.
-// It reads JSON from gh or from GitHub's APIs, in any mix of lists, pages and
-// lines, or else one report as Markdown or text. Pull requests in lists are
-// skipped, and an empty list is no error.
+// It reads JSON from gh, the REST API or an event, in any mix of lists, pages and
+// lines. Other text is one issue, as Markdown. Pull requests in lists are skipped,
+// and an empty list is no error.
 //
-// An error from each is returned as it is. Any other calls the file name and
-// says where and why it is broken; the issues before that place have been
-// passed to each.
+// An error from each is returned as it is. Any other error starts with name, and
+// says where and why the file is broken. The issues before that place have
+// already been passed to each.
 func EachIssue(name string, r io.Reader, each func(github.Saved) error) error {
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() > MaxFromBytes {
-			return fmt.Errorf("%s: %w", name, errFromTooLarge)
+			return fmt.Errorf("%s: %w", name, errFileTooLarge)
 		}
 	}
 	text := bufio.NewReaderSize(textfile.NewReader(&cappedReader{r: r, left: MaxFromBytes}), sniffBytes)
@@ -71,14 +76,13 @@ func EachIssue(name string, r io.Reader, each func(github.Saved) error) error {
 	case webPage.Match(head):
 		return fmt.Errorf("%s:%d: this is a web page or XML, not an issue; %s", name, line, saveRemedy)
 	case looksJSON(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension):
-		saved := savedJSON{name: name, in: jsonScanner{r: text, line: line}, each: each}
-		return saved.read()
+		return readJSON(name, &itemReader{r: text, limit: github.MaxJSONBytes, line: line}, each)
 	case extension == ".csv" || extension == ".tsv":
 		return fmt.Errorf("%s: %w", name, errTable)
 	case extension == ".yaml" || extension == ".yml":
 		return fmt.Errorf("%s: %w", name, errYAML)
 	}
-	issue, err := readSavedText(text)
+	issue, err := readReport(text)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", name, line, err)
 	}
@@ -92,7 +96,7 @@ func skipLeadingSpace(text *bufio.Reader) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if !isJSONSpace(b) {
+		if strings.IndexByte(" \t\r\n", b) < 0 {
 			return line, text.UnreadByte()
 		}
 		if b == '\n' {
@@ -101,12 +105,14 @@ func skipLeadingSpace(text *bufio.Reader) (int, error) {
 	}
 }
 
+// looksJSON reports whether a file was meant as JSON, valid or not, so that it is
+// never taken for the text of an issue.
 func looksJSON(head []byte) bool {
-	head = head[len(jsonDressing.Find(head)):]
-	return bytes.HasPrefix(head, []byte("{")) && !bracedWord.Match(head) || jsonListStart.Match(head) || savedHeaders.Match(head)
+	head = head[len(fenceOrComment.Find(head)):]
+	return bytes.HasPrefix(head, []byte("{")) && !bracedWord.Match(head) || jsonListStart.Match(head) || httpHeaders.Match(head)
 }
 
-// looksBinary lets through the odd control character of a pasted log.
+// looksBinary allows a few control characters, as a pasted log may have.
 func looksBinary(head []byte) bool {
 	controls := 0
 	for _, b := range head {
@@ -127,7 +133,7 @@ type cappedReader struct {
 func (c *cappedReader) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
 	if c.left -= int64(n); c.left < 0 {
-		return 0, errFromTooLarge
+		return 0, errFileTooLarge
 	}
 	return n, err
 }

@@ -1,0 +1,206 @@
+package github
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+)
+
+// issueJSON has the fields of an issue as gh, GraphQL, REST and [verdict.Issue] name them.
+type issueJSON struct {
+	Number          count                   `json:"number"`
+	Title           *string                 `json:"title"`
+	Body            string                  `json:"body"`
+	Labels          connection[named]       `json:"labels"`
+	State           string                  `json:"state"`
+	StateReason     string                  `json:"stateReason"`
+	RESTStateReason string                  `json:"state_reason"`
+	UpdatedAt       date                    `json:"updatedAt"`
+	RESTUpdatedAt   date                    `json:"updated_at"`
+	Comments        connection[commentJSON] `json:"comments"`
+	CommentsCount   count                   `json:"commentsCount"`
+	CommentsTotal   count                   `json:"comments_count"`
+	Partial         bool                    `json:"partial"`
+	Author          *named                  `json:"author"`
+	User            *named                  `json:"user"`
+	CreatedAt       date                    `json:"createdAt"`
+	RESTCreatedAt   date                    `json:"created_at"`
+
+	// These tell the repository.
+	URL           string `json:"url"`
+	HTMLURL       string `json:"html_url"`
+	RepositoryURL string `json:"repository_url"`
+	Repository    named  `json:"repository"`
+
+	// These mark a pull request.
+	PullRequest   json.RawMessage `json:"pull_request"`
+	IsPullRequest bool            `json:"isPullRequest"`
+	HeadRefName   *string         `json:"headRefName"`
+	Typename      string          `json:"__typename"`
+
+	// An event has these in place of a title.
+	Action  string       `json:"action"`
+	Issue   *issueJSON   `json:"issue"`
+	Comment *commentJSON `json:"comment"`
+}
+
+// commentJSON is to a comment what [issueJSON] is to an issue.
+type commentJSON struct {
+	// ID is the node id in GraphQL. In REST it is a number, and NodeID is the node id.
+	ID              json.RawMessage `json:"id"`
+	NodeID          string          `json:"node_id"`
+	Body            string          `json:"body"`
+	Author          *named          `json:"author"`
+	User            *named          `json:"user"`
+	Association     string          `json:"authorAssociation"`
+	RESTAssociation string          `json:"author_association"`
+	OwnAssociation  string          `json:"association"`
+	CreatedAt       date            `json:"createdAt"`
+	RESTCreatedAt   date            `json:"created_at"`
+	IsMinimized     *bool           `json:"isMinimized"`
+	MinimizedReason string          `json:"minimizedReason"`
+	Minimized       *named          `json:"minimized"`
+}
+
+// named is an account, a label, a repository or the reason why a comment is
+// minimized. JSON gives each as an object, or as a string that is only its name.
+type named struct {
+	// isText is set if the JSON was a string, and text is that string.
+	isText bool
+	text   string
+
+	Login         string `json:"login"`
+	Type          string `json:"type"`
+	Typename      string `json:"__typename"`
+	IsBot         bool   `json:"is_bot"`
+	Name          string `json:"name"`
+	NameWithOwner string `json:"nameWithOwner"`
+	FullName      string `json:"full_name"`
+	Reason        string `json:"reason"`
+}
+
+func (n *named) UnmarshalJSON(data []byte) error {
+	type fields named
+	switch data[0] {
+	case '"':
+		n.isText = true
+		return json.Unmarshal(data, &n.text)
+	case '{', 'n':
+		return json.Unmarshal(data, (*fields)(n))
+	}
+	return wrongValue[string](data)
+}
+
+// connection is a list in any of three forms: a plain list, a GraphQL connection,
+// or only its length, as REST gives the comments. A node may be nil.
+type connection[T any] struct {
+	Nodes      []*T                `json:"nodes"`
+	Edges      []struct{ Node *T } `json:"edges"`
+	TotalCount *count              `json:"totalCount"`
+	PageInfo   *pageInfo           `json:"pageInfo"`
+	// length is set if the JSON gave nothing else.
+	length count
+}
+
+func (c *connection[T]) UnmarshalJSON(data []byte) error {
+	type fields connection[T]
+	var err error
+	switch data[0] {
+	case '[', 'n':
+		return json.Unmarshal(data, &c.Nodes)
+	case '{':
+		if err = json.Unmarshal(data, (*fields)(c)); c.Nodes == nil {
+			for _, edge := range c.Edges {
+				c.Nodes = append(c.Nodes, edge.Node)
+			}
+		}
+	default:
+		if json.Unmarshal(data, &c.length) == nil {
+			return nil
+		}
+	}
+	if c.Nodes == nil && c.Edges == nil && c.TotalCount == nil && c.PageInfo == nil {
+		return wrongValue[[]T](data)
+	}
+	return err
+}
+
+// count is a whole number, which a converter may have written as "12" or 12.0.
+type count int
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	if isNull(data) {
+		return nil
+	}
+	n, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
+	// "1.000" is a thousand in much of the world.
+	if err != nil || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) || bytes.Contains(data, []byte(".000")) {
+		return wrongValue[count](data)
+	}
+	*c = count(n)
+	return nil
+}
+
+// date is an ISO 8601 time or day, kept in UTC. One with no zone is taken as UTC.
+type date struct{ time.Time }
+
+func (d *date) UnmarshalJSON(data []byte) error {
+	text := strings.Replace(strings.Trim(string(data), `"`), " ", "T", 1)
+	if text == "" || isNull(data) {
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			d.Time = t.UTC()
+			return nil
+		}
+	}
+	return wrongValue[date](data)
+}
+
+func isNull(raw []byte) bool { return len(raw) == 0 || string(raw) == "null" }
+
+// wrongValue returns the kind of error to which encoding/json adds the field's name.
+func wrongValue[T any](data []byte) error {
+	return &json.UnmarshalTypeError{Value: shown(string(data[:min(len(data), 200)])), Type: reflect.TypeFor[T]()}
+}
+
+func shown(value string) string { return verdict.Clip(CleanText(value), 40) }
+
+// unmarshal is [json.Unmarshal] with an error that names no Go type.
+func unmarshal(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	want := "an object"
+	switch kind := wrong.Type.Kind(); {
+	case wrong.Type == reflect.TypeFor[date]():
+		want = "a date such as 2026-01-02T15:04:05Z"
+	case kind == reflect.Int:
+		want = "a whole number such as 12"
+	case kind == reflect.String:
+		want = "a string"
+	case kind == reflect.Bool:
+		want = "true or false"
+	case kind == reflect.Slice:
+		want = "a list"
+	}
+	// The decoder's own errors give the kind of value, not the value.
+	kinds := map[string]string{"array": "a list", "object": "an object", "string": "a string", "number": "a number", "bool": "true or false"}
+	found := cmp.Or(kinds[wrong.Value], wrong.Value)
+	if wrong.Field == "" {
+		return fmt.Errorf("it is %s; make it %s", found, want)
+	}
+	return fmt.Errorf("%q is %s; make it %s", wrong.Field, found, want)
+}
