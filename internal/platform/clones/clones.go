@@ -1,5 +1,5 @@
 // Package clones finds the clone that a run reads: the user's own, or one that
-// it keeps in the cache.
+// it keeps in the cache. Start at [Cache.View].
 package clones
 
 import (
@@ -31,9 +31,10 @@ type Cache struct {
 	// clones from GitHub what it cannot find at the path that the command gave.
 	Remote bool
 
-	// located has each clone by its folder, and repos by that and its stamp.
+	// located keeps a clone by its folder. repos keeps it by its folder and its
+	// [gitrepo.Repo.Stamp], so that a clone is opened again once it has changed.
 	located, repos memo.Memo[*gitrepo.Repo]
-	// compared marks the extents of commands that a cached clone was compared with.
+	// compared notes each [gitrepo.Repo.Extent] that a cached clone was checked against.
 	compared memo.Memo[struct{}]
 }
 
@@ -91,8 +92,8 @@ func (c *Cache) View(ctx context.Context, source verdict.Source) (*gitrepo.View,
 	return c.view(ctx, dir, source.Commit)
 }
 
-// fetchTags updates a cached clone that shows other tags than the command saw. Once
-// is enough: what still differs then is not on GitHub.
+// fetchTags updates a cached clone whose tags differ from those that the command saw.
+// It does so only once, since a tag that still differs after that is not on GitHub.
 func (c *Cache) fetchTags(ctx context.Context, repo *gitrepo.Repo, source verdict.Source) error {
 	_, err := c.compared.Get(repo.Dir()+" "+source.Extent, func() (none struct{}, err error) {
 		extent, err := repo.Extent(ctx, source.Commit)

@@ -1,5 +1,5 @@
-// Package config reads the two kinds of setting: a repository's .skeptic.yaml,
-// and the environment.
+// Package config reads skeptic's settings. [Parse] reads a repository's .skeptic.yaml,
+// and [FromEnv] reads the environment.
 package config
 
 import (

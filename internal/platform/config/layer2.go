@@ -16,7 +16,7 @@ import (
 type Layer2 struct {
 	// Recipes replace stages of the built-in recipe of the same name, or add one.
 	Recipes map[string]Recipe `json:"recipes,omitempty" yaml:"recipes"`
-	// Hooks are commands that a claim may run without the gate.
+	// Hooks are commands that a claim may run without approval.
 	Hooks map[string]Hook `json:"hooks,omitempty" yaml:"hooks"`
 	// Commands are the argument lists that a contract may name.
 	Commands map[string][]string `json:"commands,omitempty" yaml:"commands"`
@@ -29,8 +29,8 @@ func BuiltinRecipes() []string { return []string{"go", "python", "node", "rust",
 // Recipe says how to fetch, build and test. Every command is an argument list.
 type Recipe struct {
 	Description string `json:"description,omitempty" yaml:"description"`
-	// Like names the built-in recipe that supplies the stages left out, the
-	// registry settings and the reading of test output.
+	// Like names a built-in recipe. It supplies the stages that are left out here, the
+	// registry settings, and the way that test output is read.
 	Like string `json:"like,omitempty" yaml:"like"`
 	// Fetch runs with network, and no other stage does.
 	Fetch [][]string `json:"fetch,omitempty" yaml:"fetch"`

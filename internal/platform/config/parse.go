@@ -7,12 +7,13 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/glob"
 	"github.com/skeptic/skeptic/internal/platform/yamlfile"
 )
 
-// Parse reads a config. Errors call the file name and give the line.
+// Parse reads a config. Errors start with name and give the line.
 func Parse(name string, r io.Reader) (Config, error) {
 	var c Config
 	file, err := yamlfile.Decode(name, r, &c)
@@ -54,3 +55,20 @@ func CheckGlobs(globs glob.List, keys ...string) error {
 	}
 	return nil
 }
+
+// CheckCommand returns a [KeyError] at keys if args is not a list that can run.
+func CheckCommand(args []string, keys ...string) error {
+	if err := checkArgs(args, keys...); err != nil {
+		return err
+	}
+	return nil
+}
+
+// KeyError is about a value that is well-formed but not allowed.
+type KeyError struct {
+	// Keys lead from the top of the file to the value, so that its line can be found.
+	Keys    []string
+	Problem string
+}
+
+func (e *KeyError) Error() string { return strings.Join(e.Keys, ".") + ": " + e.Problem }

@@ -1,6 +1,8 @@
-// Package diskcache bounds files and folders that can be made again. Processes
-// share them with no lock: an entry's time of modification says when it was last
-// used, and one that was used lately is never removed.
+// Package diskcache limits the disk space of files and folders that can be made again.
+// Call [Use] on an entry when reading it, and [Bound.Prune] to clean up.
+//
+// Processes share the entries with no lock. An entry's modification time says when it
+// was last used, and one that was used lately is never removed.
 package diskcache
 
 import (
@@ -20,14 +22,15 @@ func Use(path string) bool {
 
 // Bound says what is kept.
 type Bound struct {
-	// Spared is how long after its last use an entry may still be in use.
+	// An entry that was used within Spared is always kept, since it may still be in use.
 	Spared time.Duration
-	// Of the others, none is kept longer than Age, and the newest that fit in Bytes are.
+	// Any other entry is kept only if it was used within Age, and is among the newest that
+	// fit in Bytes.
 	Age   time.Duration
 	Bytes int64
 }
 
-// Prune removes what is past the bound, of the entries in dir that match a glob.
+// Prune removes the entries of dir that match glob and that the bound does not keep.
 func (b Bound) Prune(dir, glob string) error {
 	type entry struct {
 		path string
@@ -57,7 +60,7 @@ func (b Bound) Prune(dir, glob string) error {
 const blockSize = 4096
 
 func size(path string) (bytes int64) {
-	// What cannot be read counts for nothing, and goes with age.
+	// What cannot be read counts as empty, and is removed once it is old.
 	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {
 			bytes += max(info.Size(), blockSize)
@@ -67,8 +70,8 @@ func size(path string) (bytes int64) {
 	return bytes
 }
 
-// remove deletes an entry that has not been used again. It is renamed first, so
-// that an interruption leaves no half of it in its place.
+// remove deletes an entry, unless it has been used again. It renames the entry first,
+// so that an interruption never leaves half an entry under its name.
 func remove(path string, used time.Time) error {
 	aside := filepath.Join(filepath.Dir(path), "old-"+rand.Text())
 	info, err := os.Lstat(path)

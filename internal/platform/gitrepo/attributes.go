@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
 )
 
 func isAttributesFile(name string) bool { return path.Base(name) == ".gitattributes" }
 
-// stage is a throw-away repository, with an empty work tree, in which git applies
-// a tree's attributes. Its config names no filter, so none runs, and nothing that
-// is set on this machine has a say.
+// stage is a temporary repository, with an empty work tree, in which git applies a
+// tree's attributes. Its config names no filter, so none runs. No setting of this
+// machine applies.
 type stage struct {
 	*draft
 	folder, workTree string
@@ -33,7 +35,7 @@ func (r *Repo) newStage(ctx context.Context, tree *Tree, entries []Entry) (*stag
 	if err == nil {
 		s.options = slices.Concat(noAttributes, []string{"-c", "core.protectNTFS=false", "-C", s.workTree, "--work-tree", s.workTree})
 		s.env = []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + s.objects}
-		err = s.index(ctx, slices.Concat(entries, selected(tree.Entries, func(e Entry) bool { return isAttributesFile(e.Path) })))
+		err = s.index(ctx, slices.Concat(entries, subset.Of(tree.Entries, func(e Entry) bool { return isAttributesFile(e.Path) })))
 	}
 	if err != nil {
 		s.discard()
@@ -52,16 +54,6 @@ func (d *draft) index(ctx context.Context, entries []Entry) error {
 	}
 	_, err := d.git(ctx, info.String(), "update-index", "--no-split-index", "--force-write-index", "-z", "--index-info")
 	return err
-}
-
-func selected(entries []Entry, keep func(Entry) bool) []Entry {
-	var kept []Entry
-	for _, entry := range entries {
-		if keep(entry) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
 }
 
 // pathList writes the paths of entries as git reads them with -z.
@@ -84,7 +76,7 @@ func (r *Repo) attributed(ctx context.Context, tree *Tree, entries []Entry) (lfs
 		return nil, nil, err
 	}
 	defer s.discard()
-	out, err := s.git(ctx, pathList(selected(entries, Entry.Regular)), "check-attr", "--cached", "--all", "-z", "--stdin")
+	out, err := s.git(ctx, pathList(subset.Of(entries, Entry.Regular)), "check-attr", "--cached", "--all", "-z", "--stdin")
 	for fields := strings.Split(out, "\x00"); len(fields) > 3; fields = fields[3:] {
 		entry, _ := tree.Lookup(fields[0])
 		switch name, value := fields[1], fields[2]; {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
 )
 
 // Checkout is a tree as git checkout would leave it, with its submodules and Git
@@ -20,7 +22,7 @@ type Checkout struct {
 	// Absent lists those submodules, and the Git LFS files whose objects the clone lacks.
 	Absent []string
 
-	// These are by path.
+	// These are keyed by path.
 	parts     map[string]*part
 	lfs       map[string]lfsObject
 	converted map[string]bool
@@ -55,7 +57,7 @@ func (r *Repo) Checkout(ctx context.Context, tree *Tree) (*Checkout, error) {
 	return c, nil
 }
 
-// add takes in entries of p.
+// add adds entries of p to the checkout.
 func (c *Checkout) add(ctx context.Context, p *part, entries []Entry) error {
 	for _, entry := range entries {
 		if !entry.Submodule() {
@@ -72,7 +74,7 @@ func (c *Checkout) add(ctx context.Context, p *part, entries []Entry) error {
 	if err := c.addLFS(ctx, p, lfs); err != nil {
 		return err
 	}
-	return c.addSubmodules(ctx, p, selected(entries, Entry.Submodule))
+	return c.addSubmodules(ctx, p, subset.Of(entries, Entry.Submodule))
 }
 
 func (c *Checkout) place(p *part, entry Entry) {

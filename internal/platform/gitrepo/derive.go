@@ -23,7 +23,8 @@ func (r *Repo) Derive(ctx context.Context, folder, parent string, trees ...*Tree
 	return r.derive(ctx, folder, r.derivedDir(folder, parent, trees), func(d *draft) (string, error) { return d.commitAll(ctx, parent, trees) })
 }
 
-// derive opens the repository at dir. If there is none, fill makes its head in a draft.
+// derive opens the repository at dir. If there is none, it makes one from a draft, in
+// which fill writes the commits and returns the last.
 func (r *Repo) derive(ctx context.Context, folder, dir string, fill func(*draft) (string, error)) (*View, error) {
 	if diskcache.Use(dir) {
 		return openHead(ctx, dir)
@@ -42,7 +43,7 @@ func (r *Repo) derive(ctx context.Context, folder, dir string, fill func(*draft)
 
 func (r *Repo) derivedDir(folder, parent string, trees []*Tree) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%s %q %s%s", sourceFile, r.gitDir, r.cutOff, parent)
+	fmt.Fprintf(hash, "%s %q %s%s", sourceFile, r.gitDir, r.shallowCommits, parent)
 	for _, tree := range trees {
 		fmt.Fprintf(hash, " %q", tree.Entries)
 	}
@@ -61,12 +62,13 @@ func openHead(ctx context.Context, dir string) (*View, error) {
 	return repo.At(ctx, head)
 }
 
-// draft is a private repository being made. It borrows objects only once it is
-// finished, since git touches the file of any borrowed object that it would write.
+// draft is a private repository that is being made. It borrows the clone's objects
+// only once it is finished. Otherwise git would update the time of the clone's file
+// for each object that it was about to write.
 type draft struct {
 	of  *Repo
 	dir string
-	// These are the paths of the repository's own.
+	// These are paths in the clone, not in the draft.
 	objects, shallow, exclude string
 	// options go before each git command, and env into its environment.
 	options, env []string
@@ -125,7 +127,7 @@ func (d *draft) commitAll(ctx context.Context, head string, trees []*Tree) (_ st
 
 // borrow lets the draft read the repository's objects.
 func (d *draft) borrow() error {
-	return errors.Join(os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600), d.adopt(d.shallow, ""))
+	return errors.Join(os.WriteFile(filepath.Join(d.dir, "objects", "info", "alternates"), []byte(d.objects+"\n"), 0o600), d.copyIn(d.shallow, ""))
 }
 
 // publish moves the draft to dir, with that commit as its head.
@@ -175,9 +177,9 @@ func (d *draft) commitTree(ctx context.Context, parent string, when int64, id st
 	return d.git(ctx, text, "hash-object", "-t", "commit", "-w", "--stdin")
 }
 
-// adopt copies a file of the repository, if it exists, into a folder of the draft.
-// The copy keeps its time, by which git tells whether an index may be believed.
-func (d *draft) adopt(path, folder string) error {
+// copyIn copies a file of the repository, if it exists, into a folder of the draft.
+// The copy keeps its time, by which git tells whether an index is up to date.
+func (d *draft) copyIn(path, folder string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
 )
 
 // maxExportBytes is the largest file stored in git itself that an export holds.
@@ -31,7 +33,7 @@ func (c *Checkout) Export(ctx context.Context, entries []Entry, root *os.Root) e
 			return err
 		}
 	}
-	files := selected(entries, func(entry Entry) bool { return !entry.Submodule() })
+	files := subset.Of(entries, func(entry Entry) bool { return !entry.Submodule() })
 	return c.written(ctx, files, func(entry Entry, content io.Reader) error { return exportEntry(root, entry, content) })
 }
 

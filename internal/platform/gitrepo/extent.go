@@ -10,20 +10,20 @@ import (
 	"path/filepath"
 )
 
-// Extent returns a digest of what, beside commit, decides the history that is
-// visible from it: where the clone is cut off, and the visible tags. It is empty
-// for a whole clone with no such tag.
+// Extent returns a digest of the two things besides commit that decide its visible
+// history: where a shallow clone is cut off, and the visible tags. It is empty for a
+// full clone with no visible tag.
 func (r *Repo) Extent(ctx context.Context, commit string) (string, error) {
 	head, err := r.Commit(ctx, commit)
 	if err != nil {
 		return "", err
 	}
 	tags, err := r.visibleTags(ctx, head)
-	if err != nil || len(tags) == 0 && r.cutOff == "" {
+	if err != nil || len(tags) == 0 && r.shallowCommits == "" {
 		return "", err
 	}
 	hash := sha256.New()
-	fmt.Fprint(hash, r.cutOff)
+	fmt.Fprint(hash, r.shallowCommits)
 	for _, tag := range tags {
 		fmt.Fprintln(hash, tag.Name, tag.Commit)
 	}
@@ -33,16 +33,16 @@ func (r *Repo) Extent(ctx context.Context, commit string) (string, error) {
 // Stamp returns a digest of the clone's depth and tags as they are now. A [Repo]
 // keeps what it has read of them, so the clone must be opened again when this changes.
 func (r *Repo) Stamp(ctx context.Context) (string, error) {
-	cutOff, err := r.readCutOff()
+	shallowCommits, err := r.readShallowCommits()
 	if err != nil {
 		return "", err
 	}
 	tags, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-	return fmt.Sprintf("%x", sha256.Sum256(append(tags, cutOff...))), err
+	return fmt.Sprintf("%x", sha256.Sum256(append(tags, shallowCommits...))), err
 }
 
-// readCutOff lists the commits whose parents a shallow clone lacks.
-func (at place) readCutOff() (string, error) {
+// readShallowCommits lists the commits whose parents a shallow clone lacks.
+func (at location) readShallowCommits() (string, error) {
 	commits, err := os.ReadFile(filepath.Join(at.commonDir, "shallow"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

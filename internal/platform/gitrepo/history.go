@@ -8,8 +8,9 @@ import (
 	"strings"
 )
 
-// HistoryBlobs returns every version of every file in the ancestors of tips,
-// or only of those at or below paths, those that the clone lacks too.
+// HistoryBlobs returns the id of every version of every file in the ancestors of tips.
+// With paths, it keeps only the files at or below them. Versions that the clone lacks
+// are listed too.
 func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) (ids []string, err error) {
 	revisions, err := revisionList(tips, nil)
 	if err != nil {
@@ -31,8 +32,8 @@ func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string)
 	return ids, err
 }
 
-// PathsOf returns the paths at which the ancestors of tips added or removed a
-// blob, which the clone need not have. It finds none that only a merge wrote.
+// PathsOf returns the paths at which the ancestors of tips added or removed a blob.
+// The clone need not have the blob. A path that only a merge wrote is missed.
 func (r *Repo) PathsOf(ctx context.Context, tips []string, id string) ([]string, error) {
 	revisions, err := revisionList(tips, nil)
 	if err = cmp.Or(err, needHashes(id)); err != nil {
@@ -77,4 +78,26 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 func (v *View) TagsIn(ctx context.Context) ([]Tag, error) {
 	tags, err := v.merged.Get("", func() ([]Tag, error) { return v.Repo.tags(ctx, "--merged", v.Head.Hash) })
 	return slices.Clone(tags), err
+}
+
+// ForkPoint returns the best common ancestor of two commits, or "" if the clone
+// shows none.
+func (r *Repo) ForkPoint(ctx context.Context, a, b string) (string, error) {
+	if err := needHashes(a, b); err != nil {
+		return "", err
+	}
+	out, err := r.git(ctx, "merge-base", a, b)
+	if exitCode(err) == 1 {
+		return "", nil
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// FirstCommit returns the oldest commit on the line of commit's first parents.
+func (r *Repo) FirstCommit(ctx context.Context, commit string) (string, error) {
+	if err := needHashes(commit); err != nil {
+		return "", err
+	}
+	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-parents=0", commit)
+	return strings.TrimSpace(string(out)), err
 }

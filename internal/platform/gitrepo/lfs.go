@@ -90,7 +90,7 @@ func (r *Repo) lfsStores(ctx context.Context) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		stores = append(stores, from(repo.commonDir, strings.TrimSpace(string(out))))
+		stores = append(stores, absolute(repo.commonDir, strings.TrimSpace(string(out))))
 	}
 	return stores, nil
 }

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// catLife is how long one git process answers for single objects. Since it ends
-	// by itself a Repo needs no closing, and soon notices what a clone has lost.
-	catLife = 2 * time.Second
+	// catFileLife is how long one [catFile] runs. Since it ends by itself, a Repo needs no
+	// closing, and soon notices objects that the clone has lost.
+	catFileLife = 2 * time.Second
 	// blobCacheBytes bounds the files that a Repo keeps in memory.
 	blobCacheBytes = 32 << 20
-	// fewBlobs is how many blobs are not worth a process of their own.
+	// More blobs than fewBlobs are read through a process of their own.
 	fewBlobs = 32
 )
 
@@ -51,8 +51,8 @@ func readObject(out *bufio.Reader, limit int) (object, error) {
 	return o, err
 }
 
-// cat is a running git cat-file --batch.
-type cat struct {
+// catFile is a running git cat-file --batch.
+type catFile struct {
 	in  io.Writer
 	out *bufio.Reader
 	// kill stops the process, and end also waits for it and returns why it failed.
@@ -60,7 +60,7 @@ type cat struct {
 	end  func() error
 }
 
-func (r *Repo) startCat() (*cat, error) {
+func (r *Repo) startCatFile() (*catFile, error) {
 	running, kill := context.WithCancel(context.Background())
 	var stderr bytes.Buffer
 	cmd := r.command(running, "cat-file", "--batch")
@@ -77,32 +77,32 @@ func (r *Repo) startCat() (*cat, error) {
 		kill()
 		return nil, err
 	}
-	c := &cat{in: in, out: bufio.NewReaderSize(out, 64<<10), kill: kill, end: func() error {
+	c := &catFile{in: in, out: bufio.NewReaderSize(out, 64<<10), kill: kill, end: func() error {
 		kill()
 		return failure(context.Background(), cmd.Wait(), &stderr)
 	}}
-	cats := r.cats // the timer must not keep the Repo, and with it its cache, alive
-	time.AfterFunc(catLife, func() {
-		current := <-cats
+	catFiles := r.catFiles // the timer must not keep the Repo, and with it its cache, alive
+	time.AfterFunc(catFileLife, func() {
+		current := <-catFiles
 		if current == c {
 			_, current = c.end(), nil // it was stopped on purpose
 		}
-		cats <- current
+		catFiles <- current
 	})
 	return c, nil
 }
 
 // object asks the shared process for what name, a single line, stands for.
 func (r *Repo) object(ctx context.Context, name string, limit int) (o object, err error) {
-	var c *cat
+	var c *catFile
 	select {
-	case c = <-r.cats:
+	case c = <-r.catFiles:
 	case <-ctx.Done():
 		return o, ctx.Err()
 	}
-	defer func() { r.cats <- c }()
+	defer func() { r.catFiles <- c }()
 	if c == nil {
-		if c, err = r.startCat(); err != nil {
+		if c, err = r.startCatFile(); err != nil {
 			return o, err
 		}
 	}
@@ -179,15 +179,15 @@ func (r *Repo) eachBlob(ctx context.Context, entries []Entry, limit int, each fu
 	for i, entry := range entries {
 		ids[i] = entry.ID
 	}
-	// passOver reports the entries that come before the next with id.
-	passOver := func(id string) (err error) {
+	// skipTo reports as unread the entries that come before the next one with id.
+	skipTo := func(id string) (err error) {
 		for ; err == nil && len(entries) > 0 && entries[0].ID != id; entries = entries[1:] {
 			err = each(entries[0], nil)
 		}
 		return err
 	}
 	err := r.Blobs(ctx, ids, limit, func(id string, data []byte) error {
-		if err := passOver(id); err != nil {
+		if err := skipTo(id); err != nil {
 			return err
 		}
 		entry := entries[0]
@@ -197,5 +197,5 @@ func (r *Repo) eachBlob(ctx context.Context, entries []Entry, limit int, each fu
 	if err != nil {
 		return err
 	}
-	return passOver("")
+	return skipTo("")
 }

@@ -35,13 +35,13 @@ func TestAKilledReaderIsReplaced(t *testing.T) {
 	dir, hashes := tangled(t, rand.New(rand.NewPCG(1, 1)), 2)
 	repo, err := Open(t.Context(), dir)
 	require.NoError(t, err)
-	<-repo.cats
-	dead, err := repo.startCat()
+	<-repo.catFiles
+	dead, err := repo.startCatFile()
 	require.NoError(t, err)
 	dead.kill()
 	_, err = dead.out.Peek(1)
 	require.Error(t, err)
-	repo.cats <- dead
+	repo.catFiles <- dead
 
 	if o, err := repo.object(t.Context(), hashes[0], MaxFileBytes); err == nil {
 		require.Equal(t, "commit", o.kind, "a dead git must not pass for a missing object")

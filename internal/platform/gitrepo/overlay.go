@@ -1,19 +1,20 @@
 package gitrepo
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
 )
 
-// Overlay returns t with the paths that taken selects exactly as they are in
-// other: replaced, restored or removed.
+// Overlay returns a copy of t in which each path that taken selects is as it is in
+// other. So a file may be replaced, restored or removed.
 func (t *Tree) Overlay(other *Tree, taken func(path string) bool) *Tree {
-	over := &Tree{Entries: slices.DeleteFunc(slices.Clone(other.Entries), func(e Entry) bool { return !taken(e.Path) })}
+	over := &Tree{Entries: subset.Of(other.Entries, func(e Entry) bool { return taken(e.Path) })}
 	entries := slices.Clone(over.Entries)
 	for _, entry := range t.Entries {
-		// A file or link in place of one of their folders goes too, and the reverse.
+		// Also drop a file where other has a folder, and a folder where other has a file.
 		if !taken(entry.Path) && !over.Has(entry.Path) && !over.hasFileAbove(entry.Path) {
 			entries = append(entries, entry)
 		}
@@ -49,26 +50,4 @@ func (t *Tree) Differences(other *Tree) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// ForkPoint returns the best common ancestor of two commits, or "" if the clone
-// shows none.
-func (r *Repo) ForkPoint(ctx context.Context, a, b string) (string, error) {
-	if err := needHashes(a, b); err != nil {
-		return "", err
-	}
-	out, err := r.git(ctx, "merge-base", a, b)
-	if exitCode(err) == 1 {
-		return "", nil
-	}
-	return strings.TrimSpace(string(out)), err
-}
-
-// FirstCommit returns the oldest commit on the line of commit's first parents.
-func (r *Repo) FirstCommit(ctx context.Context, commit string) (string, error) {
-	if err := needHashes(commit); err != nil {
-		return "", err
-	}
-	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-parents=0", commit)
-	return strings.TrimSpace(string(out)), err
 }

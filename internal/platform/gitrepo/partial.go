@@ -32,7 +32,8 @@ func (r *Repo) CheckComplete(ctx context.Context, commit string) error {
 	if err != nil || remote == nil {
 		return err
 	}
-	// Git reports only once it has walked them all, and the latest commits mostly tell.
+	// Git reports only at the end of its walk. So try the latest commits first, which
+	// usually lack something if any does.
 	for _, commits := range []string{"--max-count=20", "--max-count=-1"} {
 		err := r.stream(ctx, nil, []string{"rev-list", "--objects", "--quiet", "--missing=print", commits, commit}, func(out *bufio.Reader) error {
 			line, err := out.ReadString('\n')

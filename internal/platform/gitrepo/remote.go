@@ -11,8 +11,8 @@ import (
 // Remote is another repository that a clone knows of.
 type Remote struct {
 	Name string
-	// URLs are its addresses as git rewrites them, to fetch and to push, and then as
-	// they are written.
+	// URLs are its addresses: first as git rewrites them to fetch and to push, then as
+	// they are written in the config.
 	URLs []string
 	// Default is what `gh repo set-default` recorded: "base" for this remote itself,
 	// or OWNER/REPO on its host.
@@ -68,8 +68,8 @@ type Branch struct {
 }
 
 // DefaultBranch returns the default branch, if the clone shows which that is. In a
-// bare clone that is HEAD. Elsewhere the branch checked out does not count, since it
-// may be anyone's, and any that the remote shows comes before a local one.
+// bare clone it is HEAD. In any other, the branch that is checked out does not count,
+// since it may be anyone's work. A branch of the remote is preferred to a local one.
 func (r *Repo) DefaultBranch(ctx context.Context) (Branch, error) {
 	if r.bare {
 		if head, err := r.firstBranch(ctx, r.target(ctx, "HEAD"), "HEAD"); err != nil || head.Commit != "" {
@@ -101,8 +101,8 @@ func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 	return r.firstBranch(ctx, "refs/remotes/"+name, remote+name, "refs/heads/"+name)
 }
 
-// remoteBranches returns how the refs of the clone's own remote begin. That is
-// origin or, with none of that name, the one that gh prefers.
+// remoteBranches returns the prefix of the refs of the clone's own remote. That remote
+// is origin or, if there is none of that name, the one that gh prefers.
 func (r *Repo) remoteBranches(ctx context.Context) (string, error) {
 	remotes, err := r.Remotes(ctx)
 	if len(remotes) == 0 || slices.ContainsFunc(remotes, func(remote Remote) bool { return remote.Name == "origin" }) {

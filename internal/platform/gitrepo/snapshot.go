@@ -12,13 +12,15 @@ import (
 	"strings"
 )
 
-// Snapshot returns the view from a commit, on top of head, that holds the tree that
-// git add would make: untracked files too, and ignored ones not. With nothing
-// uncommitted, that is head itself. The commit is kept as [Repo.Derive] keeps its
-// own, so the index is only read, and no filter or hook of the repository runs.
+// Snapshot commits the work tree on top of head, and returns the view from that
+// commit. The commit holds what git add would stage: untracked files too, but not
+// ignored ones. If nothing is uncommitted, the view is from head itself.
 //
-// A submodule gets a snapshot of its own. An untracked repository, whose files no
-// commit here would hold, is a submodule that [Checkout] finds absent.
+// The commit is kept in a private repository, as in [Repo.Derive]. So the clone's
+// index is only read, and none of its filters or hooks runs.
+//
+// A submodule gets a snapshot of its own. An untracked repository inside the work tree
+// becomes a submodule that [Checkout] reports as absent.
 func (r *Repo) Snapshot(ctx context.Context, folder, head string) (*View, error) {
 	d, err := r.newDraft(ctx, folder)
 	if err != nil {
@@ -121,9 +123,9 @@ func (d *draft) snapshotSubmodule(ctx context.Context, entry Entry) (string, err
 // stageWorkTree gives the draft a plain copy of the index, and brings that up to date.
 func (d *draft) stageWorkTree(ctx context.Context, head string, flags []string) error {
 	shared, err := fs.Glob(os.DirFS(d.of.gitDir), "sharedindex.*")
-	err = errors.Join(err, d.adopt(d.exclude, "info"), d.adopt(filepath.Join(d.of.commonDir, "info", "attributes"), "info"))
+	err = errors.Join(err, d.copyIn(d.exclude, "info"), d.copyIn(filepath.Join(d.of.commonDir, "info", "attributes"), "info"))
 	for _, name := range append(shared, "index") {
-		err = errors.Join(err, d.adopt(filepath.Join(d.of.gitDir, name), ""))
+		err = errors.Join(err, d.copyIn(filepath.Join(d.of.gitDir, name), ""))
 	}
 	if err != nil {
 		return err
@@ -193,7 +195,7 @@ func readListing(out, root, anyID string) (list listing) {
 			list.untracked = append(list.untracked, Entry{Path: rest})
 			continue
 		case tag == "H", strings.EqualFold(tag, "S") && !exists(filepath.Join(root, entry.Path)): // unchanged, or outside a sparse checkout
-		case tag != "C" && tag != "M": // marked to be overlooked
+		case tag != "C" && tag != "M": // marked assume-unchanged or skip-worktree
 			list.reset = append(list.reset, entry)
 		case behindLink(root, entry.Path):
 			list.reset = append(list.reset, Entry{entry.Path, "0", anyID})
@@ -207,9 +209,12 @@ func readListing(out, root, anyID string) (list listing) {
 	return list
 }
 
-// compareStored returns the modified entries without the Git LFS files that still
-// match their pointers. It copies into the draft the stored content that git add
-// consults: attributes, and files that were committed with CRLF, which stay so.
+// compareStored returns the modified entries, without the Git LFS files that still
+// match their pointers.
+//
+// It also copies into the draft the blobs that git add consults. Those are the
+// attributes files, and the files that were committed with CRLF, whose line ends git
+// then keeps.
 func (d *draft) compareStored(ctx context.Context, list listing) (modified []Entry, err error) {
 	var script strings.Builder
 	same := map[string]bool{}

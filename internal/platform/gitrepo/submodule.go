@@ -12,10 +12,10 @@ import (
 )
 
 // submodules finds the repositories of a clone's submodules. It goes by the commit
-// that an entry names, so .gitmodules has no say in what is read.
+// that an entry names, so .gitmodules cannot redirect a read.
 type submodules struct {
-	// roots are work trees, which may hold a repository at a submodule's path, and
-	// kept are the repositories that git keeps in its own folders.
+	// roots are work trees, which may hold a repository at a submodule's path. kept are
+	// the repositories under .git/modules.
 	roots, kept []string
 	opened      map[string]*Repo
 }
@@ -87,8 +87,8 @@ func behindLink(root, path string) bool {
 // untracked repository.
 const noObject = "1"
 
-// whyAbsent returns a format that says why entries like this one of a checkout
-// are absent, and what to do about it.
+// whyAbsent says why an entry is absent from a checkout, and what to do about it. The
+// text has a %s for the paths.
 func whyAbsent(entry Entry) string {
 	switch {
 	case !entry.Submodule():

@@ -141,8 +141,8 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	return files.File(ctx, path)
 }
 
-// Text returns a regular file of tree as git stores it, or "" if there is none that
-// is at hand and at most limit bytes long.
+// Text returns a regular file of tree as git stores it. It returns "" if there is no
+// such file, if the clone lacks its content, or if it is over limit bytes.
 func (r *Repo) Text(ctx context.Context, tree *Tree, path string, limit int) (text string, err error) {
 	if entry, ok := tree.Lookup(path); ok && entry.Regular() {
 		err = r.Blobs(ctx, []string{entry.ID}, limit, func(_ string, data []byte) error {

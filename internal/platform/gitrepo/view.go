@@ -20,9 +20,9 @@ type Tag struct {
 	Time time.Time
 }
 
-// View is a repository as it could be seen from one commit. Visible history is
-// that commit's ancestors, and with theirs the tags that are neither younger than
-// it nor descend from it.
+// View is a repository as it could be seen from one commit. Its visible history is
+// that commit's ancestors, the visible tags and their ancestors. A tag is visible
+// unless it is newer than the commit or descends from it.
 type View struct {
 	Repo *Repo
 	// Head is the commit being checked.
@@ -33,7 +33,7 @@ type View struct {
 	Tags []Tag
 
 	merged memo.Memo[[]Tag]
-	// visible has the commits that hashes, whole or short, were found to name.
+	// visible maps a whole or short hash to the visible commit that it names.
 	visible memo.Cache[string]
 }
 
@@ -70,7 +70,7 @@ func (r *Repo) visibleTags(ctx context.Context, head Commit) ([]Tag, error) {
 	if len(tags) == 0 {
 		return nil, nil
 	}
-	// A descendant is the future whatever its date says. One walk finds them all.
+	// A descendant is never visible, whatever its date. One walk finds them all.
 	walk := r.command(ctx, "rev-list", "--ancestry-path", "--stdin")
 	revs := []string{"^" + head.Hash}
 	for _, tag := range tags {

@@ -1,4 +1,5 @@
-// Package memo keeps a few values that never change once computed.
+// Package memo keeps computed values in memory. A [Memo] keeps a number of them, and a
+// [Cache] keeps a number of bytes.
 package memo
 
 import (

@@ -1,5 +1,5 @@
-// Package metrics keeps a worker's figures, the Temporal SDK's and skeptic's own,
-// and serves them to Prometheus.
+// Package metrics counts what a worker does, and serves the counts to Prometheus
+// together with the Temporal SDK's. Start at [New].
 package metrics
 
 import (
@@ -23,7 +23,7 @@ import (
 // latencyBuckets reach from a call to Temporal to a long build, in seconds.
 var latencyBuckets = []float64{0.005, 0.025, 0.1, 0.5, 2, 10, 30, 120, 600, 3600}
 
-// Metrics are one process's. It is safe for concurrent use.
+// Metrics holds the counts of one process. It is safe for concurrent use.
 type Metrics struct {
 	http.Handler
 	io.Closer

@@ -29,8 +29,8 @@ const (
 	chatAPI      = "chat"
 )
 
-// Options says which server to ask. The zero value of a field never falls back
-// on the environment.
+// Options says which server to ask. An empty field is never filled from the
+// environment.
 type Options struct {
 	// BaseURL ends before "/chat/completions". Empty means OpenAI.
 	BaseURL string
@@ -167,7 +167,7 @@ func exchange(call func(...option.RequestOption) error) ([]byte, error) {
 	return nil, newFailure(res.StatusCode, res.Header, body)
 }
 
-// tooSlow reports whether the time ran out, and not for want of a connection.
+// tooSlow reports whether a connection was made but the reply did not come in time.
 func tooSlow(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	return errors.Is(err, context.DeadlineExceeded) && !network

@@ -18,8 +18,8 @@ type dialect struct {
 	noStore bool
 }
 
-// adapt gives way on a parameter that f blames, and reports whether it did.
-// Each parameter changes once, so a loop over adapt ends.
+// adapt drops or renames a parameter that f blames, and reports whether it did. Each
+// parameter changes at most once, so a loop over adapt ends.
 func (d *dialect) adapt(f *failure) bool {
 	if f.kind() != Rejected || f.status != http.StatusBadRequest && f.status != http.StatusUnprocessableEntity {
 		return false
@@ -39,8 +39,8 @@ func (d *dialect) adapt(f *failure) bool {
 	return true
 }
 
-// blames reports whether f names the parameter. One that is also an ordinary
-// word counts only in quotes or at the end, as in "unknown field: store".
+// blames reports whether f names the parameter. A name that is also an ordinary word
+// counts only in quotes or at the end, as in "unknown field: store".
 func (f *failure) blames(param string) bool {
 	if strings.Contains(param, "_") {
 		return f.param == param || f.mentions(param)

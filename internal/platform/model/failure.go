@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// longestWait bounds a Retry-After, which is the server's to make absurd.
+	// longestWait bounds a Retry-After, since a server may send any value.
 	longestWait = 24 * time.Hour
 	// causeLength is how many characters of the server's words are shown.
 	causeLength = 300
@@ -91,7 +91,7 @@ func (f *failure) kind() ErrorKind {
 	case f.status == http.StatusPaymentRequired, slices.Contains(quotaCodes, f.code), slices.Contains(quotaCodes, f.typ):
 		return Quota
 	case f.status == http.StatusTooManyRequests && f.mentions("request too large"):
-		// One request is over the allowance for a minute, so no wait admits it.
+		// One request is over the allowance for a minute, so waiting cannot help.
 		return Overflow
 	case f.status == http.StatusTooManyRequests, f.code == "rate_limit_exceeded":
 		return RateLimited

@@ -1,5 +1,6 @@
 // Package model asks a language model for one reply, over OpenAI's Responses
-// API or over the Chat Completions API that most other servers speak.
+// API or over the Chat Completions API that most other servers speak. Start at
+// [Client.Complete].
 //
 // It never retries a failure. It says what kind of failure it was, in an
 // [*Error], and leaves the waiting to the caller. Requests and replies are plain

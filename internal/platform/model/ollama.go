@@ -9,9 +9,9 @@ import (
 	"github.com/openai/openai-go/v3"
 )
 
-// checkOllama fails if the answer in body is Ollama's, and req may not have fitted
-// the context in which it runs the model. Ollama drops what does not fit and
-// answers all the same; only its list of loaded models tells the size.
+// checkOllama fails if the answer in body came from Ollama and req may have been too
+// large for the model's context. Ollama silently drops what does not fit. Only its
+// list of loaded models tells the size of the context.
 func (c *Client) checkOllama(ctx context.Context, req Request, body []byte) error {
 	var answer struct {
 		Fingerprint string `json:"system_fingerprint"`
@@ -25,7 +25,7 @@ func (c *Client) checkOllama(ctx context.Context, req Request, body []byte) erro
 			Context int `json:"context_length"`
 		}
 	}
-	// A proxy may not pass this on, and then nothing tells.
+	// A proxy may not pass this request on, and then the check is skipped.
 	if (&openai.Client{Options: c.options}).Get(ctx, "../api/ps", nil, &body) == nil {
 		_ = json.Unmarshal(body, &loaded)
 	}

@@ -44,8 +44,9 @@ func (t Tool) parameters() (map[string]any, error) {
 
 var notInName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 
-// resendable returns a call in a form that servers accept in a history. They
-// check its name and parse its arguments, though they let a model botch both.
+// resendable returns a call in a form that servers accept in a later request. A server
+// passes on a bad name or bad arguments from the model, but rejects them when they are
+// sent back.
 func (c Call) resendable() Call {
 	const longestName = 64
 	c.Name = notInName.ReplaceAllString(c.Name, "_")

@@ -107,7 +107,7 @@ func (b bubblewrap) run(ctx context.Context, c Command, tools toolchains, shown 
 
 func (b bubblewrap) layout(c Command, tools toolchains, shown view) *layout {
 	l := &layout{}
-	// A little over the cap, so that filling a tmpfs is seen as passing it.
+	// A little over the cap, so that filling a tmpfs counts as exceeding it.
 	size := strconv.Itoa((c.Limits.MemoryMiB + 1) << 20)
 	l.add("--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--hostname", "localhost", "--proc", "/proc", "--dev", "/dev",

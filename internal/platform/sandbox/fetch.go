@@ -37,18 +37,20 @@ var (
 	}
 )
 
-// view is what a sandbox shows of the registry settings.
+// view is what a sandbox shows of the user's registry settings.
 type view struct {
-	// paths are shown at their own place, and blanked files as empty.
+	// paths are shown read-only at the same path, and blanked files are shown empty.
 	paths, blanked []string
 	mounts         []mount
 }
 
 type mount struct{ host, target string }
 
-// confine calls run, which must give the command no network but its own loopback.
-// For a fetch, it serves the proxy there meanwhile. installed holds the toolchains'
-// own settings files, each with its tool.
+// confine calls run with the settings that the command may see. If the command
+// fetches, confine serves the proxy until run returns. Run must give the command no
+// network but its own loopback, where the proxy listens.
+//
+// Installed maps each settings file inside a toolchain to its tool.
 func confine(ctx context.Context, c Command, user settings, installed map[string]string, run func(Command, view) (Result, error)) (Result, error) {
 	c.Env = shownVariables(&registry.Settings{}, c.Env)
 	if !c.Network {
@@ -84,7 +86,7 @@ func shownVariables(s *registry.Settings, pairs []string) (shown []string) {
 	return shown
 }
 
-// fetch is a command with the proxy that is its way out.
+// fetch is a command that may reach the network, and the proxy through which it does.
 type fetch struct {
 	command Command
 	view    view

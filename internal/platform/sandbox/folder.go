@@ -17,7 +17,7 @@ import (
 var lockName = regexp.MustCompile(`^skeptic-[A-Z2-7]{26}\.lock$`)
 
 // Folder is a scratch folder. A lock beside it, out of a command's reach,
-// tells [Sweep] that its process is alive.
+// tells [RemoveStale] that its process is alive.
 type Folder struct {
 	// Path is absolute.
 	Path string
@@ -36,7 +36,7 @@ func NewFolder(root string) (*Folder, error) {
 		if err = f.lock.Lock(); err != nil {
 			break
 		}
-		if exists(f.lock.Path()) { // else a sweep took the file before it was locked
+		if exists(f.lock.Path()) { // else RemoveStale took the file before it was locked
 			if err = os.Mkdir(f.Path, 0o700); err == nil {
 				return f, nil
 			}
@@ -46,7 +46,7 @@ func NewFolder(root string) (*Folder, error) {
 	return nil, fmt.Errorf("cannot make a scratch folder; choose another place with --scratch-dir: %w", err)
 }
 
-// Remove deletes the folder. What cannot be deleted now is left for [Sweep].
+// Remove deletes the folder. What cannot be deleted now is left for [RemoveStale].
 func (f *Folder) Remove() { _ = f.remove() }
 
 func (f *Folder) remove() error {

@@ -59,13 +59,14 @@ type Command struct {
 	// FillCache is set, which is only for commands that see no untrusted file.
 	Cache     string
 	FillCache bool
-	// Network lets the command fetch, with the user's settings for Registry: "go",
-	// "python", "node", "rust", "maven", or empty for none. In a sandbox it sees no
-	// credential and no port of this machine, so it may run any code.
+	// Network lets the command fetch packages, with the user's settings for Registry. That
+	// is "go", "python", "node", "rust", "maven", or empty for none. In a sandbox the
+	// command sees no credential and no port of this machine, so it may run any code.
 	Network  bool
 	Registry string
-	// Settings are variables from the user's config. Unlike Env, which a stored plan
-	// can supply, they may name a registry or a proxy. They are not set for the command.
+	// Settings are variables from the user's config that may name a registry or a proxy.
+	// They are not set for the command. Env cannot name those, since it may come from a
+	// stored plan.
 	Settings map[string]string
 	// Env holds NAME=VALUE pairs. In a value, $PATH is the default search path.
 	Env    []string
@@ -88,7 +89,7 @@ const (
 	OutOfDisk    End = "stopped because the disk was nearly full"
 )
 
-// Stopped reports whether the command passed a cap.
+// Stopped reports whether the command was stopped at a cap.
 func (e End) Stopped() bool { return e != Exited && e != NotLaunched && e != NoProgram }
 
 // Result is what a command did.
@@ -119,7 +120,7 @@ func (s *Sandbox) CachePath(host string) string {
 	return s.cache
 }
 
-// Detect returns the first sandbox that runs a trial command.
+// Detect returns the first sandbox that can run a command.
 func Detect(ctx context.Context, opts Options) (*Sandbox, error) {
 	if opts.Unsandboxed {
 		return &Sandbox{name: verdict.NoSandbox, launch: runOnHost}, nil

@@ -237,7 +237,7 @@ func TestCancelEndsTheTree(t *testing.T) {
 	}, "bubblewrap", "host", "container")
 }
 
-func TestKillEndsTheTreeAndSweepRemovesItsFolder(t *testing.T) {
+func TestKillEndsTheTreeAndItsFolderIsRemovedAsStale(t *testing.T) {
 	if root := os.Getenv("VICTIM_ROOT"); root != "" {
 		folder, err := sandbox.NewFolder(root)
 		require.NoError(t, err)

@@ -126,7 +126,7 @@ func (s *settings) learn(text string) {
 	}
 }
 
-func standIn(secret string) string {
+func redacted(secret string) string {
 	if strings.HasPrefix(secret, "://") {
 		return "://"
 	}
@@ -135,7 +135,7 @@ func standIn(secret string) string {
 
 func (s settings) redact(output string) string {
 	for _, secret := range s.secrets {
-		output = strings.ReplaceAll(output, secret, standIn(secret))
+		output = strings.ReplaceAll(output, secret, redacted(secret))
 	}
 	return output
 }

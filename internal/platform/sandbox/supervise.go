@@ -66,8 +66,8 @@ func supervise(ctx context.Context, j job) (Result, error) {
 	return Result{End: end, ExitCode: exitCode(j.cmd), Output: output.data.String()}, ctx.Err()
 }
 
-// watch returns when the process ends, passes a cap, or is no longer wanted.
-func (j job) watch(ctx context.Context, done, flooded <-chan struct{}) End {
+// watch returns when the process ends, exceeds a cap, or is no longer wanted.
+func (j job) watch(ctx context.Context, done, outputFull <-chan struct{}) End {
 	deadline := time.After(time.Duration(j.command.Limits.Seconds) * time.Second)
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
@@ -79,7 +79,7 @@ func (j job) watch(ctx context.Context, done, flooded <-chan struct{}) End {
 			return Exited
 		case <-ctx.Done():
 			return Exited
-		case <-flooded:
+		case <-outputFull:
 			return OutOfOutput
 		case <-deadline:
 			return OutOfTime

@@ -22,8 +22,8 @@ type toolchains struct {
 // homeFile is a host file that a command finds in its own home folder.
 type homeFile struct{ host, inHome string }
 
-// managers keep toolchains behind shims or proxies. Only the parts listed are
-// shown; the rest of such a folder may hold credentials.
+// managers are the version managers whose toolchains a command may use. Only the parts
+// listed are shown, since the rest of such a folder may hold credentials.
 var managers = []struct {
 	variable, fallback string
 	parts              []string
@@ -81,7 +81,7 @@ var ownSettings = map[string]string{
 	"etc/npmrc": "node", "pip.conf": "python", ".condarc": "conda", "settings.xml": "maven", "conf/settings.xml": "maven",
 }
 
-// settings finds those files among what a command sees.
+// settings finds the [ownSettings] among what a command sees.
 func (t toolchains) settings() map[string]string {
 	found := map[string]string{}
 	dirs := append([]string{"/usr", "/usr/local", "/etc/maven"}, t.dirs...)
@@ -131,8 +131,8 @@ func (t *toolchains) addManagers() {
 	}
 }
 
-// addInstallation shows the folder that a program was installed into, as nvm,
-// sdkman, conda and an unpacked archive lay it out: the one above its bin.
+// addInstallation shows the folder that a program was installed into. That is the
+// folder above its bin, in nvm, sdkman, conda and an unpacked archive.
 func (t *toolchains) addInstallation(program string) {
 	target, err := filepath.EvalSymlinks(program)
 	if err != nil {

@@ -29,8 +29,8 @@ const (
 
 var credentialWords = []string{"passw", "secret", "token", "key", "_auth"}
 
-// settings stand in for gitleaks' generic rule, which takes any name near "key" or
-// "auth" for a secret, and would blot out code that a model must read.
+// settings replace gitleaks' generic rule. That rule takes any name near "key" or
+// "auth" for a secret, and would mask code that a model must read.
 var settings = []*rule{
 	{Regex: `\b[A-Z0-9_]*` + strings.ToUpper(credential) + `=["']?(` + literal + `{3,})(?:["'\s;]|$)`, Keywords: credentialWords},
 	{Regex: `(?i)(?:\b|_)_(?:authToken|password|auth)\s*=\s*(` + literal + `{7,})$`, Keywords: credentialWords},
@@ -41,11 +41,11 @@ var settings = []*rule{
 	{Regex: `(?i)\b(?:bearer|basic) ((?:[a-z._~+/-]*\d){2}[\w.~+/-]{8,}=*)`, Keywords: []string{"bearer ", "basic "}},
 }
 
-// rules are gitleaks' own, but for those that need a whole file or its name.
+// rules are gitleaks' own, except those that need a whole file or its name.
 var rules = sync.OnceValue(func() []*rule {
 	var config struct{ Rules []*rule }
 	if _, err := toml.Decode(gitleaks.DefaultConfig, &config); err != nil {
-		panic(err) // the text is fixed at compile time, so any test meets this
+		panic(err) // the text is fixed at compile time, so every test would fail here
 	}
 	all := append(slices.DeleteFunc(config.Rules, func(r *rule) bool {
 		return r.Path != "" || r.ID == "generic-api-key" || r.ID == "private-key"

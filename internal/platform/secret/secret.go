@@ -1,5 +1,5 @@
-// Package secret keeps keys, tokens and passwords out of what a model reads and
-// of what is recorded. Masking keeps every line where it was.
+// Package secret keeps keys, tokens and passwords out of what a model reads and of
+// what is recorded. Masking keeps every line where it was. Start at [Mask].
 package secret
 
 import (
@@ -31,8 +31,8 @@ var (
 	harmless = regexp.MustCompile(`(?i)^[\s"',#{}\[\]-]*(true|false|yes|no|on|off|null|\d{1,5})?[\s"',]*$`)
 )
 
-// MaskFile returns text from the named file without its secrets. Of a [File], that
-// leaves only the names that it sets, and values such as true or 8080.
+// MaskFile returns text from the named file without its secrets. If [File] reports the
+// name, all values are masked except harmless ones such as true or 8080.
 func MaskFile(name, text string) string {
 	if !File(name) {
 		return Mask(text)
@@ -59,7 +59,8 @@ func Mask(text string) string {
 		for _, r := range rulesFor(possible, line) {
 			line = r.mask(line)
 		}
-		// The lines of a key are known by their form too, since an excerpt may lack its first.
+		// A line of a private key is also known by its form, since an excerpt may lack the
+		// key's header.
 		header := keyHeader.FindStringSubmatch(line)
 		if inKey || header != nil || len(line) >= 64 && keyLine.MatchString(line) && mixed(line) {
 			masked := base64Run.ReplaceAllStringFunc(line, maskIfMixed)

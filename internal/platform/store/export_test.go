@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// SetLongestSilence applies to the buckets that the test opens.
-func SetLongestSilence(t *testing.T, limit time.Duration) {
-	was := longestSilence
-	longestSilence = limit
-	t.Cleanup(func() { longestSilence = was })
+// SetStallTimeout applies to the buckets that the test opens.
+func SetStallTimeout(t *testing.T, limit time.Duration) {
+	was := stallTimeout
+	stallTimeout = limit
+	t.Cleanup(func() { stallTimeout = was })
 }

@@ -11,13 +11,14 @@ import (
 	"gocloud.dev/blob/fileblob"
 )
 
-// openFolder keeps a folder that it creates to its user. Below it the umask
-// decides, so that several users can share a folder that was made for them.
+// openFolder creates dir, if it is missing, so that only its user can read it. Inside
+// dir the umask decides, so that several users can share a folder that was made for
+// them.
 func openFolder(dir string) (*blob.Bucket, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	// NoTempDir drafts a file beside its target, since a rename cannot cross file systems.
+	// NoTempDir writes the temporary file beside its target, since a rename cannot cross file systems.
 	return fileblob.OpenBucket(dir, &fileblob.Options{NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 }
 

@@ -11,8 +11,8 @@ import (
 	"gocloud.dev/blob"
 )
 
-// ownSnapshot matches an [IssueKey]. It holds the run's own issue, and not an
-// original's, if the two numbers agree.
+// ownSnapshot matches the key of an issue's snapshot. If its two numbers agree, the
+// snapshot is of the run's own issue, and not of an original.
 var ownSnapshot = regexp.MustCompile(`^snapshots/(issue-(.+)-(\d+)-[0-9a-f]+-[0-9a-f]+)\.(\d+)\.json$`)
 
 // IssueRun is a run of an issue. Slug is its repository, as the run's id spells it.

@@ -5,7 +5,8 @@ import (
 	"errors"
 )
 
-// Optional returns the zero value for a key that the store lacks.
+// Optional decodes the JSON under key. It returns the zero value if the key is
+// missing.
 func Optional[T any](ctx context.Context, s *Store, key string) (value T, err error) {
 	if err = s.GetJSON(ctx, key, &value); errors.Is(err, ErrNotFound) {
 		err = nil
@@ -13,7 +14,7 @@ func Optional[T any](ctx context.Context, s *Store, key string) (value T, err er
 	return value, err
 }
 
-// Intact is [optional] for what can be made again: a damaged value counts as none.
+// Intact is [Optional] for what can be made again: a damaged value counts as missing.
 func Intact[T any](ctx context.Context, s *Store, key string) (none T, err error) {
 	value, err := Optional[T](ctx, s, key)
 	if errors.Is(err, ErrDamaged) {

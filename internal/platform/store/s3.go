@@ -21,37 +21,37 @@ import (
 	"gocloud.dev/blob/s3blob"
 )
 
-// longestSilence is how long a server may neither take nor send a byte. The SDK
+// stallTimeout is how long a server may neither take nor send a byte. The SDK
 // sets no limit, and a step that hangs goes on heartbeating. A limit on the whole
 // request would cut off a large pool on a slow line.
-var longestSilence = 30 * time.Second
+var stallTimeout = 30 * time.Second
 
-// boundSilence makes every request through t fail once it stalls, at whatever stage.
-func boundSilence(t *http.Transport) {
-	dial, limit := t.DialContext, longestSilence
+// failOnStall makes every request through t fail once it stalls, at whatever stage.
+func failOnStall(t *http.Transport) {
+	dial, limit := t.DialContext, stallTimeout
 	t.ResponseHeaderTimeout = limit
 	t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		return impatientConn{conn, limit}, nil
+		return deadlineConn{conn, limit}, nil
 	}
 }
 
-// impatientConn moves both deadlines on at each call, since the transport waits
-// for the answer while it still sends the request.
-type impatientConn struct {
+// deadlineConn extends both deadlines at each read or write. Both must move, since the
+// transport is already waiting for the answer while it sends the request.
+type deadlineConn struct {
 	net.Conn
 	limit time.Duration
 }
 
-func (c impatientConn) Read(p []byte) (int, error) {
+func (c deadlineConn) Read(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.limit)) // it fails only on a closed connection, as the read will
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
+func (c deadlineConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.limit)) // as in Read
 	return c.Conn.Write(p)
 }
@@ -92,7 +92,7 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 			o.Region = "us-east-1"
 		}
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = client.WithTransportOptions(boundSilence)
+			o.HTTPClient = client.WithTransportOptions(failOnStall)
 		}
 		o.Logger = logging.Nop{} // it warns on stderr of each object that comes without a checksum
 	})
@@ -111,9 +111,9 @@ func validEndpoint(endpoint string) bool {
 	return err == nil && at.Host != "" && at.User == nil && (at.Scheme == "http" || at.Scheme == "https")
 }
 
-// describeS3 words a failed request. It goes by the server's own code, because
-// the library also takes for a missing key a missing bucket, and any error with
-// "301" in its text, as in a hash or a request's id.
+// describeS3 explains a failed request by the server's own error code. The library's
+// code is not reliable: it reports a missing key for a missing bucket too, and for any
+// error with "301" in its text, as in a hash or a request's id.
 func describeS3(key string, failed *smithy.OperationError) error {
 	code, status := "", 0
 	if refusal, ok := errors.AsType[smithy.APIError](failed); ok {

@@ -82,7 +82,7 @@ func TestABadBucketURLIsRefusedBeforeAnyRequest(t *testing.T) {
 
 func TestAnAnswerThatStallsIsAnError(t *testing.T) {
 	ownSettings(t)
-	store.SetLongestSilence(t, 200*time.Millisecond)
+	store.SetStallTimeout(t, 200*time.Millisecond)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", "1000")
 		fmt.Fprint(w, "<ListBucketResult>")

@@ -1,6 +1,8 @@
-// Package store keeps what must outlast a process and is too large for a
-// workflow's history: snapshots of issues, verdicts, logs and model replies.
-// It is a blob bucket, by default a folder of plain files.
+// Package store keeps what must outlast a process and is too large for a workflow's
+// history: snapshots of issues, verdicts, logs and model replies. The store is a
+// folder of plain files, or an S3 bucket.
+//
+// Start at [Open]. Package storekey names the keys.
 package store
 
 import (
@@ -33,7 +35,8 @@ var ErrNotFound = fs.ErrNotExist
 // ErrDamaged is wrapped by errors about a key whose content cannot be decoded.
 var ErrDamaged = errors.New("damaged")
 
-// deletesAtOnce hides the two round trips that each takes on S3.
+// deletesAtOnce is how many keys are deleted in parallel, since each takes two round
+// trips on S3.
 const deletesAtOnce = 8
 
 // Store is a bucket. A write is seen whole or not at all.
@@ -77,9 +80,10 @@ func (s *Store) Ping(ctx context.Context) error {
 	return nil
 }
 
-// Name returns a name that [Store.Named] finds here, by whatever path or URL the
-// store was opened, and in no other store but a copy. Processes that ask a new
-// store together may each give it one.
+// Name returns the store's name, and gives it one if it has none. The name is kept in
+// the store, so it does not depend on the path or URL that was opened. Processes that
+// ask a new store at the same time may each give it a name, and [Store.Named] then
+// knows them all.
 func (s *Store) Name(ctx context.Context) (string, error) {
 	keys, err := s.Keys(ctx, namesPrefix)
 	if err != nil {
@@ -104,7 +108,7 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 	return data, describe(key, err)
 }
 
-// Has reports whether a mark, or anything else that is small, is stored under key.
+// Has reports whether key exists. It reads the value, so use it only for small ones.
 func (s *Store) Has(ctx context.Context, key string) (bool, error) {
 	_, err := s.Get(ctx, key)
 	if errors.Is(err, ErrNotFound) {
@@ -120,8 +124,8 @@ func (s *Store) Put(ctx context.Context, key string, data []byte) error {
 
 // Upload stores all that r holds under key.
 func (s *Store) Upload(ctx context.Context, key string, r io.Reader) error {
-	// The bucket's own WriteAll and Upload keep what a failed write left, in place of
-	// the old content. Only a cancelled writer drops it.
+	// When a write fails, the bucket's own WriteAll and Upload replace the old content
+	// with the part that was written. Only a cancelled writer keeps the old content.
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	var file *os.File
@@ -136,7 +140,7 @@ func (s *Store) Upload(ctx context.Context, key string, r io.Reader) error {
 		return describe(key, err)
 	}
 	if _, err = io.Copy(w, r); err == nil && file != nil {
-		err = file.Sync() // Temporal will hold that this was written, after a power cut too
+		err = file.Sync() // Temporal will record this as written, so it must survive a power cut
 	}
 	if err != nil {
 		abort()

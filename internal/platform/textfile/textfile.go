@@ -1,4 +1,5 @@
-// Package textfile turns bytes into text: UTF-8, or UTF-16 with a byte order mark.
+// Package textfile turns bytes into text. It reads UTF-8, and UTF-16 with a byte order
+// mark, and guesses no other encoding. Start at [NewReader].
 package textfile
 
 import (
@@ -33,7 +34,7 @@ func (r reader) Read(p []byte) (int, error) {
 }
 
 // ReadAll returns the text of r as [NewReader] does, and refuses more than
-// limit bytes of it. The error calls the file name.
+// limit bytes of it. Errors start with name.
 func ReadAll(name string, r io.Reader, limit int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(r), int64(limit)+1))
 	switch {

@@ -12,7 +12,7 @@ import (
 // Scalar is a single value, with how the file spells it.
 type Scalar struct {
 	*yaml.Node
-	// Keys is the way to it from the top, without the indexes of lists.
+	// Keys lead to it from the top of the file. Indexes of lists are left out.
 	Keys []string
 	// Rest is what follows an unquoted value on its line.
 	Rest string
@@ -30,7 +30,7 @@ type Rule func(Scalar) error
 // Quote is the remedy for a value that YAML does not read as it is written.
 const Quote = "put it in 'single quotes'"
 
-// spelling finds the values that YAML silently reads as something else than was written.
+// spelling finds the values that YAML silently reads differently from how they look.
 type spelling struct {
 	file    string
 	lines   []string
@@ -105,7 +105,8 @@ func (s spelling) check(v Scalar, listed bool) error {
 	return nil
 }
 
-// rest follows the words of an unquoted value, which may be wrapped, to its end.
+// rest returns what follows an unquoted value on its last line. The value may be
+// wrapped over several lines.
 func (s spelling) rest(node *yaml.Node) string {
 	if node.Style != 0 || node.Line > len(s.lines) {
 		return ""
@@ -136,7 +137,7 @@ var pasted = []struct {
 	{regexp.MustCompile(`(?m)(^[ -]*- |\w: +|[\[,] *)\*[*./]`), "a value that starts with * is an alias to YAML; " + Quote},
 }
 
-// explain returns the cause of a failure to read text, if it is one of those.
+// explain returns the cause of a failure to read text, if it is one of [pasted].
 func explain(file string, text []byte) error {
 	for _, p := range pasted {
 		if at := p.sign.FindIndex(text); at != nil {

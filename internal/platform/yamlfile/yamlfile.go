@@ -1,5 +1,5 @@
-// Package yamlfile reads a YAML or JSON file strictly into a struct, with errors
-// that name the file, the line and the remedy.
+// Package yamlfile reads a YAML or JSON file strictly into a struct, with errors that
+// name the file, the line and the remedy. Start at [Decode].
 package yamlfile
 
 import (
@@ -34,18 +34,6 @@ type File struct {
 type use struct {
 	node *yaml.Node
 	as   reflect.Type
-}
-
-// UnknownKeyError is about a key that the struct has no field for.
-type UnknownKeyError struct {
-	File  string
-	Line  int
-	Key   string
-	Known []string
-}
-
-func (e *UnknownKeyError) Error() string {
-	return fmt.Sprintf("%s:%d: unknown key %q; the keys here are %s", e.File, e.Line, e.Key, strings.Join(e.Known, ", "))
 }
 
 // Decode reads r into the struct that into points at, by its yaml tags. An
@@ -128,7 +116,7 @@ func (f File) checkShape(node *yaml.Node, t reflect.Type, place string) error {
 	case reflect.Bool:
 		shape = "true or false"
 	}
-	// The decoder would round a fraction without a word.
+	// The decoder would silently round a fraction.
 	fits := want != yaml.ScalarNode || node.Decode(reflect.New(t).Interface()) == nil && (t.Kind() != reflect.Int || node.Tag == "!!int")
 	if node.Kind != want || !fits {
 		return fmt.Errorf("%s:%d: %s must hold %s", f.name, node.Line, place, shape)
@@ -176,7 +164,8 @@ func (f File) checkKeys(node *yaml.Node, t reflect.Type) error {
 		if t.Kind() == reflect.Map {
 			inner = t.Elem()
 		} else if inner = fields(t)[key.Value]; inner == nil {
-			return &UnknownKeyError{f.name, key.Line, key.Value, slices.Sorted(maps.Keys(fields(t)))}
+			known := strings.Join(slices.Sorted(maps.Keys(fields(t))), ", ")
+			return fmt.Errorf("%s:%d: unknown key %q; the keys here are %s", f.name, key.Line, key.Value, known)
 		}
 		if err := f.checkShape(value, inner, strconv.Quote(key.Value)); err != nil {
 			return err
@@ -198,8 +187,8 @@ func fields(t reflect.Type) map[string]reflect.Type {
 	return types
 }
 
-// At returns err with the file and the line of the value that keys lead to, or
-// of the nearest one on the way. A key into a list is an index.
+// At adds to err the file and the line of the value that keys lead to. If that value
+// is missing, the line is that of the last key found. A key into a list is an index.
 func (f File) At(keys []string, err error) error {
 	if f.root == nil {
 		return fmt.Errorf("%s: %w", f.name, err)

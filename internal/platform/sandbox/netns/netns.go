@@ -3,7 +3,8 @@
 //
 // The sandbox starts this same program, as [Command] says. That copy listens,
 // passes the sockets out, and replaces itself with the command, so nothing of
-// skeptic runs beside the command. Any program that imports the package can be the copy.
+// skeptic runs beside the command. The package's init does this, so it works
+// in any program that imports the package.
 package netns
 
 import (

@@ -86,9 +86,10 @@ func (a Access) check(ctx context.Context, to netip.AddrPort) error {
 	return errLocal
 }
 
-// local reports whether an address is this machine's, its link's, or a service on
-// a private network, where containers and a Temporal cluster live. The port of HTTPS
-// stays open there, since a company's DNS may send any registry's name to a mirror.
+// local reports whether an address is this machine's, is link-local, or is on a
+// private network, where containers and a Temporal cluster may run. Port 443 of a
+// private network does not count, since a company's DNS may send any registry's name
+// to a mirror there.
 func local(ip netip.Addr, port uint16, own []net.Addr) bool {
 	isOwn := slices.ContainsFunc(own, func(address net.Addr) bool {
 		network, ok := address.(*net.IPNet)
@@ -98,8 +99,8 @@ func local(ip netip.Addr, port uint16, own []net.Addr) bool {
 	return isOwn || !ip.IsGlobalUnicast() || thisNetwork.Contains(ip) || private && port != 443
 }
 
-// checkName is for a target that the user's proxy will dial. That proxy may be on
-// this machine, and may know names that this machine does not.
+// checkName is [Access.check] for a target that the user's proxy will dial. That proxy
+// may be on this machine, and may know names that this machine does not.
 func (a Access) checkName(ctx context.Context, target *url.URL) error {
 	if a.isRegistry(addressOf(target)) {
 		return nil

@@ -42,8 +42,8 @@ func newAuthority() (a *authority, err error) {
 	return a, err
 }
 
-// needsOtherName reports whether a registry's own certificate will not do. Behind a
-// proxy, npm checks that of an IP address against the name localhost.
+// needsOtherName reports whether a registry needs a certificate from the proxy. Behind
+// a proxy, npm checks the certificate of an IP address against the name localhost.
 func needsOtherName(registry *url.URL) bool {
 	return registry.Scheme == "https" && net.ParseIP(registry.Hostname()) != nil
 }

@@ -29,10 +29,14 @@ var (
 	indirect = regexp.MustCompile(`(^|/)\.\.(/|$)|[;\\]|(?i:%(2e|2f|5c|25))`)
 )
 
-// login returns the headers for r, or nil. Only reads get any, so a command cannot
-// publish in the user's name, and only below the registry's own path, since a
-// server may have other pages that show the account's keys. A package's file may
-// lie anywhere at the address. Of the logins that fit, the last of the nearest wins.
+// login returns the headers to add to r, or nil.
+//
+// Only a read gets a login, so that a command cannot publish in the user's name. The
+// read must be below the registry's own path, since other pages of the server may show
+// the account's keys. A package's file is the exception: it may have any path at that
+// address.
+//
+// If several logins fit, the one with the nearest path wins, and of those the last.
 func (a Access) login(r *http.Request) (header http.Header) {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead ||
 		r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/git-upload-pack")
@@ -53,7 +57,8 @@ func (a Access) login(r *http.Request) (header http.Header) {
 	return header
 }
 
-// nearness is highest for the longest folder that holds name.
+// nearness scores how much of name's path folder shares. A folder that holds name
+// scores above any that does not.
 func nearness(folder, name string) (score int, holds bool) {
 	folder, name = strings.TrimSuffix(folder, "/")+"/", name+"/"
 	for score < min(len(folder), len(name)) && folder[score] == name[score] {

@@ -1,9 +1,10 @@
-// Package proxy is the only way out of a sandbox that fetches. It keeps the
-// command away from this machine's own ports, and adds the user's credentials to
-// requests for the user's registries, so that the command never holds them.
+// Package proxy is a sandboxed command's only way to the network. It keeps the command
+// away from this machine's own ports. It also adds the user's credentials to requests
+// for the user's registries, so that the command never holds them. Start at
+// [Proxy.Serve].
 //
-// With no credentials to add, it passes TLS through. With some, it ends every TLS
-// connection itself, under an authority that only this one command trusts.
+// With no credentials to add, it passes TLS through. Otherwise it terminates every TLS
+// connection itself, with a certificate authority that only this one command trusts.
 package proxy
 
 import (
@@ -36,7 +37,7 @@ const (
 	tlsRecord = 0x16
 )
 
-// Access is what the user's settings say about the way out.
+// Access is what the user's settings say about reaching the network.
 type Access struct {
 	// Registries may be reached at any address, this machine's own included.
 	Registries []*url.URL
@@ -145,7 +146,7 @@ func (p *Proxy) answer(w http.ResponseWriter, r *http.Request) {
 	p.tunnel(r.Context(), buffered{conn, io.MultiReader(ahead, conn)}, r.URL.Host, "HTTP/1.1 200 OK\r\n\r\n")
 }
 
-// tunnel joins client to address, and says greeting to it first.
+// tunnel connects client to address. It sends the client greeting first.
 func (p *Proxy) tunnel(ctx context.Context, client net.Conn, address, greeting string) {
 	if p.authority != nil {
 		_, _ = io.WriteString(client, greeting) // a client that left fails the next read
@@ -167,7 +168,7 @@ func (p *Proxy) tunnel(ctx context.Context, client net.Conn, address, greeting s
 	_, _ = io.Copy(client, server)
 }
 
-// intercept plays the server at address, and forwards each request to the real one.
+// intercept acts as the server at address, and forwards each request to the real one.
 func (p *Proxy) intercept(ctx context.Context, client net.Conn, address string) {
 	reader := bufio.NewReader(client)
 	first, err := reader.Peek(1)

@@ -59,7 +59,7 @@ type mavenLogins struct {
 	master       string
 }
 
-// mavenShown names the children that are shown of the elements that may hold a secret.
+// mavenShown lists the children to keep, for each element that may hold a secret.
 var mavenShown = map[string][]string{
 	"settings": {"mirrors", "profiles", "activeProfiles", "pluginGroups"},
 	"profile":  {"id", "activation", "repositories", "pluginRepositories"},
@@ -118,8 +118,8 @@ func (m *mavenLogins) name(id string, at *url.URL) {
 	}
 }
 
-// resolve returns a login for each server whose id the settings give an address.
-// A project's pom may give the same id any address, so it is not asked.
+// resolve returns a login for each server whose id has an address in the user's
+// settings. A project's pom is ignored, since it could send that id's login anywhere.
 func (m *mavenLogins) resolve() (logins []proxy.Login, err error) {
 	for _, server := range m.servers {
 		for _, at := range m.repositories[server.text("id")] {
@@ -140,7 +140,7 @@ func (m *mavenLogins) resolve() (logins []proxy.Login, err error) {
 	return logins, nil
 }
 
-// upstream returns the first active proxy and the hosts that go round it.
+// upstream returns the first active proxy and the hosts that bypass it.
 func (m *mavenLogins) upstream() (address, excepted string, err error) {
 	for _, p := range m.proxies {
 		if p.text("active") == "false" {

@@ -1,6 +1,6 @@
 // Package registry splits the user's settings for a package manager in two: copies
 // with no credential in them, for the sandbox, and the [proxy.Access] that stays
-// outside it. The tools are "go", "python", "node", "rust" and "maven".
+// outside it. The tools are "go", "python", "node", "rust" and "maven". Start at [Settings].
 package registry
 
 import (

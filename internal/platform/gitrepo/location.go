@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// place is where a repository's parts lie. Its paths are absolute.
-type place struct {
+// location is where a repository's parts lie. Its paths are absolute.
+type location struct {
 	// commonDir differs from gitDir in a linked work tree.
 	gitDir, commonDir string
 	// workTree is empty if there is none, or if the git directory does not show it.
@@ -21,7 +21,7 @@ type place struct {
 // noRepository matches what git says of a folder that is missing or in no clone.
 var noRepository = regexp.MustCompile(`not a git repository \(or any|cannot change to .*(No such file|Not a directory)`)
 
-func locate(ctx context.Context, dir string) (at place, err error) {
+func locate(ctx context.Context, dir string) (at location, err error) {
 	out, err := output(ctx, command(ctx, "-C", dir, "rev-parse", "--is-bare-repository", "--is-inside-work-tree",
 		"--path-format=absolute", "--git-dir", "--git-common-dir"))
 	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
@@ -33,7 +33,7 @@ func locate(ctx context.Context, dir string) (at place, err error) {
 	case len(fields) != 4:
 		return at, fmt.Errorf("git rev-parse printed %q; git 2.39 or newer is needed", out)
 	}
-	at = place{gitDir: filepath.Clean(fields[2]), commonDir: filepath.Clean(fields[3])}
+	at = location{gitDir: filepath.Clean(fields[2]), commonDir: filepath.Clean(fields[3])}
 	switch {
 	case fields[1] == "true":
 		out, err = output(ctx, command(ctx, "-C", dir, "rev-parse", "--show-toplevel"))
@@ -50,11 +50,11 @@ func locate(ctx context.Context, dir string) (at place, err error) {
 func workTreeOf(ctx context.Context, gitDir string) string {
 	// A linked work tree's git directory names the .git file that points at it.
 	if link, err := os.ReadFile(filepath.Join(gitDir, "gitdir")); err == nil {
-		return filepath.Dir(from(gitDir, strings.TrimSpace(string(link))))
+		return filepath.Dir(absolute(gitDir, strings.TrimSpace(string(link))))
 	}
 	// A submodule's names its work tree.
 	if out, err := output(ctx, command(ctx, "--git-dir", gitDir, "config", "core.worktree")); err == nil {
-		return from(gitDir, strings.TrimSpace(string(out)))
+		return absolute(gitDir, strings.TrimSpace(string(out)))
 	}
 	if filepath.Base(gitDir) == ".git" {
 		return filepath.Dir(gitDir)
@@ -62,8 +62,8 @@ func workTreeOf(ctx context.Context, gitDir string) string {
 	return ""
 }
 
-// from returns the path that name stands for in the folder dir.
-func from(dir, name string) string {
+// absolute returns the path that name stands for in the folder dir.
+func absolute(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
@@ -79,7 +79,7 @@ const sourceFile = "derived-from"
 // withSources returns r and the repositories that it was derived from, nearest
 // first. Submodules and Git LFS objects may be in any of them.
 func (r *Repo) withSources(ctx context.Context) ([]*Repo, error) {
-	const maxAlternates = 6 // git follows no longer chain
+	const maxAlternates = 6 // the longest chain that git follows
 	repos := []*Repo{r}
 	for len(repos) <= maxAlternates {
 		dir, err := os.ReadFile(filepath.Join(r.gitDir, sourceFile))
