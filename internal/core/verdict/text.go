@@ -16,6 +16,18 @@ func Fold(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
+// LowerASCII puts A to Z in lower case. It keeps every byte at its offset, which
+// [strings.ToLower] does not.
+func LowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
 // Clip folds text onto one line and cuts it to at most limit characters, the
 // last of which is then an ellipsis.
 func Clip(text string, limit int) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/lfs"
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
@@ -84,7 +85,7 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 	}
 	holds := containsFolded(e.Quote)
 	err := repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) (err error) {
-		if e.Path != "" && gitrepo.IsPointer(content) {
+		if e.Path != "" && lfs.IsPointer(content) {
 			if content, err = repo.File(ctx, e.Commit, unread[id]); err != nil {
 				return err
 			}
@@ -137,7 +138,7 @@ func textNeverExisted(ctx context.Context, view *gitrepo.View, e verdict.Evidenc
 	}
 	holds, read := containsFolded(e.Quote), map[string]bool{}
 	err = view.Repo.Blobs(ctx, ids, gitrepo.MaxFileBytes, func(id string, content []byte) error {
-		if read[id] = e.Path == "" || !gitrepo.IsPointer(content); holds(content) {
+		if read[id] = e.Path == "" || !lfs.IsPointer(content); holds(content) {
 			return Untrue("the text is in an earlier version of a file (blob %s); git log -S finds the commit", verdict.Short(id))
 		}
 		return nil

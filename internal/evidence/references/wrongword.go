@@ -79,7 +79,7 @@ func (c correction) aboutWording(file, prose string) bool {
 func (c correction) in(text cite.Folded) []int {
 	body, wrong, right := text.Text, c.wrong, c.right
 	if !strings.EqualFold(wrong, right) {
-		body, wrong, right = lowerASCII(body), lowerASCII(wrong), lowerASCII(right)
+		body, wrong, right = verdict.LowerASCII(body), verdict.LowerASCII(wrong), verdict.LowerASCII(right)
 	}
 	// Markup may wrap a word in underscores.
 	if !strings.Contains(wrong+right, "_") {
@@ -92,16 +92,6 @@ func (c correction) in(text cite.Folded) []int {
 		}
 	}
 	return lines
-}
-
-// lowerASCII keeps every byte at its offset, which [strings.ToLower] does not.
-func lowerASCII(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= 'A' && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, text)
 }
 
 // fileWith returns the only file named, or the only one that has or had the text.

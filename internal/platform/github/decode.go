@@ -55,7 +55,7 @@ func Decode(data []byte, listed bool) (Saved, error) {
 	var beside []*commentJSON
 	if outer.Title == nil && outer.Issue != nil {
 		if issue = outer.Issue; outer.Action != "deleted" {
-			beside = append(outer.Comments.Nodes, outer.Comment)
+			beside = slices.Concat(outer.Comments.Nodes, []*commentJSON{outer.Comment})
 		}
 	}
 	found, err := issue.record(beside)

@@ -3,6 +3,8 @@ package gitrepo
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/lfs"
 )
 
 // Checkout is a tree as git checkout would leave it, with its submodules and Git
@@ -37,7 +40,7 @@ type part struct {
 }
 
 type lfsObject struct {
-	pointer
+	lfs.Pointer
 	// file is empty if the clone lacks the object.
 	file string
 }
@@ -64,14 +67,14 @@ func (c *Checkout) add(ctx context.Context, p *part, entries []Entry) error {
 			c.place(p, entry)
 		}
 	}
-	lfs, converted, err := p.repo.attributed(ctx, p.tree, entries)
+	inLFS, converted, err := p.repo.attributed(ctx, p.tree, entries)
 	if err != nil {
 		return err
 	}
 	for _, entry := range converted {
 		c.converted[p.prefix+entry.Path] = true
 	}
-	if err := c.addLFS(ctx, p, lfs); err != nil {
+	if err := c.addLFS(ctx, p, inLFS); err != nil {
 		return err
 	}
 	return c.addSubmodules(ctx, p, subset.Of(entries, Entry.Submodule))
@@ -90,9 +93,9 @@ func (c *Checkout) addLFS(ctx context.Context, p *part, entries []Entry) error {
 	if err != nil {
 		return err
 	}
-	return p.repo.eachBlob(ctx, entries, maxPointerBytes, func(entry Entry, blob []byte) error {
-		if pointer, ok := parsePointer(blob); ok {
-			path, file := p.prefix+entry.Path, pointer.find(stores)
+	return p.repo.eachBlob(ctx, entries, lfs.MaxPointerBytes, func(entry Entry, blob []byte) error {
+		if pointer, ok := lfs.Parse(blob); ok {
+			path, file := p.prefix+entry.Path, pointer.Find(stores)
 			if c.lfs[path] = (lfsObject{pointer, file}); file == "" {
 				c.Absent = append(c.Absent, path)
 			}
@@ -164,12 +167,12 @@ func (c *Checkout) Unknown(path string) error {
 func (c *Checkout) Read(ctx context.Context, entries []Entry, each func(Entry, []byte) error) error {
 	return c.eachPart(entries, func(p *part, entries []Entry) error {
 		return p.repo.eachBlob(ctx, entries, MaxFileBytes, func(entry Entry, content []byte) (err error) {
-			switch object, lfs := c.lfs[entry.Path]; {
-			case entry.Submodule(), lfs && object.file == "":
+			switch object, inLFS := c.lfs[entry.Path]; {
+			case entry.Submodule(), inLFS && object.file == "":
 				return absent(entry, entry.Path)
-			case content == nil || object.size > MaxFileBytes:
+			case content == nil || object.Size > MaxFileBytes:
 				return &UnreadableError{Path: entry.Path}
-			case lfs:
+			case inLFS:
 				if content, err = os.ReadFile(object.file); err != nil {
 					return err
 				}
@@ -196,10 +199,12 @@ func (c *Checkout) File(ctx context.Context, path string) (content []byte, err e
 // of a Git LFS file is known even where its object is absent.
 func (c *Checkout) SHA256(ctx context.Context, entry Entry) (sum string, err error) {
 	if object, ok := c.lfs[entry.Path]; ok {
-		return object.oid, nil
+		return object.SHA256, nil
 	}
 	err = c.written(ctx, []Entry{entry}, func(_ Entry, content io.Reader) error {
-		sum, err = checksum(content)
+		hash := sha256.New()
+		_, err := io.Copy(hash, content)
+		sum = hex.EncodeToString(hash.Sum(nil))
 		return err
 	})
 	return sum, err

@@ -8,8 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/commitgraph"
 	"github.com/stretchr/testify/require"
 )
+
+// manyQuestions is enough to load a history and its changes.
+const manyQuestions = 100
 
 var tangledFiles = []string{"a", "b", "dir/c", "dir/d"}
 
@@ -54,8 +58,8 @@ func tangled(t testing.TB, random *rand.Rand, commits int) (dir string, hashes [
 	return dir, strings.Fields(string(out))
 }
 
-// twins opens dir twice: to ask git every time, and with all of hashes in memory.
-func twins(t testing.TB, dir string, hashes []string) (slow, fast *Repo) {
+// openTwice returns a Repo that asks git every time, and one with all of hashes in memory.
+func openTwice(t testing.TB, dir string, hashes []string) (slow, fast *Repo) {
 	slow, err := Open(t.Context(), dir)
 	require.NoError(t, err)
 	fast, err = Open(t.Context(), dir)
@@ -65,15 +69,14 @@ func twins(t testing.TB, dir string, hashes []string) (slow, fast *Repo) {
 		view.Tags = append(view.Tags, Tag{Commit: hash})
 	}
 	fast.latest.Store(view)
-	for range questionsBeforeGraph {
-		fast.graphOf(t.Context(), hashes...)
+	for range manyQuestions {
+		if g := fast.graphOf(t.Context(), hashes...); g != nil {
+			_, _, err := g.Log(t.Context(), commitgraph.Query{From: hashes[:1], Paths: tangledFiles})
+			require.NoError(t, err)
+		}
 	}
-	g := fast.graphOf(t.Context(), hashes...)
-	require.NotNil(t, g)
-	for range questionsBeforeChanges {
-		g.versionsOf(t.Context(), tangledFiles)
-	}
-	require.NotNil(t, g.versionsOf(t.Context(), tangledFiles))
+	_, loaded := fast.graph.Files(hashes[0])
+	require.True(t, loaded)
 	return slow, fast
 }
 
@@ -107,7 +110,7 @@ func TestHistoryInMemoryAnswersAsGitDoes(t *testing.T) {
 	for seed := range uint64(histories) {
 		ctx, random := t.Context(), rand.New(rand.NewPCG(seed, 1))
 		dir, hashes := tangled(t, random, 80)
-		slow, fast := twins(t, dir, hashes)
+		slow, fast := openTwice(t, dir, hashes)
 		for i := range questions {
 			q := randomQuery(random, hashes)
 			same := func(ask func(*Repo) (any, error)) {
@@ -118,7 +121,7 @@ func TestHistoryInMemoryAnswersAsGitDoes(t *testing.T) {
 				require.Equal(t, want, got, "seed %d: %+v", seed, q)
 			}
 			same(func(r *Repo) (any, error) { return r.Log(ctx, q) })
-			if _, ok, _ := fast.graph.value.Load().log(ctx, q); ok {
+			if _, ok, _ := fast.graphOf(ctx).Log(ctx, commitgraph.Query(q)); ok {
 				inMemory++
 			}
 			if len(q.Not) > 0 && i%3 == 0 {
@@ -153,7 +156,7 @@ func TestAShallowCloneThatIsDeepenedShowsItsNewHistory(t *testing.T) {
 	require.NoError(t, err)
 	_, err = repo.At(ctx, head)
 	require.NoError(t, err)
-	for range questionsBeforeGraph {
+	for range manyQuestions {
 		repo.graphOf(ctx, head)
 	}
 
@@ -165,7 +168,7 @@ func TestAShallowCloneThatIsDeepenedShowsItsNewHistory(t *testing.T) {
 
 func BenchmarkLogOfFilesSinceACommit(b *testing.B) {
 	dir, hashes := tangled(b, rand.New(rand.NewPCG(1, 1)), 2000)
-	slow, fast := twins(b, dir, hashes)
+	slow, fast := openTwice(b, dir, hashes)
 	q := LogQuery{From: hashes[len(hashes)-5:], Not: hashes[:1], Paths: tangledFiles[:3], Max: 30}
 	for name, repo := range map[string]*Repo{"git": slow, "memory": fast} {
 		b.Run(name, func(b *testing.B) {

@@ -52,7 +52,7 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 		return "", err
 	}
 	if g := r.graphOf(ctx, commit, head); g != nil {
-		return g.mergedBy(commit, head), nil
+		return g.MergedBy(commit, head), nil
 	}
 	out, err := r.git(ctx, "rev-list", "--parents", "--ancestry-path", head, "^"+commit)
 	if err != nil {

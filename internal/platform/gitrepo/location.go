@@ -96,3 +96,20 @@ func (r *Repo) withSources(ctx context.Context) ([]*Repo, error) {
 	}
 	return repos, nil
 }
+
+// lfsStores returns the folders in which Git LFS may keep the clone's objects.
+func (r *Repo) lfsStores(ctx context.Context) ([]string, error) {
+	repos, err := r.withSources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var stores []string
+	for _, repo := range repos {
+		out, err := output(ctx, userCommand(ctx, "--git-dir", repo.gitDir, "config", "--default=lfs", "lfs.storage"))
+		if err != nil {
+			return nil, err
+		}
+		stores = append(stores, absolute(repo.commonDir, strings.TrimSpace(string(out))))
+	}
+	return stores, nil
+}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/commitgraph"
 )
 
 // Commit is one commit's metadata.
@@ -54,12 +56,16 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	var commits []Commit
 	if g := r.graphOf(ctx, slices.Concat(q.From, q.Not)...); g != nil {
-		if commits, ok, err := g.log(ctx, q); ok {
+		if found, ok, err := g.Log(ctx, commitgraph.Query(q)); ok {
+			for _, c := range found {
+				commits = append(commits, Commit(c))
+			}
 			return commits, err
 		}
 	}
-	args := logArgs()
+	var args []string
 	if q.Follow && len(q.Paths) == 1 {
 		args = append(args, "--follow")
 	}
@@ -81,22 +87,27 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	if q.Max > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(q.Max))
 	}
-	var commits []Commit
-	err = r.stream(ctx, revisions, append(append(args, "--"), q.Paths...), func(out *bufio.Reader) error {
-		for {
-			commit, err := readCommit(out)
-			if err != nil {
-				return err
-			}
-			commits = append(commits, commit)
-		}
+	err = r.log(ctx, revisions, append(append(args, "--"), q.Paths...), func(c Commit) error {
+		commits = append(commits, c)
+		return nil
 	})
 	return commits, err
 }
 
-// logArgs start a git log that prints what [readCommit] reads.
-func logArgs() []string {
-	return []string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes", "--stdin"}
+// log runs git log, and calls each for the commits that it prints.
+func (r *Repo) log(ctx context.Context, revisions io.Reader, args []string, each func(Commit) error) error {
+	args = append([]string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes", "--stdin"}, args...)
+	return r.stream(ctx, revisions, args, func(out *bufio.Reader) error {
+		for {
+			commit, err := readCommit(out)
+			if err == nil {
+				err = each(commit)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	})
 }
 
 func readCommit(out *bufio.Reader) (Commit, error) {
@@ -153,7 +164,7 @@ func (r *Repo) Count(ctx context.Context, from, to string) (int, error) {
 		return 0, err
 	}
 	if g := r.graphOf(ctx, from, to); g != nil {
-		return g.count(from, to), nil
+		return g.Count(from, to), nil
 	}
 	out, err := r.git(ctx, "rev-list", "--count", to, "^"+from)
 	if err != nil {
@@ -168,7 +179,7 @@ func (r *Repo) IsAncestor(ctx context.Context, older, newer string) (bool, error
 		return false, err
 	}
 	if g := r.graphOf(ctx, older, newer); g != nil {
-		return g.isAncestor(older, newer), nil
+		return g.IsAncestor(older, newer), nil
 	}
 	_, err := r.git(ctx, "merge-base", "--is-ancestor", older, newer)
 	if exitCode(err) == 1 {

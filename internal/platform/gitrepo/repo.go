@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/commitgraph"
 	"github.com/skeptic/skeptic/internal/platform/memo"
 )
 
@@ -37,9 +38,9 @@ type Repo struct {
 	// catFiles holds the process that reads single objects, or nil if none is running. A
 	// caller takes it out of the channel while using it.
 	catFiles chan *catFile
-	// latest is the view last asked for, whose history graph may come to hold.
+	// latest is the view that was last asked for. Its history is the one that graph loads.
 	latest atomic.Pointer[View]
-	graph  rented[graph]
+	graph  commitgraph.Lazy
 }
 
 // Open finds the repository that holds dir.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/lfs"
 )
 
 // Snapshot commits the work tree on top of head, and returns the view from that
@@ -219,7 +221,7 @@ func (d *draft) compareStored(ctx context.Context, list listing) (modified []Ent
 	var script strings.Builder
 	same := map[string]bool{}
 	err = d.of.eachBlob(ctx, slices.Concat(list.modified, list.attributes), MaxFileBytes, func(entry Entry, blob []byte) error {
-		if pointer, ok := parsePointer(blob); ok && pointer.names(filepath.Join(d.of.workTree, entry.Path)) {
+		if pointer, ok := lfs.Parse(blob); ok && pointer.Matches(filepath.Join(d.of.workTree, entry.Path)) {
 			same[entry.Path] = true
 		}
 		if blob != nil && isAttributesFile(entry.Path) || bytes.Contains(blob, []byte("\r\n")) && !Binary(blob) {

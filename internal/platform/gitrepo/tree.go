@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/lfs"
 )
 
 // MaxFileBytes is the largest file that [Repo.File] reads.
@@ -69,14 +71,17 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 		return nil, err
 	}
 	return r.trees.Get(commit, func() (*Tree, error) {
-		if tree := r.knownTree(commit); tree != nil {
+		tree := &Tree{}
+		if files, ok := r.graph.Files(commit); ok {
+			for _, file := range files {
+				tree.Entries = append(tree.Entries, Entry(file))
+			}
 			return tree, nil
 		}
 		out, err := r.git(ctx, "ls-tree", "-rz", "--full-tree", commit)
 		if err != nil {
 			return nil, fmt.Errorf("listing %s: %w", commit, err)
 		}
-		tree := &Tree{}
 		for record := range strings.SplitSeq(string(out), "\x00") {
 			head, path, _ := strings.Cut(record, "\t")
 			if fields := strings.Fields(head); len(fields) == 3 {
@@ -130,7 +135,7 @@ func (r *Repo) File(ctx context.Context, commit, path string) ([]byte, error) {
 	if err == nil && content == nil {
 		return nil, &UnreadableError{Path: path}
 	}
-	if err != nil || !IsPointer(content) {
+	if err != nil || !lfs.IsPointer(content) {
 		return content, err
 	}
 	// Only the tree's attributes tell a pointer from a file that looks like one.

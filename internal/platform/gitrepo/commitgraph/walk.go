@@ -1,16 +1,16 @@
-package gitrepo
+package commitgraph
 
 import (
 	"math"
 	"slices"
 )
 
-// walk goes through a graph in the order of git log. It takes git's own steps,
-// since where clocks were wrong or merges are simplified, the result depends on
-// what is known at each.
+// walk goes through a graph in the order of git log. It follows git's algorithm step
+// by step, because where commit times are wrong or merges are simplified, the result
+// depends on the order of the steps.
 type walk struct {
-	*graph
-	query LogQuery
+	*Graph
+	query Query
 	// versions has, for each path of the query, its version at each commit.
 	versions [][]*version
 	marks    []mark
@@ -33,12 +33,12 @@ const (
 	unchanged
 )
 
-// patience is how many commits git goes on for when only excluded ones are left.
-const patience = 5
+// extraCommits is how many more commits git reads once only excluded ones are left.
+const extraCommits = 5
 
-func (g *graph) newWalk(q LogQuery) *walk {
-	w := &walk{graph: g, query: q, marks: make([]mark, len(g.commits)), followed: map[int32][]int32{}}
-	from, not := g.placesOf(q.From), g.placesOf(q.Not)
+func (g *Graph) newWalk(q Query) *walk {
+	w := &walk{Graph: g, query: q, marks: make([]mark, len(g.commits)), followed: map[int32][]int32{}}
+	from, not := g.positionsOf(q.From), g.positionsOf(q.Not)
 	for _, c := range not {
 		w.marks[c] |= excluded | boundary
 	}
@@ -112,8 +112,9 @@ func (w *walk) next() int32 {
 	return c
 }
 
-// simplify marks c if it left the paths unchanged, and returns the parents to
-// follow: only the first from which it took them all, if one is in the range.
+// simplify marks c if it left the paths unchanged, and returns the parents to follow.
+// If a parent in the range has the same version of every path, only the first such
+// parent is followed.
 func (w *walk) simplify(c int32) []int32 {
 	parents := w.parents[c]
 	inRange, differsInRange, differs := false, false, false
@@ -162,9 +163,10 @@ func (w *walk) commits(yield func(int32) bool) {
 	}
 }
 
-// candidates walks a range to its end. What it finds may be excluded by then.
+// candidates walks a range to its end. A later step may have excluded some of what it
+// returns.
 func (w *walk) candidates() (found []int32) {
-	last, left := int64(math.MaxInt64), patience
+	last, left := int64(math.MaxInt64), extraCommits
 	wanted := func(c int32) bool { return w.marks[c]&excluded == 0 }
 	for len(w.queue) > 0 && left > 0 {
 		switch c := w.next(); {
@@ -174,7 +176,7 @@ func (w *walk) candidates() (found []int32) {
 				found = append(found, c)
 			}
 		case len(w.queue) > 0 && (last <= w.times[w.queue[len(w.queue)-1]] || slices.ContainsFunc(w.queue, wanted)):
-			left = patience
+			left = extraCommits
 		default:
 			left--
 		}

@@ -1,4 +1,4 @@
-package gitrepo
+package commitgraph
 
 import (
 	"bufio"
@@ -18,8 +18,8 @@ const maxChanges = 500_000
 
 var errAskGit = errors.New("only git can tell")
 
-// version is a file's mode and content. Equal ones are the same pointer, and nil
-// is no file.
+// version is a file's mode and content. Equal versions are the same pointer, and nil
+// stands for a missing file.
 type version struct{ mode, id string }
 
 type edit struct {
@@ -31,20 +31,20 @@ type edit struct {
 type changes struct {
 	// edits are in the graph's order.
 	edits map[string][]edit
-	// paths are its keys, sorted.
+	// paths are the keys of edits, sorted.
 	paths []string
-	// folders are the paths that ever were one.
+	// folders are the paths that were a folder at any commit.
 	folders map[string]bool
 }
 
-func (g *graph) loadChanges(ctx context.Context) (*changes, error) {
+func (g *Graph) loadChanges(ctx context.Context) (*changes, error) {
 	var pairs strings.Builder
 	for _, commit := range slices.Backward(g.commits) { // packs are quickest to read newest first
 		pairs.WriteString(strings.Join(append([]string{commit.Hash}, commit.Parents[:min(len(commit.Parents), 1)]...), " ") + "\n")
 	}
 	c := &changes{edits: map[string][]edit{}, folders: map[string]bool{}}
 	args := []string{"diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", "-O/dev/null"}
-	err := g.view.Repo.stream(ctx, strings.NewReader(pairs.String()), args, func(out *bufio.Reader) error { return c.read(out, g.places) })
+	err := g.source.Git(ctx, strings.NewReader(pairs.String()), args, func(out *bufio.Reader) error { return c.read(out, g.positions) })
 	for name, edits := range c.edits {
 		slices.Reverse(edits)
 		for dir := path.Dir(name); !c.folders[dir]; dir = path.Dir(dir) {
@@ -55,24 +55,26 @@ func (g *graph) loadChanges(ctx context.Context) (*changes, error) {
 	return c, err
 }
 
-// knownTree returns the tree of commit if the changes that led to it are in
-// memory, and otherwise nil.
-func (r *Repo) knownTree(commit string) *Tree {
-	g := r.graph.value.Load()
+// File is gitrepo.Entry, which it converts to.
+type File struct{ Path, Mode, ID string }
+
+// Files returns the files of commit in path order, if the changes that led to it
+// are in memory already.
+func (l *Lazy) Files(commit string) (files []File, ok bool) {
+	g := l.index.value.Load()
 	if g == nil {
-		return nil
+		return nil, false
 	}
 	c := g.changes.value.Load()
-	last, ok := g.places[commit]
+	last, ok := g.positions[commit]
 	if c == nil || !ok {
-		return nil
+		return nil, false
 	}
 	onLine := make([]bool, len(g.commits))
 	onLine[last] = true
 	for at := last; len(g.parents[at]) > 0; onLine[at] = true {
 		at = g.parents[at][0]
 	}
-	tree := &Tree{}
 	for _, name := range c.paths {
 		edits := c.edits[name]
 		i := sort.Search(len(edits), func(i int) bool { return edits[i].commit > last }) - 1
@@ -80,15 +82,15 @@ func (r *Repo) knownTree(commit string) *Tree {
 			i--
 		}
 		if i >= 0 && edits[i].to != nil {
-			tree.Entries = append(tree.Entries, Entry{Path: name, Mode: edits[i].to.mode, ID: edits[i].to.id})
+			files = append(files, File{Path: name, Mode: edits[i].to.mode, ID: edits[i].to.id})
 		}
 	}
-	return tree
+	return files, true
 }
 
 // read takes a commit's hash, and then ":<mode> <mode> <id> <id> <status>" and a
 // path for each of its changes.
-func (c *changes) read(out *bufio.Reader, places map[string]int32) error {
+func (c *changes) read(out *bufio.Reader, positions map[string]int32) error {
 	versions := map[version]*version{}
 	var commit int32
 	for count := 0; count < maxChanges; {
@@ -96,8 +98,8 @@ func (c *changes) read(out *bufio.Reader, places map[string]int32) error {
 		if err != nil {
 			return err
 		}
-		if place, ok := places[record[:len(record)-1]]; ok {
-			commit = place
+		if position, ok := positions[record[:len(record)-1]]; ok {
+			commit = position
 			continue
 		}
 		fields := strings.Fields(record)
@@ -117,9 +119,9 @@ func (c *changes) read(out *bufio.Reader, places map[string]int32) error {
 	return errTooLarge
 }
 
-// versionsOf returns the version of each path at every commit, or nil if git
-// must be asked: the changes are not at hand, or a path may not be a plain file's.
-func (g *graph) versionsOf(ctx context.Context, paths []string) [][]*version {
+// versionsOf returns the version of each path at every commit. It returns nil if git
+// must be asked, because the changes are not loaded or a path was not always a file.
+func (g *Graph) versionsOf(ctx context.Context, paths []string) [][]*version {
 	c := g.changes.get(ctx, questionsBeforeChanges, func(*changes) bool { return true }, func() (*changes, error) { return g.loadChanges(ctx) })
 	if c == nil {
 		return nil
@@ -178,7 +180,7 @@ func (w *walk) occurrences(ctx context.Context, v *version, text string) (int, e
 	if v == nil {
 		return 0, nil
 	}
-	content, err := w.view.Repo.blob(ctx, v.id, MaxFileBytes)
+	content, err := w.source.Blob(ctx, v.id)
 	if err == nil && content == nil {
 		err = errAskGit
 	}
