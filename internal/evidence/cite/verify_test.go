@@ -21,7 +21,7 @@ type files = gittest.Files
 
 const (
 	broken = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q)\n\treturn q[last]\n}\n"
-	fixed = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
+	fixed  = "package q\n\nfunc Pop(q []int) int {\n\tlast := len(q) - 1\n\treturn q[last]\n}\n"
 )
 
 func ever(e verdict.Evidence) verdict.Evidence { e.History = true; return e }
