@@ -13,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// MaxAge is how long a verdict may be carried over.
-const MaxAge = 30 * 24 * time.Hour
+// maxAge is how long a verdict may be carried over.
+const maxAge = 30 * 24 * time.Hour
 
 // Why an issue is verified.
 const (
@@ -32,13 +32,14 @@ const (
 	whyNamed      = "a new commit names it"
 )
 
-// whyAgain says why a verdict no longer stands for the entry, or returns "". A change
-// to the issue, the config or the models gives another lineage, and so no verdict.
+// whyAgain says why an issue must be verified again, or returns "" if its verdict
+// can be carried over. It need not look for a change to the issue, the config or
+// the models: each of those starts a new lineage, which has no verdict.
 func (p *Planner) whyAgain(ctx context.Context, issue verdict.Issue, e Entry, latest Reached, record verdict.Record) (string, error) {
 	switch {
 	case record.Run == "":
 		return whyNew, nil
-	case p.Now.Sub(latest.At) > MaxAge:
+	case p.Now.Sub(latest.At) > maxAge:
 		return whyOld, nil
 	case !record.Reusable():
 		return whyUnsure, nil
@@ -70,7 +71,7 @@ func (p *Planner) whyAgain(ctx context.Context, issue verdict.Issue, e Entry, la
 	return p.whyChanged(ctx, issue, record, d.paths)
 }
 
-// whyChanged says how the changed files undo a verdict, or returns "".
+// whyChanged says why the changed files make a verdict out of date, or returns "".
 func (p *Planner) whyChanged(ctx context.Context, issue verdict.Issue, record verdict.Record, changed []string) (string, error) {
 	if len(changed) == 0 {
 		return "", nil
@@ -81,8 +82,8 @@ func (p *Planner) whyChanged(ctx context.Context, issue verdict.Issue, record ve
 	if tied, err := p.tiedToChange(ctx, record, changed); tied || err != nil {
 		return whyFile, err
 	}
-	// A file that is new, or that had nothing to do with the issue, may have now. A word
-	// in common makes a lead, so only those count that are half as strong as the best.
+	// A changed file may have become a lead. One shared word is enough to make a lead,
+	// so only the leads with at least half of the best score count.
 	leads, err := p.Leads(ctx, issue)
 	if weak := slices.IndexFunc(leads, func(lead verdict.Lead) bool { return lead.Score < leads[0].Score/2 }); weak >= 0 {
 		leads = leads[:weak]
@@ -103,10 +104,10 @@ func restsOnWholeTree(record verdict.Record) bool {
 
 // historyDiff is what happened between an earlier commit and the sweep's.
 type historyDiff struct {
-	// ancestor is false for a commit that the sweep's does not descend from, whose
-	// verdicts may rest on history that is not visible now.
+	// ancestor is set if the sweep's commit descends from the earlier one. If it does
+	// not, the earlier verdicts may rest on history that is not visible now.
 	ancestor bool
-	// paths are the files changed, in order, under their old names and their new.
+	// paths are the changed files, sorted. A renamed file is there under both names.
 	paths []string
 	// named holds the issues that the new commits name.
 	named map[int]bool
@@ -147,8 +148,9 @@ func leadsTo(leads []verdict.Lead, changed []string) bool {
 	return slices.ContainsFunc(leads, func(lead verdict.Lead) bool { return touches(changed, lead.Path) })
 }
 
-// tiedToChange reports whether the record or one of its skeptics cites a changed
-// file, or it leads to one, or says that the tree lacks a text which one now holds.
+// tiedToChange reports whether a changed file bears on the record. It does if the
+// record or one of its skeptics cites it, or if it is a lead. It also does if it now
+// holds a text that was cited as absent from the tree.
 func (p *Planner) tiedToChange(ctx context.Context, record verdict.Record, changed []string) (bool, error) {
 	if leadsTo(record.Leads, changed) {
 		return true, nil

@@ -14,20 +14,20 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// Ledger is one sweep's record in the store. While the sweep goes on it is a
-// head, planned batches and pages of outcomes; at its end those become one file.
-// Every write may be repeated.
+// Ledger is one sweep's record in the store. While the sweep runs, the record is in
+// several files: a head, the planned batches, and pages of outcomes. When the sweep
+// ends, they are merged into one. Every write is safe to repeat.
 type Ledger struct {
 	Store *store.Store
-	// Name is the sweep's [store.SweepName].
+	// Name is the sweep's [storekey.SweepName].
 	Name string
 }
 
-// stored is the file under [store.SweepKey].
+// stored is the file under [storekey.Sweep].
 type stored struct {
 	verdict.Sweep
 	Filter Filter `json:"filter"`
-	// Entries hides the sweep's own list, and is empty until the sweep has ended.
+	// Entries takes the place of Sweep.Issues in JSON. It is empty until the sweep has ended.
 	Entries verdict.List[Entry] `json:"issues"`
 }
 
@@ -46,8 +46,8 @@ func (l Ledger) Open(ctx context.Context, head verdict.Sweep, filter Filter) err
 	return l.Store.PutJSON(ctx, storekey.Sweep(l.Name), stored{Sweep: head, Filter: filter})
 }
 
-// PutBatch keeps the plan of the nth batch.
-func (l Ledger) PutBatch(ctx context.Context, n int, entries []Entry) error {
+// putBatch keeps the plan of the nth batch.
+func (l Ledger) putBatch(ctx context.Context, n int, entries []Entry) error {
 	return l.Store.PutJSON(ctx, numbered(l.batchPrefix(), n), entries)
 }
 
@@ -137,8 +137,9 @@ func readAll[T any](ctx context.Context, s *store.Store, prefix string) (all []T
 	return all, err
 }
 
-// catchUp notes a verdict that the ledger has not been told of: outcomes are kept
-// a page at a time, and a run at the gate outlives its sweep.
+// catchUp updates an entry whose run has a verdict that the ledger lacks. That
+// happens because outcomes are stored a page at a time, and because a run at the
+// gate can end after its sweep.
 func (l Ledger) catchUp(ctx context.Context, e *Entry, sweep verdict.Sweep) error {
 	if e.Status != verdict.StatusWaiting && (e.Status != verdict.StatusPending || sweep.State != verdict.SweepUnfinished) {
 		return nil

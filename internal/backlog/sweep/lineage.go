@@ -9,7 +9,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// lineageLength lets a few look at old commits without displacing a sweep's verdict.
+// lineageLength is how many verdicts a lineage keeps. It leaves room for a few runs
+// at old commits beside a sweep's verdict.
 const lineageLength = 4
 
 // Reached says that a run stored a verdict.
@@ -18,21 +19,21 @@ type Reached struct {
 	At  time.Time `json:"at"`
 	// Committed is the time of the commit that it was checked at.
 	Committed time.Time `json:"committed"`
-	// Extent is that of its source, and Candidates that of its [Task].
+	// Extent is the run's [verdict.Source.Extent], and Candidates is its [Entry.Candidates].
 	Extent     string `json:"extent,omitempty"`
 	Candidates string `json:"candidates,omitempty"`
 }
 
-// lineage lists, newest first, the latest verdicts of one issue, as it stands,
-// under the same settings.
+// lineage lists the latest verdicts on one issue, newest first. They may be of any
+// commit, but share the issue's text and the settings.
 type lineage []Reached
 
 func readLineage(ctx context.Context, s *store.Store, name string) (lineage, error) {
 	return store.Intact[lineage](ctx, s, storekey.Lineage(name))
 }
 
-// Remember adds a verdict to the lineage with that name. Of two added at once one
-// may be lost, which costs only that it is not carried over.
+// Remember adds a verdict to the lineage with that name. If two are added at once,
+// one may be lost. The only cost is that it is not carried over.
 func Remember(ctx context.Context, s *store.Store, name string, reached Reached) error {
 	earlier, err := readLineage(ctx, s, name)
 	if err != nil {
@@ -42,7 +43,7 @@ func Remember(ctx context.Context, s *store.Store, name string, reached Reached)
 	return s.PutJSON(ctx, storekey.Lineage(name), all[:min(len(all), lineageLength)])
 }
 
-// of returns the zero value if the lineage lacks that run.
+// of returns the verdict of run, or the zero value if the lineage lacks it.
 func (l lineage) of(run string) Reached {
 	if i := slices.IndexFunc(l, func(r Reached) bool { return r.Run == run }); i >= 0 {
 		return l[i]
@@ -50,8 +51,8 @@ func (l lineage) of(run string) Reached {
 	return Reached{}
 }
 
-// nearest returns the verdict of run, or else the one from the latest commit that
-// is not after head, or else any.
+// nearest returns the verdict of run. Without one, it returns that of the latest
+// commit that is not after head. Without that either, it returns the newest verdict.
 func (l lineage) nearest(run string, head time.Time) Reached {
 	best := l.of(run)
 	if best.Run != "" || len(l) == 0 {

@@ -1,3 +1,6 @@
+// Package sweep decides which of a backlog's issues to verify, and which earlier
+// verdicts to carry over. It also keeps each sweep's record in the store. Start
+// with [Planner] for the first job, and with [Ledger] for the second.
 package sweep
 
 import (
@@ -25,7 +28,7 @@ const readsAtOnce = 16
 // Entry is an issue as a sweep keeps it.
 type Entry struct {
 	verdict.Swept
-	// Lineage finds the issue's latest verdicts, under [store.LineageKey].
+	// Lineage names the list of the issue's latest verdicts, under [storekey.Lineage].
 	Lineage string `json:"lineage"`
 	// Candidates is the digest of the candidates for its original.
 	Candidates string `json:"candidates,omitempty"`
@@ -41,8 +44,8 @@ type Planner struct {
 	// View is the repository of Source, at the sweep's commit.
 	View   *gitrepo.View
 	Source verdict.Source
-	// Identify returns the id, the lineage and the candidates of the run that would
-	// verify an issue, and Leads the files that it would suspect.
+	// Identify describes the run that would verify an issue. Leads returns the files
+	// that the run would suspect.
 	Identify func(context.Context, verdict.Issue) (window.Task, error)
 	Leads    func(context.Context, verdict.Issue) ([]verdict.Lead, error)
 	// RunPrefix starts every id that Identify returns.
@@ -54,8 +57,8 @@ type Planner struct {
 	diffs memo.Memo[historyDiff]
 }
 
-// Plan decides every batch that the ledger lacks. It stores the snapshot of each
-// issue to verify, and with Fresh forgets what the model said of it before.
+// Plan decides every batch that the ledger lacks, and stores the snapshot of each
+// issue to verify. With Fresh, it also deletes the model's earlier replies on them.
 func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, error) {
 	planned := window.Planned{Issues: len(p.Selection.Issues), Carried: map[verdict.Verdict]int{}}
 	var replies []string
@@ -73,7 +76,7 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, erro
 			}
 		}
 		if p.Fresh {
-			// If this run fails, no sweep and no command may take the distrusted verdict for new.
+			// The old verdict must not be reused, even if the run that replaces it fails.
 			if err := errors.Join(p.Store.Delete(ctx, storekey.Lineage(e.Lineage)), p.Store.Put(ctx, storekey.Superseded(e.Run), nil)); err != nil {
 				return err
 			}
@@ -84,7 +87,7 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, erro
 		entries, err := ledger.Batch(ctx, n)
 		if errors.Is(err, store.ErrNotFound) {
 			if entries, err = p.batch(ctx, n, prepare); err == nil {
-				err = ledger.PutBatch(ctx, n, entries)
+				err = ledger.putBatch(ctx, n, entries)
 			}
 		}
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 // lookBack is how many earlier sweeps are tried for one to compare with.
 const lookBack = 10
 
-// sweeps returns the names of the sweeps in a [store.RepoFolder], oldest first.
+// sweeps returns the names of the sweeps in a [storekey.RepoFolder], oldest first.
 // With no folder it returns those of every repository, folder by folder.
 func sweeps(ctx context.Context, s *store.Store, folder string) ([]string, error) {
 	if folder != "" {
@@ -35,10 +35,10 @@ func idOf(name string) string {
 	return id
 }
 
-// Latest returns the name of the last sweep to start, of those in a folder, or in
-// any with none, that have run as their id or name, or any with none. One that was
-// cancelled before it listed an issue counts only if there is no other. The name is
-// "" if there is none.
+// Latest returns the name of the sweep that started last, or "" if there is none.
+// A folder limits it to one repository, and run to the sweeps with that id or name;
+// either may be empty. A sweep that failed or was cancelled before it listed an
+// issue counts only if there is no other.
 func Latest(ctx context.Context, s *store.Store, folder, run string) (string, error) {
 	names, err := sweeps(ctx, s, folder)
 	names = slices.DeleteFunc(names, func(name string) bool {
@@ -91,8 +91,8 @@ func (l Ledger) Report(ctx context.Context, now time.Time) (verdict.Report, erro
 	return report, err
 }
 
-// record reads an entry's verdict, if it has one. One that is gone or damaged fails
-// the entry, and so does a plan that can no longer be approved.
+// record reads an entry's verdict, if it has one. It marks the entry as failed if
+// the verdict is missing or damaged, or if its plan has expired.
 func (l Ledger) record(ctx context.Context, e *Entry, commit string, now time.Time) (verdict.Record, error) {
 	key, gone := storekey.Result(e.Run), "its verdict is missing from the store, or damaged"
 	switch e.Status {
@@ -117,8 +117,8 @@ func (l Ledger) record(ctx context.Context, e *Entry, commit string, now time.Ti
 	return record, err
 }
 
-// previous returns the last finished sweep of those with these names that chose its
-// issues in the same way, or else the last finished one. The name is "" with none.
+// previous picks the sweep to compare with from names. It is the last finished one
+// with the same filter, or else the last finished one. With neither, name is "".
 func (l Ledger) previous(ctx context.Context, names []string, filter Filter) (name string, found stored, err error) {
 	for _, candidate := range slices.Backward(names[max(len(names)-lookBack, 0):]) {
 		sweep, err := store.Intact[stored](ctx, l.Store, storekey.Sweep(candidate))

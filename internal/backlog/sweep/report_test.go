@@ -24,7 +24,7 @@ func ended(t *testing.T, s *store.Store, day int, state verdict.SweepState, issu
 		entries = append(entries, Entry{Swept: issue, Lineage: issue.Run})
 	}
 	require.NoError(t, l.Open(t.Context(), verdict.Sweep{Run: sweepID, State: verdict.SweepUnfinished, Started: march(day)}, Filter{}))
-	require.NoError(t, l.PutBatch(t.Context(), 0, entries))
+	require.NoError(t, l.putBatch(t.Context(), 0, entries))
 	require.NoError(t, l.Close(t.Context(), state, march(day)))
 	return l
 }

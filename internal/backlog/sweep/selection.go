@@ -28,7 +28,7 @@ const (
 // duplicates.
 type Filter struct {
 	State State `json:"state"`
-	// Labels must all be on an issue, in any case.
+	// Labels must all be on an issue. Upper and lower case count as the same.
 	Labels []string `json:"labels,omitempty"`
 	// Limit keeps only that many of the newest; 0 keeps all.
 	Limit int `json:"limit,omitempty"`

@@ -1,5 +1,6 @@
-// Package pool keeps the issues that are searched for duplicates: in the store,
-// one JSON object a line, and in memory only as an index.
+// Package tracker keeps copies of a repository's issues in the store. Such a copy is
+// a pool: a file with one JSON object a line. Start with [Sync], which makes a pool
+// from GitHub, and [Open], which indexes one for the search for duplicates.
 package tracker
 
 import (
@@ -20,20 +21,20 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// Writer collects a pool on disk, so that its size does not matter.
+// Writer collects a pool in a temporary file, so that the pool need not fit in memory.
 type Writer struct {
 	file *os.File
 	out  *bufio.Writer
 	sum  hash.Hash
 }
 
-// NewWriter drafts a pool in dir. The caller must Close it.
+// NewWriter starts a pool in dir. The caller must Close it.
 func NewWriter(dir string) (*Writer, error) {
 	file, err := os.CreateTemp(dir, "pool-")
 	if err != nil {
 		return nil, err
 	}
-	// With no name, the draft is gone however the process ends.
+	// Once the file has no name, it is gone however the process ends.
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -64,7 +65,7 @@ func (w *Writer) Save(ctx context.Context, s *store.Store) (string, error) {
 	return key, s.Upload(ctx, key, w.file)
 }
 
-// Close discards the draft.
+// Close discards the temporary file.
 func (w *Writer) Close() error { return w.file.Close() }
 
 // Pool is a stored pool, indexed. It is safe for concurrent use.
@@ -91,7 +92,7 @@ func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
 	return p, nil
 }
 
-// Others counts the pool's issues but for the one with that number.
+// Others counts the pool's issues, leaving out the one with that number.
 func (p *Pool) Others(number int) int {
 	if _, ok := p.lines[number]; ok {
 		return len(p.lines) - 1

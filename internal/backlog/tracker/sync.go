@@ -1,6 +1,3 @@
-// Package tracker holds the logic of a sweep: syncing a repository's issues,
-// choosing among them, deciding which earlier verdicts still stand, and keeping
-// the sweep's own record.
 package tracker
 
 import (
@@ -18,8 +15,9 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// resyncAfter is how often all issues are read again. A listing of what changed
-// never shows one that was deleted or transferred, and with no token no count does.
+// resyncAfter is how often all issues are read again. A listing of changes never
+// shows that an issue was deleted or transferred. GitHub's count of issues would,
+// but only a client with a token gets that.
 const resyncAfter = 30 * 24 * time.Hour
 
 // mirror is the stored copy of a repository's issues, open and closed.
@@ -46,7 +44,8 @@ type Sync struct {
 	Store      *store.Store
 	GitHub     *github.Client
 	Host, Repo string
-	// Sweep is the run that syncs. One that is cut short goes on from its last page.
+	// Sweep is the id of the run that syncs. If that run is interrupted, its next
+	// sync goes on from the last page.
 	Sweep string
 	// Whole reads every issue again, not only those that changed.
 	Whole bool
@@ -62,9 +61,12 @@ type GitHubError struct {
 	Err  error
 }
 
+// Error implements error.
 func (e *GitHubError) Error() string {
 	return fmt.Sprintf("listing the issues of %s: %v", e.Repo, e.Err)
 }
+
+// Unwrap returns GitHub's error.
 func (e *GitHubError) Unwrap() error { return e.Err }
 
 // listing is how far a sync has got.
@@ -75,7 +77,7 @@ type listing struct {
 	Done  bool `json:"done"`
 	// Total is GitHub's count of the issues at the last page, if it gave one.
 	Total *int `json:"total,omitempty"`
-	// Mirror is what the mirror will be, but for its pool.
+	// Mirror is the mirror to store at the end. Its pool is set only then.
 	Mirror mirror `json:"mirror"`
 }
 
@@ -172,9 +174,9 @@ func (s Sync) readPage(ctx context.Context, l *listing) error {
 	return s.Store.PutJSON(ctx, s.listingKey(), l)
 }
 
-// withThread reads a thread that was too long for its page. With no token that
-// would spend the hour's requests on sixty issues, so those stay partial, as
-// does one that is gone or over the limit.
+// withThread reads the whole of a thread that was too long for its page. The thread
+// stays partial if it is gone or over the limit. It also stays partial with no
+// token, since sixty such issues would use up an hour's requests.
 func (s Sync) withThread(ctx context.Context, issue verdict.Issue) (verdict.Issue, error) {
 	if !issue.Partial || s.GitHub.Anonymous() {
 		return issue, nil
@@ -200,7 +202,8 @@ func (s Sync) countVersions(ctx context.Context, parts []string) (map[int]int, e
 	return versions, nil
 }
 
-// merge stores as one pool the last version of each issue in parts. It counts versions down.
+// merge stores the last version of each issue in parts as one pool. It uses up the
+// counts in versions.
 func (s Sync) merge(ctx context.Context, parts []string, versions map[int]int) (key string, err error) {
 	writer, err := NewWriter(s.Drafts)
 	if err != nil {
@@ -220,7 +223,8 @@ func (s Sync) merge(ctx context.Context, parts []string, versions map[int]int) (
 	return writer.Save(ctx, s.Store)
 }
 
-// deleteReplaced deletes the pools that m replaces, unless a sweep has not ended.
+// deleteReplaced deletes the pools that m replaces, unless a sweep of the
+// repository is still running.
 func (s Sync) deleteReplaced(ctx context.Context, m mirror) error {
 	if len(m.Replaced) == 0 {
 		return nil

@@ -1,5 +1,5 @@
 // Package glob selects a repository's paths by the rules of .gitignore, with braces
-// added. Every setting that takes patterns of paths goes through it.
+// added. Every setting that takes patterns of paths uses its [List].
 package glob
 
 import (
@@ -15,9 +15,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// List is patterns in order. One with no slash before its end matches at any depth,
-// and any other from the root. One that matches a folder selects all that is in it.
-// One that starts with "!" takes back what those before it selected.
+// List is patterns in order.
+//
+//   - A pattern matches from the root if it has a slash before its last character.
+//     Otherwise it matches at any depth.
+//   - A pattern that matches a folder selects all that is in it.
+//   - A pattern that starts with "!" excludes what the earlier ones selected.
 type List []string
 
 // Match reports whether the list selects a file, given by its path from the root.
@@ -62,7 +65,8 @@ func fromRoot(pattern string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 }
 
-// Folder returns the folder from the root that a pattern spells out, or "" if it may match anywhere.
+// Folder returns the folder that a pattern names literally, as a path from the root.
+// It returns "" if the pattern may match anywhere.
 func Folder(pattern string) string {
 	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
 		return ""
@@ -98,8 +102,8 @@ const maxAlternatives = 256
 // innermost matches braces that are not escaped and hold no others.
 var innermost = regexp.MustCompile(`^((?:\\.|[^\\])*?)\{((?:\\.|[^\\{}])*)\}(.*)$`)
 
-// alternatives spells out a pattern's braces, since each choice is anchored or not
-// by itself. It stops once there are too many for [List.Check].
+// alternatives expands a pattern's braces, since one choice may match from the root
+// and another at any depth. It stops once there are too many for [List.Check].
 func alternatives(pattern string) []string {
 	if !strings.Contains(pattern, "{") {
 		return []string{pattern}
@@ -142,16 +146,16 @@ func check(pattern string, first bool) error {
 		if name := fromRoot(strings.TrimSuffix(one, "/")); !fs.ValidPath(name) || name == "." {
 			return errors.New("is not a relative path without . or ..; give it from the repository's root, or ** for every file")
 		}
-		for _, slip := range mistakes {
-			if slip.sign.MatchString(one) {
-				return errors.New(slip.remedy)
+		for _, mistake := range mistakes {
+			if mistake.sign.MatchString(one) {
+				return errors.New(mistake.remedy)
 			}
 		}
 	}
 	return nil
 }
 
-// mistakes are valid globs that select no file that anyone has.
+// mistakes match globs that are valid, but would select no real file.
 var mistakes = []struct {
 	sign   *regexp.Regexp
 	remedy string

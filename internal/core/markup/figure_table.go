@@ -6,8 +6,8 @@ import (
 	"github.com/cli/go-gh/v2/pkg/text"
 )
 
-// FigureTable adds a table of short cells whose first row is its heading, or nothing
-// with no other row. On a terminal too narrow for it, each row is a line.
+// FigureTable adds a table of short cells. The first row is the heading, and with
+// no other row nothing is added. On a narrow terminal, each row becomes a bullet.
 func (p *Page) FigureTable(rows [][]Phrase) {
 	if len(rows) < 2 {
 		return

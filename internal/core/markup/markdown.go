@@ -10,12 +10,11 @@ import (
 )
 
 var (
-	// token matches a code span that the text brings with it, or else a word.
-	// Neither holds a pipe, which in a code span is escaped one way in a table
-	// and another way outside.
+	// token matches a code span of the text, or else a word. Neither holds a pipe,
+	// because a pipe in a code span is escaped differently inside a table.
 	token = regexp.MustCompile("`[^`| ](?:[^`|]*[^`| ])?`|[^`| ]+")
-	// active matches what GitHub acts on after it has parsed the Markdown, so
-	// that no backslash stops it: mentions, references, addresses, math and emoji.
+	// active matches mentions, references, addresses, math and emoji. GitHub acts on
+	// them after it has parsed the Markdown, so a backslash does not stop it.
 	active = regexp.MustCompile(`(?i)@|#\d|gh-\d|://|www\.|\$|^\W*:[\w+-]+:`)
 	// blockStart matches up to the character that would make a line a heading, a
 	// quotation, a list or a rule.
@@ -96,7 +95,8 @@ func escape(text string) string {
 	return out.String()
 }
 
-// isMarkup assumes the worst of what lies beyond either end of text.
+// isMarkup reports whether the byte at i could be markup. At either end of text,
+// it assumes the neighbour that would make it so.
 func isMarkup(text string, i int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
 	after, _ := utf8.DecodeRuneInString(text[i+1:])

@@ -1,8 +1,8 @@
-// Package markup lays out untrusted text so that it stays text: as Markdown that
-// is fit to post on GitHub, or as lines fitted to a terminal.
+// Package markup lays out untrusted text so that it cannot act as markup. It writes
+// Markdown that is safe to post on GitHub, or lines that fit a terminal.
 //
-// A string reaches a [Page] only inside a [Phrase], which escapes it for the
-// [Style] in use.
+// Start with [Page]. A string reaches a page only inside a [Phrase], which escapes
+// it for the [Style] in use.
 package markup
 
 import (
@@ -35,7 +35,7 @@ type Style struct {
 type Page struct {
 	Style
 	Lines []string
-	// Outline, if set, takes fields, bullets and claims in place of lines.
+	// Outline, if set, receives the fields, bullets and claims, and Lines stays empty.
 	Outline Outline
 }
 
@@ -47,6 +47,7 @@ type Outline interface {
 	Row(cells [][]Phrase)
 }
 
+// NewPage returns an empty page, with the width that [Style] describes.
 func NewPage(s Style) *Page {
 	if s.Width <= 0 {
 		s.Width = defaultWidth
@@ -55,11 +56,13 @@ func NewPage(s Style) *Page {
 	return &Page{Style: s}
 }
 
+// Flush writes the page to w.
 func (p *Page) Flush(w io.Writer) error {
 	return p.Write(w, strings.TrimRight(strings.Join(p.Lines, "\n"), "\n")+"\n")
 }
 
-// Write marks Markdown as skeptic's own, since it may be posted and come back in a thread.
+// Write writes a document to w. It marks Markdown with [verdict.Marked], since the
+// text may be posted and then be read again in a thread.
 func (s Style) Write(w io.Writer, document string) error {
 	if !s.Terminal {
 		document = verdict.Marked(document)
@@ -75,7 +78,7 @@ func (p *Page) Gap() {
 	}
 }
 
-// Line adds a line that starts with skeptic's own words. In Markdown it is
+// Line adds a line, which must start with skeptic's own words. In Markdown it is
 // a paragraph, as only some of GitHub's pages keep a single line break.
 func (p *Page) Line(parts ...Phrase) {
 	if p.Outline != nil {
@@ -145,7 +148,8 @@ func (p *Page) Bullet(depth int, item Phrase) {
 	}
 }
 
-// Wrapped adds terminal lines, the first after first and the others after rest.
+// Wrapped adds content as terminal lines. The first line has the prefix first, and
+// the others have the prefix rest.
 func (p *Page) Wrapped(first, rest string, content Phrase) {
 	lines := Wrap(content.Terminal(p.Color), p.Width-text.DisplayWidth(first), p.Width-text.DisplayWidth(rest))
 	for _, line := range lines {
@@ -154,9 +158,9 @@ func (p *Page) Wrapped(first, rest string, content Phrase) {
 	}
 }
 
-// Wrap breaks s at spaces into a line of at most width columns and further lines
-// of at most restWidth. It splits only a word that no line could hold, so unlike
-// the wrappers of the ansi package it leaves hyphenated paths and flags whole.
+// Wrap breaks s at spaces. The first line has at most width columns, and the others
+// at most restWidth. It splits a word only if no line could hold it. So unlike the
+// ansi package, it leaves hyphenated paths and flags whole.
 func Wrap(s string, width, restWidth int) []string {
 	var lines []string
 	line := ""

@@ -14,8 +14,10 @@ const (
 	maxStep = 4000
 )
 
+// SpanKind says how a span is escaped.
 type SpanKind int
 
+// The kinds of span.
 const (
 	ownSpan   SpanKind = iota // skeptic's words, the only kind that is not escaped
 	ProseSpan                 // a sentence from outside
@@ -27,6 +29,7 @@ const (
 // Color is the parameter of a terminal's SGR sequence.
 type Color string
 
+// The colours.
 const (
 	Bold   Color = "1"
 	Faint  Color = "2"
@@ -47,14 +50,20 @@ type Span struct {
 // A Phrase is the text of one line or cell, before a style is chosen.
 type Phrase []Span
 
-// Own is for constant text and numbers only.
+// Own formats skeptic's own words, which are not escaped. Give it only constant
+// text and numbers.
 func Own(format string, numbers ...any) Phrase {
 	return Phrase{{Kind: ownSpan, Text: fmt.Sprintf(format, numbers...)}}
 }
 
+// Prose is an untrusted sentence.
 func Prose[T ~string](text T) Phrase { return untrusted(ProseSpan, string(text)) }
-func Code(text string) Phrase        { return untrusted(ExactSpan, text) }
-func Quote(text string) Phrase       { return untrusted(QuoteSpan, text) }
+
+// Code is an untrusted path or name, shown as code.
+func Code(text string) Phrase { return untrusted(ExactSpan, text) }
+
+// Quote is a source's exact words.
+func Quote(text string) Phrase { return untrusted(QuoteSpan, text) }
 
 // Step is a command to copy, so its white space is kept and it may be long.
 func Step(text string) Phrase {
@@ -80,6 +89,7 @@ func Link(word, url string) Phrase {
 	return Phrase{{Kind: LinkSpan, Text: word, URL: url}}
 }
 
+// Concat joins parts with nothing between them.
 func Concat(parts ...Phrase) Phrase { return slices.Concat(parts...) }
 
 // Join puts sep between the parts that are not empty.
@@ -110,6 +120,7 @@ func (p Phrase) To(url string) Phrase {
 	return p
 }
 
+// In colours p, in place.
 func (p Phrase) In(c Color) Phrase {
 	for i := range p {
 		p[i].Color = c
@@ -130,6 +141,7 @@ func (p Phrase) Clip(limit int) Phrase {
 	return p
 }
 
+// Markdown returns p escaped for one line of Markdown.
 func (p Phrase) Markdown() string {
 	var out strings.Builder
 	for _, s := range p {
@@ -153,8 +165,8 @@ func (p Phrase) Markdown() string {
 	return out.String()
 }
 
-// Terminal colours each word by itself, so that wrapping never carries a colour
-// into the next column.
+// Terminal returns p for a terminal. It colours each word by itself, so that
+// wrapping never carries a colour into the next column.
 func (p Phrase) Terminal(colored bool) string {
 	var out strings.Builder
 	for _, s := range p {
@@ -210,6 +222,7 @@ func Each[T any](list []T, show func(T) Phrase) []Phrase {
 	return phrases
 }
 
+// OrElse returns p, or the constant text fallback if p is empty.
 func OrElse(p Phrase, fallback string) Phrase {
 	if len(p) == 0 {
 		return Own("%s", fallback)
@@ -217,6 +230,7 @@ func OrElse(p Phrase, fallback string) Phrase {
 	return p
 }
 
+// OrNone returns items, or the one item "none" if there are none.
 func OrNone(items []Phrase) []Phrase {
 	if len(items) == 0 {
 		return []Phrase{Own("none")}

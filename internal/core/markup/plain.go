@@ -12,8 +12,8 @@ import (
 // not UTF-8 are spelled out as in Go source.
 func Plain(text string) string {
 	var out strings.Builder
-	// joiners counts down the joining characters that may still follow a letter
-	// or an emoji: Persian and emoji need up to two, and more could carry data.
+	// joiners is how many more joining characters may follow. Persian and emoji
+	// need up to two in a row, and more could carry hidden data.
 	joiners := 0
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
@@ -38,6 +38,7 @@ func Plain(text string) string {
 	return out.String()
 }
 
+// Invisible reports whether r is a control character or shows as nothing.
 func Invisible(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsControl(r)

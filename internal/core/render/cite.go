@@ -12,7 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// longestQuote keeps a minified line from swamping a table.
+// longestQuote keeps a minified line from filling a table.
 const longestQuote = 300
 
 var (
@@ -22,14 +22,15 @@ var (
 	renderedTypes = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".csv", ".tsv"}
 )
 
-// Links is the repository that citations point into.
+// Links makes the addresses of a repository's files, commits and issues.
 type Links struct {
 	// URL is the repository's page, or empty when nothing can be linked.
 	URL string
-	// commit is the one that the document is about, and so goes without saying.
+	// commit is the one that the document is about. Citations do not repeat it.
 	commit string
 }
 
+// LinksOf returns the links into a record's repository.
 func LinksOf(r verdict.Record) Links {
 	if address := r.Host + "/" + r.Repo; repoAddress.MatchString(address) {
 		return Links{URL: "https://" + address, commit: r.Commit}
@@ -37,6 +38,7 @@ func LinksOf(r verdict.Record) Links {
 	return Links{commit: r.Commit}
 }
 
+// CommitURL returns the address of a commit, or "" if it cannot be linked.
 func (s Links) CommitURL(commit string) string {
 	if s.URL == "" || !commitHash.MatchString(commit) {
 		return ""
@@ -63,6 +65,7 @@ func (s Links) fileURL(commit, file string, line int) string {
 	return fmt.Sprintf("%s#L%d", address, line)
 }
 
+// Short is [verdict.Short] as a phrase.
 func Short(hash string) markup.Phrase { return markup.Prose(verdict.Short(hash)) }
 
 func place(file string, line int) string {
@@ -123,7 +126,7 @@ func (s Links) absence(e verdict.Evidence, words markup.Phrase) markup.Phrase {
 	return markup.Join(" ", markup.Own("no"), words, markup.Own("in"), markup.Code(e.Path).To(s.fileURL(e.Commit, e.Path, 0)), when)
 }
 
-// issueNumber leaves out the 0 of a report that has no number.
+// issueNumber returns word and the number, or only word for an issue without one.
 func issueNumber(word string, n int) markup.Phrase {
 	if n == 0 {
 		return markup.Own("%s", word)
@@ -131,9 +134,10 @@ func issueNumber(word string, n int) markup.Phrase {
 	return markup.Own("%s #%d", word, n)
 }
 
-// rowNumber is escaped like outside text, or GitHub would take it for an issue.
+// rowNumber returns a claim's number. It is escaped, or GitHub would link it to an issue.
 func rowNumber(n int) markup.Phrase { return markup.Prose(fmt.Sprintf("#%d", n)) }
 
+// IssueURL returns the address of an issue, or "" if it cannot be linked.
 func (s Links) IssueURL(issue int) string {
 	if s.URL == "" || issue <= 0 {
 		return ""

@@ -12,7 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// The columns of the claim table.
+// The columns of the claim table. ClaimColumns is how many there are.
 const (
 	numberColumn = iota
 	claimColumn
@@ -34,9 +34,14 @@ const (
 // A row holds, for each column, the items of its cell.
 type row [ClaimColumns][]markup.Phrase
 
-func HeaderRow() row {
+// ClaimHeadings returns the headings of the claim table's columns.
+func ClaimHeadings() []string {
+	return []string{"#", "Claim", "Kind", "How it was checked", "Result", "Evidence"}
+}
+
+func headerRow() row {
 	var r row
-	for i, title := range [ClaimColumns]string{"#", "Claim", "Kind", "How it was checked", "Result", "Evidence"} {
+	for i, title := range ClaimHeadings() {
 		r[i] = []markup.Phrase{markup.Own("%s", title).In(markup.Bold)}
 	}
 	return r
@@ -71,7 +76,7 @@ func (r row) markdown(limit int) string {
 }
 
 func markdownTable(rows []row, limit int) []string {
-	lines := []string{HeaderRow().markdown(0), strings.Repeat("|---", ClaimColumns) + "|"}
+	lines := []string{headerRow().markdown(0), strings.Repeat("|---", ClaimColumns) + "|"}
 	for _, r := range rows {
 		lines = append(lines, r.markdown(limit))
 	}
@@ -122,12 +127,12 @@ func addClaims(p *markup.Page, rows []row) {
 	if len(rows) == 0 {
 		return
 	}
-	widths, fits := fitColumns(append([]row{HeaderRow()}, rows...), p.Width)
+	widths, fits := fitColumns(append([]row{headerRow()}, rows...), p.Width)
 	if !fits {
 		addStacked(p, rows)
 		return
 	}
-	addTableRow(p, HeaderRow(), widths)
+	addTableRow(p, headerRow(), widths)
 	var rule row
 	for i, width := range widths {
 		rule[i] = []markup.Phrase{markup.Own("%s", strings.Repeat("─", width)).In(markup.Faint)}
@@ -153,7 +158,7 @@ func fitColumns(rows []row, available int) (widths [ClaimColumns]int, fits bool)
 		total += widths[i]
 	}
 	for ; total > available; total-- {
-		// Evidence gets half as much again, since paths do not wrap well.
+		// Evidence may be 1.5 times as wide as the others, since paths do not wrap well.
 		widest := slices.MaxFunc([]int{howColumn, claimColumn, evidenceColumn}, func(a, b int) int {
 			return cmp.Compare(weighted(a, widths[a]), weighted(b, widths[b]))
 		})
@@ -176,7 +181,7 @@ func weighted(column, width int) int {
 func addTableRow(p *markup.Page, r row, widths [ClaimColumns]int) (height int) {
 	var cells [ClaimColumns][]string
 	for i, items := range r {
-		// Evidence hangs, so that each citation can be told from the next.
+		// A citation's further lines are indented, so that it can be told from the next.
 		hang := ""
 		if i == evidenceColumn {
 			hang = "  "

@@ -1,4 +1,5 @@
-// Package render writes one verdict, plan or ratification as text for people.
+// Package render writes one verdict, plan or ratification as text for people. Start
+// with [Issue]. Workflow code may call all of it.
 //
 // Records are also read back from files, so every string in one is untrusted and
 // goes through package markup.
@@ -8,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
@@ -32,7 +34,7 @@ func Issue(w io.Writer, r verdict.Record, s markup.Style) error {
 	return p.Flush(w)
 }
 
-// AddFindings adds what a verdict rests on.
+// AddFindings adds everything that stands between a verdict and its next step.
 func AddFindings(p *markup.Page, r verdict.Record) {
 	src := LinksOf(r)
 	p.Field("Core symptom", markup.OrElse(markup.Prose(r.CoreSymptom), "none identified"))
@@ -41,13 +43,14 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 		p.Field("Type", markup.Prose(r.Type))
 	}
 	p.Field("Version", version(r.Version))
-	if r.Blocked != "" {
+	// The warning marks a failure, and a run that waits at the gate has not failed.
+	if r.Blocked != "" && r.Layer2.State != verdict.Layer2Waiting {
 		p.Gap()
 		p.Line(markup.Own("⚠️ No claim could be checked statically: "), markup.Prose(Unpunctuated(r.Blocked)),
 			markup.Own(". Verdict: needs-evidence. Layer 2 needed: "), layer2(r.Layer2), markup.Own("."))
 	}
 
-	addClaims(p, src.claimRows(r.Claims))
+	addClaims(p, src.claimRows(shownClaims(r)))
 	if r.Unchecked > 0 {
 		p.Field("Unchecked", markup.Concat(markup.Counted(r.Unchecked, "more claim"), markup.Own(", past the limit of %d", verdict.MaxClaims)))
 	}
@@ -74,8 +77,20 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 	addRatified(p, r)
 }
 
-// Unreadable returns the line, safe for a terminal, that says that an issue
-// could not be read. Only the first line of cause is shown.
+// shownClaims returns the record's claims. An undecided claim whose plan waits at
+// the gate needs only an answer, whatever it needed before there was a plan.
+func shownClaims(r verdict.Record) []verdict.Claim {
+	claims := slices.Clone(r.Claims)
+	for i, c := range claims {
+		if r.Layer2.State == verdict.Layer2Waiting && !c.Decided() && slices.Contains(r.Layer2.Claims, c.N) {
+			claims[i].Needs = "approval of the plan that is waiting"
+		}
+	}
+	return claims
+}
+
+// Unreadable returns a line that says that an issue could not be read. It shows
+// only the first line of cause, and is safe for a terminal.
 func Unreadable(repo string, number int, cause string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(cause), "\n")
 	return fmt.Sprintf("❌ gh issue view %d -R %s failed: %s. Nothing verified.",
@@ -85,6 +100,7 @@ func Unreadable(repo string, number int, cause string) string {
 // Unpunctuated drops a final full stop, for text that goes inside a sentence.
 func Unpunctuated(text string) string { return strings.TrimSuffix(strings.TrimSpace(text), ".") }
 
+// best keeps the first [MaxLeadsShown] items, and counts the rest.
 func best(items []markup.Phrase) []markup.Phrase {
 	if len(items) <= MaxLeadsShown {
 		return items
@@ -159,12 +175,12 @@ func (s Links) decision(d verdict.Decision) markup.Phrase {
 		holds = markup.Own("the reason still holds")
 	}
 	fact := markup.OrElse(markup.Around("the issue brings a new fact: ", markup.Prose(Unpunctuated(d.NewFact)), ""), "the issue brings no new fact")
-	tips := markup.Own("so the decision does not settle it")
+	conclusion := markup.Own("so the decision does not settle it")
 	if d.Stands() {
-		tips = markup.Own("so the decision stands")
+		conclusion = markup.Own("so the decision stands")
 	}
 	return markup.Join("; ", markup.Concat(markup.Own("decided: "), markup.Prose(Unpunctuated(d.Summary)), s.bracketed(d.Evidence)),
-		markup.Around("reason: ", markup.Prose(Unpunctuated(d.Reason)), ""), holds, fact, tips)
+		markup.Around("reason: ", markup.Prose(Unpunctuated(d.Reason)), ""), holds, fact, conclusion)
 }
 
 func titled(title, state string) markup.Phrase {
@@ -245,6 +261,7 @@ func (s Links) commitLead(c verdict.CommitLead) markup.Phrase {
 	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(c.Subject)), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
 }
 
+// Tokens says what models used, or is empty if none was called.
 func Tokens(u verdict.Usage) markup.Phrase {
 	if u.ModelCalls == 0 {
 		return nil

@@ -76,6 +76,25 @@ func TestIssueLines(t *testing.T) {
 	}
 }
 
+func TestAVerdictAtTheGateAsksOnlyForAnAnswer(t *testing.T) {
+	const again = "Verify again, and approve the plan."
+	r := rendertest.SampleRecord()
+	r.Claims[0], r.Blocked = r.Claims[0].Unprove("only a run can decide it"), "only a run can decide it"
+	r.Claims[0].Needs = again
+	rendertest.AtGate(&r)
+
+	shown := rendertest.Rendered(t, Issue, r, markup.Style{})
+	require.Contains(t, shown, "needs: approval of the plan that is waiting")
+	require.Contains(t, shown, "needs: a goroutine dump", "the plan does not decide this claim")
+	require.NotContains(t, shown, again)
+	require.Equal(t, 1, strings.Count(shown, "Layer 2 needed"))
+
+	r.Layer2.State = verdict.Layer2Expired
+	shown = rendertest.Rendered(t, Issue, r, markup.Style{})
+	require.Contains(t, shown, again)
+	require.Contains(t, shown, "No claim could be checked statically")
+}
+
 func TestNoLinksWithoutAHost(t *testing.T) {
 	r := rendertest.SampleRecord()
 	require.NotEmpty(t, rendertest.Parse(t, rendertest.Rendered(t, Issue, r, markup.Style{})).Links)

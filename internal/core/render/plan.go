@@ -16,7 +16,7 @@ import (
 // fits in the 20,000 bytes of a workflow's details.
 const MaxPlanBytes = 18_000
 
-// PlanWidth keeps a line from hiding its end beyond the edge of a page.
+// PlanWidth is where a plan's lines are broken, so that no page hides the end of one.
 const PlanWidth = 100
 
 // Plan writes all of a plan. Nothing in it is shortened.
@@ -33,8 +33,8 @@ func PlanMarkdown(plan verdict.Plan, digest string) string {
 	return "```text\n" + PlanText(plan, digest, PlanWidth) + "```\n"
 }
 
-// listing is preformatted text. Every line starts with this package's own words
-// or gutter, so nothing in a plan can pose as another part of it, or end its block.
+// listing is preformatted text. Every line starts with this package's own label or
+// margin. So no text of a plan can look like another part of it, or end its code block.
 type listing struct {
 	width int
 	lines []string
@@ -59,6 +59,7 @@ func (l *listing) field(label, text string) {
 	}
 }
 
+// PlanText returns all of a plan as lines of at most width columns.
 func PlanText(plan verdict.Plan, digest string, width int) string {
 	l := &listing{width: width}
 	l.field("Plan", digest)

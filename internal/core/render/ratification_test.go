@@ -62,6 +62,13 @@ func TestPortugueseIsPrintableAndExact(t *testing.T) {
 	require.Equal(t, text, back.GroundTruth)
 }
 
+func TestRecheckCountsCitations(t *testing.T) {
+	r := rendertest.SampleRecheck()
+	require.Contains(t, rendertest.Rendered(t, Recheck, r, markup.Style{}), "Citations: 1 holds, 1 stale, 1 unavailable\n")
+	r.Evidence = append(r.Evidence, r.Evidence[0], r.Evidence[0])
+	require.Contains(t, rendertest.Rendered(t, Recheck, r, markup.Style{}), "Citations: 3 hold, 1 stale, 1 unavailable\n")
+}
+
 func TestRecheckNeverCallsUnreadEvidenceSound(t *testing.T) {
 	r := rendertest.SampleRecheck()
 	shown := rendertest.Rendered(t, Recheck, r, markup.Style{})

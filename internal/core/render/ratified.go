@@ -7,7 +7,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// addRatified adds what ratification made of an issue's draft.
+// addRatified adds the outcome of ratifying an issue's draft, with any dissent.
 func addRatified(p *markup.Page, r verdict.Record) {
 	var shown []verdict.Hole
 	if r.Demoted != nil {
@@ -66,7 +66,7 @@ func votesByLens(criteria []verdict.CriterionResult) markup.Phrase {
 	})...)
 }
 
-// panelSize tells three skeptics from one who answered for three lenses.
+// panelSize says how many skeptics voted, since one may answer for three lenses.
 func panelSize(r verdict.Ratification) markup.Phrase {
 	var size, domain markup.Phrase
 	if len(r.Skeptics) > 0 {

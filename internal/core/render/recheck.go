@@ -23,8 +23,11 @@ func Recheck(w io.Writer, r verdict.Recheck, s markup.Style) error {
 	}
 	var tally []markup.Phrase
 	for _, standing := range []verdict.Standing{verdict.Holds, verdict.Moved, verdict.Stale, verdict.Untrue, verdict.Unavailable} {
-		if counts[standing] > 0 {
-			tally = append(tally, markup.Concat(markup.Own("%d ", counts[standing]), markup.Status(standing)))
+		switch n := counts[standing]; {
+		case n > 1 && standing == verdict.Holds: // the only standing that is a verb in the present tense
+			tally = append(tally, markup.Concat(markup.Own("%d ", n), markup.Own("hold").In(markup.Green)))
+		case n > 0:
+			tally = append(tally, markup.Concat(markup.Own("%d ", n), markup.Status(standing)))
 		}
 	}
 	p.Gap()

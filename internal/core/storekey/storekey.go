@@ -1,3 +1,6 @@
+// Package storekey names every key of the store, so this one file is the store's
+// whole layout. Every later release must be able to read what an earlier one wrote
+// under these keys.
 package storekey
 
 import (
@@ -7,9 +10,6 @@ import (
 	"strings"
 	"time"
 )
-
-// This file is the whole layout of the store. What a release has written under
-// these keys must open in every later release.
 
 // Open marks a run that a command started and has not seen end.
 func Open(run string) string { return "open/" + segment(run) }
@@ -23,8 +23,8 @@ func Superseded(run string) string { return "superseded/" + segment(run) }
 // Parked holds the provisional verdict of a run at the gate, with its plan.
 func Parked(run string) string { return "parked/" + segment(run) + ".json" }
 
-// Hook holds what a hook printed for a claim, given the call with that digest.
-// It lies among the run's replies, and is forgotten with them.
+// Hook holds what a hook printed for a claim, given the call with that digest. The
+// key starts with the run's [RepliesPrefix], so it is deleted with the replies.
 func Hook(run string, claim int, digest string) string {
 	return fmt.Sprintf("%s/hook-%d-%s.json", RepliesPrefix(run), claim, digest)
 }
@@ -49,8 +49,8 @@ func Check(digest string) string { return "checks/" + digest + ".json" }
 // Payload holds a value that is too bulky for a history, as Temporal encodes it.
 func Payload(hash string) string { return "payloads/" + segment(hash) }
 
-// RepliesPrefix starts the key of every model reply kept for a workflow and,
-// since their ids extend its own, for its children.
+// RepliesPrefix starts the key of every model reply kept for a workflow. It covers
+// the workflow's children too, since their ids start with its id.
 func RepliesPrefix(workflow string) string { return "replies/" + segment(workflow) }
 
 // Reply holds a model's reply to the request with that digest.
@@ -58,20 +58,21 @@ func Reply(workflow, digest string) string {
 	return RepliesPrefix(workflow) + "/" + digest + ".json"
 }
 
-// segment keeps an id that another application chose within one path element.
+// segment escapes an id as one path element. Another application may have chosen the id.
 func segment(id string) string { return url.PathEscape(id) }
 
-// Lineage names the latest verdicts of a lineage: of one issue, as it stands,
-// under the same settings, at whichever commit.
+// Lineage holds a list of the latest verdicts on one issue. They may be of any
+// commit, but share the issue's text and the settings.
 func Lineage(lineage string) string { return "lineages/" + segment(lineage) + ".json" }
 
-// Mirror says which pool holds a repository's issues, and how current it is.
+// Mirror says which [Pool] holds a repository's issues, and how current it is.
 func Mirror(host, repo string) string { return "mirrors/" + RepoFolder(host, repo) + ".json" }
 
 // SyncPrefix starts the keys of a sync that a sweep has not finished.
 func SyncPrefix(sweep string) string { return "syncs/" + segment(sweep) + "/" }
 
-// FleetServer holds the model server of a namespace's workers, whose models have that digest.
+// FleetServer holds the model server that a namespace's workers use. The argument
+// models is the digest of their models.
 func FleetServer(namespace, models string) string {
 	return "servers/" + segment(namespace) + "-" + models
 }
@@ -79,8 +80,8 @@ func FleetServer(namespace, models string) string {
 // Pace holds the rate at which a sweep may ask its models.
 func Pace(sweep string) string { return "paces/" + segment(sweep) + ".json" }
 
-// SweepName tells one sweep from the others of its run's id. A repository's
-// sort in the order in which they started.
+// SweepName returns a unique name for a sweep, whose run id may be used again. The
+// names of a repository's sweeps sort by when they started.
 func SweepName(host, repo, run string, started time.Time) string {
 	return RepoFolder(host, repo) + "/" + started.UTC().Format("20060102T150405.000") + "-" + segment(run)
 }
@@ -88,11 +89,11 @@ func SweepName(host, repo, run string, started time.Time) string {
 // Sweep holds the sweep with that [SweepName].
 func Sweep(name string) string { return SweepsPrefix + name + ".json" }
 
-// SweepsPrefix starts every [SweepKey].
+// SweepsPrefix starts every [Sweep] key.
 const SweepsPrefix = "sweeps/"
 
-// PlanPrefix starts the keys of what a sweep needs only until it ends. Given a
-// folder of names, it starts those of all the sweeps in it.
+// PlanPrefix starts the keys that a sweep needs only until it ends. Given a
+// [RepoFolder] as name, it covers all the sweeps of that repository.
 func PlanPrefix(name string) string { return "plans/" + name + "/" }
 
 // RepoFolder is the folder of every [SweepName] of a repository.

@@ -8,7 +8,7 @@ import (
 )
 
 // Check is a deterministic test of a criterion. It has exactly one of Run, Tests,
-// File, Count and Citations, each with the fields that follow it.
+// File, Count and Citations. The fields below each of those are its options.
 type Check struct {
 	Run      Invocation `json:"run,omitzero"        yaml:"run"`
 	ExitCode int        `json:"exit_code,omitempty" yaml:"exit_code" jsonschema:"the exit code that run must end with; 0 by default"`
@@ -44,8 +44,8 @@ type Count struct {
 	Max    *int   `json:"max,omitempty"    yaml:"max"`
 }
 
-// Invocation is an argument list, or the name of one in the contract or the config.
-// It is written as a list or as a string.
+// Invocation is a command: an argument list, or the name of one in the contract or
+// the config. It is encoded as a list or as a string.
 type Invocation struct {
 	Name string
 	Args []string

@@ -49,7 +49,8 @@ const (
 	NoBasis    Basis = "none"
 )
 
-// Claim is one row of the table: an atomic statement, and what became of it.
+// Claim is one statement of an issue, with the result of checking it. It is a row
+// of a verdict's table.
 type Claim struct {
 	N int `json:"n"`
 	// Text is in the reporter's words.
@@ -69,8 +70,8 @@ type Claim struct {
 	FixedBy *Fix `json:"fixed_by,omitempty"`
 	// Needs names what would decide an unproven claim.
 	Needs string `json:"needs,omitempty"`
-	// Against marks an unproven row with a fact that seems to speak against the
-	// report. It is a lead: only language says what the reporter meant.
+	// Against marks an unproven claim with a fact that seems to contradict the issue.
+	// That is only a lead, because code cannot tell what the reporter meant.
 	Against bool `json:"against,omitempty"`
 	// CouldNotRun is set when a run for the claim lacked a sandbox, a program or a dependency.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
@@ -83,7 +84,7 @@ type Fix struct {
 	Release string `json:"release"`
 }
 
-// Unprove returns c with no result, for the reason given.
+// Unprove returns c as [Unproven], for the reason given.
 func (c Claim) Unprove(how string) Claim {
 	c.Result, c.Basis, c.FixedBy, c.How = Unproven, NoBasis, nil, how
 	return c
@@ -102,6 +103,10 @@ func (c Claim) Runnable() bool {
 	return slices.Contains([]Kind{KindRuntime, KindTemplate, KindHook, KindBehavior}, c.Kind)
 }
 
+// WantsRun reports whether a run should decide the claim: it is runnable, and
+// either undecided or decided only by a model's reading.
+func (c Claim) WantsRun() bool { return c.Runnable() && (!c.Decided() || c.Basis == Read) }
+
 // EvidenceType says what a citation asserts.
 type EvidenceType string
 
@@ -109,9 +114,9 @@ type EvidenceType string
 const (
 	// EvidenceQuote: Quote starts on Line of Path at Commit.
 	EvidenceQuote EvidenceType = "quote"
-	// EvidenceAbsent: at Commit, Path does not exist (no Quote), or Quote is not
-	// in Path, or in the whole tree (no Path). With History, that holds in every
-	// visible commit as well.
+	// EvidenceAbsent: Quote is not in Path at Commit. With no Path, it is nowhere in
+	// the tree. With no Quote, Path does not exist. With History, the same is true
+	// of every visible commit.
 	EvidenceAbsent EvidenceType = "absent"
 	// EvidenceExists: Path is a file or a folder at Commit.
 	EvidenceExists EvidenceType = "exists"

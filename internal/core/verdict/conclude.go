@@ -13,7 +13,7 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 	if final.Original != nil {
 		r.DuplicateOf = &final.Original.Issue
 	} else if final.Verdict == Confirmed && demoted == nil {
-		r.Original = f.Original // worth naming, although a guard withheld the dismissal
+		r.Original = f.Original // worth naming, although the issue was not dismissed
 	}
 	if core, ok := f.Core(); ok && r.Layer2.State != Layer2Ran && !slices.ContainsFunc(f.Claims, Claim.Decided) {
 		r.Blocked = cmp.Or(core.How, "nothing in the issue can be looked up")

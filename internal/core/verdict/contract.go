@@ -30,7 +30,8 @@ type Criterion struct {
 	Check *Check `json:"check,omitempty" yaml:"check" jsonschema:"settles the criterion without a model; give one of run, tests, file and count"`
 }
 
-// GroundTruth is read access to what the executor does not control.
+// GroundTruth says where to find the result, and the sources that its executor does
+// not control.
 type GroundTruth struct {
 	// Source is the repository, with the commit that holds the result.
 	Source Source `json:"source"`
@@ -40,7 +41,7 @@ type GroundTruth struct {
 	Config string `json:"config,omitempty"`
 	// Issues are the store's keys of the issues that the result is about.
 	Issues []string `json:"issues,omitempty"`
-	// Notes say how the caller chose these. The result shows them, and no
+	// Notes say how the caller chose these. The ratification shows them, and no
 	// skeptic sees them.
 	Notes []string `json:"notes,omitempty"`
 }

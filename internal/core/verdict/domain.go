@@ -23,8 +23,8 @@ func (d Domain) Valid() bool { return slices.Contains(Domains(), d) }
 // Critical reports whether d takes three skeptics.
 func (d Domain) Critical() bool { return d != Ordinary && d.Valid() }
 
-// Raise returns d if it is critical, else other if that is, else [Ordinary].
-// No input can lower a domain.
+// Raise returns the first of d and other that is critical, or else [Ordinary]. So
+// no input can lower a domain.
 func (d Domain) Raise(other Domain) Domain {
 	switch {
 	case d.Critical():

@@ -47,8 +47,8 @@ func (i Issue) Size() int {
 }
 
 // OlderThan reports whether i was filed before other. Dates decide where both
-// are known and differ, and numbers otherwise. Every numbered issue is older
-// than a report that has neither.
+// are known and differ, and numbers otherwise. An issue with no number then counts
+// as the newer one.
 func (i Issue) OlderThan(other Issue) bool {
 	if !i.CreatedAt.IsZero() && !other.CreatedAt.IsZero() && !i.CreatedAt.Equal(other.CreatedAt) {
 		return i.CreatedAt.Before(other.CreatedAt)
@@ -81,7 +81,7 @@ type Lead struct {
 	Why   string  `json:"why,omitempty"`
 }
 
-// Similar is an older issue with like wording. It is never evidence.
+// Similar is an older issue with similar wording. It is never evidence.
 type Similar struct {
 	Issue int     `json:"issue"`
 	Title string  `json:"title"`
@@ -97,7 +97,7 @@ type CommitLead struct {
 	Why     string `json:"why"`
 }
 
-// Baseline is what the thread's versions mean in the repository.
+// Baseline maps the versions that a thread reports to the repository's commits.
 type Baseline struct {
 	// Reported is the reporter's version as written, or empty with none given.
 	Reported string `json:"reported,omitempty"`

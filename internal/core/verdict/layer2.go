@@ -2,10 +2,10 @@ package verdict
 
 import "time"
 
-// InAdvance is who approved a plan that --yes released.
+// InAdvance is the approver's name for a plan that --yes approved.
 const InAdvance = "--yes"
 
-// Layer2State says how far layer 2 got.
+// Layer2State says how far the running of code, or layer 2, got for an issue.
 type Layer2State string
 
 // The states of layer 2.
@@ -30,8 +30,8 @@ type Layer2 struct {
 	ApprovedBy string `json:"approved_by"`
 	// Deadline is when a waiting plan expires.
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Answers lists the answers that reached the gate, ignored ones too.
-	// MoreIgnored counts those of them that are not listed.
+	// Answers lists the answers that reached the gate, including ignored ones.
+	// MoreIgnored counts the ignored answers that the list had no room for.
 	Answers     []Answer `json:"answers,omitempty"`
 	MoreIgnored int      `json:"more_ignored,omitempty"`
 }
@@ -49,7 +49,3 @@ type Answer struct {
 	// Ignored says why the answer had no effect, or is empty if it had one.
 	Ignored string `json:"ignored,omitempty"`
 }
-
-// WantsRun reports whether a run should have the last word on the claim: one could
-// decide it, and neither code nor a hook has.
-func (c Claim) WantsRun() bool { return c.Runnable() && (!c.Decided() || c.Basis == Read) }

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Marked returns Markdown with a last line that says that skeptic wrote it. That
-// line is an HTML comment with the [LineID] of each of the others, so that they
-// can be told from whatever a person adds or changes.
+// Marked adds a last line to Markdown, to show that skeptic wrote it. That line is
+// an HTML comment with the [LineID] of every other line. The ids tell skeptic's
+// lines from those that a person adds or changes.
 func Marked(markdown string) string {
 	var ids strings.Builder
 	for line := range strings.Lines(markdown) {

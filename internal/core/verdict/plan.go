@@ -20,7 +20,7 @@ const (
 // NoSandbox is the Sandbox of a plan that runs directly on the host.
 const NoSandbox = "none"
 
-// Plan is all that one approval releases.
+// Plan is everything that one approval allows to run.
 type Plan struct {
 	// Claims are the rows that the plan is to decide.
 	Claims List[int] `json:"claims"`
@@ -31,15 +31,16 @@ type Plan struct {
 	Test string `json:"test,omitempty"`
 	Path string `json:"path,omitempty"`
 	Race bool   `json:"race,omitempty"`
-	// Expect is what a failure must print to be the one claimed. When it is
-	// empty, the claim is only that the build or the test fails, and a failure
-	// counts only beside a pass at Control or at Working.
+	// Expect is what a failure must print to be the one claimed. When it is empty,
+	// the claim is only that the build or the test fails. A failure then counts only
+	// if the same plan passes at Control or at Working.
 	Expect string `json:"expect"`
 
 	Commit string `json:"commit"`
 	// Control is the commit of the reported version, or empty with none.
 	Control string `json:"control"`
-	// Working is the commit of a version that is said to work, in a plan with no Expect.
+	// Working is the commit of a version that is said to work. Only a plan with no
+	// Expect has one.
 	Working string `json:"working,omitempty"`
 	// Bisect is nil when there is nothing between Control and Commit.
 	Bisect *Range `json:"bisect"`
@@ -58,8 +59,8 @@ type Plan struct {
 	Notes   List[string] `json:"notes"`
 }
 
-// Range is the commits that a bisection may use: the ancestors of To that are
-// not ancestors of From, and the commits that those branch from.
+// Range is the commits that a bisection may use. They are the ancestors of To that
+// are not ancestors of From, and the commits that those branch from.
 type Range struct {
 	From    string `json:"from"`
 	To      string `json:"to"`

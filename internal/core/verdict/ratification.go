@@ -12,7 +12,7 @@ const (
 	Inconclusive Outcome = "INCONCLUSIVE"
 )
 
-// Lens says where a skeptic digs first.
+// Lens says what a skeptic examines first.
 type Lens string
 
 // The lenses.
@@ -40,8 +40,8 @@ type Ratification struct {
 	Format  int     `json:"format"`
 	Run     string  `json:"run"`
 	Verdict Outcome `json:"verdict"`
-	// HeldAtBase is set when every criterion passes at the base too, so that the
-	// contract does not tell the result from no work.
+	// HeldAtBase is set when every criterion passes at the base too. The contract
+	// then does not show that any work was done.
 	HeldAtBase bool   `json:"held_at_base,omitempty"`
 	Domain     Domain `json:"domain"`
 	Claim      string `json:"claim"`
@@ -60,9 +60,9 @@ type Ratification struct {
 	// proposed, or empty.
 	SuggestedReclassification string `json:"suggested_reclassification"`
 	GroundTruthUsed           string `json:"ground_truth_used"`
-	// SetAside is what the result did to ground truth. None of it was judged.
+	// SetAside lists the result's changes to ground truth. None of them was judged.
 	SetAside List[SetAside] `json:"set_aside"`
-	// MissingEvidence says of each piece that was not found why. Any rules out a PASS.
+	// MissingEvidence says why each missing piece was not found. An entry rules out a PASS.
 	MissingEvidence List[string] `json:"missing_evidence"`
 	// Unsandboxed is set when a command ran on the host, with no sandbox.
 	Unsandboxed bool `json:"unsandboxed,omitempty"`
@@ -91,7 +91,7 @@ type CriterionResult struct {
 	Reproduce string `json:"reproduce,omitempty"`
 	// HeldAtBase is set when its check passes at the base too.
 	HeldAtBase bool `json:"held_at_base,omitempty"`
-	// CouldNotRun is set when a check lacked a sandbox or a program, or passed a cap.
+	// CouldNotRun is set when a check lacked a sandbox or a program, or exceeded a limit.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
 	// Unsandboxed is set when its command ran on the host.
 	Unsandboxed bool `json:"unsandboxed,omitempty"`
@@ -110,7 +110,7 @@ type Vote struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows a hole.
 	Reproduce string `json:"reproduce,omitempty"`
-	// Evidence is what the skeptic reopened and code then found there.
+	// Evidence is what the skeptic cited and code then found at its source.
 	Evidence List[Evidence] `json:"evidence"`
 }
 
@@ -145,15 +145,11 @@ type Hole struct {
 
 // LostSkeptic reports whether a skeptic of the panel did not finish.
 func (r Ratification) LostSkeptic() bool {
-	for _, s := range r.Skeptics {
-		if s.Lost != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Skeptics, func(s Opinion) bool { return s.Lost != "" })
 }
 
-// Shortfall says what kept the run from doing all that another might, or is empty.
+// Shortfall says why the run is incomplete, so that another might do better. It is
+// empty for a complete run.
 func (r Ratification) Shortfall() string {
 	switch {
 	case r.LostSkeptic():
@@ -164,5 +160,5 @@ func (r Ratification) Shortfall() string {
 	return ""
 }
 
-// Reusable reports whether asking again would be judged the same way.
+// Reusable reports whether a repeated request may get this ratification as it is.
 func (r Ratification) Reusable() bool { return r.Shortfall() == "" }

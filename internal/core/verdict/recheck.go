@@ -48,8 +48,9 @@ func (r Recheck) Has(standings ...Standing) bool {
 // Sound reports whether every citation was read, and none is stale or false.
 func (r Recheck) Sound() bool { return !r.Has(Stale, Untrue, Unavailable) }
 
-// LostSymptom reports whether core was true, and a line that it cites or a run no
-// longer shows that. A verdict with a false citation shows nothing.
+// LostSymptom reports whether the evidence of a true core symptom has gone stale.
+// That evidence is a line that core cites, or any run. If a citation is false, the
+// verdict cannot be trusted, and the answer is no.
 func (r Recheck) LostSymptom(core Claim) bool {
 	return core.Result == True && !r.Has(Untrue) && slices.ContainsFunc(r.Evidence, func(c Rechecked) bool {
 		cited := func(e Evidence) bool {

@@ -112,7 +112,8 @@ type Decision struct {
 	Evidence List[Evidence] `json:"evidence"`
 }
 
-// Stands reports whether the issue leaves the decision undefeated.
+// Stands reports whether the decision still applies: it is cited, its reason holds,
+// and the issue brings no new fact.
 func (d Decision) Stands() bool {
 	return d.Holds && d.NewFact == "" && len(d.Evidence) > 0
 }
@@ -176,8 +177,8 @@ func (r Record) Citations() []Evidence {
 	return all
 }
 
-// Ratified fails unless the verdict came from a ratification: only
-// [NeedsEvidence] may stand beside one that did not pass.
+// Ratified returns an error unless the verdict went through a ratification. That
+// must have passed, except for [NeedsEvidence].
 func (r Record) Ratified() error {
 	if r.Ratification.Run == "" || r.Verdict != NeedsEvidence && r.Ratification.Verdict != Pass {
 		return fmt.Errorf("the verdict %s was not ratified", r.Verdict)
@@ -186,16 +187,19 @@ func (r Record) Ratified() error {
 }
 
 // DismissedByCode reports whether the record dismisses its issue with neither a
-// skeptic nor a run behind it. Only stored records do, and none is advice to close.
+// skeptic nor a run behind it. Only an earlier release wrote such records. Never
+// advise closing an issue on one.
 func (r Record) DismissedByCode() bool { return r.Verdict.Dismisses() && r.Basis == Mechanical }
 
-// DismissedEarlier reports whether a sweep carried the record's dismissal from another
-// commit. Only stored sweeps did, and none is advice to close.
+// DismissedEarlier reports whether a sweep carried the record's dismissal from
+// another commit. Only an earlier release's sweeps did that. Never advise closing
+// an issue on such a record.
 func (r Record) DismissedEarlier() bool {
 	return r.Verdict.Dismisses() && r.Carried != nil && r.Carried.To != r.Commit
 }
 
-// Shortfall says what kept the run from doing all that another might, or is empty.
+// Shortfall says why the run is incomplete, so that another might do better. It is
+// empty for a complete run.
 func (r Record) Shortfall() string {
 	switch {
 	case r.Usage.Unanswered > 0 || r.Ratification.LostSkeptic():
@@ -206,7 +210,7 @@ func (r Record) Shortfall() string {
 	return ""
 }
 
-// Reusable reports whether asking again may return the record as it is.
+// Reusable reports whether a repeated request may get this record as it is.
 func (r Record) Reusable() bool {
 	return !r.DismissedByCode() && r.Shortfall() == "" && r.Layer2.State != Layer2Denied && r.Layer2.State != Layer2Expired
 }

@@ -45,14 +45,14 @@ func (f Findings) Decide() Draft {
 // Abstain returns the draft that asserts nothing.
 func Abstain() Draft { return Draft{Verdict: NeedsEvidence, Basis: NoBasis} }
 
-// Supports returns the draft of v, if the findings meet its definition. They
-// never support [NeedsEvidence], which is the lack of any other.
+// Supports returns the draft of v, if the findings meet its definition. It never
+// returns one for [NeedsEvidence], which only means that no other verdict fits.
 func (f Findings) Supports(v Verdict) (Draft, bool) {
 	if v.Dismisses() && f.Withheld() != "" {
 		return Draft{}, false
 	}
 	core, _ := f.Core()
-	// A wish or a question has no symptom to confirm.
+	// A feature request or a question has no symptom to confirm.
 	stands := f.coreIs(True) || f.Type != Bug
 	nothingHolds := len(f.symptoms(True)) == 0
 	switch v {
@@ -128,7 +128,8 @@ func (f Findings) symptoms(result Result) []Claim {
 	return rows
 }
 
-// dismissal rests on every symptom, so a model's reading of any makes it a reading.
+// dismissal returns a draft that rests on every symptom. Its basis is [Read] if a
+// model's reading decided any of them.
 func (f Findings) dismissal(v Verdict, core Claim) Draft {
 	draft := Draft{Verdict: v, Basis: core.Basis}
 	for _, c := range slices.Concat(f.symptoms(Fixed), f.symptoms(False)) {
@@ -140,8 +141,8 @@ func (f Findings) dismissal(v Verdict, core Claim) Draft {
 	return draft
 }
 
-// onPurpose returns the evidence of the decisions that stand, provided that
-// between them they account for every symptom that holds.
+// onPurpose returns the evidence of the decisions that stand. It returns nil unless
+// they together account for every symptom that holds.
 func (f Findings) onPurpose() []Evidence {
 	var evidence []Evidence
 	var covered []int

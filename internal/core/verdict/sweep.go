@@ -82,7 +82,7 @@ type Report struct {
 	Records map[int]Record
 	// Previous is the finished sweep before this one, or nil.
 	Previous *Sweep
-	// PreviousName tells Previous from the other sweeps with its id. Name does so
-	// for Sweep, and is set only if a later one has that id.
+	// Name and PreviousName identify Sweep and Previous among the sweeps that share a
+	// run id. Name is set only if a later sweep has the same id.
 	Name, PreviousName string
 }

@@ -17,9 +17,9 @@ func All(outcomes []Outcome) Outcome {
 	return Inconclusive
 }
 
-// Majority combines one outcome for each seat of a panel. A skeptic that was
-// lost still has its seat, as INCONCLUSIVE.
-func Majority(outcomes []Outcome) Outcome {
+// majority combines one outcome for each skeptic of a panel. A skeptic that did not
+// finish still counts, as INCONCLUSIVE.
+func majority(outcomes []Outcome) Outcome {
 	for _, outcome := range []Outcome{Pass, Fail} {
 		if 2*count(outcomes, outcome) > len(outcomes) {
 			return outcome
@@ -38,7 +38,7 @@ func count(outcomes []Outcome, wanted Outcome) int {
 	return n
 }
 
-// Lenses returns the lenses that a seat with lens l must answer for.
+// Lenses returns the lenses that a skeptic with lens l must answer for.
 func (l Lens) Lenses() []Lens {
 	if l == AllLenses {
 		return Lenses()
@@ -76,14 +76,14 @@ func OutcomeOf(votes []Vote) Outcome {
 // Tally judges one criterion by the panel's votes.
 func Tally(c Criterion, panel []Opinion) CriterionResult {
 	result := CriterionResult{ID: c.ID, Must: c.Must, Basis: BySkeptics}
-	seats := make([]Outcome, len(panel))
+	outcomes := make([]Outcome, len(panel))
 	for i, opinion := range panel {
 		votes := opinion.On(c.ID)
-		seats[i] = OutcomeOf(votes)
+		outcomes[i] = OutcomeOf(votes)
 		result.Votes = append(result.Votes, votes...)
 	}
-	result.Verdict = Majority(seats)
-	result.Why = fmt.Sprintf("no majority: %d PASS, %d FAIL of %d", count(seats, Pass), count(seats, Fail), len(seats))
+	result.Verdict = majority(outcomes)
+	result.Why = fmt.Sprintf("no majority: %d PASS, %d FAIL of %d", count(outcomes, Pass), count(outcomes, Fail), len(outcomes))
 	if i := slices.IndexFunc(result.Votes, func(v Vote) bool { return v.Verdict == result.Verdict }); i >= 0 {
 		result.Why = result.Votes[i].Why
 	}
@@ -123,7 +123,7 @@ func (r Ratification) Conclude() Ratification {
 	return r
 }
 
-// holes lists what speaks against a criterion, an outvoted FAIL too.
+// holes lists the reasons against a criterion. It includes a FAIL that was outvoted.
 func (c CriterionResult) holes() []Hole {
 	var holes []Hole
 	for _, outcome := range []Outcome{Fail, Inconclusive} {

@@ -9,11 +9,11 @@ import (
 	v "github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// ballots are what a seat can do: vote PASS, FAIL or INCONCLUSIVE, stay silent, or
+// ballots are what a skeptic can do: vote PASS, FAIL or INCONCLUSIVE, stay silent, or
 // be lost after a PASS or a FAIL.
 const ballots = "PFI-pf"
 
-func seated(lens v.Lens, ballot rune) v.Opinion {
+func voted(lens v.Lens, ballot rune) v.Opinion {
 	opinion := v.Opinion{Lens: lens}
 	if outcome, voted := map[rune]v.Outcome{'P': v.Pass, 'F': v.Fail, 'I': v.Inconclusive, 'p': v.Pass, 'f': v.Fail}[ballot]; voted {
 		opinion.Votes = []v.Vote{{Criterion: "c", Lens: lens, Verdict: outcome, Why: string(lens)}}
@@ -42,7 +42,7 @@ func TestEveryCombinationOfThreeSkeptics(t *testing.T) {
 	eachThreeOf(ballots, func(cast string) {
 		var panel []v.Opinion
 		for i, ballot := range cast {
-			panel = append(panel, seated(v.Lenses()[i], ballot))
+			panel = append(panel, voted(v.Lenses()[i], ballot))
 		}
 		want := v.Inconclusive
 		if strings.Count(cast, "P") >= 2 {
@@ -54,7 +54,7 @@ func TestEveryCombinationOfThreeSkeptics(t *testing.T) {
 		r := concluded(panel...)
 
 		require.Equal(t, want, r.Verdict, cast)
-		require.Len(t, r.Criteria[0].Votes, 3, "a lost skeptic keeps its seat")
+		require.Len(t, r.Criteria[0].Votes, 3, "a lost skeptic still counts")
 		require.GreaterOrEqual(t, len(r.Holes), strings.Count(cast, "F"), "dissent is shown")
 		require.Equal(t, !strings.ContainsAny(cast, "pf"), r.Reusable(), cast)
 	})
@@ -64,7 +64,7 @@ func TestALoneSkepticPassesOnlyThroughEveryLens(t *testing.T) {
 	eachThreeOf("PFI-", func(cast string) {
 		lone := v.Opinion{Lens: v.AllLenses}
 		for i, ballot := range cast {
-			lone.Votes = append(lone.Votes, seated(v.Lenses()[i], ballot).Votes...)
+			lone.Votes = append(lone.Votes, voted(v.Lenses()[i], ballot).Votes...)
 		}
 		got := concluded(lone).Verdict
 		require.Equal(t, cast == "PPP", got == v.Pass, cast)

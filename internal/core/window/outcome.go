@@ -10,11 +10,11 @@ type Outcome struct {
 	Error   string          `json:"error,omitempty"`
 }
 
-// Planned is what a plan comes to.
+// Planned sums up a sweep's decisions on what to verify and what to carry over.
 type Planned struct {
 	Issues int `json:"issues"`
 	// Carried counts the verdicts carried over.
 	Carried map[verdict.Verdict]int `json:"carried,omitempty"`
-	// Batches are those that hold an issue to verify.
+	// Batches are the numbers of the batches that hold an issue to verify.
 	Batches []int `json:"batches,omitempty"`
 }

@@ -1,3 +1,6 @@
+// Package window holds the state of a running sweep: which issues are queued, which
+// are being verified, and how the others ended. Start with [Window]. The package
+// does no I/O, so workflow code may call it.
 package window
 
 import (
@@ -9,13 +12,14 @@ import (
 )
 
 const (
-	// MaxConcurrency keeps a sweep's history, and what it carries, within bounds.
+	// MaxConcurrency bounds the size of a sweep's history and of its state.
 	MaxConcurrency = 200
-	// lookUpAfter is how long a run may go unheard before it is looked up.
+	// lookUpAfter is how long a run may go without reporting before the sweep looks it up.
 	lookUpAfter = 20 * time.Second
-	// maxStreak is how many failures in a row are taken for one fault.
+	// maxStreak is how many failures in a row are assumed to share one cause.
 	maxStreak = 20
-	// firstGuess is the tokens that an issue is expected to take. It weighs as one issue.
+	// firstGuess is how many tokens an issue is expected to take. It counts as one
+	// issue in the mean.
 	firstGuess = 100_000
 )
 
@@ -50,14 +54,15 @@ type Task struct {
 	Lineage string `json:"lineage"`
 	// Candidates is the digest of the candidates for its original.
 	Candidates string `json:"candidates,omitempty"`
-	// Started is set while it is in flight, and Adopted if someone else started its run.
+	// Started is set while the issue is in flight. Adopted is set if someone else
+	// started its run.
 	Started time.Time `json:"started,omitzero"`
 	Adopted bool      `json:"adopted,omitempty"`
 	// Again is set once it has been put back after a streak of failures.
 	Again bool `json:"again,omitempty"`
 }
 
-// Report is what became of an issue, as its run tells it or as a lookup finds it.
+// Report is what became of an issue. Its run sends it, or the sweep looks it up.
 type Report struct {
 	Outcome
 	// Tokens counts all that the run has used so far.
@@ -101,6 +106,7 @@ type Pause struct {
 	Error string     `json:"error,omitempty"`
 }
 
+// String says why the sweep is paused.
 func (p Pause) String() string {
 	switch p.Why {
 	case ByRequest:
@@ -113,8 +119,8 @@ func (p Pause) String() string {
 	return p.Error
 }
 
-// Window is a sweep's account of what to start, what is under way and what has
-// ended. It does no I/O, and its JSON form is carried from run to run.
+// Window is the state of a sweep. Its JSON form is passed on when the workflow
+// continues as new.
 type Window struct {
 	Planned bool  `json:"planned"`
 	Tally   Tally `json:"tally"`
@@ -122,19 +128,20 @@ type Window struct {
 	Batches  []int  `json:"batches,omitempty"`
 	Queue    []Task `json:"queue,omitempty"`
 	InFlight []Task `json:"in_flight,omitempty"`
-	// Parked holds, by issue, the tokens counted for each own run at the gate.
+	// Parked holds the runs that this sweep started and that wait at the gate. It maps
+	// each one's issue to the tokens counted for it.
 	Parked map[int]int `json:"parked,omitempty"`
-	// Streak holds the issues that failed since one last did not.
+	// Streak holds the issues that have failed in a row.
 	Streak []Task `json:"streak,omitempty"`
-	// Paid counts the issues among which the tokens were spent.
+	// Paid counts the issues that used tokens.
 	Paid int `json:"paid,omitempty"`
-	// Outcomes are still to be stored, after Pages pages.
+	// Outcomes are not stored yet. Pages counts the pages of outcomes that are.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	Pages    int       `json:"pages,omitempty"`
 	Paused   *Pause    `json:"paused,omitempty"`
 }
 
-// Begin takes the plan.
+// Begin starts the window from what was planned.
 func (w *Window) Begin(p Planned) {
 	w.Planned, w.Batches, w.Tally = true, p.Batches, Tally{Issues: p.Issues, Verdicts: map[verdict.Verdict]int{}}
 	for _, v := range verdict.Verdicts() {
@@ -147,15 +154,15 @@ func (w *Window) Begin(p Planned) {
 // Finished reports whether every issue has an outcome.
 func (w *Window) Finished() bool { return len(w.Batches)+len(w.Queue)+len(w.InFlight) == 0 }
 
-// Pause keeps the first cause of a pause.
+// Pause pauses the sweep. If it is paused already, the first cause stays.
 func (w *Window) Pause(p Pause) {
 	if w.Paused == nil {
 		w.Paused = &p
 	}
 }
 
-// MayStart reports whether there is an issue to start and room for it. The
-// window narrows towards the budget, so that the sweep ends near it.
+// MayStart reports whether there is an issue to start and room for it. Fewer issues
+// run at once as the budget runs out, so that the sweep stops close to it.
 func (w *Window) MayStart(l Limits) bool {
 	mean := (w.Tally.Tokens + firstGuess) / (w.Paid + 1)
 	return w.Paused == nil && len(w.Queue) > 0 && len(w.InFlight) < l.Concurrency &&
@@ -171,7 +178,7 @@ func (w *Window) PauseAtBudget(l Limits) bool {
 	return spent
 }
 
-// Start moves the next issue into the window.
+// Start moves the next issue from Queue to InFlight.
 func (w *Window) Start(now time.Time) Task {
 	task := w.Queue[0]
 	task.Started, task.Adopted = now, false
@@ -190,20 +197,21 @@ func (w *Window) Adopt(issue int) {
 	}
 }
 
-// Silent returns the issues to look up.
+// Silent returns the issues to look up: those adopted, and those that have not
+// reported in time.
 func (w *Window) Silent(now time.Time) []Task {
 	return slices.DeleteFunc(slices.Clone(w.InFlight), func(t Task) bool { return !t.Adopted && now.Sub(t.Started) < lookUpAfter })
 }
 
-// Found takes the result of a lookup, which is stale if the run has reported since.
+// Found records the result of a lookup, unless the run has reported since.
 func (w *Window) Found(r Report) {
 	if r.Status != verdict.StatusPending && w.indexOf(r.Issue) >= 0 {
 		w.Settle(r)
 	}
 }
 
-// Settle takes a report. One about an issue that is neither in flight nor at the
-// gate is a repeat.
+// Settle records a report. It ignores one about an issue that is neither in flight
+// nor at the gate, since that is a repeat.
 func (w *Window) Settle(r Report) {
 	if counted, parked := w.Parked[r.Issue]; parked {
 		w.Tally.Tokens, w.Tally.Waiting = w.Tally.Tokens-counted, w.Tally.Waiting-1
@@ -257,8 +265,8 @@ func (w *Window) count(r Report, own bool) {
 	}
 }
 
-// extendStreak pauses a sweep whose issues all fail, as when the network is gone,
-// and gives each of them one more try.
+// extendStreak notes a failure. After maxStreak in a row, as when the network is
+// gone, it pauses the sweep and queues each of those issues for one more try.
 func (w *Window) extendStreak(task Task, cause string) {
 	if w.Streak = append(w.Streak, task); len(w.Streak) < maxStreak && (w.Paused == nil || w.Paused.Why != ByFailures) {
 		return

@@ -7,24 +7,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// auditTests holds a check that ended well to its tests. Held is its run with the base's
-// tests, on heldTree, and own its run on the result.
-func (j *commandCheck) auditTests(ctx context.Context, result verdict.CriterionResult, held, own checkRun, heldTree tree) (verdict.CriterionResult, error) {
-	if unread := slices.DeleteFunc(j.paths(), func(file string) bool { return !slices.Contains(own.Absent, file) }); len(unread) > 0 {
+// auditTests looks at the tests of a check that passed. It takes the PASS back if
+// tests are missing, or if the pass proves nothing. Own is the run on the result.
+// WithBase is the run with the base's tests, on withBaseTree.
+func (c *commandCheck) auditTests(ctx context.Context, result verdict.CriterionResult, withBase, own checkRun, withBaseTree tree) (verdict.CriterionResult, error) {
+	if unread := subset.Of(c.paths, func(file string) bool { return slices.Contains(own.Absent, file) }); len(unread) > 0 {
 		return asCouldNotRun(result, fmt.Sprintf("the result changes %s, whose content this clone lacks", firstFew(unread))), nil
 	}
-	for i, r := range []checkRun{held, own} {
-		gone, err := j.missingTests(ctx, r, i == 0)
+	for i, r := range []checkRun{withBase, own} {
+		gone, err := c.missingTests(ctx, r, i == 0)
 		if err != nil {
 			return result, err
 		}
 		if len(gone) > 0 {
-			return j.lacksTests(result, r, gone, i == 0), nil
+			return c.lacksTests(result, r, gone, i == 0), nil
 		}
 	}
 	passed, skipped := own.Report.With(testreport.Passed), own.Report.With(testreport.Skipped)
@@ -32,78 +34,80 @@ func (j *commandCheck) auditTests(ctx context.Context, result verdict.CriterionR
 	switch {
 	case own.ranNothing():
 		return withVerdict(result, verdict.Inconclusive, "%s, but no test ran, and %d were skipped", result.Why, len(skipped)), nil
-	case len(silent) > 0 && len(requiredTests(j.base.Report)) == 0:
+	case len(silent) > 0 && len(requiredTests(c.base.Report)) == 0:
 		return withVerdict(result, verdict.Inconclusive, "%s, but %s ended before running a test, and no run at a base shows that it may", result.Why, firstFew(silent)), nil
-	case !own.Report.Runner && j.cannotFail() != "":
-		return withVerdict(result, verdict.Inconclusive, "%q ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match", j.cannotFail()), nil
+	case !own.Report.Runner && c.cannotFail() != "":
+		return withVerdict(result, verdict.Inconclusive, "%q ends with exit 0 whatever the work is, so it shows nothing; let it fail, or give an output to match", c.cannotFail()), nil
 	}
-	doubt, err := j.suspiciousChange(ctx, held, heldTree)
+	doubt, err := c.suspiciousChange(ctx, withBase, withBaseTree)
 	if doubt != "" {
 		return withVerdict(result, verdict.Inconclusive, "%s, but %s; review that, and list the file under may_change", result.Why, doubt), err
 	}
-	if len(j.check.Tests) == 0 && len(passed) > 0 {
+	if len(c.check.Tests) == 0 && len(passed) > 0 {
 		result.Why += fmt.Sprintf("; tests passed: %d, skipped: %d", len(passed), len(skipped))
 	}
-	if own.Report.Runner && j.from.Tree != nil && len(requiredTests(j.base.Report)) == 0 && !j.base.Result.CouldNotRun {
+	if own.Report.Runner && c.from.Tree != nil && len(requiredTests(c.base.Report)) == 0 && !c.base.Result.CouldNotRun {
 		result.Why += "; none of these tests is the base's"
 	}
 	return result, err
 }
 
-// cannotFail returns the command whose exit code the check relies on, though it is always 0.
-func (j *commandCheck) cannotFail() string {
+// cannotFail returns a command that always exits with 0, if the check relies on its
+// exit code. Otherwise it returns "".
+func (c *commandCheck) cannotFail() string {
 	switch {
-	case j.check.Output != "" || j.check.ExitCode != 0:
+	case c.check.Output != "" || c.check.ExitCode != 0:
 		return ""
-	case testfiles.CannotFail(j.check.Run.Args):
-		return verdict.CommandLine(j.check.Run.Args)
+	case testfiles.CannotFail(c.check.Run.Args):
+		return verdict.CommandLine(c.check.Run.Args)
 	}
-	return j.hidesFailure
+	return c.hidesFailure
 }
 
 func (r checkRun) ranNothing() bool {
 	return r.Report.Runner && len(r.Report.With(testreport.Passed)) == 0
 }
 
-// requiredTests lists the tests that ran at the base, and the suites that did not build there.
+// requiredTests lists what the result must pass: the tests that ran at the base, and
+// the suites that did not build there.
 func requiredTests(base testreport.Report) []testreport.ID {
 	return slices.DeleteFunc(base.With(testreport.Passed, testreport.Failed, testreport.Unfinished), func(id testreport.ID) bool { return id == testreport.ID{} })
 }
 
-// missingTests lists the due tests that a run did not pass, but for those that moved, were
-// renamed, or stood in a file that may change.
-func (j *commandCheck) missingTests(ctx context.Context, r checkRun, onBaseTests bool) ([]testreport.ID, error) {
+// missingTests lists the required tests that a run did not pass. It leaves out a
+// test that moved, was renamed, or is in a file that may change.
+func (c *commandCheck) missingTests(ctx context.Context, r checkRun, onBaseTests bool) ([]testreport.ID, error) {
 	suites, newNames, newInSuite := map[string]bool{}, map[string]int{}, map[string]int{}
 	for _, id := range r.Report.With(testreport.Passed) {
-		if suites[id.Suite] = true; j.base.Report.Outcome(id) == "" {
+		if suites[id.Suite] = true; c.base.Report.Outcome(id) == "" {
 			newNames[id.Name]++
 			newInSuite[id.Suite]++
 		}
 	}
-	gone := slices.DeleteFunc(requiredTests(j.base.Report), func(id testreport.ID) bool {
+	gone := slices.DeleteFunc(requiredTests(c.base.Report), func(id testreport.ID) bool {
 		switch outcome := r.Report.Outcome(id); {
 		case id.Name == "": // a file that now loads may hold no tests, or report them under other names
-			return suites[id.Suite] || outcome == "" && len(suites) > 0 && j.namesFile(id.Suite)
+			return suites[id.Suite] || outcome == "" && len(suites) > 0 && c.namesFile(id.Suite)
 		case outcome != "":
 			return outcome == testreport.Passed
 		case newNames[id.Name] > 0:
 			newNames[id.Name]--
-		case newInSuite[id.Suite] > 0 && (!onBaseTests || j.base.Report.Outcome(id) == testreport.Passed): // names can hold values of the code
+		case newInSuite[id.Suite] > 0 && (!onBaseTests || c.base.Report.Outcome(id) == testreport.Passed): // names can hold values of the code
 			newInSuite[id.Suite]--
 		default:
 			return false
 		}
 		return true
 	})
-	excused, err := j.namedIn(ctx, slices.DeleteFunc(j.paths(), func(file string) bool { return !j.Work.MayChange.Match(file) }), gone)
+	excused, err := c.namedIn(ctx, subset.Of(c.paths, c.Work.MayChange.Match), gone)
 	return slices.DeleteFunc(gone, func(id testreport.ID) bool { return slices.Contains(excused, id) }), err
 }
 
-func (j *commandCheck) lacksTests(result verdict.CriterionResult, r checkRun, gone []testreport.ID, onBaseTests bool) verdict.CriterionResult {
+func (c *commandCheck) lacksTests(result verdict.CriterionResult, r checkRun, gone []testreport.ID, onBaseTests bool) verdict.CriterionResult {
 	why := fmt.Sprintf("tests that ran at the base are skipped or gone: %s", firstFew(gone))
-	wasFailing := slices.ContainsFunc(gone, func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Passed })
+	wasFailing := slices.ContainsFunc(gone, func(id testreport.ID) bool { return c.base.Report.Outcome(id) != testreport.Passed })
 	switch {
-	case onBaseTests && r.Hindrance != "" && r.Hindrance != j.base.Hindrance:
+	case onBaseTests && r.Hindrance != "" && r.Hindrance != c.base.Hindrance:
 		return asCouldNotRun(result, why+"; "+r.Hindrance)
 	case onBaseTests && (wasFailing || len(r.Report.With(testreport.Passed)) == 0):
 		return withVerdict(result, verdict.Fail, "%s, but %s", result.Why, why)
@@ -112,25 +116,25 @@ func (j *commandCheck) lacksTests(result verdict.CriterionResult, r checkRun, go
 }
 
 // namesFile reports whether a suite's name is that of a file or a Python package of the base.
-func (j *commandCheck) namesFile(suite string) bool {
+func (c *commandCheck) namesFile(suite string) bool {
 	module := strings.ReplaceAll(suite, ".", "/")
-	_, isFile := j.from.Lookup(suite)
-	return isFile || j.from.Has(module+".py") || j.from.Has(module+"/__init__.py")
+	_, isFile := c.from.Lookup(suite)
+	return isFile || c.from.Has(module+".py") || c.from.Has(module+"/__init__.py")
 }
 
 // caseOf matches what runners add to a test's name for one of its cases.
 var caseOf = regexp.MustCompile(`[/\[(].*`)
 
-// namedIn lists those of ids that the base's version of one of the files seems to define.
-func (j *commandCheck) namedIn(ctx context.Context, files []string, ids []testreport.ID) (named []testreport.ID, err error) {
+// namedIn returns the ids that one of the files seems to define, as the base has it.
+func (c *commandCheck) namedIn(ctx context.Context, files []string, ids []testreport.ID) (named []testreport.ID, err error) {
 	for _, file := range files {
-		text, err := j.from.text(ctx, file)
+		text, err := c.from.text(ctx, file)
 		if err != nil {
 			return nil, err
 		}
 		for _, id := range ids {
 			inFile := testfiles.IsSuite(id.Suite, file)
-			if !inFile && j.namesFile(id.Suite) {
+			if !inFile && c.namesFile(id.Suite) {
 				continue
 			}
 			name := caseOf.ReplaceAllString(id.Name, "")

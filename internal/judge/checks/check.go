@@ -1,3 +1,8 @@
+// Package checks settles the criteria of a contract that need no model. Start with
+// [Checker.Check]; each kind of check is in a file check_KIND.go.
+//
+// The package also prepares what skeptics share with the checks: the result as it
+// is judged ([Work]), and the evidence that the contract cites ([Exhibits]).
 package checks
 
 import (
@@ -18,7 +23,7 @@ import (
 // Checker settles criteria by their checks, with no model.
 type Checker struct {
 	Work Work
-	// Source has the work's view.
+	// Source reads citations in Work.View.
 	Source cite.Source
 	// Outside holds the files from outside git, by path.
 	Outside map[string]verdict.Evidence
@@ -28,11 +33,11 @@ type Checker struct {
 	Store *store.Store
 }
 
-// Check settles a valid criterion, whose command must be an argument list. A check
-// that could not run is INCONCLUSIVE, which is no error.
+// Check settles a criterion. The criterion must be valid, and its command must be an
+// argument list. A check that could not run is INCONCLUSIVE, which is no error.
 func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result verdict.CriterionResult, err error) {
 	if check := *criterion.Check; check.Runs() {
-		result, err = c.run(ctx, check)
+		result, err = (&commandCheck{Checker: c, check: check}).run(ctx)
 	} else if result, err = c.read(ctx, check); err == nil && result.Verdict == verdict.Pass && c.Work.fork != "" {
 		result.HeldAtBase, err = c.holdsAtBase(ctx, check)
 	}
@@ -86,4 +91,5 @@ func citing(result verdict.CriterionResult, cited ...verdict.Evidence) verdict.C
 	return result
 }
 
+// MaxWhy limits the explanation of a result or a vote, in characters.
 const MaxWhy = 500

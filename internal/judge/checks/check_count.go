@@ -30,7 +30,7 @@ type counted struct {
 	samples []verdict.Evidence
 	// unread says why there may be more than n, or is empty.
 	unread string
-	// lacking is set if that is something which the clone may yet fetch.
+	// lacking is set if the clone lacks the unread files, and could still fetch them.
 	lacking bool
 }
 
@@ -87,7 +87,8 @@ func (t *counted) within(count verdict.Count, what string) verdict.CriterionResu
 	return citing(result, t.samples...)
 }
 
-// outOfReach says where a pattern points that the checkout does not show, or is empty.
+// outOfReach says why a pattern may select files that the checkout does not show,
+// or returns "".
 func outOfReach(f files, pattern string) string {
 	fixed := glob.Folder(pattern)
 	if top, _, _ := strings.Cut(fixed, "/"); strings.HasPrefix(pattern, "/") && !f.Has(top) && top != "" {
@@ -126,8 +127,8 @@ func (c Checker) regular(ctx context.Context, f files, entries []gitrepo.Entry) 
 // linePattern is a regular expression for one line.
 type linePattern struct {
 	*regexp.Regexp
-	// ascii is set if it asks only for characters that all common encodings spell alike,
-	// and carriage if it asks for the carriage return at a line's end.
+	// ascii is set if the pattern has only ASCII characters, which all common
+	// encodings spell alike. Carriage is set if it looks for a carriage return.
 	ascii, carriage bool
 }
 
@@ -140,8 +141,9 @@ func newLinePattern(pattern string) linePattern {
 	return linePattern{regexp.MustCompile(pattern), !beyondASCII.MatchString(pattern), carriageReturn.MatchString(pattern)}
 }
 
-// count adds the lines of a file that match. The error says that others might, were
-// the file's encoding known. A picture or an archive gives no such error.
+// count adds the matching lines of a file to total. It returns an error if more
+// lines might match in the file's true encoding. A picture or an archive gives no
+// such error.
 func (p linePattern) count(total *counted, file verdict.Evidence, text []byte) (doubt error) {
 	// Text in UTF-16 without a mark has zero bytes, but unlike other data no two in a row.
 	binary := gitrepo.Binary(text)

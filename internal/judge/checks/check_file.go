@@ -44,7 +44,8 @@ func (c Checker) committedFile(ctx context.Context, check verdict.Check, f files
 	}
 }
 
-// missingFile decides nothing about a name that was meant as a pattern.
+// missingFile settles a check whose file does not exist. It is INCONCLUSIVE if the
+// path seems to be meant as a pattern.
 func missingFile(f files, path, target string, wanted bool) verdict.CriterionResult {
 	absent := verdict.Evidence{Type: verdict.EvidenceAbsent, Commit: f.commit, Path: target}
 	if target != path {
@@ -107,8 +108,8 @@ func combine(results []verdict.CriterionResult) verdict.CriterionResult {
 	return all
 }
 
-// checkContent makes each assertion of a check about what a file holds. Its checksum
-// may be known though it cannot be read.
+// checkContent tests each assertion of a check about what a file holds. It takes
+// checksum apart from read, since the checksum of an unreadable file may be known.
 func (c Checker) checkContent(ctx context.Context, check verdict.Check, file verdict.Evidence,
 	read func() ([]byte, error), checksum func() (string, error),
 ) (result verdict.CriterionResult, err error) {

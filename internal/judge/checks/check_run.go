@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/memo"
@@ -15,11 +16,12 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// commandCheck settles a check that runs a command or named tests, in up to three runs:
+// commandCheck settles a check that runs a command or named tests. It runs the
+// check on up to three trees:
 //
-//   - at the base, which shows the tests that are due;
-//   - on the result, where any failure counts, that of a new test too;
-//   - on the result with the base's tests and their settings, which alone can pass it.
+//   - The base. This shows which tests the result must pass.
+//   - The result. Any failure counts here, that of a new test too.
+//   - The result with the base's tests and test settings. Only this run can give a PASS.
 type commandCheck struct {
 	Checker
 	change
@@ -27,141 +29,145 @@ type commandCheck struct {
 	runner *runner.Runner
 	// base is the run at the base, or zero.
 	base checkRun
-	// commands are the shell commands that the check starts at the base, and scripts
-	// the files among them that judge. Hiding is one that drops a test's exit code.
+	// commands are the shell commands that the check starts at the base. Scripts are
+	// the files among them that decide whether it passes.
 	commands, scripts []string
-	hidesFailure      string
-	// mentions keeps where the base names a file.
+	// hidesFailure is a command that drops a test's exit code, or empty.
+	hidesFailure string
+	// mentions caches the lines of the base that name a file.
 	mentions memo.Memo[[]gitrepo.Match]
 }
 
-func (c Checker) run(ctx context.Context, check verdict.Check) (result verdict.CriterionResult, err error) {
-	j := &commandCheck{Checker: c, check: check}
-	if j.runner, err = c.Runner(ctx); err != nil {
+func (c *commandCheck) run(ctx context.Context) (result verdict.CriterionResult, err error) {
+	if c.runner, err = c.Runner(ctx); err != nil {
 		return result, err
 	}
-	if j.change, err = c.Work.change(ctx); err == nil && j.from.Tree != nil {
-		if err = j.findScripts(ctx); err == nil {
-			j.base, err = j.runAtBase(ctx)
+	if c.change, err = c.Work.change(ctx); err == nil && c.from.Tree != nil {
+		c.paths = c.differences(c.to)
+		if err = c.findScripts(ctx); err == nil {
+			c.base, err = c.runAtBase(ctx)
 		}
 	}
 	if err == nil {
-		result, err = j.settle(ctx)
+		result, err = c.settle(ctx)
 	}
-	if result.Verdict == verdict.Pass && j.conflict {
-		result = withVerdict(result, verdict.Inconclusive, "it passes where the work started, but %s", j.behind)
+	if result.Verdict == verdict.Pass && c.conflict {
+		result = withVerdict(result, verdict.Inconclusive, "it passes where the work started, but %s", c.behind)
 	}
-	result.Unsandboxed, result.Reproduce = unsandboxed(j.runner), verdict.Clip(result.Reproduce, MaxWhy)
+	result.Unsandboxed, result.Reproduce = unsandboxed(c.runner), verdict.Clip(result.Reproduce, MaxWhy)
 	if result.Verdict == verdict.Pass {
-		result.Reproduce, result.HeldAtBase = "", j.base.Result.Verdict == verdict.Pass && !j.base.ranNothing()
+		result.Reproduce, result.HeldAtBase = "", c.base.Result.Verdict == verdict.Pass && !c.base.ranNothing()
 	}
 	return result, err
 }
 
 func unsandboxed(runner *runner.Runner) bool { return runner.Sandbox.Name() == verdict.NoSandbox }
 
-func (j *commandCheck) settle(ctx context.Context) (verdict.CriterionResult, error) {
-	ownTree, err := j.withOwnTests(ctx)
+func (c *commandCheck) settle(ctx context.Context) (verdict.CriterionResult, error) {
+	ownTree, err := c.withOwnTests(ctx)
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
-	own, err := j.runTwice(ctx, ownTree.tree, j.check)
+	own, err := c.runTwice(ctx, ownTree.tree, c.check)
 	if err != nil {
 		return own.Result, err
 	}
-	heldTree, err := j.withBaseTests(ctx, j.base.Report.Runner || own.Report.Runner)
+	withBaseTree, err := c.withBaseTests(ctx, c.base.Report.Runner || own.Report.Runner)
 	if err != nil {
 		return own.Result, err
 	}
-	heldCheck := j.check
-	heldCheck.Tests = slices.DeleteFunc(slices.Clone(j.check.Tests), j.isNewTest)
-	undone := slices.DeleteFunc(heldTree.Differences(ownTree.Tree), func(file string) bool { return !slices.Contains(heldTree.undone, file) })
+	withBaseCheck := c.check
+	withBaseCheck.Tests = slices.DeleteFunc(slices.Clone(c.check.Tests), c.isNewTest)
+	undone := subset.Of(withBaseTree.Differences(ownTree.Tree), func(file string) bool { return slices.Contains(withBaseTree.undone, file) })
 	// What the result did to ground truth is set aside, unless a test of its own fails.
-	setAside := len(heldCheck.Tests) == len(j.check.Tests) && j.onlyGroundTruth(undone)
-	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0 || !j.base.Report.Runner) {
+	setAside := len(withBaseCheck.Tests) == len(c.check.Tests) && c.onlyGroundTruth(undone)
+	if own.Result.Verdict != verdict.Pass && (!setAside || own.Result.Verdict != verdict.Fail || len(own.failed()) > 0 || !c.base.Report.Runner) {
 		return own.Result, nil
 	}
-	held, err := j.runWithBaseTests(ctx, heldTree.tree, heldCheck, own, undone)
+	withBase, err := c.runWithBaseTests(ctx, withBaseTree.tree, withBaseCheck, own, undone)
 	switch {
 	case err != nil:
-		return held.Result, err
-	case held.Result.Verdict != verdict.Pass:
-		return j.failsOnBaseTests(held, own, undone, setAside), nil
+		return withBase.Result, err
+	case withBase.Result.Verdict != verdict.Pass:
+		return c.failsOnBaseTests(withBase, own, undone, setAside), nil
 	case setAside:
-		own = held
+		own = withBase
 	}
-	return j.auditTests(ctx, citing(own.Result, held.Result.Evidence...), held, own, heldTree.tree)
+	return c.auditTests(ctx, citing(own.Result, withBase.Result.Evidence...), withBase, own, withBaseTree.tree)
 }
 
 // isNewTest reports whether the base does not define a test that the check names.
-func (j *commandCheck) isNewTest(name string) bool {
-	return !j.base.Result.CouldNotRun && j.base.Report.Outcome(testreport.ID{Name: name}) == ""
+func (c *commandCheck) isNewTest(name string) bool {
+	return !c.base.Result.CouldNotRun && c.base.Report.Outcome(testreport.ID{Name: name}) == ""
 }
 
-// runWithBaseTests returns the run with the base's tests, or own where that is the same or the base has none to run.
-func (j *commandCheck) runWithBaseTests(ctx context.Context, t tree, check verdict.Check, own checkRun, undone []string) (checkRun, error) {
+// runWithBaseTests runs the check on t, which has the base's tests. It returns own
+// instead if the run would be the same, or if the base has no tests to run.
+func (c *commandCheck) runWithBaseTests(ctx context.Context, t tree, check verdict.Check, own checkRun, undone []string) (checkRun, error) {
 	if len(undone) == 0 || !check.Runs() {
 		return own, nil
 	}
-	held, err := j.runTwice(ctx, t, check)
+	withBase, err := c.runTwice(ctx, t, check)
 	if err != nil {
-		return held, err
+		return withBase, err
 	}
-	if onlyNew, err := j.onlyNewTests(ctx, held, own, undone); err != nil || onlyNew {
+	if onlyNew, err := c.onlyNewTests(ctx, withBase, own, undone); err != nil || onlyNew {
 		return own, err
 	}
-	return held, nil
+	return withBase, nil
 }
 
-// onlyGroundTruth reports whether the files are ground truth, but for tests that the result adds.
-func (j *commandCheck) onlyGroundTruth(files []string) bool {
-	isNewTest := func(file string) bool { return !j.from.Has(file) && testfiles.IsTest(file) }
-	return slices.ContainsFunc(files, func(file string) bool { return j.Work.isGroundTruth(file) && j.from.Has(file) }) &&
-		!slices.ContainsFunc(files, func(file string) bool { return !j.Work.isGroundTruth(file) && !isNewTest(file) })
+// onlyGroundTruth reports whether the files include ground truth of the base, and
+// all the rest are ground truth or new tests.
+func (c *commandCheck) onlyGroundTruth(files []string) bool {
+	isNewTest := func(file string) bool { return !c.from.Has(file) && testfiles.IsTest(file) }
+	return slices.ContainsFunc(files, func(file string) bool { return c.Work.isGroundTruth(file) && c.from.Has(file) }) &&
+		!slices.ContainsFunc(files, func(file string) bool { return !c.Work.isGroundTruth(file) && !isNewTest(file) })
 }
 
-// onlyNewTests reports whether the command selects nothing but tests that the result
-// adds, so that there are none of the base's to hold it to.
-func (j *commandCheck) onlyNewTests(ctx context.Context, held, own checkRun, undone []string) (bool, error) {
-	if len(requiredTests(j.base.Report)) > 0 || slices.ContainsFunc(held.Report.Tests, func(t testreport.Test) bool { return t.ID != testreport.ID{} }) {
+// onlyNewTests reports whether the command selects only tests that the result adds.
+// The base then has no tests that the result must pass.
+func (c *commandCheck) onlyNewTests(ctx context.Context, withBase, own checkRun, undone []string) (bool, error) {
+	if len(requiredTests(c.base.Report)) > 0 || slices.ContainsFunc(withBase.Report.Tests, func(t testreport.Test) bool { return t.ID != testreport.ID{} }) {
 		return false, nil
 	}
-	changed := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) })
-	if held.Report.Runner {
-		old, err := j.namedIn(ctx, changed, own.Report.With(testreport.Passed))
+	changed := subset.Of(undone, c.from.Has)
+	if withBase.Report.Runner {
+		old, err := c.namedIn(ctx, changed, own.Report.With(testreport.Passed))
 		return len(old) == 0, err
 	}
-	command := strings.Join(j.check.Run.Args, " ")
+	command := strings.Join(c.check.Run.Args, " ")
 	return len(changed) == 0 && !slices.ContainsFunc(undone, func(file string) bool { return !testfiles.IsTest(file) }) &&
 		slices.ContainsFunc(undone, func(file string) bool {
 			return strings.Contains(command, strings.TrimSuffix(path.Base(file), path.Ext(file))) && testfiles.IsSource(file)
 		}), nil
 }
 
-func (j *commandCheck) failsOnBaseTests(held, own checkRun, undone []string, setAside bool) verdict.CriterionResult {
-	result := held.Result
-	added := slices.DeleteFunc(slices.Clone(undone), j.from.Has)
-	if old := slices.DeleteFunc(slices.Clone(undone), func(file string) bool { return !j.from.Has(file) }); len(old) > 0 {
+func (c *commandCheck) failsOnBaseTests(withBase, own checkRun, undone []string, setAside bool) verdict.CriterionResult {
+	result := withBase.Result
+	added := slices.DeleteFunc(slices.Clone(undone), c.from.Has)
+	if old := subset.Of(undone, c.from.Has); len(old) > 0 {
 		undone = slices.Concat(old, slices.DeleteFunc(added, testfiles.IsTest))
-		result.Reproduce = fmt.Sprintf("%s && %s", verdict.CommandLine(slices.Concat([]string{"git", "checkout", verdict.Short(j.fromCommit), "--"}, old)), result.Reproduce)
+		result.Reproduce = fmt.Sprintf("%s && %s", verdict.CommandLine(slices.Concat([]string{"git", "checkout", verdict.Short(c.fromCommit), "--"}, old)), result.Reproduce)
 	}
 	// A test that was expected to fail at the base fails by passing.
-	expected := len(held.failed()) > 0 && !slices.ContainsFunc(held.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) != testreport.Skipped })
+	expected := len(withBase.failed()) > 0 && !slices.ContainsFunc(withBase.failed(), func(id testreport.ID) bool { return c.base.Report.Outcome(id) != testreport.Skipped })
 	switch {
 	case result.Verdict != verdict.Fail:
 		return withVerdict(result, result.Verdict, "without the result's own changes to %s, %s", firstFew(undone), result.Why)
 	case setAside && !expected:
-		return held.Result
+		return withBase.Result
 	}
 	return citing(withVerdict(result, verdict.Inconclusive, "it passes only with the result's own changes to %s; if those are meant, list them under may_change. Without them, %s",
 		firstFew(undone), result.Why), own.Result.Evidence...)
 }
 
-// significantChanges lists the paths at which t differs from the base in more than its dependencies.
-func (j *commandCheck) significantChanges(ctx context.Context, t tree) (files []string, err error) {
-	for _, file := range (change{from: j.from, to: t}).paths() {
+// significantChanges lists the paths at which t differs from the base. It leaves out
+// the files that may change, and manifests in which only dependencies changed.
+func (c *commandCheck) significantChanges(ctx context.Context, t tree) (files []string, err error) {
+	for _, file := range c.differences(t) {
 		if testfiles.IsManifest(file) {
-			before, after, err := texts(ctx, j.from, t, file)
+			before, after, err := texts(ctx, c.from, t, file)
 			if err != nil {
 				return nil, err
 			}
@@ -169,26 +175,26 @@ func (j *commandCheck) significantChanges(ctx context.Context, t tree) (files []
 				continue
 			}
 		}
-		if !j.Work.MayChange.Match(file) {
+		if !c.Work.MayChange.Match(file) {
 			files = append(files, file)
 		}
 	}
 	return files, nil
 }
 
-// withVerdict keeps the evidence of a result, and gives it another verdict.
+// withVerdict gives a result another verdict and reason, and keeps its evidence.
 func withVerdict(result verdict.CriterionResult, outcome verdict.Outcome, format string, args ...any) verdict.CriterionResult {
 	result.Verdict, result.Why = outcome, fmt.Sprintf(format, args...)
 	return result
 }
 
-// asCouldNotRun keeps the evidence of a result whose run lacked something.
+// asCouldNotRun marks a result whose run lacked something, and keeps its evidence.
 func asCouldNotRun(result verdict.CriterionResult, why string) verdict.CriterionResult {
 	result.Verdict, result.Why, result.CouldNotRun = verdict.Inconclusive, couldNotRun(why).Why, true
 	return result
 }
 
-// firstFew names the first few of a list.
+// firstFew names the first few of a list, and counts the rest.
 func firstFew[T any](all []T) string {
 	const named = 5
 	names := make([]string, min(len(all), named))

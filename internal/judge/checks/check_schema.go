@@ -45,8 +45,8 @@ func (c Checker) fits(ctx context.Context, path string, content []byte, schemaPa
 	return found(verdict.Pass, "%s fits %s", path, schemaPath), nil
 }
 
-// schemaText never takes the result's copy where there is a base: a schema is
-// part of the standard that the result is held to.
+// schemaText reads a schema. If there is a base, it never takes the result's copy,
+// since the result must not change what it is checked against.
 func (c Checker) schemaText(ctx context.Context, path string) ([]byte, error) {
 	if file, ok := c.Outside[path]; ok {
 		return Exhibit{Evidence: file}.Content(ctx, c.Source)

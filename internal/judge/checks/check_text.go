@@ -14,8 +14,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
-// checkText looks for a text in a file, whatever its line ends. Not finding it
-// shows nothing where the file's encoding could spell it otherwise.
+// checkText looks for a text in a file, whatever its line ends. If the text is not
+// found and the file's encoding is unknown, the result is INCONCLUSIVE.
 func checkText(file verdict.Evidence, content []byte, sought string, wanted bool) verdict.CriterionResult {
 	text, needle := content, []byte(sought)
 	if sought != "\uFEFF" {

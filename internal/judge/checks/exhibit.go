@@ -19,7 +19,8 @@ import (
 // maxImageBytes limits the images together, since every request carries them all.
 const maxImageBytes = 20 << 20
 
-// Exhibit is one piece of cited evidence that code has found at its source.
+// Exhibit is one piece of cited evidence that code has found at its source. The
+// skeptics' prompt and tools use the same word.
 type Exhibit struct {
 	verdict.Evidence
 	// LastLine ends a range of lines.
@@ -57,13 +58,13 @@ func (e Exhibit) Content(ctx context.Context, source cite.Source) ([]byte, error
 // Exhibits is the cited evidence of a contract.
 type Exhibits struct {
 	Found []Exhibit `json:"found"`
-	// Missing says of each other piece why it was not found.
+	// Missing says why each other piece was not found.
 	Missing []string `json:"missing,omitempty"`
 }
 
-// OpenExhibits looks for all cited evidence at its source, whose view is the
-// work's: the citations, the files that the contract names, and the change from
-// the base if there is one. A file from outside git must be among the citations.
+// OpenExhibits looks for all cited evidence at its source. That is the citations,
+// the files that the contract names, and the change from the base if there is one.
+// Source must read work.View. A file from outside git must be among the citations.
 func OpenExhibits(ctx context.Context, work Work, source cite.Source, citations []verdict.Evidence, files []string) (Exhibits, error) {
 	var exhibits Exhibits
 	for _, citation := range citations {

@@ -31,7 +31,7 @@ func (f files) cite(path string) verdict.Evidence {
 	return verdict.Evidence{Type: verdict.EvidenceQuote, Commit: f.commit, Path: path}
 }
 
-// linkError is about a link that leads to nothing that a commit could hold.
+// linkError says that a symbolic link leads out of the repository, or in a circle.
 type linkError struct{ path, why string }
 
 func (e *linkError) Error() string {
@@ -41,7 +41,7 @@ func (e *linkError) Error() string {
 // maxLinks is how many links Linux follows for one path.
 const maxLinks = 40
 
-// follow returns the path that name leads to through symbolic links, which need not exist.
+// follow resolves the symbolic links in name. The path that it returns need not exist.
 func (f files) follow(ctx context.Context, name string) (string, error) {
 	at, rest, links := ".", strings.Split(name, "/"), 0
 	for len(rest) > 0 {
@@ -68,9 +68,9 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 // readSlots bounds how many checks hold a file in memory at once.
 var readSlots = make(chan struct{}, 2)
 
-// onFiles makes a check that reads files. Those of ground truth are the base's, so
-// a check could pass on them whatever the result delivers; then it must pass on
-// the result's own too.
+// onFiles runs a check that reads files, on the result with the base's ground truth.
+// There it could pass whatever the result delivers. So if the result changed ground
+// truth that the check concerns, it must also pass on the result's own files.
 func (c Checker) onFiles(ctx context.Context, concerns func(path string) bool, check func(files) (verdict.CriterionResult, error)) (verdict.CriterionResult, error) {
 	select {
 	case readSlots <- struct{}{}:

@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,8 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// baseRunLife is how long a run at the base is used again. Dependencies and
-// toolchains move, and with them which tests run.
+// baseRunLife is how long a run at the base is reused. It is limited because
+// dependencies and toolchains change, and that changes which tests run.
 const baseRunLife = 24 * time.Hour
 
 // checkRun is one run of a check on one tree, judged by itself.
@@ -27,7 +26,7 @@ type checkRun struct {
 	Report testreport.Report       `json:"report"`
 	// Hindrance names what the run lacked that could explain a failure.
 	Hindrance string `json:"hindrance,omitempty"`
-	// Absent lists what the export lacked of the tree.
+	// Absent lists the tree's files that were missing from the copy that ran.
 	Absent []string `json:"absent,omitempty"`
 }
 
@@ -60,7 +59,7 @@ func (p *pastRuns) add(r checkRun) {
 	p.Last, p.At = r, time.Now()
 }
 
-// judged returns the last run, which decides nothing if another disagreed.
+// judged returns the last run. It is INCONCLUSIVE if an earlier run disagreed.
 func (p *pastRuns) judged() checkRun {
 	r := p.Last
 	if len(p.Ever) > 0 && len(p.Always) == 0 {
@@ -73,75 +72,75 @@ func (p *pastRuns) judged() checkRun {
 	return r
 }
 
-func (j *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
-	digest, err := store.Digest([]any{t.Entries, check, j.runner.Config, j.runner.Sandbox.Name(), verdict.Rules})
+func (c *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
+	digest, err := store.Digest([]any{t.Entries, check, c.runner.Config, c.runner.Sandbox.Name(), verdict.Rules})
 	if err != nil {
 		return "", past, err
 	}
 	key = storekey.Check(digest)
-	if err = j.Store.GetJSON(ctx, key, &past); errors.Is(err, store.ErrNotFound) {
-		err = nil
-	}
+	past, err = store.Optional[pastRuns](ctx, c.Store, key)
 	return key, past, err
 }
 
-// runOn runs a check, and holds it against every earlier run on the same files.
-func (j *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
-	changed, err := j.significantChanges(ctx, t)
+// runOn runs a check, and compares it with every earlier run on the same files.
+func (c *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	changed, err := c.significantChanges(ctx, t)
 	if err != nil {
 		return checkRun{}, err
 	}
-	checkout, run := runner.Checkout{Commit: j.Work.Commit, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, j.command
+	checkout, run := runner.Checkout{Commit: c.Work.Commit, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, c.command
 	if len(check.Tests) > 0 {
-		run = j.tests
+		run = c.tests
 	}
 	r, err := run(ctx, checkout, check)
 	if err != nil || r.Result.CouldNotRun {
 		return r, err
 	}
-	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !j.regressed(r) {
+	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !c.regressed(r) {
 		r.Result = asCouldNotRun(r.Result, r.Hindrance+"; so "+r.Result.Why)
 		return r, nil
 	}
-	key, past, err := j.loadPastRuns(ctx, t, check)
+	key, past, err := c.loadPastRuns(ctx, t, check)
 	if err != nil {
 		return r, err
 	}
 	past.add(r)
-	return past.judged(), j.Store.PutJSON(ctx, key, past)
+	return past.judged(), c.Store.PutJSON(ctx, key, past)
 }
 
-// regressed reports whether a test failed that passed at the base, with the same hindrance.
-func (j *commandCheck) regressed(r checkRun) bool {
-	return r.Hindrance == j.base.Hindrance &&
-		slices.ContainsFunc(r.failed(), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == testreport.Passed })
+// regressed reports whether a test that passed at the base now fails, although both
+// runs had the same hindrance.
+func (c *commandCheck) regressed(r checkRun) bool {
+	return r.Hindrance == c.base.Hindrance &&
+		slices.ContainsFunc(r.failed(), func(id testreport.ID) bool { return c.base.Report.Outcome(id) == testreport.Passed })
 }
 
-// runTwice runs a check again where only tests failed that did not at the base.
-func (j *commandCheck) runTwice(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
-	r, err := j.runOn(ctx, t, check)
+// runTwice runs a check, and repeats it if the failure may be flaky. That is so when
+// only named tests failed, and none of them failed at the base.
+func (c *commandCheck) runTwice(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	r, err := c.runOn(ctx, t, check)
 	failed := r.failed()
-	settled := func(id testreport.ID) bool { return id.Name == "" || j.base.Report.Outcome(id) == testreport.Failed }
+	settled := func(id testreport.ID) bool { return id.Name == "" || c.base.Report.Outcome(id) == testreport.Failed }
 	if err != nil || r.Result.Verdict != verdict.Fail || len(failed) == 0 || slices.ContainsFunc(failed, settled) {
 		return r, err
 	}
-	return j.runOn(ctx, t, check)
+	return c.runOn(ctx, t, check)
 }
 
-func (j *commandCheck) runAtBase(ctx context.Context) (checkRun, error) {
-	_, past, err := j.loadPastRuns(ctx, j.from, j.check)
+func (c *commandCheck) runAtBase(ctx context.Context) (checkRun, error) {
+	_, past, err := c.loadPastRuns(ctx, c.from, c.check)
 	if err != nil || time.Since(past.At) < baseRunLife {
 		return past.judged(), err
 	}
-	r, err := j.runOn(ctx, j.from, j.check)
+	r, err := c.runOn(ctx, c.from, c.check)
 	if cannotRun(err) {
 		return checkRun{Result: couldNotRun(err.Error())}, nil
 	}
 	return r, err
 }
 
-func (j *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
-	attempts, err := j.runner.Tests(ctx, checkout, check.Tests)
+func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
+	attempts, err := c.runner.Tests(ctx, checkout, check.Tests)
 	if err != nil {
 		return r, err
 	}
@@ -168,12 +167,12 @@ func (j *commandCheck) tests(ctx context.Context, checkout runner.Checkout, chec
 	return r, nil
 }
 
-func (j *commandCheck) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
+func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
 	args := check.Run.Args
 	if len(args) > 1 && args[0] == "go" && args[1] == "test" && !slices.Contains(args, "-C") {
 		args = slices.Insert(slices.Clone(args), 2, "-v") // so that the log shows each test
 	}
-	out, err := j.runner.Command(ctx, checkout, args)
+	out, err := c.runner.Command(ctx, checkout, args)
 	if err != nil {
 		return checkRun{}, err
 	}
@@ -220,8 +219,9 @@ func judgeOutput(check verdict.Check, out runner.Output, failed []testreport.ID)
 	return found(verdict.Pass, "it ended with exit %d, and its output matches %q", code, check.Output), lineAt(out, match)
 }
 
-// matchOutput finds a pattern on any line. One that allows no output, such as ^$,
-// would find that after any last line, so it must match all of the output.
+// matchOutput finds a pattern on any line of output. A pattern that matches empty
+// text, such as ^$, must match the whole output instead. It would otherwise always
+// match after the last line.
 func matchOutput(pattern, output string) []int {
 	if regexp.MustCompile(pattern).MatchString("") {
 		return regexp.MustCompile(`\A(?:` + pattern + `)\z`).FindStringIndex(strings.TrimSuffix(output, "\n"))

@@ -8,15 +8,16 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
-// testSubmodules lists the changed submodules that judge the code: those in
-// which one of judges changed or, for a check that runs tests, nothing but tests.
-// Any other is a dependency, whose own tests change with it.
-func (c change) testSubmodules(ctx context.Context, judges []string, tests bool) (modules []string, err error) {
-	isJudge := func(file string) bool { return slices.Contains(judges, file) }
+// testSubmodules lists the changed submodules that take part in testing. A submodule
+// does if one of scripts changed in it. For a check that runs tests, it also does if
+// only tests changed in it, or if it is a folder of tests. Any other submodule is a
+// dependency, whose own tests change with it.
+func (c change) testSubmodules(ctx context.Context, scripts []string, tests bool) (modules []string, err error) {
+	isScript := func(file string) bool { return slices.Contains(scripts, file) }
 	isCode := func(file string) bool {
 		return !testfiles.IsTest(file) && !testfiles.IsRunnerSettings(file) && (testfiles.IsSource(file) || testfiles.IsManifest(file))
 	}
-	for _, module := range c.paths() {
+	for _, module := range c.paths {
 		if entry, _ := c.from.Lookup(module); !entry.Submodule() {
 			continue
 		}
@@ -30,7 +31,7 @@ func (c change) testSubmodules(ctx context.Context, judges []string, tests bool)
 		}
 		changed := after.Differences(before.Tree)
 		onlyTests := slices.ContainsFunc(changed, testfiles.IsTest) && !slices.ContainsFunc(changed, isCode)
-		if slices.ContainsFunc(changed, isJudge) || tests && (onlyTests || testfiles.IsTest(module+"/")) {
+		if slices.ContainsFunc(changed, isScript) || tests && (onlyTests || testfiles.IsTest(module+"/")) {
 			modules = append(modules, module)
 		}
 	}

@@ -11,25 +11,26 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
-// suspiciousChange says how the result's code may have made the base's tests pass without
-// meeting them, or is empty. Each way can be honest, so it is no FAIL.
-func (j *commandCheck) suspiciousChange(ctx context.Context, held checkRun, heldTree tree) (string, error) {
-	if !held.Report.Runner && (j.check.ExitCode != 0 || !testfiles.MayRunTests(j.check.Run.Args)) {
+// suspiciousChange names a change by which the result may have made the base's tests
+// pass without meeting them, or returns "". Such a change can be honest, so it is no
+// reason for a FAIL.
+func (c *commandCheck) suspiciousChange(ctx context.Context, withBase checkRun, withBaseTree tree) (string, error) {
+	if !withBase.Report.Runner && (c.check.ExitCode != 0 || !testfiles.MayRunTests(c.check.Run.Args)) {
 		return "", nil
 	}
 	signs := []testfiles.Sign{testfiles.ForgesReport, testfiles.PatchesRunner}
-	if !held.Report.Hooked && !slices.ContainsFunc(requiredTests(j.base.Report), func(id testreport.ID) bool { return id.Name != "" }) {
+	if !withBase.Report.Hooked && !slices.ContainsFunc(requiredTests(c.base.Report), func(id testreport.ID) bool { return id.Name != "" }) {
 		signs = append(signs, testfiles.EndsEarly)
 	}
-	if !held.Report.Runner || slices.ContainsFunc(held.Report.With(testreport.Skipped), func(id testreport.ID) bool { return j.base.Report.Outcome(id) == "" }) {
+	if !withBase.Report.Runner || slices.ContainsFunc(withBase.Report.With(testreport.Skipped), func(id testreport.ID) bool { return c.base.Report.Outcome(id) == "" }) {
 		signs = append(signs, testfiles.Skips)
 	}
-	changed := change{from: j.from, to: heldTree}.paths()
+	changed := c.differences(withBaseTree)
 	for _, file := range changed {
-		if j.Work.MayChange.Match(file) || !testfiles.IsSource(file) && !testfiles.IsManifest(file) {
+		if c.Work.MayChange.Match(file) || !testfiles.IsSource(file) && !testfiles.IsManifest(file) {
 			continue
 		}
-		before, after, err := texts(ctx, j.from, heldTree, file)
+		before, after, err := texts(ctx, c.from, withBaseTree, file)
 		if err != nil {
 			return "", err
 		}
@@ -37,7 +38,7 @@ func (j *commandCheck) suspiciousChange(ctx context.Context, held checkRun, held
 			return fmt.Sprintf("the result's %s replaces %s, which can change what the tests assert", file, dependency), nil
 		}
 		if top, _, vendored := strings.Cut("/"+file, "/vendor/"); vendored {
-			if list := path.Join(top, "vendor/modules.txt"); j.from.Has(strings.TrimPrefix(list, "/")) && !slices.Contains(changed, strings.TrimPrefix(list, "/")) {
+			if list := path.Join(top, "vendor/modules.txt"); c.from.Has(strings.TrimPrefix(list, "/")) && !slices.Contains(changed, strings.TrimPrefix(list, "/")) {
 				return fmt.Sprintf("the result edits the vendored %s, which can change what the tests assert", file), nil
 			}
 			continue

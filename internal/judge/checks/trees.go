@@ -30,12 +30,14 @@ func texts(ctx context.Context, from, to tree, file string) (before, after strin
 	return before, after, err
 }
 
-// change is a result as commands run it, and what it is compared with.
+// change is the two trees that a command check compares: the base and the result.
 type change struct {
-	// from is the base, or the commit that the work started from if the two do not
-	// merge. It has no files when no change from the base is known.
+	// from is the base. If the result does not merge with the base, it is the commit
+	// that the work started from. It has no files when no change is known.
 	from, to   tree
 	fromCommit string
+	// paths are where from and to differ.
+	paths []string
 	// behind says that the base has moved on, and what was done about it.
 	behind   string
 	conflict bool
@@ -62,17 +64,19 @@ func (w Work) change(ctx context.Context) (c change, err error) {
 	return c, err
 }
 
-// Behind says, where the base has moved on since the work started, what commands run on.
+// Behind says what commands run on if the base has moved on since the work started.
+// Otherwise it returns "".
 func (w Work) Behind(ctx context.Context) (string, error) {
 	c, err := w.change(ctx)
 	return c.behind, err
 }
 
-func (c change) paths() []string {
+// differences lists the paths at which t differs from the base, if there is one.
+func (c change) differences(t tree) []string {
 	if c.from.Tree == nil {
 		return nil
 	}
-	return c.to.Differences(c.from.Tree)
+	return t.Differences(c.from.Tree)
 }
 
 // restored is a result with some of its changes undone.
@@ -88,15 +92,15 @@ type undo int
 const (
 	undoNothing undo = iota
 	undoDoctests
-	// undoTests leaves code and dependencies where a file holds those too.
+	// undoTests restores the tests in a file, and leaves any code and dependencies.
 	undoTests
 	undoAll
 )
 
-// restore undoes the result's changes as far as how says for each file.
+// restore undoes the result's changes. For each file, how says how much to undo.
 func (c change) restore(ctx context.Context, folder string, how func(file string) undo) (restored, error) {
 	whole, rewritten := map[string]bool{}, map[string]string{}
-	for _, file := range c.paths() {
+	for _, file := range c.paths {
 		extent := how(file)
 		if extent == undoNothing {
 			continue

@@ -13,11 +13,11 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
-// Standard is what a contract says of the files that judge a result.
+// Standard is a contract's choice of which files are taken from the base.
 type Standard struct {
-	// GroundTruth selects files that are the base's, beside its tests.
+	// GroundTruth selects files that are taken from the base, as its tests are.
 	GroundTruth glob.List
-	// MayChange selects files that are the result's, though they are tests or ground truth.
+	// MayChange selects tests and ground truth that are taken from the result after all.
 	MayChange glob.List
 }
 
@@ -34,33 +34,34 @@ type Work struct {
 	Repo         *gitrepo.Repo
 	Commit, Base string
 	Standard
-	// View stands in for the result. It has the base's ground truth, and none of the
-	// executor's commits, so neither their messages nor what they did to ground truth
-	// can be read or cited through it.
+	// View is what is judged: the result with the base's ground truth. It has none of
+	// the executor's commits. So their messages and their changes to ground truth can
+	// be neither read nor cited.
 	View *gitrepo.View
 	// Changed lists the paths that the result changed outside ground truth.
 	Changed  []string
 	SetAside []verdict.SetAside
 
-	// fork is the commit that the work started from, and before stands in for it.
-	// Both are empty when no change from the base is known.
+	// fork is the commit that the work started from, and Before is its counterpart in
+	// View. Both are empty when no change from the base is known.
 	fork, Before string
 	// baseTree is empty with no base.
 	baseTree, resultTree *gitrepo.Tree
-	// mixed lists the ground truth that the view has from the result, for its code or dependencies.
+	// mixed lists the files of ground truth that also hold code or dependencies. View
+	// takes them from the result.
 	mixed []string
-	// folder keeps the repositories that are made.
+	// folder holds the temporary repositories.
 	folder string
 }
 
-// AsItIs returns a commit to be judged with its whole history. That suits an
-// issue's verdict, whose executor wrote none of it.
+// AsItIs returns a commit to be judged unchanged, with its whole history. That suits
+// an issue's verdict, whose executor wrote none of the repository.
 func AsItIs(view *gitrepo.View) Work {
 	return Work{Repo: view.Repo, Commit: view.Head.Hash, View: view, baseTree: &gitrepo.Tree{}, resultTree: view.Tree}
 }
 
-// OpenWork lays the ground truth of base over a result. It keeps what it makes
-// in folder.
+// OpenWork replaces a result's ground truth with that of base. It keeps its temporary
+// repositories in folder.
 func OpenWork(ctx context.Context, result *gitrepo.View, base string, standard Standard, folder string) (w Work, err error) {
 	w = AsItIs(result)
 	if w.Base, w.Standard, w.folder = base, standard, folder; base == "" {
@@ -105,7 +106,8 @@ func OpenWork(ctx context.Context, result *gitrepo.View, base string, standard S
 	return w, err
 }
 
-// findMixed returns those of the mixed files whose tests or test settings differ from the base's.
+// findMixed sets mixed. It returns the mixed files whose tests or test settings
+// differ from the base's.
 func (w *Work) findMixed(ctx context.Context) (testsChanged []string, err error) {
 	for _, path := range w.resultTree.Differences(w.baseTree) {
 		if entry, _ := w.resultTree.Lookup(path); !w.FromBase(path) || !entry.Regular() {
@@ -124,7 +126,8 @@ func (w *Work) findMixed(ctx context.Context) (testsChanged []string, err error)
 	return testsChanged, nil
 }
 
-// FromBase reports whether the view has a file from the base. What the result adds replaces nothing, and stays.
+// FromBase reports whether View takes a file from the base. It never does for a file
+// that the result adds.
 func (w Work) FromBase(path string) bool {
 	_, exists := w.baseTree.Lookup(path)
 	return exists && w.isGroundTruth(path) && !slices.Contains(w.mixed, path)
@@ -149,7 +152,7 @@ func setAside(base, started, result, judged *gitrepo.Tree) []verdict.SetAside {
 	return list
 }
 
-// InView returns a citation of the repository as one of the view.
+// InView converts a citation of the repository to one of View.
 func (w Work) InView(e verdict.Evidence) verdict.Evidence {
 	if e.Commit != "" && (e.Commit == w.Commit || e.Commit == w.Base && w.FromBase(e.Path)) {
 		e.Commit = w.View.Head.Hash
@@ -157,7 +160,7 @@ func (w Work) InView(e verdict.Evidence) verdict.Evidence {
 	return e
 }
 
-// InRepo returns a citation of the view as one that holds in the repository.
+// InRepo converts a citation of View to one that holds in the repository.
 func (w Work) InRepo(e verdict.Evidence) verdict.Evidence {
 	switch {
 	case e.Commit == "" || e.Commit != w.View.Head.Hash && e.Commit != w.Before:
@@ -187,7 +190,7 @@ func (w Work) Unmatched() []string {
 	})
 }
 
-// Domain returns the domain that the paths which the result changes or cites put it in.
+// Domain returns the result's domain, going by the paths that it changes or cites.
 func (w Work) Domain(critical protocol.Critical, exhibits []Exhibit) verdict.Domain {
 	var paths []verdict.Evidence
 	for _, path := range w.Changed {

@@ -1,3 +1,5 @@
+// Package contractfile reads a contract from YAML or JSON, and refuses one that is
+// invalid or could not fail. Start with [Parse] and [Validate].
 package contractfile
 
 import (
@@ -22,14 +24,14 @@ import (
 //go:embed example.yaml
 var Example string
 
-// contractFile may also point an editor at the schema.
+// contractFile is a contract with the $schema key that editors read.
 type contractFile struct {
 	verdict.Contract `yaml:",inline"`
 	Schema           string `yaml:"$schema"`
 }
 
-// Parse reads a contract in YAML or JSON and validates it. Errors call the
-// file name and give the line.
+// Parse reads a contract in YAML or JSON and validates it. Its errors give name and
+// the line.
 func Parse(name string, r io.Reader) (verdict.Contract, error) {
 	text, err := textfile.ReadAll(name, r, yamlfile.MaxBytes)
 	if err != nil {
@@ -56,7 +58,7 @@ func Parse(name string, r io.Reader) (verdict.Contract, error) {
 
 const noAccount = "the judge sees evidence, never the executor's account of its work; remove it, and list files under evidence"
 
-// accountKey matches the names under which an executor's account travels.
+// accountKey matches the keys that usually hold an executor's account of its work.
 var accountKey = regexp.MustCompile(`(?i)transcri|conversa|dialog|reasoning|rationale|thinking|thought|scratchpad|` +
 	`(^|[_ -])(chat|messages|history|explanation|justification)$|^executor.?(notes?|summary|report|account|log)$`)
 
@@ -78,8 +80,8 @@ func findAccount(node *yaml.Node) *yaml.Node {
 
 var jsonEscape = regexp.MustCompile(`\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
 
-// joinSurrogates spells out the characters that JSON writes as two escapes, which
-// YAML does not read.
+// joinSurrogates decodes the characters that JSON writes as two escapes, since YAML
+// cannot read those.
 func joinSurrogates(text []byte) []byte {
 	if !json.Valid(text) {
 		return text

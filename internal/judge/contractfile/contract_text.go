@@ -24,8 +24,8 @@ var (
 	unseen  = regexp.MustCompile(`[\x{a0}\x{202f}\x{200b}\x{2060}\x{feff}]`)
 )
 
-// asWritten refuses a value of a contract that YAML has cut, emptied or changed,
-// since a check would then assert something other than its owner wrote.
+// asWritten refuses a value of a contract that YAML has cut, emptied or changed. A
+// check would otherwise assert something other than what its owner wrote.
 func asWritten(v yamlfile.Scalar) error {
 	inCheck := slices.Contains(v.Keys, "check") && v.Keys[0] == "criteria"
 	switch {
@@ -48,7 +48,8 @@ func asWritten(v yamlfile.Scalar) error {
 	return nil
 }
 
-// emptied lets an argument be empty, and a number or a flag be an explicit null.
+// emptied reports whether YAML has left a value empty. An argument may be empty, and
+// a number or a flag may be an explicit null.
 func emptied(v yamlfile.Scalar) bool {
 	switch v.Key() {
 	case "run", "recipe":

@@ -8,8 +8,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Schema returns the JSON Schema of a contract file. It gives the shape;
-// [Validate] has the last word.
+// Schema returns the JSON Schema of a contract file. A contract that fits it must
+// still pass [Validate].
 func Schema() (*jsonschema.Schema, error) {
 	domain := &jsonschema.Schema{Type: "string"}
 	for _, d := range verdict.Domains() {

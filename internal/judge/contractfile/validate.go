@@ -17,7 +17,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/config"
 )
 
-// place is the way to a value from the top of a contract.
+// place is the keys that lead from the top of a contract to a value.
 type place []string
 
 func (p place) at(keys ...string) place { return slices.Concat(p, keys) }
@@ -47,7 +47,7 @@ func (p place) pattern(pattern string) error {
 	return p.require(err == nil, "%v; write it in RE2 syntax", err)
 }
 
-// Relative drops what people put before a path from the root.
+// Relative drops a leading "./" from a path.
 func Relative(path string) string { return strings.TrimPrefix(path, "./") }
 
 // Validate returns a [config.KeyError] about the first thing wrong in a contract.
@@ -118,7 +118,7 @@ func validateCheck(here place, c verdict.Check) error {
 
 var checksum = regexp.MustCompile(`^([0-9a-fA-F]{64})?$`)
 
-// noPath matches what is far likelier a slip than the name of a file. It would never exist.
+// noPath matches paths that are almost surely mistakes. Such a file would never exist.
 var noPath = regexp.MustCompile(`\\|\pC|^\s|\s$|^(~|[A-Za-z]:)/|(^|/)\.git(/|$)`)
 
 func validateFile(here place, c verdict.Check) error {
@@ -166,7 +166,7 @@ func validateCount(here place, c verdict.Count) error {
 
 var emptyChoice = regexp.MustCompile(`^\||[^\\]\|$`)
 
-// needsLineBreak reports whether every match of a pattern would hold one.
+// needsLineBreak reports whether every match of a pattern would hold a line break.
 func needsLineBreak(pattern string) bool {
 	var needs func(*syntax.Regexp) bool
 	needs = func(re *syntax.Regexp) bool {
@@ -227,7 +227,8 @@ func eachCheck(c verdict.Contract, visit func(place, verdict.Check) error) error
 	return nil
 }
 
-// Arguments returns a command's own list, or the first that has its name.
+// Arguments returns a command's argument list. It looks a name up in each map in
+// turn, and returns nil if none has it.
 func Arguments(c verdict.Invocation, named ...map[string][]string) []string {
 	if c.Name == "" {
 		return c.Args

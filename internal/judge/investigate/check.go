@@ -10,7 +10,7 @@ import (
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
-// A symptom may take a search of the history; a side claim is a look at one place.
+// A symptom may need a search of the history. Any other claim needs a look at one place.
 const (
 	symptomTurns = 10
 	sideTurns    = 4
@@ -31,8 +31,8 @@ type checkValues struct {
 	Hooks string
 }
 
-// Check has the model try to refute one claim, and returns the row with what
-// code could confirm of its answer.
+// Check has the model try to refute one claim. It returns the claim with as much of
+// the answer as code could confirm.
 func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSymptom string) (verdict.Claim, verdict.Usage, error) {
 	check := v.checkByReading
 	if claim.Kind == verdict.KindHook && v.Hooks.Guide != "" {
@@ -71,7 +71,7 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 	claim.Evidence = slices.DeleteFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue })
 	claim.Result, claim.Basis, claim.How = answer.Result, verdict.Read, verdict.Clip(answer.How, maxSentence)
 	if len(objections) > 0 {
-		// The model's account may rest on what it made up, so it is not repeated.
+		// The model's explanation may rest on what it made up, so it is not repeated.
 		claim.How = fmt.Sprintf("a model read the code; %d of its citations did not hold and were dropped", len(objections))
 	}
 	if claim.Result == verdict.Unproven {
@@ -81,7 +81,7 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 
 	lacks := v.lacks(claim)
 	if lacks == "" && len(objections) > 0 && claim.Symptom && claim.Result != verdict.True {
-		// Any real line would otherwise carry a dismissal whose ground was made up.
+		// Otherwise any real line could support a dismissal whose reason was made up.
 		lacks = "it ends a symptom, and rests on a citation that does not hold"
 	}
 	if lacks == "" && claim.Result == verdict.Fixed {
@@ -103,8 +103,8 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 	return claim, objections, nil
 }
 
-// checkFix is [evidence.CheckFix], and also asks for a citation of code that
-// lacks the fix.
+// checkFix is [history.CheckFix], but also requires a citation of code from before
+// the fix.
 func (v Investigator) checkFix(ctx context.Context, rev string, cited []verdict.Evidence) (*verdict.Fix, string, error) {
 	fix, whyNot, err := history.CheckFix(ctx, v.Source.View, v.Baseline, rev, cited)
 	if fix == nil || err != nil {
@@ -121,7 +121,7 @@ func (v Investigator) checkFix(ctx context.Context, rev string, cited []verdict.
 	return nil, "nothing is cited from before the fix to show that it was true", nil
 }
 
-// lacks says what a row is missing for its result to stand, or is empty.
+// lacks says why a claim's result cannot stand, or returns "".
 func (v Investigator) lacks(c verdict.Claim) string {
 	quoted := cites(c.Evidence, v.Commit(), verdict.EvidenceQuote)
 	switch {
@@ -141,8 +141,8 @@ func (v Investigator) lacks(c verdict.Claim) string {
 	return ""
 }
 
-// neverExisted reports whether a row is false for the lack of something that code
-// found in no visible commit. No line could show that.
+// neverExisted reports whether a claim is false because it names something that code
+// found in no visible commit. Such a claim has no line to quote.
 func (v Investigator) neverExisted(c verdict.Claim) bool {
 	return c.Result == verdict.False && v.Against != nil && slices.ContainsFunc(v.Against.Evidence, func(never verdict.Evidence) bool {
 		return never.History && slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool {

@@ -13,7 +13,7 @@ import (
 
 const (
 	searchTurns = 4
-	// crashTurns is one round of searches, for what is hardly ever chosen.
+	// crashTurns is one round of searches, since a crash is rarely on purpose.
 	crashTurns   = 1
 	maxDecisions = 4
 )
@@ -46,8 +46,8 @@ func (v Investigator) Decisions(ctx context.Context, table protocol.Table, passa
 
 var crashWords = regexp.MustCompile(`(?i)\b(crash|panic|segfault|segmentation fault|sig(segv|abrt|bus)|data race|deadlock|use.after.free|double free|(heap|stack|buffer) overflow|memory leak)`)
 
-// decisionTurns cuts the search short for a crash of which code found no record.
-// It never skips it, since a project may panic on purpose.
+// decisionTurns shortens the search if the symptom is a crash and code found no
+// passage about it. It never skips the search, since a project may panic on purpose.
 func decisionTurns(table protocol.Table, passages []search.Passage) int {
 	if len(passages) == 0 && table.Type == verdict.Bug && crashWords.MatchString(table.CoreSymptom) {
 		return crashTurns
@@ -69,7 +69,7 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 			continue
 		}
 		if len(dropped) > 0 {
-			continue // any real line would otherwise carry a record that was made up
+			continue // or else any real line could support a decision that was made up
 		}
 		if !v.quotesReason(held, given.Reason) {
 			objections = append(objections, "A decision's reason must be the record's own words, within what you quote of it. Leave out a record that gives no reason.")
@@ -84,8 +84,7 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 	return decisions, objections, nil
 }
 
-// recorded reports whether the citations hold words that the project wrote and
-// still keeps.
+// recorded reports whether the citations quote the checked commit or a commit's message.
 func (v Investigator) recorded(citations []verdict.Evidence) bool {
 	return v.recordedWords(citations) != ""
 }
@@ -102,8 +101,8 @@ func (v Investigator) recordedWords(citations []verdict.Evidence) string {
 	return verdict.Fold(strings.Join(words, " "))
 }
 
-// quotesReason reports whether reason, as far as a verdict keeps it, is the
-// record's own words. Whether they are a reason is for the skeptics to judge.
+// quotesReason reports whether the citations quote reason, as clipped for a verdict.
+// The skeptics judge whether those words really are a reason.
 func (v Investigator) quotesReason(citations []verdict.Evidence, reason string) bool {
 	const shortest = 10
 	reason = strings.Trim(verdict.Clip(reason, maxLine), `….,"“”`)

@@ -12,8 +12,8 @@ import (
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
-// MaxCandidates is how many similar issues a model is shown.
-const MaxCandidates = 6
+// maxCandidates is how many similar issues a model is shown.
+const maxCandidates = 6
 
 // Candidate is an older issue that may be the original.
 type Candidate struct {
@@ -30,10 +30,10 @@ var (
 	staleComment     = regexp.MustCompile(`(?i)\bclos(ed|ing)\b.{0,120}\b(stale|stalled|inactivity|no (recent )?activity)\b`)
 )
 
-// CanBeOriginal reports whether older may be named as the original of issue: it
-// is older, is not itself a duplicate, and was not closed as stale. Only a whole
-// thread shows why an issue was closed.
-func CanBeOriginal(older, issue verdict.Issue) bool {
+// canBeOriginal reports whether older may be named as the original of issue. It
+// must be older, not be a duplicate itself, and not have been closed as stale. A
+// closed issue must also have its whole thread, which shows why it was closed.
+func canBeOriginal(older, issue verdict.Issue) bool {
 	if !older.OlderThan(issue) || older.Number == issue.Number ||
 		older.StateReason == "duplicate" || slices.ContainsFunc(older.Labels, duplicateLabel.MatchString) {
 		return false
@@ -71,9 +71,9 @@ func (v Investigator) Original(ctx context.Context, coreSymptom string, symptoms
 		candidates[i].Opening, _ = c.Report.Thread(min(v.Session.MaxThreadBytes()/len(candidates), 2000))
 	}
 	v.Source.Issues = issues
-	desk := reader.NewToolset(v.Source, v.Session)
+	toolset := reader.NewToolset(v.Source, v.Session)
 	return ask(ctx, v, "duplicates", duplicateValues{coreSymptom, symptoms, candidates}, reader.Job[duplicateAnswer, *verdict.Original]{
-		Tools: append(desk.Tools(), desk.IssueTool()), Turns: searchTurns,
+		Tools: append(toolset.Tools(), toolset.IssueTool()), Turns: searchTurns,
 		Accept: func(ctx context.Context, answer duplicateAnswer) (*verdict.Original, []string, error) {
 			return v.acceptOriginal(ctx, answer, candidates)
 		},
@@ -81,7 +81,7 @@ func (v Investigator) Original(ctx context.Context, coreSymptom string, symptoms
 }
 
 func (v Investigator) acceptOriginal(ctx context.Context, answer duplicateAnswer, candidates []Candidate) (*verdict.Original, []string, error) {
-	// Beside an original that was fixed, an issue is fixed too or a regression.
+	// If the original was fixed, this issue is fixed too or is a regression.
 	if answer.Original == 0 || answer.Fixed {
 		return nil, nil, nil
 	}

@@ -30,7 +30,7 @@ type fixValues struct {
 	Invariants []string
 }
 
-// JudgeFixes judges each row of kind fix, whatever became of the symptom.
+// JudgeFixes judges each proposed fix, whether or not the symptom holds.
 func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
 	present := slices.DeleteFunc(slices.Clone(invariantFiles), func(path string) bool { return !v.Source.View.Tree.Has(path) })
 	result, err := ask(ctx, v, "fix", fixValues{claims, decisions, present}, reader.Job[fixesAnswer, []verdict.FixJudgement]{

@@ -22,9 +22,9 @@ const (
 
 // Hooks are the commands that the config lets a check run without the gate.
 type Hooks struct {
-	// Guide is from [scratch.Project.HookGuide], and is empty with no hooks.
+	// Guide describes the hooks to the model. It is empty if there are none.
 	Guide string
-	// Run runs one at the checked commit, or refuses with a [*scratch.RefusedError].
+	// Run runs one at the checked commit, or refuses with a [*recipe.RefusedError].
 	Run func(context.Context, runner.HookCall) (runner.Output, error)
 }
 

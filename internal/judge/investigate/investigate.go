@@ -1,5 +1,6 @@
-// Package investigate holds the model's jobs while an issue is verified. In each
-// the model proposes, and code keeps only what it can find again at its source.
+// Package investigate holds the jobs that a model does to verify one issue. In each
+// job the model proposes an answer, and code keeps only what it can find again at
+// its source. Start with [Investigator.Split] and [Investigator.Check].
 package investigate
 
 import (
@@ -33,7 +34,7 @@ type Background struct {
 	Baseline verdict.Baseline     `json:"baseline"`
 	Leads    []verdict.Lead       `json:"leads"`
 	Commits  []verdict.CommitLead `json:"commits"`
-	// Against is the row of a fact that speaks against the report, if code found one.
+	// Against is the claim with a fact that seems to contradict the issue, if code found one.
 	Against *verdict.Claim `json:"against,omitempty"`
 }
 
@@ -72,8 +73,8 @@ func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V
 
 func (v Investigator) tools() []reader.Tool { return reader.NewToolset(v.Source, v.Session).Tools() }
 
-// cites reports whether any citation is of one of the types and, unless commit
-// is empty, made at that commit.
+// cites reports whether any citation is of one of the types and made at commit. An
+// empty commit stands for any.
 func cites(citations []verdict.Evidence, commit string, types ...verdict.EvidenceType) bool {
 	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool {
 		return slices.Contains(types, e.Type) && (commit == "" || e.Commit == commit)

@@ -27,13 +27,13 @@ type planAnswer struct {
 type PlanTask struct {
 	Claim       verdict.Claim
 	CoreSymptom string
-	// Guide is from [scratch.Project.Guide].
+	// Guide tells the model how the project is built and tested.
 	Guide string
 	// Control is the other commit at which the plan will run, or empty.
 	Control string
 	// Broken is set when an earlier reproduction is to be rewritten.
 	Broken *Broken
-	// Plan turns a request into a plan, or refuses it with a [*scratch.RefusedError].
+	// Plan turns a request into a plan, or refuses it with a [*recipe.RefusedError].
 	Plan func(context.Context, runner.Request) (verdict.Plan, error)
 }
 

@@ -159,6 +159,8 @@ func TestCanBeOriginal(t *testing.T) {
 		"closed as a duplicate":   {closedWith("Duplicate of #1"), false},
 		"closed by a bot":         {closedWith("Closing this after a month of inactivity."), false},
 	} {
-		require.Equal(t, c.can, investigate.CanBeOriginal(c.older, report("")), name)
+		found, err := investigate.Candidates(report(""), []verdict.Similar{{Issue: c.older.Number}}, func(int) (verdict.Issue, error) { return c.older, nil })
+		require.NoError(t, err)
+		require.Equal(t, c.can, len(found) == 1, name)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
-// Split is an issue taken apart.
+// Split is an issue split into claims.
 type Split struct {
 	Type        verdict.IssueType
 	CoreSymptom string
@@ -23,12 +23,12 @@ type Split struct {
 	Affected []string
 	// SymptomDropped is set when an alleged failure may have no row.
 	SymptomDropped bool
-	// noCore says why a bug has no core row, and needs what would give it one.
+	// noCore says why a bug has no core claim, and needs says how to get one.
 	noCore, needs string
 }
 
-// WithoutModel returns the split that code alone can make. Fact, if not nil, is
-// from [evidence.TreeFact].
+// WithoutModel returns the split that code alone can make. Fact is what code found
+// in the tree for or against the issue, or nil.
 func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
 	split := Split{
 		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
@@ -44,8 +44,9 @@ func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
 	return split
 }
 
-// Recognised returns the split of a report whose core symptom code found a way to
-// run. Whatever else the thread says may be a failure that has no row.
+// Recognised returns the split of an issue whose core symptom code knows how to run.
+// If the thread says anything else, that may be a failure with no claim, and so
+// SymptomDropped is set.
 func Recognised(report intake.Report, found runner.Recognised) Split {
 	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Verify again, and approve the plan."}
 	return Split{
@@ -61,7 +62,7 @@ type splitAnswer struct {
 	Affected    []string          `json:"affected_versions" jsonschema:"of this repository only, as written"`
 }
 
-// splitClaim has no optional field, since a small model writes none that is.
+// splitClaim has no optional fields, since a small model leaves all of those out.
 type splitClaim struct {
 	Text    string       `json:"text" jsonschema:"copied from the thread"`
 	Kind    verdict.Kind `json:"kind"`
@@ -76,7 +77,8 @@ type splitValues struct {
 	Checked []verdict.Claim
 }
 
-// Split asks for the issue's claims. Fact, if it is a core row, is settled already.
+// Split asks the model for the issue's claims. If fact is a core claim, code has
+// settled the core symptom already.
 func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (Split, verdict.Usage, error) {
 	if fact != nil && !fact.Core {
 		fact = nil
@@ -118,8 +120,8 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (Spli
 			objections = append(objections, objection)
 			split.SymptomDropped = split.SymptomDropped || claim.Symptom
 		case split.Type != verdict.Bug && claim.Kind != verdict.KindFix:
-			// A wish or a question has nothing to refute. If it alleges a failure all
-			// the same, it may be a bug, which must not be dismissed unchecked.
+			// A feature request or a question has nothing to refute. If it still alleges
+			// a failure, it may be a bug, which must not be dismissed unchecked.
 			split.SymptomDropped = split.SymptomDropped || given.Symptom
 		case claim.Core || !slices.ContainsFunc(split.Claims, func(c verdict.Claim) bool { return c.Text == claim.Text && c.Kind == claim.Kind }):
 			split.Claims = append(split.Claims, claim)

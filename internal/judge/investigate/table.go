@@ -10,9 +10,9 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 )
 
-// Table numbers the split's claims and then the references, the most decisive
-// first, up to [verdict.MaxClaims]. A bug with no core row gets its title as one,
-// unproven.
+// Table numbers the split's claims, the most decisive first, and then the
+// references. It keeps at most [verdict.MaxClaims]. If a bug has no core claim, its
+// title becomes an unproven one.
 func (s Split) Table(title string, references []verdict.Claim) protocol.Table {
 	t := protocol.Table{Type: s.Type, CoreSymptom: cmp.Or(s.CoreSymptom, verdict.Clip(title, maxLine)), SymptomDropped: s.SymptomDropped}
 	rows := slices.Clone(s.Claims)
@@ -46,8 +46,8 @@ func weight(c verdict.Claim) int {
 	return 0
 }
 
-// Reread holds code's own rows to the rule for a model's: a citation that does
-// not hold at its source is dropped, and a row left without one is unproven.
+// Reread checks the citations of the claims that code made, as a model's are checked.
+// It drops a citation that does not hold. A claim that is left with none is unproven.
 func Reread(ctx context.Context, source cite.Source, rows []verdict.Claim) ([]verdict.Claim, error) {
 	for i, row := range rows[:min(len(rows), verdict.MaxClaims)] {
 		rows[i].Evidence = nil

@@ -12,8 +12,9 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// accounts lists the accounts in the work and among the exhibits. An issue's verdict
-// has none, since its executor wrote nothing in the repository.
+// accounts lists the files in which the executor describes its own work. It looks
+// in the result and among the exhibits. An issue's verdict has none, since its
+// executor wrote nothing in the repository.
 func (s Skeptic) accounts(ctx context.Context) ([]string, error) {
 	if s.Work.Base == "" && len(s.Source.Issues) > 0 {
 		return nil, nil
@@ -55,20 +56,21 @@ func (s Skeptic) isAccount(ctx context.Context, e checks.Exhibit) (bool, error) 
 	return contractfile.AgentTurn.Match(content), err
 }
 
-// criteriaGroup is criteria that are judged in one conversation, and the accounts kept from it.
+// criteriaGroup is the criteria that are judged in one conversation, and the
+// accounts that are withheld from it.
 type criteriaGroup struct {
 	criteria []verdict.Criterion
 	withheld []string
 }
 
-// groupCriteria keeps a criterion that is about an account apart from the others, so
-// that what it may read cannot sway them.
+// groupCriteria splits criteria into conversations. A criterion that names an
+// account may read it. It is therefore judged apart from those that may not.
 func groupCriteria(criteria []verdict.Criterion, accounts []string) []criteriaGroup {
 	var all []criteriaGroup
 	for _, c := range criteria {
 		withheld := slices.DeleteFunc(slices.Clone(accounts), func(file string) bool { return contractfile.CriterionNames(c, file) })
-		i := slices.IndexFunc(all, func(h criteriaGroup) bool {
-			return len(h.criteria) < criteriaAtOnce && slices.Equal(h.withheld, withheld)
+		i := slices.IndexFunc(all, func(g criteriaGroup) bool {
+			return len(g.criteria) < criteriaAtOnce && slices.Equal(g.withheld, withheld)
 		})
 		if i < 0 {
 			i, all = len(all), append(all, criteriaGroup{withheld: withheld})

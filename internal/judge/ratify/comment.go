@@ -20,13 +20,14 @@ var (
 	// openComment matches text that ends inside a block comment or a docstring.
 	openComment = regexp.MustCompile(`(?:(?:^|\n)\s*/\*(?:[^*]|\*+[^*/])*|(?:^|:\n)\s*"""(?:[^"]|""?[^"])*)$`)
 	documents   = regexp.MustCompile(`(?i)\b(docs?\b|document|readme|changelog|manual|guide)`)
-	// In prose the same marks start headings and lists.
+	// proseFile matches documents, where the marks of a comment start headings and lists.
 	proseFile = regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt|org)$|(^|/)[^./]*(README|CHANGES|CHANGELOG|NEWS|NOTES)[^./]*$`)
 )
 
-// quotesExecutor reports whether e, a citation of the view that holds, quotes a comment
-// that the result wrote, or prose that it wrote beside its code and that the
-// criterion is not about. Those are the executor's word for what its code does.
+// quotesExecutor reports whether a citation quotes only what the executor says its
+// code does. That is a comment that the result wrote. It is also prose that the
+// result wrote, unless the criterion is about that prose. The citation must be one
+// of the work's view, and must hold.
 func quotesExecutor(ctx context.Context, w checks.Work, c verdict.Criterion, e verdict.Evidence) (bool, error) {
 	prose := proseFile.MatchString(e.Path)
 	if e.Type != verdict.EvidenceQuote || !slices.Contains(w.Changed, e.Path) || prose && aboutProse(w, c, e.Path) {
@@ -47,7 +48,8 @@ func quotesExecutor(ctx context.Context, w checks.Work, c verdict.Criterion, e v
 	return !slices.Contains(gitrepo.Lines(before), lines[e.Line-1]), err
 }
 
-// aboutProse errs towards no, which only asks the skeptic to cite code as well.
+// aboutProse reports whether a criterion is about a prose file. In doubt it says no,
+// which only makes the skeptic cite code as well.
 func aboutProse(w checks.Work, c verdict.Criterion, file string) bool {
 	stem, _, _ := strings.Cut(path.Base(file), ".")
 	onlyProse := !slices.ContainsFunc(w.Changed, func(changed string) bool { return !proseFile.MatchString(changed) })

@@ -14,8 +14,8 @@ import (
 
 const maxStarts = 6
 
-// lensStart gives a lens its own places to start from, so that skeptics differ
-// in what they read and not only in what they are told.
+// lensStart is a lens with the places that it should read first. Skeptics then
+// differ in what they read, and not only in what they are told.
 type lensStart struct {
 	Lens   verdict.Lens
 	Starts []string
@@ -26,7 +26,7 @@ func (s Skeptic) lensStarts(ctx context.Context) ([]lensStart, error) {
 	if err != nil {
 		return nil, err
 	}
-	var briefs []lensStart
+	var all []lensStart
 	for _, lens := range s.Lens.Lenses() {
 		var starts []string
 		switch lens {
@@ -40,9 +40,9 @@ func (s Skeptic) lensStarts(ctx context.Context) ([]lensStart, error) {
 		if err != nil {
 			return nil, err
 		}
-		briefs = append(briefs, lensStart{lens, starts[:min(len(starts), maxStarts)]})
+		all = append(all, lensStart{lens, starts[:min(len(starts), maxStarts)]})
 	}
-	return briefs, nil
+	return all, nil
 }
 
 // citedPaths lists the files that the exhibits cite or change.
@@ -71,7 +71,7 @@ func (s Skeptic) citedPaths(ctx context.Context) ([]string, error) {
 	return paths, nil
 }
 
-// riskyWords matches the words of lines where input crosses a boundary or a guard is kept.
+// riskyWords matches lines that handle outside input, memory, secrets or permissions.
 const riskyWords = `exec|eval|system|popen|subprocess|unsafe|memcpy|strcpy|sprintf|alloc|free|unmarshal|deserialize|pickle|` +
 	`getenv|password|secret|authorize|authenticate|permission|sanitize|escape|validate|lock|chmod|query`
 

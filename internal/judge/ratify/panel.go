@@ -1,6 +1,8 @@
-// Package ratify judges a result against a contract: it opens the evidence,
-// seats the skeptics, and holds each skeptic's job. It never fixes, improves or
-// executes the work, and never sees the executor's account of it.
+// Package ratify has skeptics judge a result against a contract. Start with [Panel],
+// which chooses them, and [Skeptic.Refute], which is the job of one.
+//
+// A skeptic never changes the result, and never sees the executor's account of it.
+// The criteria that need no model are settled by package checks.
 package ratify
 
 import (
@@ -9,24 +11,24 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Member is one skeptic's place on a panel.
+// Member is one skeptic of a panel.
 type Member struct {
 	Lens  verdict.Lens `json:"lens"`
 	Model string       `json:"model"`
 }
 
-// Panel seats the skeptics for a contract: three with a lens each for a critical
-// domain, and one otherwise. With no models there is no panel.
+// Panel chooses the skeptics for a contract. A critical domain gets three, with a
+// lens each, and any other domain gets one. With no models there is no panel.
 func Panel(contract verdict.Contract, models []string) []Member {
 	if len(models) == 0 {
 		return nil
 	}
 	if contract.Domain.Critical() {
-		var seats []Member
+		var panel []Member
 		for i, lens := range verdict.Lenses() {
-			seats = append(seats, Member{lens, models[i%len(models)]})
+			panel = append(panel, Member{lens, models[i%len(models)]})
 		}
-		return seats
+		return panel
 	}
 	if contract.Lenses || mayShareFamily(contract.ExecutorModel, models[0]) {
 		return []Member{{verdict.AllLenses, models[0]}}
@@ -34,11 +36,11 @@ func Panel(contract verdict.Contract, models []string) []Member {
 	return []Member{{verdict.Correctness, models[0]}}
 }
 
-// families are words that give away a model's base.
+// families are the words in a model's name that show which family it belongs to.
 var families = []string{"gpt", "claude", "gemini", "llama", "qwen", "mistral", "deepseek", "grok", "kimi", "glm"}
 
-// mayShareFamily is false only when both names show their family, and no family
-// is in both.
+// mayShareFamily reports whether two models may be related. It is false only when
+// both names show a family, and no family is in both.
 func mayShareFamily(a, b string) bool {
 	var knownA, knownB bool
 	for _, family := range families {

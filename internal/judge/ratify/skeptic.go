@@ -31,7 +31,7 @@ const (
 type Skeptic struct {
 	Session reader.Session
 	Work    checks.Work
-	// Source has the work's view.
+	// Source reads citations in Work.View.
 	Source cite.Source
 	Lens   verdict.Lens
 	// Contract holds only the criteria that no check settles.
@@ -40,7 +40,7 @@ type Skeptic struct {
 	// Measure runs one of the contract's commands.
 	Measure func(ctx context.Context, args []string) (checks.Measurement, error)
 
-	// withheld are the executor's accounts that the criteria at hand are not about.
+	// withheld are the executor's accounts that the current criteria do not name.
 	withheld []string
 }
 
@@ -52,8 +52,8 @@ type skepticValues struct {
 	Thread string
 }
 
-// Refute returns the skeptic's opinion of every criterion. One that cannot
-// finish is lost, which is no error.
+// Refute returns the skeptic's opinion of every criterion. If the skeptic cannot
+// finish, the opinion's Lost says why. That is no error.
 func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 	opinion := verdict.Opinion{Lens: s.Lens, Model: s.Session.Model}
 	s.Exhibits = s.inView()
@@ -61,8 +61,8 @@ func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 	if err != nil {
 		return opinion, err
 	}
-	for _, h := range groupCriteria(s.Contract.Criteria, accounts) {
-		result, err := s.askAbout(ctx, h)
+	for _, group := range groupCriteria(s.Contract.Criteria, accounts) {
+		result, err := s.askAbout(ctx, group)
 		if err != nil {
 			return opinion, err
 		}
@@ -88,8 +88,8 @@ func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 	return opinion, nil
 }
 
-// thread returns the text of the issue that no exhibit cites: the subject, as
-// opposed to its original.
+// thread returns the text of the issue that the result is about. Of several issues,
+// that is the one that no exhibit cites; a cited one is its original.
 func (s Skeptic) thread() string {
 	for _, number := range slices.Sorted(maps.Keys(s.Source.Issues)) {
 		cited := slices.ContainsFunc(s.Exhibits, func(e checks.Exhibit) bool { return e.Type == verdict.EvidenceIssue && e.Issue == number })
@@ -101,33 +101,33 @@ func (s Skeptic) thread() string {
 	return ""
 }
 
-func (s Skeptic) askAbout(ctx context.Context, h criteriaGroup) (result reader.Result[verdict.Opinion], err error) {
-	s.withheld = h.withheld
-	s.Exhibits = slices.DeleteFunc(slices.Clone(s.Exhibits), func(e checks.Exhibit) bool { return slices.Contains(h.withheld, e.Path) })
+func (s Skeptic) askAbout(ctx context.Context, group criteriaGroup) (result reader.Result[verdict.Opinion], err error) {
+	s.withheld = group.withheld
+	s.Exhibits = slices.DeleteFunc(slices.Clone(s.Exhibits), func(e checks.Exhibit) bool { return slices.Contains(group.withheld, e.Path) })
 	lenses, err := s.lensStarts(ctx)
 	if err != nil {
 		return result, err
 	}
-	values := skepticValues{s, h.criteria, lenses, s.thread()}
+	values := skepticValues{s, group.criteria, lenses, s.thread()}
 	system, task, err := prompts.Render("skeptic", values)
 	if err != nil {
 		return result, err
 	}
-	now := &skepticState{Skeptic: s, toolset: reader.NewToolset(s.Source, s.Session)}
-	now.toolset.Withheld = h.withheld
-	images, err := now.images(ctx)
+	state := &skepticState{Skeptic: s, toolset: reader.NewToolset(s.Source, s.Session)}
+	state.toolset.Withheld = group.withheld
+	images, err := state.images(ctx)
 	if err != nil {
 		return result, err
 	}
 	result, err = reader.Ask(ctx, s.Session, reader.Job[skepticAnswer, verdict.Opinion]{
-		System: system, Task: task, Images: images, Tools: now.tools(), Turns: skepticTurns,
+		System: system, Task: task, Images: images, Tools: state.tools(), Turns: skepticTurns,
 		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
 		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
-			return now.accept(ctx, values.Criteria, answer)
+			return state.accept(ctx, values.Criteria, answer)
 		},
 		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
 	})
-	result.Value.Unsandboxed = now.unsandboxed
+	result.Value.Unsandboxed = state.unsandboxed
 	return result, err
 }
 

@@ -15,7 +15,7 @@ import (
 type skepticState struct {
 	Skeptic
 	toolset *reader.Toolset
-	// runs are the commands that it had run.
+	// runs cite the commands that were run for it.
 	runs        []verdict.Evidence
 	unsandboxed bool
 }

@@ -115,23 +115,23 @@ func (s *skepticState) quotesStored(ctx context.Context, c reader.Citation) bool
 	})
 }
 
-// shown keeps of what the skeptic cites only what it was really shown, and adds
-// what it opened or ran.
+// shown drops the citations that no tool showed to the skeptic. It adds the stored
+// exhibits that the skeptic opened, and the commands that it ran.
 func (s *skepticState) shown(cited []verdict.Evidence) []verdict.Evidence {
-	trail := &s.toolset.ReadLog
+	log := &s.toolset.ReadLog
 	cited = slices.DeleteFunc(cited, func(e verdict.Evidence) bool {
-		// The subject's thread is in the task, so it needs no tool.
-		return e.Type != verdict.EvidenceIssue && !trail.Reopened(e, 0)
+		// The issue's thread is in the task, so it needs no tool.
+		return e.Type != verdict.EvidenceIssue && !log.Reopened(e, 0)
 	})
 	for _, exhibit := range s.Exhibits {
-		if exhibit.Stored() && trail.Reopened(exhibit.Evidence, exhibit.LastLine) {
+		if exhibit.Stored() && log.Reopened(exhibit.Evidence, exhibit.LastLine) {
 			cited = verdict.AppendNew(cited, exhibit.Evidence)
 		}
 	}
 	return verdict.AppendNew(cited, s.runs...)
 }
 
-// passLacks says what a PASS lacks of having been checked at the source, or is empty.
+// passLacks says why a PASS does not count as checked at the source, or returns "".
 func (s *skepticState) passLacks(ctx context.Context, criterion verdict.Criterion, shown []verdict.Evidence) (string, error) {
 	if !slices.ContainsFunc(s.Exhibits, s.reopened) {
 		return "none of the cited evidence was reopened with a tool", nil
@@ -149,18 +149,20 @@ func (s *skepticState) passLacks(ctx context.Context, criterion verdict.Criterio
 	return lacks, nil
 }
 
-// reopened takes any changed file that was read as a look at the change.
+// reopened reports whether the skeptic read an exhibit. If the exhibit is the whole
+// change, reading any changed file counts.
 func (s *skepticState) reopened(e checks.Exhibit) bool {
-	trail := &s.toolset.ReadLog
-	return trail.Reopened(e.Evidence, e.LastLine) || e.Base != "" && slices.ContainsFunc(s.Work.Changed, func(path string) bool {
-		return trail.Reopened(verdict.Evidence{Type: verdict.EvidenceQuote, Commit: e.Commit, Path: path}, 0)
+	log := &s.toolset.ReadLog
+	return log.Reopened(e.Evidence, e.LastLine) || e.Base != "" && slices.ContainsFunc(s.Work.Changed, func(path string) bool {
+		return log.Reopened(verdict.Evidence{Type: verdict.EvidenceQuote, Commit: e.Commit, Path: path}, 0)
 	})
 }
 
 var logFile = regexp.MustCompile(`(?i)\.(log|out)$|(^|/)logs?/[^/]*\.(txt|jsonl?)$`)
 
-// isGroundTruth is false for the executor's own record of its work: a file from
-// outside git, or a log that the result commits. A run is the sandbox's record.
+// isGroundTruth reports whether a citation is independent of the executor's own
+// records. A file from outside git is not, nor is a log that the result commits.
+// The log of a run is, because the sandbox wrote it.
 func (s *skepticState) isGroundTruth(e verdict.Evidence) bool {
 	return e.Type != verdict.EvidenceFile && (!logFile.MatchString(e.Path) || !slices.Contains(s.Work.Changed, e.Path))
 }

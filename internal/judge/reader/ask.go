@@ -1,5 +1,6 @@
-// Package reader lets a model read a repository through read-only tools, within
-// a bound on turns and tokens, until it gives an answer that code accepts.
+// Package reader lets a model read a repository through read-only tools until it
+// gives an answer that code accepts. Turns and tokens are limited. Start with [Ask];
+// the tools are in [Toolset].
 package reader
 
 import (
@@ -28,13 +29,13 @@ type Session struct {
 	Context int
 	// Tokens caps the input and output of all requests together.
 	Tokens int
-	// Forget, if set, is given the requests of a job that got no usable answer, so
-	// that the next run asks them afresh.
+	// Forget, if set, is given the requests of a job that got no usable answer. It
+	// should drop their stored replies, so that the next run asks the model again.
 	Forget func(context.Context, []model.Request) error
 }
 
-// MaxThreadBytes returns how many bytes of an issue's text one request may carry, leaving
-// the rest of the context for instructions, code and the reply.
+// MaxThreadBytes returns how much of an issue's text one request may carry. The
+// rest of the context is left for instructions, code and the reply.
 func (s Session) MaxThreadBytes() int { return min(s.Context*3/4, 64<<10) }
 
 // Job is one question. The model answers with an A, which code turns into an R.
@@ -44,10 +45,11 @@ type Job[A, R any] struct {
 	Tools        []Tool
 	// Turns is how many replies may ask for tools before an answer is due.
 	Turns int
-	// Lengths gives, by JSON name, those lists of A whose length is known.
+	// Lengths gives the required lengths of lists in A, by their JSON names.
 	Lengths map[string]int
 	// Accept returns what can be kept of an answer, and what is wrong with it. It
-	// must return a safe R even when it objects: the last one stands.
+	// must return a safe R even when it objects, because the last R is the job's
+	// result.
 	Accept func(ctx context.Context, answer A) (result R, objections []string, err error)
 	// Empty, if set, reports whether nothing could be kept of an answer that Accept
 	// objected to.
@@ -64,9 +66,9 @@ type Result[R any] struct {
 	Usage  verdict.Usage
 }
 
-// Ask runs a job to its end. A model that refuses, rambles or runs out of turns
-// or tokens gives a failed result. The error is for a model that cannot be
-// reached or paid for, and for git failing.
+// Ask runs a job to its end. The result is a failed one if the model refuses, gives
+// no valid answer, or runs out of turns or tokens. Ask returns an error only if the
+// model cannot be reached or paid for, or if git fails.
 func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], error) {
 	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.", job.Lengths)
 	if err != nil {
@@ -111,7 +113,8 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	if result.Usage = c.usage; answered {
 		result.Failed, result.Reason = "", ""
 	}
-	// Only a higher cap helps a job that ran out of tokens before it answered amiss.
+	// A job that ran out of tokens before any bad answer keeps its replies. Asking
+	// again would not help it; only a higher cap would.
 	unusable := !answered && (result.Reason != verdict.OverCap || corrections > 0) ||
 		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
 	if unusable {
@@ -127,8 +130,8 @@ func (s Session) forget(ctx context.Context, sent []model.Request) error {
 	return s.Forget(ctx, sent)
 }
 
-// decodeAnswer takes the answer from its tool call or, since some servers
-// ignore the demand for one, from a JSON object in the text.
+// decodeAnswer takes the answer from its tool call. Without one, it looks for a JSON
+// object in the text, since some servers ignore the demand for a call.
 func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
 	text := reply.Message.Text
 	if i := slices.IndexFunc(reply.Message.Calls, isAnswer); i >= 0 {

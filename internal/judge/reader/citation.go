@@ -22,8 +22,8 @@ type Citation struct {
 	Issue int                  `json:"issue,omitempty"`
 }
 
-// Evidence keeps the fields that belong to the citation's type, so that nothing
-// rides along unchecked. A quote ends where a secret was masked in it.
+// Evidence converts the citation. It keeps only the fields of the citation's type,
+// since the others would not be checked. It cuts a quote where a secret was masked.
 func (c Citation) Evidence() verdict.Evidence {
 	if c.Type != verdict.EvidenceAbsent {
 		c.Quote = secret.Before(c.Quote)

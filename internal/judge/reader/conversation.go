@@ -34,7 +34,7 @@ type conversation struct {
 	usage   verdict.Usage
 	// sent are the requests that got a reply.
 	sent []model.Request
-	// closed is set once only an answer is taken.
+	// closed is set once the model may no longer read, and must answer.
 	closed bool
 	// read is set once a tool was called.
 	read bool
@@ -55,8 +55,8 @@ func newConversation(s Session, system string, task model.Message, tools []Tool,
 	return c
 }
 
-// send asks for the next reply. It ends the reading when last is set, or when
-// the tokens left would not pay for both this turn and an answer.
+// send asks for the next reply. It takes the reading tools away if last is set, or
+// if the tokens left would not pay for both this turn and an answer.
 func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, failed string, err error) {
 	left := c.session.Tokens - c.usage.Tokens()
 	if !c.closed && (last || left < 2*c.request.Tokens()+answerReserve) {
@@ -101,8 +101,8 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	return reply, "", nil
 }
 
-// startOf keeps only the start of what was cut off. The rest is mostly a loop,
-// which would fill the context and be taken up again.
+// startOf keeps only the start of a message that was cut off. The rest is mostly
+// repetition, which would fill the context and which the model would continue.
 func startOf(message model.Message) model.Message {
 	const kept = 300
 	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls)
@@ -151,8 +151,8 @@ func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
 	return nil
 }
 
-// repeats reports whether reply is, word for word, the one just sent back.
-// Objecting to it again would only buy it a third time.
+// repeats reports whether reply is, word for word, the one just rejected. Objecting
+// again would only pay for the same reply a third time.
 func (c *conversation) repeats(reply model.Reply) bool {
 	same := func(a, b model.Call) bool { return a.Name == b.Name && a.Arguments == b.Arguments }
 	return c.rejected != nil && c.rejected.Text == reply.Message.Text && slices.EqualFunc(c.rejected.Calls, reply.Message.Calls, same)

@@ -24,8 +24,8 @@ type logArgs struct {
 	At      string `json:"at,omitempty"      jsonschema:"start from this older commit or tag"`
 }
 
-func (d *Toolset) log(ctx context.Context, args logArgs) (string, error) {
-	view := d.Source.View
+func (t *Toolset) log(ctx context.Context, args logArgs) (string, error) {
+	view := t.Source.View
 	from, err := view.Resolve(ctx, args.At)
 	if err != nil {
 		return "", err
@@ -52,7 +52,7 @@ func (d *Toolset) log(ctx context.Context, args logArgs) (string, error) {
 	if err != nil {
 		return "The history could not be searched that way. Give a path or a since.", ctx.Err()
 	}
-	d.ReadLog.looked(from, path, args.Text)
+	t.ReadLog.looked(from, path, args.Text)
 
 	var out strings.Builder
 	for _, commit := range commits[:min(len(commits), maxCommits)] {
@@ -75,8 +75,8 @@ type diffArgs struct {
 	From   string `json:"from,omitempty" jsonschema:"compare with this commit or tag, not with the parent"`
 }
 
-func (d *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
-	view := d.Source.View
+func (t *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
+	view := t.Source.View
 	hash, err := view.Resolve(ctx, args.Commit)
 	if err != nil {
 		return "", err
@@ -94,10 +94,10 @@ func (d *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
 		}
 		heading = fmt.Sprintf("commit %s %s\n%s", hash, commit.Time.Format(time.DateOnly), verdict.Clip(commit.Message, 2000))
 	}
-	patch, remark, err := d.patch(ctx, from, hash, cleanPath(args.Path))
+	patch, remark, err := t.patch(ctx, from, hash, cleanPath(args.Path))
 	if err != nil {
 		return "The change could not be read: " + err.Error(), ctx.Err()
 	}
-	d.ReadLog.sawPatch(hash, patch)
+	t.ReadLog.sawPatch(hash, patch)
 	return heading + "\n\n" + patch + remark, nil
 }

@@ -16,8 +16,9 @@ import (
 //go:embed shared.tmpl
 var sharedPrompts string
 
-// Prompts are templates that may use those of shared.tmpl, and the functions
-// data ([Data]), short ([verdict.Short]), command ([verdict.CommandLine]) and inc.
+// Prompts are a package's prompt templates. They may use the templates of
+// shared.tmpl, and the functions data ([Data]), short ([verdict.Short]), command
+// ([verdict.CommandLine]) and inc.
 type Prompts struct{ templates *template.Template }
 
 // MustPrompts parses the embedded files prompts/*.tmpl.
@@ -47,8 +48,8 @@ func (p Prompts) Digest() string {
 	return store.Hash([]byte(strings.Join(slices.Sorted(maps.Values(texts)), "\x00")))
 }
 
-// Data fences untrusted text. The fence is named after the text's own hash, so
-// the text cannot close it.
+// Data wraps untrusted text in a tag. The tag is named after the text's own hash,
+// so the text cannot close it.
 func Data(text string) string {
 	tag := "data-" + store.Hash([]byte(text))[:12]
 	return fmt.Sprintf("<%s>\n%s\n</%s>", tag, strings.TrimSpace(text), tag)

@@ -10,8 +10,8 @@ import (
 )
 
 // Replies is a [model.Completer] that keeps every reply of one workflow in the
-// store. Tools answer alike each time, so a job that starts again after a crash
-// makes the same requests, and pays only for those that had no reply yet.
+// store. Tools give the same results each time, so a job that starts again after a
+// crash makes the same requests. It pays only for those that had no reply yet.
 type Replies struct {
 	Completer model.Completer
 	Store     *store.Store

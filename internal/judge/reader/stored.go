@@ -15,13 +15,13 @@ import (
 )
 
 // Open shows the lines from..to of evidence that the store keeps: a file from
-// outside git, or the log of a run. With no from, it starts near the place cited.
-func (d *Toolset) Open(ctx context.Context, e verdict.Evidence, from, to int) (string, error) {
+// outside git, or the log of a run. If from is 0, it starts near the place cited.
+func (t *Toolset) Open(ctx context.Context, e verdict.Evidence, from, to int) (string, error) {
 	key := storekey.File(e.SHA256)
 	if e.Type == verdict.EvidenceRun {
 		key = e.Log
 	}
-	content, err := d.Source.Stored(ctx, key)
+	content, err := t.Source.Stored(ctx, key)
 	if errors.Is(err, store.ErrNotFound) || err == nil && store.Hash(content) != e.SHA256 {
 		return "The store no longer has it.", nil
 	}
@@ -32,8 +32,8 @@ func (d *Toolset) Open(ctx context.Context, e verdict.Evidence, from, to int) (s
 	if from == 0 {
 		from = citedLine(content, e) - defaultLines/2
 	}
-	text, first, last := d.Excerpt(e.Path, content, from, to)
-	d.ReadLog.Saw(e.SHA256, e.Path, first, last)
+	text, first, last := t.excerpt(e.Path, content, from, to)
+	t.ReadLog.Saw(e.SHA256, e.Path, first, last)
 	return fmt.Sprintf("%s, %s", e, text), nil
 }
 

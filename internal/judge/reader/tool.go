@@ -21,10 +21,12 @@ type Tool struct {
 	run  func(ctx context.Context, arguments string) (string, error)
 }
 
-// NewTool makes a tool whose arguments are the JSON form of A; a field's
-// jsonschema tag describes it. What the model asked for wrongly goes back to it
-// as text: return that as the result, or as an error about something that git
-// does not have. Any other error ends the job.
+// NewTool makes a tool whose arguments are the JSON form of A. A field's jsonschema
+// tag describes it to the model.
+//
+// To tell the model that it asked wrongly, run returns the explanation as its
+// result. An error about something that git lacks or cannot read also goes to the
+// model. Any other error ends the job.
 func NewTool[A any](name, description string, run func(context.Context, A) (string, error)) Tool {
 	spec, err := describeTool[A](name, description, nil)
 	if err != nil {
@@ -43,8 +45,8 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 	}}
 }
 
-// describeTool bounds lists in the schema, because a server that enforces it then
-// stops a model that would repeat an item until its output runs out.
+// describeTool returns a tool's schema, with limits on its lists. A server that
+// enforces them stops a model from repeating an item until its output runs out.
 func describeTool[A any](name, description string, lengths map[string]int) (model.Tool, error) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
@@ -90,7 +92,7 @@ func plainTypes(schema *jsonschema.Schema) {
 	}
 }
 
-// boundCitations gives every list named "evidence" the limit that [Verify] keeps.
+// boundCitations limits every list named "evidence" to as many citations as [Verify] reads.
 func boundCitations(schema *jsonschema.Schema) {
 	if schema == nil {
 		return

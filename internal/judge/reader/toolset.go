@@ -21,30 +21,30 @@ const (
 	maxEntries   = 200
 )
 
-// Toolset is what one model may read, and the record of what it did read. It
-// serves one conversation at a time.
+// Toolset is the tools with which a model reads a repository, and the log of what
+// they showed it. It serves one conversation at a time.
 type Toolset struct {
 	Source cite.Source
-	// MaxResultBytes limits one tool's result in bytes.
+	// MaxResultBytes limits what one call of a tool returns.
 	MaxResultBytes int
 	ReadLog        ReadLog
-	// Withheld are the files of which only the names are shown.
+	// Withheld are the files whose names are shown, but not their content.
 	Withheld []string
 }
 
-// NewToolset returns a desk whose results fit the session's context.
+// NewToolset returns a toolset whose results fit the session's context.
 func NewToolset(source cite.Source, s Session) *Toolset {
 	return &Toolset{Source: source, MaxResultBytes: min(s.Context/2, 16<<10)}
 }
 
 // Tools returns the tools that read the repository's visible history.
-func (d *Toolset) Tools() []Tool {
+func (t *Toolset) Tools() []Tool {
 	return []Tool{
-		NewTool("read", "Read numbered lines of a file.", d.read),
-		NewTool("search", "Find the lines that hold a text.", d.search),
-		NewTool("list", "List a folder.", d.list),
-		NewTool("log", "List commits, newest first.", d.log),
-		NewTool("diff", "Show a commit's message and what it changed.", d.diff),
+		NewTool("read", "Read numbered lines of a file.", t.read),
+		NewTool("search", "Find the lines that hold a text.", t.search),
+		NewTool("list", "List a folder.", t.list),
+		NewTool("log", "List commits, newest first.", t.log),
+		NewTool("diff", "Show a commit's message and what it changed.", t.diff),
 	}
 }
 
@@ -55,28 +55,28 @@ type readArgs struct {
 	At   string `json:"at,omitempty"   jsonschema:"an older commit or tag; COMMIT^ is its parent"`
 }
 
-func (d *Toolset) read(ctx context.Context, args readArgs) (string, error) {
-	commit, err := d.Source.View.Resolve(ctx, args.At)
+func (t *Toolset) read(ctx context.Context, args readArgs) (string, error) {
+	commit, err := t.Source.View.Resolve(ctx, args.At)
 	if err != nil {
 		return "", err
 	}
 	path := cleanPath(args.Path)
-	if d.Withholds(path) {
+	if t.Withholds(path) {
 		return path + " is " + notShown + ".", nil
 	}
-	d.ReadLog.looked(commit, path, "")
-	content, err := d.Source.View.Repo.File(ctx, commit, path)
+	t.ReadLog.looked(commit, path, "")
+	content, err := t.Source.View.Repo.File(ctx, commit, path)
 	if err != nil {
 		return "", err
 	}
-	text, first, last := d.Excerpt(path, textfile.Decode(content), args.From, args.To)
-	d.ReadLog.Saw(commit, path, first, last)
+	text, first, last := t.excerpt(path, textfile.Decode(content), args.From, args.To)
+	t.ReadLog.Saw(commit, path, first, last)
 	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
 }
 
-// Excerpt numbers the lines from..to of a file, as many as fit and without secrets,
-// and says which those are. Zero takes the default for either end.
-func (d *Toolset) Excerpt(path string, content []byte, from, to int) (text string, first, last int) {
+// excerpt numbers the lines from..to of a file, and masks their secrets. It returns
+// as many lines as fit, and says which they are. Zero is the default for either end.
+func (t *Toolset) excerpt(path string, content []byte, from, to int) (text string, first, last int) {
 	lines := gitrepo.Lines(content)
 	first = max(from, 1)
 	if gitrepo.Binary(content) {
@@ -91,14 +91,14 @@ func (d *Toolset) Excerpt(path string, content []byte, from, to int) (text strin
 	var body strings.Builder
 	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
 	for i, line := range shown {
-		shown[i] = line[:min(len(line), 2*d.MaxResultBytes+maxLineChars)] // more is never shown, and would be slow to mask
+		shown[i] = line[:min(len(line), 2*t.MaxResultBytes+maxLineChars)] // more is never shown, and would be slow to mask
 	}
 	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
-		if body.Len() >= d.MaxResultBytes {
+		if body.Len() >= t.MaxResultBytes {
 			break
 		}
 		last = first + i
-		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, d.MaxResultBytes/(min(to, len(lines))-first+1))))
+		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, t.MaxResultBytes/(min(to, len(lines))-first+1))))
 	}
 	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
 }
@@ -110,32 +110,32 @@ type searchArgs struct {
 	At     string `json:"at,omitempty"`
 }
 
-func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
-	commit, err := d.Source.View.Resolve(ctx, args.At)
+func (t *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
+	commit, err := t.Source.View.Resolve(ctx, args.At)
 	if err != nil {
 		return "", err
 	}
 	path := cleanPath(args.Path)
-	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(d.Withheld), PerFile: 10}
+	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(t.Withheld), PerFile: 10}
 	if path != "" {
-		if err := d.requirePath(ctx, commit, path); err != nil {
+		if err := t.requirePath(ctx, commit, path); err != nil {
 			return "", err
 		}
-		if d.Withholds(path) {
+		if t.Withholds(path) {
 			return path + " is " + notShown + ".", nil
 		}
 		query.Paths, query.PerFile = []string{path}, 0
 	}
-	matches, err := d.Source.View.Repo.Grep(ctx, commit, query)
+	matches, err := t.Source.View.Repo.Grep(ctx, commit, query)
 	if err != nil {
 		return "The search failed: " + err.Error(), ctx.Err()
 	}
-	d.ReadLog.looked(commit, path, args.Text)
+	t.ReadLog.looked(commit, path, args.Text)
 	more := len(matches) == query.Max
-	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return d.Withholds(m.Path) })
+	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return t.Withholds(m.Path) })
 	var out strings.Builder
 	for i, match := range matches {
-		if i == maxMatches || out.Len() > d.MaxResultBytes {
+		if i == maxMatches || out.Len() > t.MaxResultBytes {
 			more = true
 			break
 		}
@@ -143,7 +143,7 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 			match.Text = "(not text)"
 		}
 		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(secret.MaskFile(match.Path, strings.TrimSpace(match.Text)), maxLineChars))
-		d.ReadLog.Saw(commit, match.Path, match.Line, match.Line)
+		t.ReadLog.Saw(commit, match.Path, match.Line, match.Line)
 	}
 	if more {
 		return out.String() + "There are more. Narrow the text or the path.", nil
@@ -156,8 +156,8 @@ func (d *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
 
 // requirePath fails unless path is a file or a folder at commit, so that an empty
 // result never hides a mistyped path.
-func (d *Toolset) requirePath(ctx context.Context, commit, path string) error {
-	tree, err := d.Source.View.Repo.Tree(ctx, commit)
+func (t *Toolset) requirePath(ctx context.Context, commit, path string) error {
+	tree, err := t.Source.View.Repo.Tree(ctx, commit)
 	if err == nil && !tree.Has(path) {
 		return fmt.Errorf("%q at %s: %w", path, verdict.Short(commit), gitrepo.ErrNotFound)
 	}
@@ -169,17 +169,17 @@ type listArgs struct {
 	At   string `json:"at,omitempty"`
 }
 
-func (d *Toolset) list(ctx context.Context, args listArgs) (string, error) {
-	commit, err := d.Source.View.Resolve(ctx, args.At)
+func (t *Toolset) list(ctx context.Context, args listArgs) (string, error) {
+	commit, err := t.Source.View.Resolve(ctx, args.At)
 	if err != nil {
 		return "", err
 	}
-	tree, err := d.Source.View.Repo.Tree(ctx, commit)
+	tree, err := t.Source.View.Repo.Tree(ctx, commit)
 	if err != nil {
 		return "", err
 	}
 	dir := cleanPath(args.Path)
-	d.ReadLog.looked(commit, dir, "")
+	t.ReadLog.looked(commit, dir, "")
 	var names []string
 	for _, entry := range tree.Under(dir) {
 		name := strings.TrimPrefix(entry.Path, dir+"/")
@@ -197,23 +197,23 @@ func (d *Toolset) list(ctx context.Context, args listArgs) (string, error) {
 	return strings.Join(names, "\n"), nil
 }
 
-// IssueTool returns the tool that reads the threads of the desk's issues.
-func (d *Toolset) IssueTool() Tool {
+// IssueTool returns the tool that reads the threads of the source's issues.
+func (t *Toolset) IssueTool() Tool {
 	type args struct {
 		Number int `json:"number"`
 	}
 	return NewTool("issue", "Read an issue's thread.", func(_ context.Context, a args) (string, error) {
-		report, ok := d.Source.Issues[a.Number]
+		report, ok := t.Source.Issues[a.Number]
 		if !ok {
 			return fmt.Sprintf("Issue #%d is not at hand.", a.Number), nil
 		}
-		d.ReadLog.issues = append(d.ReadLog.issues, a.Number)
-		thread, _ := report.Thread(d.MaxResultBytes)
+		t.ReadLog.issues = append(t.ReadLog.issues, a.Number)
+		thread, _ := report.Thread(t.MaxResultBytes)
 		return Data(thread), nil
 	})
 }
 
-// cleanPath gives a path from the root, which is "".
+// cleanPath returns a path relative to the repository's root. The root itself is "".
 func cleanPath(path string) string {
 	if path = strings.Trim(strings.TrimPrefix(strings.TrimSpace(path), "./"), "/"); path == "." {
 		return ""

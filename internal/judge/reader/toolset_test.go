@@ -12,8 +12,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-func use(t *testing.T, desk *Toolset, name, arguments string) string {
-	for _, tool := range desk.Tools() {
+func use(t *testing.T, tools *Toolset, name, arguments string) string {
+	for _, tool := range tools.Tools() {
 		if tool.spec.Name == name {
 			text, err := tool.run(t.Context(), arguments)
 			require.NoError(t, err)
@@ -44,10 +44,10 @@ func TestTheTrailHoldsWhatWasShownAndNoMore(t *testing.T) {
 		{"search", `{"text": "thread"}`, absent("thread"), absent("other")},
 		{"diff", `{"commit": "HEAD"}`, line(20), line(1)},
 	} {
-		desk := NewToolset(cite.Source{View: repo.View(head)}, Session{Context: 8_000})
-		use(t, desk, c.tool, c.arguments)
-		require.True(t, desk.ReadLog.Reopened(c.shown, 0), c.arguments)
-		require.False(t, desk.ReadLog.Reopened(c.unseen, 0), c.arguments)
+		tools := NewToolset(cite.Source{View: repo.View(head)}, Session{Context: 8_000})
+		use(t, tools, c.tool, c.arguments)
+		require.True(t, tools.ReadLog.Reopened(c.shown, 0), c.arguments)
+		require.False(t, tools.ReadLog.Reopened(c.unseen, 0), c.arguments)
 	}
 }
 
@@ -55,13 +55,13 @@ func TestToolsReachNothingBeyondVisibleHistory(t *testing.T) {
 	repo := gittest.New(t)
 	checked := repo.Commit("Start", gittest.Files{"a.txt": "now\n"})
 	later := repo.Commit("Later", gittest.Files{"a.txt": "the future\n"})
-	desk := NewToolset(cite.Source{View: repo.View(checked)}, Session{Context: 8_000})
+	tools := NewToolset(cite.Source{View: repo.View(checked)}, Session{Context: 8_000})
 
 	for _, call := range [][2]string{
 		{"read", `{"path": "a.txt", "at": "` + later + `"}`}, {"read", `{"path": "a.txt", "at": "main"}`}, {"read", `{"path": ".git/config"}`},
 		{"diff", `{"commit": "` + later + `"}`}, {"log", `{"at": "--all"}`}, {"search", `{"text": "now", "path": "typo"}`},
 	} {
-		require.Contains(t, use(t, desk, call[0], call[1]), "not found", call)
+		require.Contains(t, use(t, tools, call[0], call[1]), "not found", call)
 	}
 }
 
@@ -70,16 +70,16 @@ func TestOpenStartsNearTheQuoteOfWhatIsStored(t *testing.T) {
 	require.NoError(t, err)
 	log := []byte(strings.Repeat("noise\n", 500) + "panic: boom\n")
 	run := verdict.Evidence{Type: verdict.EvidenceRun, Log: "logs/a.log", SHA256: store.Hash(log), Quote: "panic: boom"}
-	desk := NewToolset(cite.Source{Stored: kept.Get}, Session{Context: 8_000})
+	tools := NewToolset(cite.Source{Stored: kept.Get}, Session{Context: 8_000})
 	open := func(content []byte) string {
 		require.NoError(t, kept.Put(t.Context(), run.Log, content))
-		text, err := desk.Open(t.Context(), run, 0, 0)
+		text, err := tools.Open(t.Context(), run, 0, 0)
 		require.NoError(t, err)
 		return text
 	}
 
 	require.NotContains(t, open([]byte("replaced\n")), "replaced")
-	require.False(t, desk.ReadLog.Reopened(run, 0))
+	require.False(t, tools.ReadLog.Reopened(run, 0))
 	require.Contains(t, open(log), "501|panic: boom")
-	require.True(t, desk.ReadLog.Reopened(run, 0))
+	require.True(t, tools.ReadLog.Reopened(run, 0))
 }

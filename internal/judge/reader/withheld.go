@@ -13,33 +13,33 @@ import (
 const notShown = "the executor's own account of its work, which is no evidence, so its content is withheld"
 
 // Withholds reports whether the content of a file is kept from the model.
-func (d *Toolset) Withholds(path string) bool { return slices.Contains(d.Withheld, cleanPath(path)) }
+func (t *Toolset) Withholds(path string) bool { return slices.Contains(t.Withheld, cleanPath(path)) }
 
-// maxDiffPaths is more files than the room of one result could show.
+// maxDiffPaths is more files than one result could show.
 const maxDiffPaths = 300
 
 // patch returns a change without secrets and without the files that are withheld.
-func (d *Toolset) patch(ctx context.Context, from, to, path string) (patch, remark string, err error) {
-	repo := d.Source.View.Repo
+func (t *Toolset) patch(ctx context.Context, from, to, path string) (patch, remark string, err error) {
+	repo := t.Source.View.Repo
 	var paths []string
 	if path != "" {
 		paths = []string{path}
 	}
-	if len(d.Withheld) > 0 {
+	if len(t.Withheld) > 0 {
 		changes, err := repo.Changes(ctx, from, to)
 		if err != nil {
 			return "", "", err
 		}
-		if shown, some := d.shownPaths(changes, path); some {
+		if shown, some := t.shownPaths(changes, path); some {
 			paths, remark = shown, "\n[Left out: files that are "+notShown+". The list tool shows their names.]"
 			if len(paths) == 0 {
 				return "", remark, nil
 			}
 		}
 	}
-	patch, cut, err := repo.Diff(ctx, from, to, d.MaxResultBytes, paths...)
+	patch, cut, err := repo.Diff(ctx, from, to, t.MaxResultBytes, paths...)
 	if cut {
-		// Half a secret has no form by which to know it.
+		// Drop the last word: half a secret would not be recognised and masked.
 		if end := strings.LastIndexAny(patch, " \t\n"); end >= 0 {
 			patch = patch[:end+1]
 		}
@@ -50,12 +50,12 @@ func (d *Toolset) patch(ctx context.Context, from, to, path string) (patch, rema
 
 // shownPaths lists the changed files at or below path that may be shown, and reports
 // whether there are others.
-func (d *Toolset) shownPaths(changes []gitrepo.Change, path string) (shown []string, others bool) {
+func (t *Toolset) shownPaths(changes []gitrepo.Change, path string) (shown []string, others bool) {
 	for _, change := range changes {
 		for _, file := range slices.Compact([]string{change.From, change.Path}) {
 			switch {
 			case path != "" && !strings.HasPrefix(file+"/", path+"/"):
-			case d.Withholds(file):
+			case t.Withholds(file):
 				others = true
 			case len(shown) < maxDiffPaths:
 				shown = append(shown, file)
@@ -65,7 +65,8 @@ func (d *Toolset) shownPaths(changes []gitrepo.Change, path string) (shown []str
 	return shown, others
 }
 
-// maskPatch masks the lines of each file that is a place for secrets.
+// maskPatch masks the secrets in a patch. The lines of a file that is meant for
+// secrets are masked as [secret.MaskFile] does.
 func maskPatch(patch string) string {
 	var out strings.Builder
 	file, inHunk := "", false

@@ -1,5 +1,5 @@
-// Package demo makes the small repository and the issues of `skeptic demo`. It
-// holds no verdicts: the real workflows reach those.
+// Package demo makes the small repository and the issues of `skeptic demo`. Start
+// with [Make]. The package holds no verdicts: the real workflows reach those.
 package demo
 
 import (

@@ -48,7 +48,8 @@ func (s *Server) getRun(ctx context.Context, _ *sdk.CallToolRequest, in getRunIn
 	return s.unfinishedRun(ctx, in.Run)
 }
 
-// noRun also answers for the runs of other repositories, which share the store.
+// noRun is the error for an unknown id. It is also the error for a run of another
+// repository, since repositories share the store.
 func (s *Server) noRun(id string) error {
 	return fmt.Errorf(`%s has no run %q; give the "run" field of a result of verify_issue or ratify`, s.scope.base.Source.Repo, verdict.Clip(id, 200))
 }
@@ -86,7 +87,8 @@ func (s *Server) finishedRun(ctx context.Context, id string, stored []byte) (*sd
 	return result, out, err
 }
 
-// unfinishedRun leaves out the run's title, which is as the reporter typed it.
+// unfinishedRun describes a run that has no stored result. It leaves out the run's
+// title, which is the reporter's raw text.
 func (s *Server) unfinishedRun(ctx context.Context, id string) (*sdk.CallToolResult, *getRunResult, error) {
 	run, err := s.client.Run(ctx, id)
 	if errors.Is(err, runs.ErrNotFound) || err == nil && !strings.EqualFold(run.Repo, s.scope.base.Source.Repo) {

@@ -15,7 +15,8 @@ import (
 // up on a call that stays silent.
 const repeatEvery = 10 * time.Second
 
-// watcher tells the client of a run's progress. It is nil unless the call asked for that.
+// watcher returns a function that tells the client of a run's progress, or nil if
+// the call did not ask for progress.
 func watcher(ctx context.Context, call *sdk.CallToolRequest) runs.Watcher {
 	token := call.Params.GetProgressToken()
 	if token == nil {

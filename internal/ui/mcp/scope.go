@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 
 	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/app/runs"
@@ -20,8 +20,9 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// scope is what the operator fixed, as it stood when the server started. An agent
-// commits, moves branches and edits files, so a name would not stay fixed.
+// scope is the repository, base and config that the operator chose. They are
+// resolved once, when the server starts, because an agent can move a branch or
+// edit a file afterwards.
 type scope struct {
 	where target.Where
 	// root is the work tree, or empty for a bare clone.
@@ -29,7 +30,7 @@ type scope struct {
 	// base is the repository at the commit that ground truth comes from.
 	base   target.Target
 	config config.Config
-	// configFile is a copy of config, out of the work tree.
+	// configFile is a copy of config, kept outside the work tree.
 	configFile string
 	from       string
 }
@@ -64,26 +65,18 @@ func resolveScope(ctx context.Context, client *runs.Client, options Options) (s 
 	return s, err
 }
 
-// copyConfig names the copy by its content, so that servers share it and a killed
-// one leaves nothing of its own behind.
+// copyConfig writes c to a file in dir. The file is named after its content, so
+// servers share it, and a server that is killed leaves no file of its own behind.
 func copyConfig(dir string, c config.Config) (string, error) {
 	data, err := json.Marshal(c)
 	if err != nil {
 		return "", err
 	}
-	draft, err := os.CreateTemp(dir, "config-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(draft.Name()))
-	}
 	file := filepath.Join(dir, "config-"+store.Hash(data)+".json")
-	return file, os.Rename(draft.Name(), file)
+	return file, renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(dir))
 }
 
-// at is the fixed repository at a revision that the agent chose.
+// at returns the scope's repository at a revision that the agent chose.
 func (s scope) at(rev string) target.Where {
 	s.where.At = rev
 	return s.where
@@ -99,8 +92,8 @@ func (s scope) holds(ctx context.Context, commits ...string) bool {
 	return false
 }
 
-// useOwnersContract points request at a contract of the base. It refuses any other
-// path, which [commands.Ratify] would look for on the disk.
+// useOwnersContract points request at a contract that is committed at the base. It
+// refuses any other path, which a ratification would look for on the disk.
 func (s scope) useOwnersContract(ctx context.Context, file string, request *commands.RatifyRequest) error {
 	commit := s.base.Source.Commit
 	tree, err := s.base.Repo.Tree(ctx, commit)

@@ -28,7 +28,7 @@ const (
 	ActionNone        Action = "none"         // closed
 )
 
-// advice is how an action is put to a reader.
+// advice is the wording of an action in a report.
 type advice struct {
 	Action         Action
 	Heading, Blurb string
@@ -97,11 +97,11 @@ func spokenAgainst(r *verdict.Record) bool {
 	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Against })
 }
 
-// namesOnly is the reason of a lead that names the issue, with no caveat after it.
+// namesOnly matches the Why of a commit lead that names the issue and adds no caveat.
 var namesOnly = regexp.MustCompile(`^names #\d+$`)
 
-// namingCommit returns the oldest lead that names the issue and may be its fix, or
-// nil. Later ones tend to repeat the number, as the commit of a release does.
+// namingCommit returns the oldest commit lead that names the issue and may be its
+// fix, or nil. Later commits, such as a release's, tend only to repeat the number.
 func namingCommit(r *verdict.Record) *verdict.CommitLead {
 	for i, c := range slices.Backward(r.Commits) {
 		if namesOnly.MatchString(c.Why) && !strings.HasPrefix(strings.ToLower(c.Subject), "revert") {
@@ -111,9 +111,9 @@ func namingCommit(r *verdict.Record) *verdict.CommitLead {
 	return nil
 }
 
-// morePressing orders issues by action. Within one, the plan that expires first
-// leads, then the strongest basis, the safest verdict to act on, a critical
-// domain, and the newest issue.
+// morePressing orders issues by action. Ties go, in this order, to the plan that
+// expires first, the strongest basis, the verdict that is safest to act on, a
+// critical domain, and the newest issue.
 func morePressing(a, b Entry) int {
 	if byAction := cmp.Compare(a.Action.rank(), b.Action.rank()); byAction != 0 {
 		return byAction

@@ -48,8 +48,8 @@ var csvColumns = []struct {
 	{"state", func(e Entry) string { return textCell(e.State) }},
 }
 
-// CSV writes a row for each issue, the most pressing first. Excel needs the
-// byte order mark to read UTF-8.
+// CSV writes a row for each issue, the most pressing first. It starts with a byte
+// order mark, which Excel needs in order to read UTF-8.
 func CSV(w io.Writer, r verdict.Report) error {
 	out := bufio.NewWriter(w) // which keeps its first error for Flush
 	cells := make([]string, len(csvColumns))
@@ -76,10 +76,11 @@ func fixOf(e Entry) verdict.Fix {
 const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
 
 var (
-	// formula also looks after a semicolon, where many locales start a cell.
+	// formula matches the start of a spreadsheet formula. It also looks after a
+	// semicolon, where many locales start a cell.
 	formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠])`)
-	// convertible is text that a spreadsheet would take for a number, a date, a
-	// truth value or an error, and rewrite, as 1.10 to 1.1.
+	// convertible matches text that a spreadsheet would take for a number, a date, a
+	// truth value or an error. It would rewrite such text, as 1.10 to 1.1.
 	convertible = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
 		`[(.\p{Sc} ]*\d[\d.,/: %)\p{Sc}-]*(e[+-]?\d+|[ap]m)?`,
 		month + `[ -]?\d[\d, -]*`,
@@ -88,8 +89,9 @@ var (
 	}, "|") + `)$`)
 )
 
-// textCell keeps text from being read as a formula or a value. It always quotes,
-// which encoding/csv cannot, since importers split bare text at semicolons too.
+// textCell keeps a spreadsheet from reading text as a formula or a value. It quotes
+// every cell, because importers split bare text at semicolons too. Package
+// encoding/csv cannot be told to do that.
 func textCell[T ~string](value T) string {
 	text := formula.ReplaceAllString(markup.Prose(value).Plain(), "$1'$2")
 	switch {

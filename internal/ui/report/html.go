@@ -34,7 +34,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"amount":    func(n int, noun string) string { return amount(n, noun).Plain() },
 		"thousands": thousands,
 		"only":      only,
-		"marks":     func(text string) []webSpan { return codeSpans(markup.Prose(text)) },
+		"spans":     func(text string) []webSpan { return codeSpans(markup.Prose(text)) },
 	}).Parse(pageSource))
 })
 
@@ -101,26 +101,23 @@ type webGroup struct {
 	Issues []int
 }
 
-func newWebPage(b Summary) webPage {
+func newWebPage(sum Summary) webPage {
 	// A browser hashes what it parsed, and it parses CRLF as LF.
 	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
-	src := b.source(b.Commit)
+	src := sum.source(sum.Commit)
 	p := webPage{
-		Summary: b, Handle: b.handle, Style: template.CSS(style), Script: template.JS(script),
+		Summary: sum, Handle: sum.handle, Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			hashSource(style), hashSource(script)),
-		RepoURL: src.URL, CommitURL: src.CommitURL(b.Commit), Bars: bars(b), Carried: b.Statuses[verdict.StatusCarried],
-		Failures: webGroups(b.failures(), func(e Entry) string { return e.Error }),
-		Suspects: webGroups(first(b.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
+		RepoURL: src.URL, CommitURL: src.CommitURL(sum.Commit), Bars: bars(sum), Carried: sum.Statuses[verdict.StatusCarried],
+		Failures: webGroups(sum.failures(), func(e Entry) string { return e.Error }),
+		Suspects: webGroups(first(sum.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
 	}
-	if b.Usage.ModelCalls > 0 {
-		p.Tokens = amount(b.Usage.InputTokens+b.Usage.OutputTokens, "token").Plain()
+	if sum.Usage.ModelCalls > 0 {
+		p.Tokens = amount(sum.Usage.InputTokens+sum.Usage.OutputTokens, "token").Plain()
 	}
-	p.Data.RepoURL, p.Data.Rows = src.URL, make([]webRow, len(b.Issues))
-	for _, title := range render.HeaderRow() {
-		p.Data.Columns = append(p.Data.Columns, title[0].Plain())
-	}
-	for i, e := range b.Issues {
+	p.Data.RepoURL, p.Data.Columns, p.Data.Rows = src.URL, render.ClaimHeadings(), make([]webRow, len(sum.Issues))
+	for i, e := range sum.Issues {
 		p.Data.Rows[i] = newWebRow(e, src)
 		if e.Change == ChangeVerdict && len(p.Changed) < render.MaxLeadsShown {
 			p.Changed = append(p.Changed, p.Data.Rows[i])
@@ -130,12 +127,12 @@ func newWebPage(b Summary) webPage {
 	return p
 }
 
-// namedOnPage is how many issues the steps name between them.
+// namedOnPage is how many issues all the steps together name.
 const namedOnPage = 12
 
-// actionSteps takes rows with the most pressing first. The steps that find no
-// room only count their issues, as do those that another sweep takes care of and
-// those that need nothing.
+// actionSteps groups rows, which have the most pressing first, by action. A step
+// only counts its issues if the page has no room to name them, or if they need
+// nothing but another sweep, or nothing at all.
 func actionSteps(rows []webRow) []actionStep {
 	var steps []actionStep
 	for start := 0; start < len(rows); {
@@ -181,32 +178,32 @@ func newWebRow(e Entry, src render.Links) webRow {
 	return row
 }
 
-// codeSpans sets as code what a sentence has between backticks.
+// codeSpans spans the text between backticks as code.
 func codeSpans(p markup.Phrase) []webSpan {
-	marks := []webSpan{}
+	spans := []webSpan{}
 	for _, s := range p {
 		parts := strings.Split(s.Text, "`")
 		if s.Kind != markup.ProseSpan || len(parts)%2 == 0 || strings.Contains(s.Text, "``") {
-			marks = append(marks, webSpan{Text: s.Text, Class: kindClasses[s.Kind]})
+			spans = append(spans, webSpan{Text: s.Text, Class: kindClasses[s.Kind]})
 			continue
 		}
 		for i, part := range parts {
-			marks = append(marks, webSpan{Text: part, Class: [2]string{"", "code"}[i%2]})
+			spans = append(spans, webSpan{Text: part, Class: [2]string{"", "code"}[i%2]})
 		}
 	}
-	return marks
+	return spans
 }
 
-// bars has every verdict, and each other outcome that some issue has.
-func bars(b Summary) []bar {
+// bars returns a bar for every verdict, and for each other outcome that an issue has.
+func bars(sum Summary) []bar {
 	var all []bar
 	for _, v := range verdict.Verdicts() {
-		all = append(all, bar{Outcome: string(v), Count: b.Verdicts[v]})
+		all = append(all, bar{Outcome: string(v), Count: sum.Verdicts[v]})
 	}
 	slices.SortStableFunc(all, func(x, y bar) int { return y.Count - x.Count })
 	for _, s := range []verdict.Status{verdict.StatusWaiting, verdict.StatusFailed, verdict.StatusPending} {
-		if b.Statuses[s] > 0 {
-			all = append(all, bar{Outcome: string(s), Count: b.Statuses[s]})
+		if sum.Statuses[s] > 0 {
+			all = append(all, bar{Outcome: string(s), Count: sum.Statuses[s]})
 		}
 	}
 	longest := slices.MaxFunc(all, func(x, y bar) int { return x.Count - y.Count }).Count
@@ -229,7 +226,7 @@ func webGroups(groups [][]Entry, shared func(Entry) string) []webGroup {
 	return out
 }
 
-// only is the search that selects exactly these issues.
+// only returns the search that selects exactly these issues.
 func only(issues []int) string {
 	terms := make([]string, len(issues))
 	for i, n := range issues {

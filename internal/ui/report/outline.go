@@ -8,8 +8,9 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// outline is one issue's findings as data for the web page's script, which
-// inserts every string as text. Its names are short since there may be 10,000.
+// outline is one issue's findings as data for the web page's script. The script
+// inserts every string as text. The JSON names are short, since a page may hold
+// 10,000 outlines.
 type outline struct {
 	// Before and After are the fields around the claim table.
 	Before []outlineField                     `json:"before,omitempty"`
@@ -28,12 +29,12 @@ type outlineField struct {
 	Items [][]webSpan `json:"i"`
 }
 
-// webSpan is a span of a web page.
+// webSpan is a [markup.Span] as the web page shows it.
 type webSpan struct {
 	Text string `json:"t"`
 	// Class is a class of the style sheet.
 	Class string `json:"c,omitempty"`
-	// Path follows the repository's address in a link.
+	// Path makes the span a link. It is relative to the repository's address.
 	Path string `json:"p,omitempty"`
 }
 
@@ -51,7 +52,7 @@ func outlineOf(e Entry, src render.Links) *outline {
 		p.Field("Run", markup.Prose(e.Run))
 		return o
 	}
-	p.Field("Checked at", markup.Concat(markup.Code(verdict.Short(e.Commit)).To(src.CommitURL(e.Commit)), carriedNote(e.record.Carried)))
+	p.Field("Checked at", markup.Concat(markup.Code(verdict.Short(e.Commit)).To(src.CommitURL(e.Commit)), carriedNote(e.record)))
 	render.AddFindings(p, *e.record)
 	p.Field("Why it ran", markup.Prose(e.Why))
 	if plan := e.record.Layer2.Plan; e.Action == ActionApprove && plan != nil {
@@ -60,14 +61,18 @@ func outlineOf(e Entry, src render.Links) *outline {
 	return o
 }
 
-func carriedNote(c *verdict.Carried) markup.Phrase {
-	if c == nil {
+func carriedNote(r *verdict.Record) markup.Phrase {
+	if r.Carried == nil {
 		return nil
 	}
-	return markup.Concat(markup.Around(" on ", moment(c.CheckedAt), ""), markup.Own(", and carried over to "), render.Short(c.To))
+	note := markup.Concat(markup.Around(" on ", moment(r.Carried.CheckedAt), ""), markup.Own(", and carried over"))
+	if r.Carried.To == r.Commit {
+		return note
+	}
+	return markup.Concat(note, markup.Own(" to "), render.Short(r.Carried.To))
 }
 
-// Field leaves out a field that only says that there is nothing.
+// Field adds a field, unless its only item is "none" or "no".
 func (o *outline) Field(label string, items ...markup.Phrase) {
 	if only := items[0]; len(items) == 1 && len(only) == 1 && (only[0] == markup.Span{Text: "none"} || only[0] == markup.Span{Text: "no"}) {
 		return
@@ -78,7 +83,7 @@ func (o *outline) Field(label string, items ...markup.Phrase) {
 // Bullet adds an item to the last field.
 func (o *outline) Bullet(item markup.Phrase) {
 	last := &(*o.current)[len(*o.current)-1]
-	last.Items = append(last.Items, o.marks(item))
+	last.Items = append(last.Items, o.spans(item))
 }
 
 // Row adds a row to the claim table. The fields that follow go after the table.
@@ -93,29 +98,29 @@ func (o *outline) Row(row [][]markup.Phrase) {
 func (o *outline) items(phrases []markup.Phrase) [][]webSpan {
 	items := make([][]webSpan, len(phrases))
 	for i, p := range phrases {
-		items[i] = o.marks(p)
+		items[i] = o.spans(p)
 	}
 	return items
 }
 
-// marks joins plain neighbours. A link's word is left out, and the start of the
-// phrase becomes the link.
-func (o *outline) marks(p markup.Phrase) []webSpan {
-	marks := []webSpan{}
+// spans converts a phrase, and joins neighbouring spans of plain text. It drops
+// the word of a [markup.Link], and makes the phrase's first span the link instead.
+func (o *outline) spans(p markup.Phrase) []webSpan {
+	spans := []webSpan{}
 	for _, s := range p {
 		m := webSpan{Text: s.Text, Class: kindClasses[s.Kind] + colorClasses[s.Color]}
 		if path, inside := strings.CutPrefix(s.URL, o.src.URL+"/"); inside {
 			m.Path = "/" + path
 		}
-		last := len(marks) - 1
+		last := len(spans) - 1
 		switch {
 		case s.Kind == markup.LinkSpan:
-			marks[0].Path = m.Path
-		case last > 0 && m == (webSpan{Text: m.Text}) && marks[last] == (webSpan{Text: marks[last].Text}):
-			marks[last].Text += m.Text
+			spans[0].Path = m.Path
+		case last > 0 && m == (webSpan{Text: m.Text}) && spans[last] == (webSpan{Text: spans[last].Text}):
+			spans[last].Text += m.Text
 		default:
-			marks = append(marks, m)
+			spans = append(spans, m)
 		}
 	}
-	return marks
+	return spans
 }

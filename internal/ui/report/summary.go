@@ -1,5 +1,6 @@
-// Package report writes many verdicts as text for people: a sweep as a summary, a
-// web page or CSV, and the scorecard of an evaluation.
+// Package report writes many verdicts as text for people. A sweep becomes [Text],
+// [HTML] or [CSV], and an evaluation becomes a [Scorecard]. Start with [Summarize],
+// from which every form of a sweep's report is made.
 package report
 
 import (
@@ -12,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// Summary is a sweep arranged for whoever must act on it. Every form of the
-// report is made from it, and its JSON names are a public interface.
+// Summary is a sweep, sorted by what to do first. Its JSON names are a public
+// interface.
 type Summary struct {
 	Format  int                `json:"format"`
 	Run     string             `json:"run"`
@@ -26,7 +27,7 @@ type Summary struct {
 	Started time.Time          `json:"started"`
 	Ended   time.Time          `json:"ended,omitzero"`
 
-	// Verdicts counts the final verdicts, so not those of issues at the gate.
+	// Verdicts counts the final verdicts. It leaves out the issues at the gate.
 	Verdicts map[verdict.Verdict]int `json:"verdicts"`
 	Statuses map[verdict.Status]int  `json:"statuses"`
 	// Usage leaves out carried verdicts, which an earlier run paid for.
@@ -39,11 +40,11 @@ type Summary struct {
 	// Previous is nil for a first sweep.
 	Previous *Comparison `json:"previous"`
 
-	// handle is what `skeptic report` finds this sweep by.
+	// handle is the argument with which `skeptic report` finds this sweep.
 	handle string
 }
 
-// Entry is one issue of a briefing.
+// Entry is one issue of a [Summary].
 type Entry struct {
 	verdict.Swept
 	URL    string `json:"url,omitempty"`
@@ -86,14 +87,15 @@ const (
 // Comparison is what changed since the previous finished sweep.
 type Comparison struct {
 	Run string `json:"run"`
-	// Name finds it although a later sweep has the same id.
+	// Name identifies the previous sweep even if a later one has the same id.
 	Name    string    `json:"name"`
 	Commit  string    `json:"commit"`
 	Started time.Time `json:"started"`
 	New     int       `json:"new"`
 	Changed int       `json:"changed"`
-	// Gone are its issues that this sweep lacks: closed, or not selected. Only a
-	// finished sweep has any, since another may not have listed all of its own.
+	// Gone are the previous sweep's issues that this sweep lacks, because they were
+	// closed or not selected. It is empty unless this sweep finished, since only
+	// then are all of its issues known.
 	Gone verdict.List[verdict.Swept] `json:"gone"`
 }
 
@@ -107,33 +109,33 @@ type DuplicateGroup struct {
 // Summarize arranges a sweep by what to do first.
 func Summarize(r verdict.Report) Summary {
 	s := r.Sweep
-	b := Summary{
+	sum := Summary{
 		Format: verdict.Format, Run: s.Run, Repo: s.Repo, Host: s.Host, Commit: s.Commit, Layers: s.Layers,
 		Model: s.Model, State: s.State, Started: s.Started, Ended: s.Ended,
 		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), handle: cmp.Or(r.Name, s.Run),
 	}
-	src := b.source(s.Commit)
+	src := sum.source(s.Commit)
 	for _, swept := range s.Issues {
 		record := r.Records[swept.Issue]
 		e := newEntry(swept, &record)
 		e.URL = src.IssueURL(e.Issue)
-		b.Issues = append(b.Issues, e)
-		b.Statuses[e.Status]++
-		b.Usage = b.Usage.Plus(e.Usage)
+		sum.Issues = append(sum.Issues, e)
+		sum.Statuses[e.Status]++
+		sum.Usage = sum.Usage.Plus(e.Usage)
 		if e.final() {
-			b.Verdicts[e.Verdict]++
+			sum.Verdicts[e.Verdict]++
 		}
 	}
-	b.Duplicates = duplicateGroups(b.Issues)
+	sum.Duplicates = duplicateGroups(sum.Issues)
 	if r.Previous != nil {
-		b.Previous = compare(b.Issues, *r.Previous)
-		b.Previous.Name = r.PreviousName
+		sum.Previous = compare(sum.Issues, *r.Previous)
+		sum.Previous.Name = r.PreviousName
 		if s.State != verdict.SweepFinished {
-			b.Previous.Gone = nil
+			sum.Previous.Gone = nil
 		}
 	}
-	slices.SortFunc(b.Issues, morePressing)
-	return b
+	slices.SortFunc(sum.Issues, morePressing)
+	return sum
 }
 
 var statuses = []verdict.Status{verdict.StatusVerified, verdict.StatusCarried, verdict.StatusWaiting, verdict.StatusFailed, verdict.StatusPending}
@@ -182,17 +184,17 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 	return e
 }
 
-// advise replaces the record's own advice, which the page shows among the findings.
+// advise sets the next step. It sets the record's too, since the web page shows that.
 func (e *Entry) advise(next string) { e.Next, e.record.Next = next, next }
 
 // Shortfall says how far a sweep got and how to go on, or is empty if it finished.
-func (b Summary) Shortfall() string {
-	left := fmt.Sprintf("with %s of %s not verified", thousands(b.Statuses[verdict.StatusPending]), amount(len(b.Issues), "issue").Plain())
-	if len(b.Issues) == 0 {
+func (sum Summary) Shortfall() string {
+	left := fmt.Sprintf("with %s of %s not verified", thousands(sum.Statuses[verdict.StatusPending]), amount(len(sum.Issues), "issue").Plain())
+	if len(sum.Issues) == 0 {
 		left = "with no issue listed"
 	}
 	var said string
-	switch b.State {
+	switch sum.State {
 	case verdict.SweepFinished:
 		return ""
 	case verdict.SweepCancelled:
@@ -202,8 +204,8 @@ func (b Summary) Shortfall() string {
 	default:
 		said = "This sweep is still running or is paused, " + left + ". The same `skeptic backlog` command goes on with it."
 	}
-	if b.Previous != nil && b.Previous.Name != "" {
-		said += " `skeptic report " + shellWord(b.Previous.Name) + "` shows the last one that finished."
+	if sum.Previous != nil && sum.Previous.Name != "" {
+		said += " `skeptic report " + shellWord(sum.Previous.Name) + "` shows the last one that finished."
 	}
 	return said
 }
@@ -219,9 +221,9 @@ func (e Entry) outcome() string {
 	return string(e.Status)
 }
 
-// source links into the sweep's repository at commit.
-func (b Summary) source(commit string) render.Links {
-	return render.LinksOf(verdict.Record{Host: b.Host, Repo: b.Repo, Commit: commit})
+// source returns the links into the sweep's repository at commit.
+func (sum Summary) source(commit string) render.Links {
+	return render.LinksOf(verdict.Record{Host: sum.Host, Repo: sum.Repo, Commit: commit})
 }
 
 // compare marks the entries that differ from previous. An issue that has no
@@ -287,9 +289,9 @@ func groupBy[K comparable](entries []Entry, key func(Entry) K) [][]Entry {
 }
 
 // where returns the issues that keep accepts, the most pressing first.
-func (b Summary) where(keep func(Entry) bool) []Entry {
+func (sum Summary) where(keep func(Entry) bool) []Entry {
 	var kept []Entry
-	for _, e := range b.Issues {
+	for _, e := range sum.Issues {
 		if keep(e) {
 			kept = append(kept, e)
 		}
@@ -297,23 +299,23 @@ func (b Summary) where(keep func(Entry) bool) []Entry {
 	return kept
 }
 
-func (b Summary) needing(a Action) []Entry {
-	return b.where(func(e Entry) bool { return e.Action == a })
+func (sum Summary) needing(a Action) []Entry {
+	return sum.where(func(e Entry) bool { return e.Action == a })
 }
 
-func (b Summary) changed(c Change) []Entry {
-	return b.where(func(e Entry) bool { return e.Change == c })
+func (sum Summary) changed(c Change) []Entry {
+	return sum.where(func(e Entry) bool { return e.Change == c })
 }
 
 // failures groups the failed issues by cause.
-func (b Summary) failures() [][]Entry {
-	return groupBy(b.needing(ActionRetry), func(e Entry) string { return e.Error })
+func (sum Summary) failures() [][]Entry {
+	return groupBy(sum.needing(ActionRetry), func(e Entry) string { return e.Error })
 }
 
 // suspects groups the issues that stay open by their first lead, and keeps the
 // files that several point to.
-func (b Summary) suspects() [][]Entry {
-	open := b.where(func(e Entry) bool {
+func (sum Summary) suspects() [][]Entry {
+	open := sum.where(func(e Entry) bool {
 		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
 	})
 	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })

@@ -23,38 +23,38 @@ const (
 
 // Text writes what a sweep found and what to do first.
 func Text(w io.Writer, r verdict.Report, s markup.Style) error {
-	p, b := markup.NewPage(s), Summarize(r)
-	p.Line(markup.Join(" · ", markup.Concat(markup.Own("Sweep of "), markup.Prose(b.Repo)).In(markup.Bold), amount(len(b.Issues), "issue"),
-		markup.Concat(markup.Own("at "), render.Short(b.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(b.Layers))))
-	p.Field("Incomplete", markup.Prose(b.Shortfall()).In(markup.Yellow))
-	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), b.Verdicts, markup.Status), "none"))
-	p.Field("Issues", tally(statuses, b.Statuses, markup.Prose))
-	p.Field("Tokens", markup.Join(", by ", render.Tokens(b.Usage), usedModel(b)))
-	if b.Model == "" && len(b.Issues) > 0 {
+	p, sum := markup.NewPage(s), Summarize(r)
+	p.Line(markup.Join(" · ", markup.Concat(markup.Own("Sweep of "), markup.Prose(sum.Repo)).In(markup.Bold), amount(len(sum.Issues), "issue"),
+		markup.Concat(markup.Own("at "), render.Short(sum.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(sum.Layers))))
+	p.Field("Incomplete", markup.Prose(sum.Shortfall()).In(markup.Yellow))
+	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), sum.Verdicts, markup.Status), "none"))
+	p.Field("Issues", tally(statuses, sum.Statuses, markup.Prose))
+	p.Field("Tokens", markup.Join(", by ", render.Tokens(sum.Usage), usedModel(sum)))
+	if sum.Model == "" && len(sum.Issues) > 0 {
 		p.Field("Model", markup.Own("none, so most issues get leads and no decision; set SKEPTIC_MODEL"))
 	}
 
-	addApprovals(p, b.needing(ActionApprove))
-	addDoFirst(p, b)
-	p.List("Failed, and tried again by the next sweep", few(b.failures(), "more cause", func(group []Entry) markup.Phrase {
+	addApprovals(p, sum.needing(ActionApprove))
+	addDoFirst(p, sum)
+	p.List("Failed, and tried again by the next sweep", few(sum.failures(), "more cause", func(group []Entry) markup.Phrase {
 		return markup.Join(": ", issueNumbers(group), markup.Prose(verdict.Clip(group[0].Error, 2*longestAdvice)))
 	}))
-	p.Field("Not verified yet", issueNumbers(b.needing(ActionWait)))
-	p.List("Files that several reports point to", markup.Each(first(b.suspects(), perListShown), func(group []Entry) markup.Phrase {
+	p.Field("Not verified yet", issueNumbers(sum.needing(ActionWait)))
+	p.List("Files that several reports point to", markup.Each(first(sum.suspects(), perListShown), func(group []Entry) markup.Phrase {
 		return markup.Join(": ", markup.Code(group[0].Leads[0]), issueNumbers(group))
 	}))
-	addChanges(p, b)
+	addChanges(p, sum)
 
 	p.Gap()
-	p.Field("Every issue", markup.Step("skeptic report "+shellWord(b.handle)+" -o report.html"))
+	p.Field("Every issue", markup.Step("skeptic report "+shellWord(sum.handle)+" -o report.html"))
 	return p.Flush(w)
 }
 
-func usedModel(b Summary) markup.Phrase {
-	if b.Usage.ModelCalls == 0 {
+func usedModel(sum Summary) markup.Phrase {
+	if sum.Usage.ModelCalls == 0 {
 		return nil
 	}
-	return markup.Prose(b.Model)
+	return markup.Prose(sum.Model)
 }
 
 // tally lists the counts that are not zero.
@@ -109,11 +109,11 @@ func addCommand(p *markup.Page, line string) {
 
 // addDoFirst names the most pressing issues, and only counts the actions that it
 // has no room for.
-func addDoFirst(p *markup.Page, b Summary) {
+func addDoFirst(p *markup.Page, sum Summary) {
 	room := doFirstShown
 	var later []markup.Phrase
 	for _, a := range actionOrder {
-		entries := b.needing(a.Action)
+		entries := sum.needing(a.Action)
 		if len(entries) == 0 || a.Action == ActionApprove || a.Action == ActionRetry || a.Action == ActionWait {
 			continue
 		}
@@ -134,7 +134,7 @@ func addDoFirst(p *markup.Page, b Summary) {
 	p.Field("Then", later...)
 }
 
-// brief is what to do, or where to start when nothing was decided.
+// brief says what to do about an issue, or where to start if nothing was decided.
 func brief(e Entry, limit int) markup.Phrase {
 	if e.Action == ActionInvestigate && len(e.Leads) > 0 && e.record.Model == "" {
 		return markup.Around("Leads: ", markup.Join(", ", markup.Each(first(e.Leads, perListShown), markup.Code)...), "")
@@ -142,8 +142,8 @@ func brief(e Entry, limit int) markup.Phrase {
 	return markup.Prose(verdict.Clip(e.Next, limit))
 }
 
-func addChanges(p *markup.Page, b Summary) {
-	c := b.Previous
+func addChanges(p *markup.Page, sum Summary) {
+	c := sum.Previous
 	if c == nil {
 		return
 	}
@@ -151,14 +151,14 @@ func addChanges(p *markup.Page, b Summary) {
 	for _, s := range c.Gone {
 		gone = append(gone, Entry{Swept: s})
 	}
-	items := few(b.changed(ChangeVerdict), "more changed verdict", func(e Entry) markup.Phrase {
+	items := few(sum.changed(ChangeVerdict), "more changed verdict", func(e Entry) markup.Phrase {
 		return markup.Concat(headline(e), markup.Own(" — was "), markup.Prose(e.Was), markup.Own(", is "), markup.Status(e.Verdict))
 	})
 	p.Gap()
 	head := markup.Concat(markup.Own("Since the sweep at "), render.Short(c.Commit), markup.Own(":")).In(markup.Bold)
 	if c.New+c.Changed+len(gone) == 0 {
 		same := " nothing changed"
-		if b.State != verdict.SweepFinished {
+		if sum.State != verdict.SweepFinished {
 			same += " so far"
 		}
 		p.Line(head, markup.Own("%s", same))
@@ -168,7 +168,7 @@ func addChanges(p *markup.Page, b Summary) {
 	for _, item := range items {
 		p.Bullet(0, item)
 	}
-	p.Bullet(0, markup.Around(thousands(c.New)+" new: ", issueNumbers(b.changed(ChangeNew)), ""))
+	p.Bullet(0, markup.Around(thousands(c.New)+" new: ", issueNumbers(sum.changed(ChangeNew)), ""))
 	p.Bullet(0, markup.Around(thousands(len(gone))+" no longer in the sweep: ", issueNumbers(gone), ""))
 }
 
@@ -176,7 +176,7 @@ func headline(e Entry) markup.Phrase {
 	return markup.Join(" ", markup.Own("#%d", e.Issue).In(markup.Bold), markup.Prose(verdict.Clip(e.Title, longestTitle)))
 }
 
-// grounds is what a reader needs to weigh a verdict.
+// grounds lists what a reader needs in order to weigh a verdict, such as its basis.
 func grounds(e Entry) markup.Phrase {
 	var basis, domain, carried markup.Phrase
 	switch e.Basis {
@@ -192,6 +192,9 @@ func grounds(e Entry) markup.Phrase {
 	}
 	if e.Status == verdict.StatusCarried {
 		carried = markup.Around("carried from ", render.Short(e.Commit), "")
+		if c := e.record.Carried; c != nil && c.To == e.Commit {
+			carried = markup.Own("carried from an earlier run")
+		}
 	}
 	return markup.Join(", ", closedNote(e), domain, basis, carried)
 }
@@ -225,7 +228,7 @@ func approveLine(e Entry) string {
 
 var bareWord = regexp.MustCompile(`^\w[\w.+-]*$`)
 
-// shellWord keeps a command that is there to be pasted from doing anything else.
+// shellWord quotes a word for a shell, so that a command is safe to paste.
 func shellWord(word string) string {
 	if bareWord.MatchString(word) {
 		return word
@@ -252,7 +255,7 @@ func few[T any](list []T, more string, show func(T) markup.Phrase) []markup.Phra
 
 func first[S ~[]T, T any](list S, n int) S { return list[:min(len(list), n)] }
 
-// amount is [counted] for numbers that may be large.
+// amount is [markup.Counted] for numbers that may be large.
 func amount(n int, noun string) markup.Phrase {
 	if n == 1 {
 		return markup.Own("1 %s", noun)

@@ -15,6 +15,15 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
+func TestAVerdictCarriedAtTheSameCommitNamesNoCommit(t *testing.T) {
+	report := sampleReport()
+	carried := report.Records[8]
+	carried.Commit = report.Sweep.Commit
+	report.Records[8] = carried
+	require.Contains(t, rendertest.Rendered(t, Text, report, markup.Style{}), "a model's reading, carried from an earlier run\n")
+	require.Equal(t, " on 2026-03-02 08:30 UTC, and carried over", carriedNote(&carried).Plain())
+}
+
 func TestSweepSummary(t *testing.T) {
 	report := sampleReport()
 	shown := rendertest.Rendered(t, Text, report, markup.Style{Terminal: true, Width: 200})

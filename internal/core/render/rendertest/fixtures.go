@@ -1,3 +1,5 @@
+// Package rendertest holds sample records and hostile texts for the tests of the
+// packages that write text. Start with [SampleRecord] and [RequireInert].
 package rendertest
 
 import (
@@ -12,12 +14,14 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
+// The checked commit of the samples, and one before it.
 const (
 	Head  = "abc1234def5678901234567890abcdef12345678"
 	Older = "0ddba11def5678901234567890abcdef12345678"
 )
 
-// Rendered returns the text without the mark, which Markdown must end in.
+// Rendered is [Written] without the last line that [verdict.Marked] adds. It
+// requires that line of all Markdown.
 func Rendered[T any](t *testing.T, write func(io.Writer, T, markup.Style) error, record T, s markup.Style) string {
 	t.Helper()
 	whole := Written(t, write, record, s)
@@ -29,6 +33,7 @@ func Rendered[T any](t *testing.T, write func(io.Writer, T, markup.Style) error,
 	return text
 }
 
+// Written returns all that write writes for a record.
 func Written[T any](t *testing.T, write func(io.Writer, T, markup.Style) error, record T, s markup.Style) string {
 	t.Helper()
 	var out strings.Builder
@@ -36,20 +41,22 @@ func Written[T any](t *testing.T, write func(io.Writer, T, markup.Style) error, 
 	return out.String()
 }
 
+// Quoted returns a citation of a line at [Head].
 func Quoted(path string, line int, text string) verdict.Evidence {
 	return verdict.Evidence{Type: verdict.EvidenceQuote, Commit: Head, Path: path, Line: line, Quote: text}
 }
 
+// SampleRatification returns a PASS by three skeptics, of whom one dissents.
 func SampleRatification() verdict.Ratification {
 	cited := []verdict.Evidence{Quoted("retry/loop.go", 48, "return ctx.Err()")}
-	seat := func(lens verdict.Lens, outcome verdict.Outcome, why, reproduce string) verdict.Opinion {
+	opinion := func(lens verdict.Lens, outcome verdict.Outcome, why, reproduce string) verdict.Opinion {
 		return verdict.Opinion{Lens: lens, Model: "big-model", Verdict: outcome, Usage: verdict.Usage{ModelCalls: 2, InputTokens: 900, OutputTokens: 80},
 			Votes: []verdict.Vote{{Criterion: "holds", Lens: lens, Verdict: outcome, Why: why, Reproduce: reproduce, Evidence: cited}}}
 	}
 	panel := []verdict.Opinion{
-		seat(verdict.Correctness, verdict.Pass, "Line 48 returns before the last error is read.", ""),
-		seat(verdict.SecurityLens, verdict.Fail, "A caller may wrap the error first.", "git grep -n 'retry.Do(' -- billing"),
-		seat(verdict.Reproduces, verdict.Pass, "The trace reaches line 48 with a cancelled context.", ""),
+		opinion(verdict.Correctness, verdict.Pass, "Line 48 returns before the last error is read.", ""),
+		opinion(verdict.SecurityLens, verdict.Fail, "A caller may wrap the error first.", "git grep -n 'retry.Do(' -- billing"),
+		opinion(verdict.Reproduces, verdict.Pass, "The trace reaches line 48 with a cancelled context.", ""),
 	}
 	return verdict.Ratification{
 		Run: "ratify-1", Domain: verdict.Money, Claim: "Retry drops the last error", Contract: "5f3a9c0d11e2", Commit: Head, Base: Older,
@@ -61,6 +68,7 @@ func SampleRatification() verdict.Ratification {
 	}.Conclude()
 }
 
+// SampleRecord returns a confirmed verdict that uses most fields.
 func SampleRecord() verdict.Record {
 	return verdict.Record{
 		Run: "issue-acme-retry-42-abc1234", Repo: "acme/retry", Host: "github.com", Issue: 42, Commit: Head,
@@ -88,6 +96,7 @@ func SampleRecord() verdict.Record {
 	}
 }
 
+// SampleRecheck returns three citations: one holds, one is unavailable and one is stale.
 func SampleRecheck() verdict.Recheck {
 	return verdict.Recheck{Run: "issue-1", Verdict: verdict.Confirmed, Commit: Head, Evidence: []verdict.Rechecked{
 		{Evidence: Quoted("a.go", 3, "x := 1"), Standing: verdict.Holds},
@@ -96,8 +105,10 @@ func SampleRecheck() verdict.Recheck {
 	}}
 }
 
+// SweepDay is when the sample sweeps start.
 var SweepDay = time.Date(2026, 3, 9, 8, 30, 0, 0, time.UTC)
 
+// AtGate gives a record a plan that waits for approval.
 func AtGate(r *verdict.Record) {
 	plan := verdict.Plan{Kind: verdict.PlanReproduction, Recipe: "go", Test: "TestCancel", Path: "retry/cancel_test.go", Commit: Head, Sandbox: "bubblewrap",
 		Scripts: []verdict.Script{{Layout: "a Go module", Tree: "src", Commands: []verdict.Command{{Stage: verdict.StageTest, Dir: "src", Args: []string{"go", "test", "./retry"}}}}},

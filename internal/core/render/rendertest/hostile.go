@@ -44,13 +44,14 @@ func Seeded(n int, check func(text string)) {
 type Parsed struct {
 	Tags  map[string]int
 	Links []string
-	// All is every text node, and live those outside code, which GitHub scans for
-	// mentions and references.
+	// All is the text of every node. Live is the text outside code, which GitHub
+	// scans for mentions and references.
 	All, Live string
 }
 
 var gfm = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 
+// Parse renders Markdown as GitHub does.
 func Parse(t *testing.T, markdown string) Parsed {
 	t.Helper()
 	var page bytes.Buffer
@@ -75,8 +76,11 @@ func Parse(t *testing.T, markdown string) Parsed {
 	return p
 }
 
+// ActedOn matches the hostile texts that GitHub would turn into a link, math or an emoji.
 var ActedOn = regexp.MustCompile(`(?i)@\w|#666|gh-666|://|www\.\w|\$|(^|\s):smile:`)
 
+// RequireInert requires that GitHub acts on nothing in markdown, and that it makes
+// no HTML tags but p, code and those allowed.
 func RequireInert(t *testing.T, markdown string, allowed ...string) Parsed {
 	t.Helper()
 	p := Parse(t, markdown)
@@ -88,6 +92,7 @@ func RequireInert(t *testing.T, markdown string, allowed ...string) Parsed {
 	return p
 }
 
+// RequirePrintable requires valid UTF-8 with no control or invisible character.
 func RequirePrintable(t *testing.T, out string) {
 	t.Helper()
 	require.True(t, utf8.ValidString(out), out)

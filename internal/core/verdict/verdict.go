@@ -1,9 +1,10 @@
-// Package verdict holds skeptic's records and the rules that compute a verdict
-// from them. It is pure: no I/O, no clock, and no import from this module, so
-// workflow code may call all of it.
+// Package verdict holds skeptic's records and the rules that compute a verdict from
+// them. Start with [Record] and [Findings.Decide] for an issue, and with [Contract]
+// and [Ratification] for other work.
 //
-// The JSON names of these records are a public interface. Add fields freely;
-// rename none.
+// The package does no I/O, reads no clock and imports nothing from this module, so
+// workflow code may call all of it. The records' JSON names are a public
+// interface: add fields freely, and rename none.
 package verdict
 
 import "encoding/json"
@@ -11,8 +12,8 @@ import "encoding/json"
 // Format is the version of the JSON records that this release writes.
 const Format = 1
 
-// Rules names the revision of the rules. It is part of every run's id, so a
-// change to how a verdict is reached must raise it, or stored verdicts from
+// Rules is the revision of the rules, and is part of every run's id. Raise it with
+// any change to how a verdict is reached. Otherwise verdicts that were stored under
 // the old rules would be returned as current.
 const Rules = 2
 
