@@ -1,6 +1,7 @@
 package ratify
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +11,9 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/judge/checks"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/platform/sandbox/sandboxtest"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 const (
@@ -43,7 +46,12 @@ func newFixture(t *testing.T, repo *gittest.Repo, truth ...string) *fixture {
 	kept, err := store.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &fixture{t: t, Checker: checks.Checker{Work: work, Store: kept, Source: cite.Source{View: work.View, Stored: kept.Get}}}
+	return &fixture{t: t, Checker: checks.Checker{
+		Work: work, Store: kept, Source: cite.Source{View: work.View, Stored: kept.Get},
+		Runner: func(context.Context) (*runner.Runner, error) {
+			return &runner.Runner{Project: runner.Project{Repo: work.Repo}, Sandbox: sandboxtest.New(t), Root: t.TempDir(), Cache: t.TempDir(), Logs: kept}, nil
+		},
+	}}
 }
 
 // outside stores a file from outside git.

@@ -134,6 +134,7 @@ func TestAnImageGoesToTheModelButProvesNothingAlone(t *testing.T) {
 
 	require.Equal(t, []model.Image{{MediaType: "image/png", Data: []byte(png)}}, judge.last.Messages[0].Images)
 	require.Contains(t, vote.Why, "nothing that was read in the ground truth")
+	require.Equal(t, verdict.PassRejected, vote.Reason)
 }
 
 func TestASkepticRunsOnlyTheContractsCommands(t *testing.T) {

@@ -24,7 +24,7 @@ func use(t *testing.T, tools *Toolset, name, arguments string) string {
 	return ""
 }
 
-func TestTheTrailHoldsWhatWasShownAndNoMore(t *testing.T) {
+func TestTheReadLogHoldsWhatWasShownAndNoMore(t *testing.T) {
 	repo := gittest.New(t)
 	filler := strings.Repeat("filler\n", 19)
 	repo.Commit("Start", gittest.Files{"a.txt": filler + "old\n"})
