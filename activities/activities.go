@@ -18,7 +18,6 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/memo"
 	"github.com/skeptic/skeptic/internal/platform/model"
-	"github.com/skeptic/skeptic/internal/platform/sandbox"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
@@ -38,10 +37,9 @@ type Activities struct {
 	// Drafts is a local folder for large files on their way to the store.
 	Drafts string
 
-	sandboxes memo.Memo[*sandbox.Sandbox]
-	subjects  memo.Cache[*subject]
-	pools     memo.Memo[*tracker.Pool]
-	pacers    memo.Memo[*pacer]
+	cases  memo.Cache[*loadedCase]
+	pools  memo.Memo[*tracker.Pool]
+	pacers memo.Memo[*pacer]
 }
 
 // session lets the current workflow spend up to tokens on the model called name, at

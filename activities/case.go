@@ -13,13 +13,15 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/judge/reader"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // Case is one issue to verify at one commit. The issue's text is in the store,
-// under [store.IssueKey].
+// under [storekey.Issue].
 type Case struct {
 	// Run is the workflow's id, from [Case.Identify].
 	Run string `json:"run"`
@@ -48,34 +50,35 @@ type Case struct {
 	ScratchDir string `json:"scratch_dir,omitempty"`
 }
 
-// subject is a case with its text and its repository at hand.
-type subject struct {
+// loadedCase is a case with its text and its repository at hand.
+type loadedCase struct {
 	view    *gitrepo.View
 	issue   verdict.Issue
 	report  intake.Report
 	options intake.Options
 	config  config.Config
 	source  cite.Source
+	project runner.Project
 }
 
-// fits fails unless this worker has the models that c was started with. Its rules
+// checkModels fails unless this worker has the models that c was started with. Its rules
 // and prompts may be newer: a run in flight outlives an upgrade.
-func (a *Activities) fits(c Case) error {
+func (a *Activities) checkModels(c Case) error {
 	if err := a.Models.Differs(c.Models); err != nil {
 		return permanent(FailureSettings, fmt.Errorf("on the worker, %w", err))
 	}
 	return nil
 }
 
-func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
-	if err := a.fits(c); err != nil {
+func (a *Activities) loadCase(ctx context.Context, c Case) (*loadedCase, error) {
+	if err := a.checkModels(c); err != nil {
 		return nil, err
 	}
-	key := subjectKey(storekey.Issue(c.Run, c.Issue), c.Source)
-	if s, ok := a.subjects.Get(key); ok {
+	key := caseKey(storekey.Issue(c.Run, c.Issue), c.Source)
+	if s, ok := a.cases.Get(key); ok {
 		return s, nil
 	}
-	s := &subject{}
+	s := &loadedCase{}
 	if err := a.stored(ctx, storekey.Issue(c.Run, c.Issue), &s.issue); err != nil {
 		return nil, err
 	}
@@ -92,14 +95,14 @@ func (a *Activities) subject(ctx context.Context, c Case) (*subject, error) {
 			return nil, err
 		}
 	}
-	s.report = intake.Read(s.issue, s.options)
+	s.report, s.project = intake.Read(s.issue, s.options), Project(s.view.Repo, c.Source, s.config)
 	s.source = cite.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
-	// Counted so, the cache has room for 240 ordinary subjects or for 3 of any size.
-	a.subjects.Add(key, s, min(max(4*s.issue.Size(), 64<<10), 4<<20))
+	// Counted so, the cache has room for 240 ordinary cases or for 3 of any size.
+	a.cases.Add(key, s, min(max(4*s.issue.Size(), 64<<10), 4<<20))
 	return s, nil
 }
 
-func subjectKey(issueKey string, source verdict.Source) string { return issueKey + " " + source.Dir }
+func caseKey(issueKey string, source verdict.Source) string { return issueKey + " " + source.Dir }
 
 // stored reads what the command that started the run put in the store.
 func (a *Activities) stored(ctx context.Context, key string, value any) error {
@@ -137,14 +140,21 @@ type Step struct {
 	Tokens int `json:"tokens"`
 }
 
-func (a *Activities) investigator(ctx context.Context, step Step) (investigate.Investigator, *subject, error) {
-	s, err := a.subject(ctx, step.Case)
+func (a *Activities) investigator(ctx context.Context, step Step) (investigate.Investigator, *loadedCase, error) {
+	s, err := a.loadCase(ctx, step.Case)
 	if err != nil {
 		return investigate.Investigator{}, nil, err
 	}
-	session, err := a.session(ctx, step.Case.Sweep, step.Case.Models.Model, step.Tokens)
+	var session reader.Session
+	if step.Case.Models.Model != "" {
+		session, err = a.session(ctx, step.Case.Sweep, step.Case.Models.Model, step.Tokens)
+	}
 	return investigate.Investigator{
 		Session: session, Source: s.source, Repo: step.Case.Source.Repo, Report: s.report, Background: step.Background,
-		Hooks: investigate.Hooks{Guide: project(s.view.Repo, step.Case.Source, s.config).HookGuide()},
+		Hooks: investigate.Hooks{Guide: s.project.HookGuide()},
 	}, s, err
+}
+
+func (c Case) read(issue verdict.Issue) intake.Report {
+	return intake.Read(issue, intake.Options{Host: c.Source.Host, Repo: c.Source.Repo})
 }

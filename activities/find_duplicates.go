@@ -1,13 +1,17 @@
 package activities
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 // FindDuplicatesInput is the symptom to look for among older issues.
@@ -31,24 +35,20 @@ type FindDuplicatesResult struct {
 // FindDuplicates searches open and closed issues and, with a model, asks which
 // of the best is the original. It stores that one's snapshot for the skeptics.
 func (a *Activities) FindDuplicates(ctx context.Context, in FindDuplicatesInput) (FindDuplicatesResult, error) {
-	s, err := a.subject(ctx, in.Case)
+	investigator, s, err := a.investigator(ctx, in.Step)
 	if err != nil {
 		return FindDuplicatesResult{}, err
 	}
 	older, err := a.olderIssues(ctx, in.Case, s.issue, s.report)
-	result := FindDuplicatesResult{Similar: older.similar, Searched: older.covered}
-	if err != nil || len(older.candidates) == 0 {
+	result := FindDuplicatesResult{Similar: older.Similar, Searched: older.Covered}
+	if err != nil || len(older.Candidates) == 0 {
 		return result, err
 	}
 	var candidates []investigate.Candidate
-	for _, issue := range older.candidates {
+	for _, issue := range older.Candidates {
 		candidates = append(candidates, investigate.Candidate{Issue: issue, Report: intake.Read(issue, s.options)})
 	}
 
-	investigator, _, err := a.investigator(ctx, in.Step)
-	if err != nil {
-		return result, err
-	}
 	found, err := investigator.Original(ctx, in.CoreSymptom, in.Symptoms, candidates)
 	result.Original, result.Failed, result.Usage = found.Value, found.Failed, found.Usage
 	if err != nil || found.Value == nil {
@@ -56,4 +56,30 @@ func (a *Activities) FindDuplicates(ctx context.Context, in FindDuplicatesInput)
 	}
 	i := slices.IndexFunc(candidates, func(c investigate.Candidate) bool { return c.Issue.Number == found.Value.Issue })
 	return result, a.Store.PutJSON(ctx, storekey.Issue(in.Case.Run, found.Value.Issue), candidates[i].Issue)
+}
+
+func (a *Activities) olderIssues(ctx context.Context, c Case, issue verdict.Issue, report intake.Report) (tracker.Older, error) {
+	if c.Pool == "" {
+		return tracker.Older{Covered: cmp.Or(c.Searched, "no other issues were given")}, nil
+	}
+	pool, err := a.pools.Get(c.Pool, func() (*tracker.Pool, error) { return tracker.Open(ctx, a.Store, c.Pool) })
+	if errors.Is(err, store.ErrNotFound) {
+		err = unshared(c.Pool)
+	}
+	if err != nil {
+		return tracker.Older{}, err
+	}
+	older, err := pool.Older(ctx, issue, report, c.Models.Model != "")
+	older.Covered = cmp.Or(c.Searched, older.Covered)
+	return older, err
+}
+
+// WithCandidates returns c with the digest of the candidates for issue's original,
+// for [Case.Identify].
+func (c Case) WithCandidates(ctx context.Context, a *Activities, issue verdict.Issue) (Case, error) {
+	older, err := a.olderIssues(ctx, c, issue, c.read(issue))
+	if err == nil {
+		c.Candidates, err = older.Digest(c.SearchFailed)
+	}
+	return c, err
 }

@@ -1,10 +1,10 @@
 package activities
 
 import (
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/temporal"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -42,9 +42,9 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 		`no command is named "own"`: {Base: "main", Criteria: runs("own")},
 	} {
 		_, err := a.OpenContract(t.Context(), RatifyInput{Contract: contract, GroundTruth: truth})
-		var failure *temporal.ApplicationError
-		require.ErrorAs(t, err, &failure)
-		require.Equal(t, FailureInput, failure.Type())
+		failure, wait := classify(err, new(atomic.Int32))
+		require.Equal(t, FailureInput, failure)
+		require.Zero(t, wait)
 		require.ErrorContains(t, err, want)
 	}
 
@@ -57,7 +57,7 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 func TestASkepticsCommandRunsOnceInARun(t *testing.T) {
 	sandboxtest.New(t)
 	a, truth := onBranch(t)
-	b, err := a.bench(t.Context(), truth, checks.Standard{})
+	b, err := a.ratifyInputs(t.Context(), truth, checks.Standard{})
 	require.NoError(t, err)
 	measure := func(run string) string {
 		measured, err := a.measure(t.Context(), run, b, []string{"od", "-N16", "-x", "/dev/urandom"})

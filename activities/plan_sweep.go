@@ -3,7 +3,6 @@ package activities
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
@@ -42,6 +41,9 @@ func (s Sweep) Planner(ctx context.Context, a *Activities) (*sweep.Planner, erro
 		return nil, err
 	}
 	selection, err := s.Filter.Select(ctx, a.Store, s.Case.Pool)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, unshared(s.Case.Pool)
+	}
 	return &sweep.Planner{
 		Store: a.Store, Selection: selection, View: view, Source: s.Case.Source, RunPrefix: s.Case.runPrefix(), Fresh: s.Fresh, Now: s.Started,
 		Identify: func(ctx context.Context, issue verdict.Issue) (window.Task, error) {
@@ -90,13 +92,10 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 // verified or an earlier verdict carried over.
 func (a *Activities) PlanSweep(ctx context.Context, s Sweep) (window.Planned, error) {
 	// Otherwise every issue would fail by itself.
-	if err := a.fits(s.Case); err != nil {
+	if err := a.checkModels(s.Case); err != nil {
 		return window.Planned{}, err
 	}
 	planner, err := s.Planner(ctx, a)
-	if errors.Is(err, store.ErrNotFound) && strings.Contains(err.Error(), s.Case.Pool) {
-		err = unshared(s.Case.Pool)
-	}
 	if err != nil {
 		return window.Planned{}, err
 	}

@@ -6,13 +6,9 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/judge/investigate"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
-
-// leadsFollowed is how many suspect files have their recent commits listed.
-const leadsFollowed = 3
 
 // ReadIssueResult is what code finds before any claim is checked.
 type ReadIssueResult struct {
@@ -35,7 +31,7 @@ type ReadIssueResult struct {
 // ReadIssue reads the issue's snapshot, resolves its versions and finds the
 // suspect files.
 func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, error) {
-	s, err := a.subject(ctx, c)
+	s, err := a.loadCase(ctx, c)
 	if err != nil {
 		return ReadIssueResult{}, err
 	}
@@ -44,24 +40,12 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 		Domain:   c.Domain.Raise(protocol.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
-		WouldRun: verdict.Clip(project(s.view.Repo, c.Source, s.config).WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
+		WouldRun: verdict.Clip(s.project.WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
 		Hooks: len(s.config.Hooks) > 0,
 	}
 	if c.Models.Model != "" {
 		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.MaxThreadBytes())
 	}
-
-	found := &result.Background
-	if found.Baseline, err = history.ResolveVersions(ctx, s.view, c.Source.Repo, s.report, nil); err != nil {
-		return result, err
-	}
-	if found.Leads, err = a.Index.Leads(ctx, s.view, s.report); err != nil {
-		return result, err
-	}
-	var paths []string
-	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
-		paths = append(paths, lead.Path)
-	}
-	found.Commits, err = history.Commits(ctx, s.view, c.Source.Repo, c.Issue, found.Baseline, paths)
+	result.Background, err = investigate.FindBackground(ctx, s.view, a.Index, c.Source.Repo, c.Issue, s.report)
 	return result, err
 }

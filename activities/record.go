@@ -27,7 +27,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 	if err := in.Record.Ratified(); err != nil {
 		return "", permanent(FailureOther, err)
 	}
-	s, err := a.subject(ctx, in.Case)
+	s, err := a.loadCase(ctx, in.Case)
 	if err != nil {
 		return "", err
 	}
@@ -77,4 +77,16 @@ func (a *Activities) putResult(ctx context.Context, run string, result any) (str
 		return key, err
 	}
 	return key, a.Store.Delete(ctx, storekey.Superseded(run))
+}
+
+// Park stores a run's provisional verdict, apart from the verdicts, for the
+// commands that show it while the run waits at the gate.
+func (a *Activities) Park(ctx context.Context, in RecordInput) (string, error) {
+	s, err := a.loadCase(ctx, in.Case)
+	if err != nil {
+		return "", err
+	}
+	in.Record.Hidden, in.Record.Unread = s.report.Hidden, s.report.Unread
+	key := storekey.Parked(in.Case.Run)
+	return key, a.Store.PutJSON(ctx, key, in.Record)
 }

@@ -17,7 +17,7 @@ import (
 
 // SkepticInput is all that one skeptic sees.
 type SkepticInput struct {
-	Seat ratify.Member `json:"seat"`
+	Member ratify.Member `json:"seat"`
 	// Contract holds only the criteria that no check settles.
 	Contract    verdict.Contract    `json:"contract"`
 	Exhibits    []checks.Exhibit    `json:"exhibits"`
@@ -29,22 +29,22 @@ type SkepticInput struct {
 
 // Refute has one skeptic try to refute the result.
 func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opinion, error) {
-	if !slices.Contains(a.Models.Panel, in.Seat.Model) {
-		return verdict.Opinion{}, permanent(FailureSettings, fmt.Errorf("the worker's SKEPTIC_PANEL lacks %q, which the run was started with", in.Seat.Model))
+	if !slices.Contains(a.Models.Panel, in.Member.Model) {
+		return verdict.Opinion{}, permanent(FailureSettings, fmt.Errorf("the worker's SKEPTIC_PANEL lacks %q, which the run was started with", in.Member.Model))
 	}
-	b, err := a.bench(ctx, in.GroundTruth, checks.StandardOf(in.Contract))
+	inputs, err := a.ratifyInputs(ctx, in.GroundTruth, checks.StandardOf(in.Contract))
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
-	session, err := a.session(ctx, in.Sweep, in.Seat.Model, in.Tokens)
+	session, err := a.session(ctx, in.Sweep, in.Member.Model, in.Tokens)
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
 	run := activity.GetInfo(ctx).WorkflowExecution.ID
 	opinion, err := ratify.Skeptic{
-		Session: session, Work: b.Work, Source: b.Source, Lens: in.Seat.Lens, Contract: in.Contract, Exhibits: in.Exhibits,
+		Session: session, Work: inputs.Work, Source: inputs.Source, Lens: in.Member.Lens, Contract: in.Contract, Exhibits: in.Exhibits,
 		Measure: func(ctx context.Context, args []string) (checks.Measurement, error) {
-			return a.measure(ctx, run, b, args)
+			return a.measure(ctx, run, inputs, args)
 		},
 	}.Refute(ctx)
 	opinion.Run = run
@@ -57,8 +57,8 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 
 // measure runs a command once for a skeptic's run. The output is kept with the
 // run's replies, so a retry makes the same requests and pays for neither again.
-func (a *Activities) measure(ctx context.Context, run string, b bench, args []string) (measured checks.Measurement, err error) {
-	digest, err := store.Digest([][]string{{b.Work.Commit, b.Work.Base}, b.Work.GroundTruth, args})
+func (a *Activities) measure(ctx context.Context, run string, inputs ratify.Inputs, args []string) (measured checks.Measurement, err error) {
+	digest, err := store.Digest([][]string{{inputs.Work.Commit, inputs.Work.Base}, inputs.Work.GroundTruth, args})
 	if err != nil {
 		return measured, err
 	}
@@ -71,7 +71,7 @@ func (a *Activities) measure(ctx context.Context, run string, b bench, args []st
 		return measured, err
 	}
 	defer leave()
-	if measured, err = b.Measure(ctx, args); err != nil || measured.Failed != "" {
+	if measured, err = inputs.Measure(ctx, args); err != nil || measured.Failed != "" {
 		return measured, err
 	}
 	return measured, a.Store.PutJSON(ctx, key, measured)

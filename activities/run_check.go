@@ -24,15 +24,15 @@ type RunCheckInput struct {
 
 // RunCheck settles a criterion by its check.
 func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.CriterionResult, error) {
-	b, err := a.bench(ctx, in.GroundTruth, checks.Standard{GroundTruth: in.Globs, MayChange: in.MayChange})
+	inputs, err := a.ratifyInputs(ctx, in.GroundTruth, checks.Standard{GroundTruth: in.Globs, MayChange: in.MayChange})
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
 	run := &in.Criterion.Check.Run
-	if run.Args = contractfile.Arguments(*run, b.config.Commands); in.Command != nil {
+	if run.Args = contractfile.Arguments(*run, inputs.Config.Commands); in.Command != nil {
 		run.Args = in.Command
 	}
-	b.Outside = in.Outside
+	inputs.Outside = in.Outside
 	if in.Criterion.Check.Runs() {
 		leave, err := a.Scratch.Builds.enter(ctx)
 		if err != nil {
@@ -40,5 +40,5 @@ func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.Cr
 		}
 		defer leave()
 	}
-	return b.Check(ctx, in.Criterion)
+	return inputs.Check(ctx, in.Criterion)
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/memo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
@@ -23,19 +25,19 @@ type Scratch struct {
 	// UnsandboxedPlans lets an approved plan run on the host, if the plan says so.
 	UnsandboxedPlans bool
 	Builds           Builds
+
+	sandboxes memo.Memo[*sandbox.Sandbox]
 }
 
-func project(repo *gitrepo.Repo, source verdict.Source, c config.Config) runner.Project {
+// Project describes a repository to a runner.
+func Project(repo *gitrepo.Repo, source verdict.Source, c config.Config) runner.Project {
 	return runner.Project{Repo: repo, Name: path.Join(source.Host, source.Repo), Config: c.Layer2}
 }
 
-// runner returns what runs a project's commands. The error wraps
-// [sandbox.ErrUnavailable] when this machine has no sandbox that works.
-func (a *Activities) runner(ctx context.Context, p runner.Project) (*runner.Runner, error) {
-	options := sandbox.Options{Unsandboxed: a.Scratch.NoSandbox, Image: p.Config.Scratch.Image, Hide: a.Scratch.Hide}
-	box, err := a.sandboxes.Get(options.Image, func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
-	if err != nil {
-		return nil, fmt.Errorf("nothing was run: %w", err)
-	}
-	return &runner.Runner{Project: p, Sandbox: box, Root: a.Scratch.Dir, Cache: a.Scratch.Cache, Logs: a.Store}, nil
+// Runner returns what runs a project's commands, on the host only if unsandboxed is
+// set. The error wraps [sandbox.ErrUnavailable] when no sandbox works on this machine.
+func (s *Scratch) Runner(ctx context.Context, p runner.Project, logs *store.Store, unsandboxed bool) (*runner.Runner, error) {
+	options := sandbox.Options{Unsandboxed: unsandboxed, Image: p.Config.Scratch.Image, Hide: s.Hide}
+	box, err := s.sandboxes.Get(fmt.Sprintf("%t %s", unsandboxed, options.Image), func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
+	return &runner.Runner{Project: p, Sandbox: box, Root: s.Dir, Cache: s.Cache, Logs: logs}, err
 }

@@ -14,10 +14,13 @@ import (
 	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/platform/clones"
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // The types of the application errors with which an activity gives up.
@@ -150,7 +153,13 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 	if gitrepo.Unreadable(err) {
 		return FailureOther, 0
 	}
-	if errors.Is(err, clones.ErrUnreachable) {
+	if _, bad := errors.AsType[*badinput.Error](err); bad {
+		return FailureInput, 0
+	}
+	if _, refused := errors.AsType[*recipe.RefusedError](err); refused {
+		return FailureSettings, 0
+	}
+	if errors.Is(err, clones.ErrUnreachable) || errors.Is(err, runner.ErrCommitGone) {
 		return FailureUnreachable, 0
 	}
 	if errors.Is(err, syscall.ENOSPC) {

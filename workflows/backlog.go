@@ -33,9 +33,9 @@ type BacklogInput struct {
 	State *window.Window `json:"state,omitempty"`
 }
 
-// IssueQueue returns the queue of the children of a sweep on queue. Only on
-// [TaskQueue] is it the same: elsewhere, a command that has other credentials
-// must be able to end a sweep without working on its issues.
+// IssueQueue returns the queue for the children of a sweep that is on queue. With the
+// engine it is another, so that a command with other credentials can cancel the sweep
+// without working on its issues.
 func IssueQueue(queue string) string {
 	if queue == TaskQueue {
 		return queue
@@ -45,11 +45,12 @@ func IssueQueue(queue string) string {
 
 // Backlog verifies many issues at one commit, as a sliding window of
 // [VerifyIssue] children. They outlive it, and tell it by signal when they end or
-// stop at the gate. It takes [PauseSignal], [ResumeSignal] and [CancelSignal].
+// stop at the gate. It takes [PauseSignal], [ResumeSignal], [CancelSignal] and
+// [LimitsUpdate].
 func Backlog(ctx workflow.Context, in BacklogInput) (Tally, error) {
 	ctx, cancel := workflow.WithCancel(ctx)
 	s := newSweep(ctx, in, cancel)
-	if err := workflow.SetQueryHandler(ctx, ProgressQuery, s.progress); err != nil {
+	if err := errors.Join(workflow.SetQueryHandler(ctx, ProgressQuery, s.progress), s.takeUpdates(ctx)); err != nil {
 		return Tally{}, err
 	}
 	err := s.plan(ctx)
@@ -57,7 +58,7 @@ func Backlog(ctx workflow.Context, in BacklogInput) (Tally, error) {
 		err = s.verify(ctx)
 	}
 	if err == nil {
-		err = s.insist(ctx, "Store the sweep", steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: verdict.SweepFinished}, nil)
+		err = s.retryOrPause(ctx, "Store the sweep", steps.CloseSweep, activities.CloseSweepInput{Sweep: s.Sweep, State: verdict.SweepFinished}, nil)
 	}
 	switch {
 	case err == nil:
@@ -76,9 +77,9 @@ func Backlog(ctx workflow.Context, in BacklogInput) (Tally, error) {
 // continue-as-new is in its input.
 type sweep struct {
 	BacklogInput
-	mail   mail
-	cancel workflow.CancelFunc
-	phase  Phase
+	signals signals
+	cancel  workflow.CancelFunc
+	phase   Phase
 	// starting holds the children that Temporal has not yet said it started.
 	starting []starting
 	// round is ready when the next round is due, and adopted brings that forward.
@@ -89,7 +90,7 @@ type sweep struct {
 }
 
 func newSweep(ctx workflow.Context, in BacklogInput, cancel workflow.CancelFunc) *sweep {
-	s := &sweep{BacklogInput: in, mail: openMail(ctx), cancel: cancel, paced: -1}
+	s := &sweep{BacklogInput: in, signals: openSignals(ctx), cancel: cancel, paced: -1}
 	if s.State == nil {
 		s.State, s.Sweep.Started = &window.Window{}, workflow.Now(ctx).UTC()
 		s.Sweep.Case.Sweep = workflow.GetInfo(ctx).WorkflowExecution.ID
@@ -129,7 +130,7 @@ func (s *sweep) plan(ctx workflow.Context) error {
 // verify keeps the window full until every issue has an outcome.
 func (s *sweep) verify(ctx workflow.Context) (err error) {
 	for w := s.State; err == nil; {
-		if err := s.readMail(ctx); err != nil {
+		if err := s.drainSignals(ctx); err != nil {
 			return err
 		}
 		long := historyIsLong(ctx)
@@ -141,7 +142,7 @@ func (s *sweep) verify(ctx workflow.Context) (err error) {
 		case s.paced != s.Limits.Rate:
 			err = s.setPace(ctx)
 		case s.adopted || s.round != nil && s.round.IsReady():
-			err = s.makeRound(ctx)
+			err = s.reconcile(ctx)
 		case long && len(s.starting) == 0:
 			return workflow.NewContinueAsNewError(ctx, Backlog, s.BacklogInput)
 		case len(w.Queue) == 0 && len(w.Batches) > 0:
@@ -149,13 +150,13 @@ func (s *sweep) verify(ctx workflow.Context) (err error) {
 		case !long && w.MayStart(s.Limits):
 			s.startNext(ctx)
 		default:
-			err = s.rest(ctx)
+			err = s.waitForEvent(ctx)
 		}
 	}
 	return err
 }
 
-// historyIsLong takes the server's word too, which counts bytes.
+// historyIsLong also follows the server's suggestion, since the server counts bytes.
 func historyIsLong(ctx workflow.Context) bool {
 	info := workflow.GetInfo(ctx)
 	return info.GetCurrentHistoryLength() >= maxHistory ||
@@ -165,13 +166,13 @@ func historyIsLong(ctx workflow.Context) bool {
 func (s *sweep) setPace(ctx workflow.Context) error {
 	pace := activities.Pace{Sweep: s.Sweep.Case.Sweep, PerMinute: s.Limits.Rate, Queue: IssueQueue(workflow.GetInfo(ctx).TaskQueueName)}
 	s.paced = pace.PerMinute
-	return s.insist(ctx, "Tell the workers the rate", steps.SetPace, pace, nil)
+	return s.retryOrPause(ctx, "Tell the workers the rate", steps.SetPace, pace, nil)
 }
 
 func (s *sweep) takeBatch(ctx workflow.Context) error {
 	var tasks []window.Task
 	in := activities.TakeBatchInput{Sweep: s.Sweep, Batch: s.State.Batches[0]}
-	err := s.insist(ctx, fmt.Sprintf("Take batch %d", in.Batch+1), steps.TakeBatch, in, &tasks)
+	err := s.retryOrPause(ctx, fmt.Sprintf("Take batch %d", in.Batch+1), steps.TakeBatch, in, &tasks)
 	s.State.Batches, s.State.Queue = s.State.Batches[1:], append(s.State.Queue, tasks...)
 	return err
 }
@@ -182,15 +183,15 @@ func (s *sweep) keepOutcomes(ctx workflow.Context) error {
 	if len(in.Outcomes) == 0 {
 		return nil
 	}
-	if err := s.insist(ctx, fmt.Sprintf("Keep %d outcomes", len(in.Outcomes)), steps.KeepOutcomes, in, nil); err != nil {
+	if err := s.retryOrPause(ctx, fmt.Sprintf("Keep %d outcomes", len(in.Outcomes)), steps.KeepOutcomes, in, nil); err != nil {
 		return err
 	}
 	w.Pages, w.Outcomes = w.Pages+1, w.Outcomes[len(in.Outcomes):]
 	return nil
 }
 
-// rest shows where the sweep stands, and waits for anything that may change it.
-func (s *sweep) rest(ctx workflow.Context) error {
+// waitForEvent shows where the sweep stands, and waits for anything that may change it.
+func (s *sweep) waitForEvent(ctx workflow.Context) error {
 	w, phase := s.State, Checking
 	if w.PauseAtBudget(s.Limits) {
 		return nil
@@ -203,10 +204,10 @@ func (s *sweep) rest(ctx workflow.Context) error {
 	if err := s.enter(ctx, phase); err != nil {
 		return err
 	}
-	return workflow.Await(ctx, func() bool { return s.hasMail() || s.round != nil && s.round.IsReady() })
+	return workflow.Await(ctx, func() bool { return s.hasEvent() || s.round != nil && s.round.IsReady() })
 }
 
-// step runs one of the sweep's own activities, and reads the mail meanwhile.
+// step runs one of the sweep's own activities, and reads the signals meanwhile.
 func (s *sweep) step(ctx workflow.Context, summary string, activity, input, result any) error {
 	future := start(ctx, summary, activity, input)
 	if err := s.until(ctx, future.IsReady); err != nil {
@@ -215,12 +216,12 @@ func (s *sweep) step(ctx workflow.Context, summary string, activity, input, resu
 	return future.Get(ctx, result)
 }
 
-// insist runs a step until it succeeds. Each failure pauses the sweep, since
+// retryOrPause runs a step until it succeeds. Each failure pauses the sweep, since
 // ending it would lose track of its children.
-func (s *sweep) insist(ctx workflow.Context, summary string, activity, input, result any) error {
+func (s *sweep) retryOrPause(ctx workflow.Context, summary string, activity, input, result any) error {
 	for {
 		err := s.step(ctx, summary, activity, input, result)
-		if err == nil || ctx.Err() != nil || s.mail.shut {
+		if err == nil || ctx.Err() != nil || s.signals.ending {
 			return err
 		}
 		s.State.Paused = &window.Pause{Why: window.ByFault, Error: causeOf(err).Error()}
@@ -240,7 +241,7 @@ func (s *sweep) abandon(ctx workflow.Context) error {
 		state = verdict.SweepCancelled
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	s.mail.shut = true
+	s.signals.ending = true
 	if err := s.until(ctx, func() bool { return len(s.starting) == 0 }); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package workflows
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
@@ -65,8 +64,8 @@ func (s *sweep) settleStarts(ctx workflow.Context) {
 	})
 }
 
-// makeRound looks up the runs that may never report, and stores the outcomes so far.
-func (s *sweep) makeRound(ctx workflow.Context) error {
+// reconcile looks up the runs that may never report, and stores the outcomes so far.
+func (s *sweep) reconcile(ctx workflow.Context) error {
 	due := s.round != nil && s.round.IsReady()
 	if s.adopted = false; due {
 		s.round = nil
@@ -77,7 +76,7 @@ func (s *sweep) makeRound(ctx workflow.Context) error {
 	})
 	if len(silent) > 0 {
 		var found []window.Report
-		if err := s.insist(ctx, "Look up the runs that have not reported", steps.Reconcile, silent, &found); err != nil {
+		if err := s.retryOrPause(ctx, "Look up the runs that have not reported", steps.Reconcile, silent, &found); err != nil {
 			return err
 		}
 		for i, r := range found {
@@ -112,16 +111,8 @@ func failure(issue int, err error) window.Report {
 	return r
 }
 
-// sweepOf returns the id of the sweep that a workflow descends from, or "".
-func sweepOf(ctx workflow.Context) string {
-	if root := workflow.GetInfo(ctx).RootWorkflowExecution; root != nil && strings.HasPrefix(root.ID, activities.SweepPrefix) {
-		return root.ID
-	}
-	return ""
-}
-
-// tell reports to the run's sweep, if it has one. That may have ended.
-func (v *verification) tell(ctx workflow.Context, r window.Report) {
+// reportToSweep reports to the run's sweep, if it has one. That may have ended.
+func (v *verification) reportToSweep(ctx workflow.Context, r window.Report) {
 	if v.sweep == "" {
 		return
 	}

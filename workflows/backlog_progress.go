@@ -48,7 +48,7 @@ func (s *sweep) enter(ctx workflow.Context, phase Phase) error {
 	if !changed {
 		return nil
 	}
-	return index(ctx, PhaseAttribute.ValueSet(string(phase)))
+	return upsertAttributes(ctx, PhaseAttribute.ValueSet(string(phase)))
 }
 
 // details tells someone who has only the Temporal UI how the sweep stands, and
@@ -65,8 +65,8 @@ func (s *sweep) details() string {
 	if s.State.Paused != nil {
 		text += fmt.Sprintf("\nPaused: %s.\n", markup.Markdown(s.State.Paused.String()))
 	}
-	if s.mail.refused != "" {
-		text += fmt.Sprintf("\nThe last `%s` was ignored: %s.\n", ResumeSignal, markup.Markdown(s.mail.refused))
+	if s.signals.refused != "" {
+		text += fmt.Sprintf("\nThe last `%s` was ignored: %s.\n", ResumeSignal, markup.Markdown(s.signals.refused))
 	}
 	if s.phase != Done {
 		text += fmt.Sprintf("\nSend the signal `%s`, `%s` or `%s`. With `%[2]s`, this data sets other limits; a budget or rate of 0 is none.\n\n"+

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"slices"
 
 	"go.temporal.io/sdk/converter"
@@ -19,6 +20,10 @@ const (
 	// the runs that it started.
 	CancelSignal = "cancel"
 )
+
+// LimitsUpdate changes a sweep's limits, and returns them. Its data is a [Resume]. It
+// ends only a pause for the budget. Unlike a signal, it fails if the data is not valid.
+const LimitsUpdate = "set-limits"
 
 // Limits bound a sweep.
 type Limits = window.Limits
@@ -46,46 +51,53 @@ func (r Resume) Apply(l Limits) Limits {
 	return l
 }
 
-// mail is a sweep's signals. They stay in their channels until the main line
-// reads them, so none is on its way to a receiver at a continue-as-new.
-type mail struct {
+// signals holds a sweep's signals. They stay in their channels until the main line
+// reads them, so none is lost at a continue-as-new.
+type signals struct {
 	reports, resumes, pauses, cancels workflow.ReceiveChannel
-	// shut is set once the sweep is ending.
-	shut bool
+	// ending is set once the sweep is ending.
+	ending bool
+	// updated is set from a [LimitsUpdate] until the main line has woken.
+	updated bool
 	// refused says why the last resume was ignored, if it was.
 	refused string
 }
 
-func openMail(ctx workflow.Context) mail {
-	return mail{
+func openSignals(ctx workflow.Context) signals {
+	return signals{
 		reports: workflow.GetSignalChannel(ctx, reportSignal), resumes: workflow.GetSignalChannel(ctx, ResumeSignal),
 		pauses: workflow.GetSignalChannel(ctx, PauseSignal), cancels: workflow.GetSignalChannel(ctx, CancelSignal),
 	}
 }
 
-func (s *sweep) hasMail() bool {
-	m := s.mail
-	return m.reports.Len()+m.resumes.Len()+m.pauses.Len()+m.cancels.Len() > 0 ||
+func (s *sweep) hasEvent() bool {
+	in := s.signals
+	return in.reports.Len()+in.resumes.Len()+in.pauses.Len()+in.cancels.Len() > 0 || in.updated ||
 		slices.ContainsFunc(s.starting, func(child starting) bool { return child.started.IsReady() })
 }
 
-// readMail takes all that has come, and fails if the sweep is cancelled. Of a
+// drainSignals takes all that has come, and fails if the sweep is cancelled. Of a
 // pause and a resume that came while no worker was up, the pause counts.
-func (s *sweep) readMail(ctx workflow.Context) error {
+func (s *sweep) drainSignals(ctx workflow.Context) error {
 	s.settleStarts(ctx)
+	s.signals.updated = false
 	for {
 		var r report
 		var raw converter.RawValue // the SDK drops a signal that does not decode
-		switch m := s.mail; {
-		case m.reports.ReceiveAsync(&r):
+		switch in := s.signals; {
+		case in.reports.ReceiveAsync(&r):
 			if r.Sweep == s.Sweep.Name() {
 				s.State.Settle(r.Report)
 			}
-		case m.resumes.ReceiveAsync(&raw):
-			s.resume(raw)
-		case m.pauses.ReceiveAsync(&raw):
+		case in.resumes.ReceiveAsync(&raw):
+			if err := s.setLimits(raw); err != nil {
+				s.signals.refused = err.Error()
+			} else {
+				s.State.Paused, s.signals.refused = nil, ""
+			}
+		case in.pauses.ReceiveAsync(&raw):
 			s.State.Pause(window.Pause{Why: window.ByRequest})
-		case m.cancels.ReceiveAsync(&raw):
+		case in.cancels.ReceiveAsync(&raw):
 			s.cancel()
 		default:
 			return ctx.Err()
@@ -93,30 +105,49 @@ func (s *sweep) readMail(ctx workflow.Context) error {
 	}
 }
 
-func (s *sweep) resume(raw converter.RawValue) {
-	var given Resume
+// readLimits reads the data of a resume or an update, and fails unless it leaves valid limits.
+func (s *sweep) readLimits(raw converter.RawValue) (given Resume, err error) {
 	if raw.Payload() != nil && converter.GetDefaultDataConverter().FromPayload(raw.Payload(), &given) != nil {
-		s.mail.refused = `its data is not JSON of the form {"budget": TOKENS}`
-		return
+		return given, errors.New(`its data is not JSON of the form {"budget": TOKENS}`)
 	}
-	limits := given.Apply(s.Limits)
-	if err := limits.Validate(); err != nil {
-		s.mail.refused = err.Error()
-		return
-	}
-	if given.Yes != nil {
-		s.Yes = *given.Yes
-	}
-	s.Limits, s.State.Paused, s.mail.refused = limits, nil, ""
+	return given, given.Apply(s.Limits).Validate()
 }
 
-// until reads the mail until done.
+func (s *sweep) setLimits(raw converter.RawValue) error {
+	given, err := s.readLimits(raw)
+	if err != nil {
+		return err
+	}
+	if s.Limits = given.Apply(s.Limits); given.Yes != nil {
+		s.Yes = *given.Yes
+	}
+	return nil
+}
+
+// takeUpdates handles [LimitsUpdate]. The handler never blocks, so none is unfinished
+// when the sweep ends or continues as new.
+func (s *sweep) takeUpdates(ctx workflow.Context) error {
+	validate := func(raw converter.RawValue) error {
+		_, err := s.readLimits(raw)
+		return err
+	}
+	return workflow.SetUpdateHandlerWithOptions(ctx, LimitsUpdate, func(_ workflow.Context, raw converter.RawValue) (Limits, error) {
+		err := s.setLimits(raw)
+		if paused := s.State.Paused; paused != nil && paused.Why == window.ByBudget {
+			s.State.Paused = nil // it pauses again if the budget is still spent
+		}
+		s.signals.updated = true
+		return s.Limits, err
+	}, workflow.UpdateHandlerOptions{Validator: validate, Description: "Change the concurrency, the budget or the rate"})
+}
+
+// until reads the signals until done.
 func (s *sweep) until(ctx workflow.Context, done func() bool) error {
 	for {
-		if err := s.readMail(ctx); err != nil || done() {
+		if err := s.drainSignals(ctx); err != nil || done() {
 			return err
 		}
-		if err := workflow.Await(ctx, func() bool { return done() || s.hasMail() }); err != nil {
+		if err := workflow.Await(ctx, func() bool { return done() || s.hasEvent() }); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -12,8 +13,14 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// ApprovalSignal is the signal that answers the gate, with an [Approval].
-const ApprovalSignal = "layer2-approval"
+// The two ways to answer the gate, each with an [Approval].
+const (
+	// ApprovalSignal can be sent while no worker is up. One that cannot count is
+	// listed in the verdict as ignored.
+	ApprovalSignal = "layer2-approval"
+	// AnswerUpdate needs a worker. One that cannot count fails, with the reason.
+	AnswerUpdate = "answer-plan"
+)
 
 // Approval releases or denies the one plan whose digest it names.
 type Approval = verdict.Approval
@@ -21,8 +28,7 @@ type Approval = verdict.Approval
 // maxIgnored is how many ignored answers a verdict lists. The rest are counted.
 const maxIgnored = 20
 
-// noNames are what an answer holds whose sender left its "by" as the run's details
-// or the docs show it.
+// noNames are the placeholders for "by" in the run's details and in the docs.
 var noNames = []string{"", "YOUR NAME", "NAME"}
 
 // gate takes the answers to a run's plans. Signals stay in their channel until
@@ -30,6 +36,12 @@ var noNames = []string{"", "YOUR NAME", "NAME"}
 // early one, and only get its turn after the gate has opened.
 type gate struct {
 	signals workflow.ReceiveChannel
+	// updated wakes await when an update has answered.
+	updated workflow.Channel
+	// waiting is the digest of the plan that takes an answer now, or empty.
+	waiting  string
+	deadline time.Time
+	taken    *Approval
 	// record receives the answers.
 	record  *verdict.Layer2
 	ignored int
@@ -46,46 +58,91 @@ func (g *gate) drain() {
 			return
 		}
 		answer := readAnswer(raw)
-		why := "no plan had been shown for it"
-		if slices.Contains(g.closed, answer.Plan) {
-			why = "that plan was no longer waiting"
-		}
-		answer.Ignored = cmp.Or(answer.Ignored, why)
+		answer.Ignored = cmp.Or(answer.Ignored, g.whyClosed(answer))
 		g.keep(answer)
 	}
 }
 
-// await returns the first answer to the plan, or nil at the deadline. The caller
-// drains the gate and shows the plan, without blocking in between.
-func (g *gate) await(ctx workflow.Context, digest string, deadline time.Time) (*Approval, error) {
+func (g *gate) whyClosed(answer verdict.Answer) string {
+	if slices.Contains(g.closed, answer.Plan) {
+		return "that plan was no longer waiting"
+	}
+	return "no plan had been shown for it"
+}
+
+// open starts to take answers to a plan. The caller must show the plan before it blocks.
+func (g *gate) open(digest string, deadline time.Time) {
+	g.drain()
+	g.waiting, g.deadline, g.taken = digest, deadline, nil
+}
+
+func (g *gate) close() {
+	if g.waiting != "" {
+		g.closed, g.waiting = append(g.closed, g.waiting), ""
+	}
+}
+
+// await returns the first answer to the open plan, or nil at the deadline.
+func (g *gate) await(ctx workflow.Context) (*Approval, error) {
+	defer g.close()
 	timing, stop := workflow.WithCancel(ctx)
 	defer stop()
-	var taken *Approval
 	over := false
 	selector := workflow.NewSelector(ctx)
 	selector.AddReceive(g.signals, func(signals workflow.ReceiveChannel, _ bool) {
 		var raw converter.RawValue
 		signals.Receive(ctx, &raw)
-		answer := readAnswer(raw)
-		switch {
-		case answer.Ignored != "":
-		case answer.Plan != digest:
-			answer.Ignored = "it names another plan than the one that was waiting"
-		case !workflow.Now(ctx).Before(deadline):
-			// A server that was down at the deadline may take a signal before it fires the timer.
-			answer.Ignored = "it was received after the deadline"
-		default:
-			taken = &answer.Approval
-		}
-		g.keep(answer)
+		g.take(g.check(ctx, raw))
 	})
-	timer := workflow.NewTimerWithOptions(timing, deadline.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: "The plan expires"})
+	selector.AddReceive(g.updated, func(updated workflow.ReceiveChannel, _ bool) { updated.Receive(ctx, nil) })
+	timer := workflow.NewTimerWithOptions(timing, g.deadline.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: "The plan expires"})
 	selector.AddFuture(timer, func(workflow.Future) { over = true })
-	for taken == nil && !over {
+	for g.taken == nil && !over {
 		selector.Select(ctx)
 	}
-	g.closed = append(g.closed, digest)
-	return taken, ctx.Err()
+	return g.taken, ctx.Err()
+}
+
+// takeUpdates handles [AnswerUpdate]. The handler never blocks, so none is unfinished
+// when the run ends.
+func (g *gate) takeUpdates(ctx workflow.Context) error {
+	validate := func(ctx workflow.Context, raw converter.RawValue) error {
+		if why := g.check(ctx, raw).Ignored; why != "" {
+			return errors.New("the answer was refused: " + why)
+		}
+		return nil
+	}
+	return workflow.SetUpdateHandlerWithOptions(ctx, AnswerUpdate, func(ctx workflow.Context, raw converter.RawValue) error {
+		err := validate(ctx, raw)
+		g.take(g.check(ctx, raw))
+		g.updated.SendAsync(nil)
+		return err
+	}, workflow.UpdateHandlerOptions{Validator: validate, Description: "Approve or deny the plan that is waiting"})
+}
+
+// check reads an answer, and marks it as ignored unless it can count now.
+func (g *gate) check(ctx workflow.Context, raw converter.RawValue) verdict.Answer {
+	answer := readAnswer(raw)
+	switch {
+	case answer.Ignored != "":
+	case g.waiting == "":
+		answer.Ignored = g.whyClosed(answer)
+	case answer.Plan != g.waiting:
+		answer.Ignored = "it names another plan than the one that was waiting"
+	case !workflow.Now(ctx).Before(g.deadline):
+		// A server that was down at the deadline may take an answer before it fires the timer.
+		answer.Ignored = "it was received after the deadline"
+	}
+	return answer
+}
+
+// take records a checked answer, and closes the gate if it counts.
+func (g *gate) take(answer verdict.Answer) {
+	g.keep(answer)
+	if answer.Ignored == "" {
+		g.taken = &answer.Approval
+		g.close()
+	}
 }
 
 func (g *gate) keep(answer verdict.Answer) {

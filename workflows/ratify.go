@@ -9,9 +9,14 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
+
+// MaxResultBytes is the most JSON that [Ratify] returns: Temporal's 2 MiB, less the
+// room for its own fields. Of a longer result it returns the outcomes, and a note
+// that says where the whole is stored.
+const MaxResultBytes = 2<<20 - 1<<10
 
 // checksAtOnce keeps a long contract from starting all its builds together.
 const checksAtOnce = 4
@@ -29,7 +34,13 @@ func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, r.progress); err != nil {
 		return Ratification{}, err
 	}
-	for _, step := range []func(workflow.Context) error{r.begin, r.open, r.check, r.judge, r.conclude} {
+	for _, step := range []func(workflow.Context) error{
+		r.noteUpgrade,
+		r.open,
+		r.check,
+		r.judge,
+		r.conclude,
+	} {
 		if err := step(ctx); err != nil {
 			r.phase = showEnd(ctx, r.phase, err)
 			return Ratification{}, err
@@ -52,13 +63,14 @@ type ratification struct {
 // ofAnIssue reports whether the run judges the draft of a [VerifyIssue].
 func (r *ratification) ofAnIssue() bool { return len(r.in.GroundTruth.Issues) > 0 }
 
-func (r *ratification) begin(ctx workflow.Context) (err error) {
-	if !r.ofAnIssue() { // whose verdict has the note
+func (r *ratification) noteUpgrade(ctx workflow.Context) (err error) {
+	if !r.ofAnIssue() { // an issue's verdict has the note itself
 		r.mixed, err = upgraded(ctx)
 	}
 	return err
 }
 
+// open pins the commits, reads the cited evidence at its source and chooses the panel.
 func (r *ratification) open(ctx workflow.Context) error {
 	opened, err := do[activities.OpenContractResult](ctx, "Find the cited evidence at its source", steps.OpenContract, r.in)
 	if err != nil {
@@ -94,11 +106,8 @@ func (r *ratification) check(ctx workflow.Context) error {
 			r.result.Criteria[i] = r.opened.Exhibits.CheckCitations(c, abstains)
 			continue
 		}
-		if all.pending == checksAtOnce {
-			all.selector.Select(ctx)
-			if all.pending--; all.err != nil {
-				return all.err
-			}
+		if err := all.waitUntil(ctx, checksAtOnce-1); err != nil {
+			return err
 		}
 		in := activities.RunCheckInput{Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth, MayChange: contract.MayChange}
 		if c.Check.File != "" {
@@ -114,8 +123,7 @@ func (r *ratification) check(ctx workflow.Context) error {
 
 // judge puts the other criteria to the skeptics.
 func (r *ratification) judge(ctx workflow.Context) error {
-	open := r.in.Contract
-	open.Criteria = slices.DeleteFunc(slices.Clone(open.Criteria), func(c Criterion) bool { return c.Check != nil })
+	open := protocol.ForSkeptics(r.in.Contract)
 	if len(open.Criteria) == 0 {
 		return nil
 	}
@@ -131,7 +139,7 @@ func (r *ratification) judge(ctx workflow.Context) error {
 		if err := r.enter(ctx, Ratifying); err != nil {
 			return err
 		}
-		if err := r.convene(ctx, open); err != nil {
+		if err := r.runSkeptics(ctx, open); err != nil {
 			return err
 		}
 	}
@@ -141,23 +149,23 @@ func (r *ratification) judge(ctx workflow.Context) error {
 		case obstacle == "":
 			r.result.Criteria[i] = verdict.Tally(c, r.result.Skeptics)
 		default:
-			r.result.Criteria[i] = CriterionResult{ID: c.ID, Must: c.Must, Verdict: Inconclusive, Basis: ByNothing, Why: obstacle, Reason: reason}
+			r.result.Criteria[i] = protocol.NotJudged(c, obstacle, reason)
 		}
 	}
 	return nil
 }
 
-// convene starts every skeptic at once, and takes an opinion for each seat.
-func (r *ratification) convene(ctx workflow.Context, contract Contract) error {
+// runSkeptics starts every skeptic at once, and waits for their opinions.
+func (r *ratification) runSkeptics(ctx workflow.Context, contract Contract) error {
 	panel := r.opened.Panel
 	children := make([]workflow.Future, len(panel))
-	for i, seat := range panel {
-		id := fmt.Sprintf("%s-skeptic-%s", r.result.Run, seat.Lens)
-		r.result.Skeptics = append(r.result.Skeptics, Opinion{Run: id, Lens: seat.Lens, Model: seat.Model, Verdict: Inconclusive})
-		options := workflow.ChildWorkflowOptions{WorkflowID: id, StaticSummary: summarize(fmt.Sprintf("Skeptic, lens %s: %s", seat.Lens, seat.Model))}
+	for i, member := range panel {
+		id := fmt.Sprintf("%s-skeptic-%s", r.result.Run, member.Lens)
+		r.result.Skeptics = append(r.result.Skeptics, Opinion{Run: id, Lens: member.Lens, Model: member.Model, Verdict: Inconclusive})
+		options := workflow.ChildWorkflowOptions{WorkflowID: id, StaticSummary: summarize(fmt.Sprintf("Skeptic, lens %s: %s", member.Lens, member.Model))}
 		children[i] = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), Skeptic, activities.SkepticInput{
-			Seat: seat, Contract: contract, Exhibits: r.opened.Exhibits.Found, GroundTruth: r.in.GroundTruth, Tokens: r.opened.MaxTokens / len(panel),
-			Sweep: sweepOf(ctx),
+			Member: member, Contract: contract, Exhibits: r.opened.Exhibits.Found, GroundTruth: r.in.GroundTruth, Tokens: r.opened.MaxTokens / len(panel),
+			Sweep: r.in.Sweep,
 		})
 	}
 	for i, child := range children {
@@ -172,15 +180,16 @@ func (r *ratification) convene(ctx workflow.Context, contract Contract) error {
 	return nil
 }
 
+// conclude computes the outcome from the criteria, and stores it unless a parent will.
 func (r *ratification) conclude(ctx workflow.Context) error {
 	r.result = r.result.Conclude()
 	if r.mixed {
 		r.result.Notes = append(r.result.Notes, mixedRules)
 	}
 	var long bool
-	if !r.ofAnIssue() { // whose workflow reads a result of any length
+	if !r.ofAnIssue() { // VerifyIssue reads a result of any length
 		var err error
-		if long, err = recorded(ctx, "Is the result too long to return?", func() bool { return tooLong(r.result) }); err != nil {
+		if long, err = recorded(ctx, "Is the result too long to return?", func() bool { return protocol.LongerThan(MaxResultBytes, r.result) }); err != nil {
 			return err
 		}
 	}
@@ -190,41 +199,13 @@ func (r *ratification) conclude(ctx workflow.Context) error {
 		}
 	}
 	if long {
-		r.result = abridged(r.result)
+		r.result = protocol.Abridged(r.result)
 	}
 	return r.enter(ctx, Done, VerdictAttribute.ValueSet(string(r.result.Verdict)))
-}
-
-func (r *ratification) enter(ctx workflow.Context, phase Phase, more ...temporal.SearchAttributeUpdate) error {
-	r.phase = phase
-	r.show(ctx)
-	return index(ctx, append(more, PhaseAttribute.ValueSet(string(phase)))...)
-}
-
-// show puts the run's state where the Temporal UI displays it.
-func (r *ratification) show(ctx workflow.Context) {
-	heading := "Phase: " + string(r.phase)
-	if r.phase == Done {
-		heading = "Verdict: " + string(r.result.Verdict)
-	}
-	workflow.SetCurrentDetails(ctx, heading+"\n\n"+render.Criteria(r.result.Criteria))
-}
-
-func (r *ratification) progress() (Progress, error) {
-	p := Progress{Phase: r.phase, Total: len(r.in.Contract.Criteria)}
-	for _, c := range r.result.Criteria {
-		if c.Verdict != "" {
-			p.Checked++
-		}
-	}
-	for _, opinion := range r.result.Skeptics {
-		p.Usage = p.Usage.Plus(opinion.Usage)
-	}
-	return p, nil
 }
 
 // Skeptic is one attempt to refute a result, with a fresh context.
 func Skeptic(ctx workflow.Context, in activities.SkepticInput) (Opinion, error) {
 	ctx = inScratch(ctx, len(in.Contract.Commands) > 0)
-	return do[Opinion](ctx, fmt.Sprintf("Try to refute the result (lens: %s)", in.Seat.Lens), steps.Refute, in)
+	return do[Opinion](ctx, fmt.Sprintf("Try to refute the result (lens: %s)", in.Member.Lens), steps.Refute, in)
 }

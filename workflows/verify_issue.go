@@ -1,15 +1,14 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/protocol"
-	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -35,55 +34,34 @@ type VerifyIssueResult struct {
 }
 
 // VerifyIssue checks an issue claim by claim, has the draft verdict ratified,
-// and stores the result.
+// and stores the result. Its gate takes [ApprovalSignal] and [AnswerUpdate].
 func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, error) {
 	v := newVerification(ctx, in)
-	if err := workflow.SetQueryHandler(ctx, ProgressQuery, v.progress); err != nil {
+	if err := errors.Join(workflow.SetQueryHandler(ctx, ProgressQuery, v.progress), v.gate.takeUpdates(ctx)); err != nil {
 		return VerifyIssueResult{}, err
 	}
-	for _, step := range []func(workflow.Context) error{v.begin, v.readIssue, v.splitClaims, v.checkClaims, v.prove, v.judgeFix, v.ratify, v.store} {
+	for _, step := range []func(workflow.Context) error{
+		v.noteUpgrade,
+		v.readIssue,
+		v.splitClaims,
+		v.checkClaims,
+		v.prove, // in verify_scratch.go
+		v.judgeFix,
+		v.ratify, // in verify_ratify.go
+		v.store,
+	} {
 		if err := step(ctx); err != nil {
 			v.phase = showEnd(ctx, v.phase, err)
-			v.tell(ctx, failure(v.c.Issue, err))
+			v.reportToSweep(ctx, failure(v.c.Issue, err))
 			return VerifyIssueResult{}, err
 		}
 	}
 	r := v.record
-	v.tell(ctx, reached(verdict.StatusVerified, r.Verdict))
+	v.reportToSweep(ctx, reached(verdict.StatusVerified, r.Verdict))
 	return VerifyIssueResult{Verdict: r.Verdict, Basis: r.Basis, CoreSymptom: r.CoreSymptom, Next: r.Next, Usage: r.Usage, Record: storekey.Result(r.Run)}, nil
 }
 
-// verification is the state of one run of [VerifyIssue].
-type verification struct {
-	c     activities.Case
-	sweep string
-	phase Phase
-	read  activities.ReadIssueResult
-	table protocol.Table
-	// original is the duplicate found, whether or not it becomes the verdict.
-	original *verdict.Original
-	record   verdict.Record
-
-	gate gate
-	yes  bool
-	// proof is the plan that ran last, and unrun is set when none could be made.
-	proof    *trial
-	unrun    bool
-	attempts int
-}
-
-func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
-	c := in.Case
-	v := &verification{c: c, sweep: in.Sweep, yes: in.Yes, phase: Reading, record: verdict.Record{
-		Format: verdict.Format, Run: c.Run, Repo: c.Source.Repo, Host: c.Source.Host, Issue: c.Issue,
-		Commit: c.Source.Commit, Layers: c.Layers, Model: c.Models.Model,
-		Layer2: verdict.Layer2{State: verdict.Layer2NotNeeded},
-	}}
-	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2}
-	return v
-}
-
-func (v *verification) begin(ctx workflow.Context) error {
+func (v *verification) noteUpgrade(ctx workflow.Context) error {
 	mixed, err := upgraded(ctx)
 	if mixed {
 		v.note(mixedRules)
@@ -91,6 +69,7 @@ func (v *verification) begin(ctx workflow.Context) error {
 	return err
 }
 
+// readIssue finds, with no model, the reported version and the suspect files.
 func (v *verification) readIssue(ctx workflow.Context) (err error) {
 	v.read, err = do[activities.ReadIssueResult](ctx, "Read the issue, its versions and the suspect files", steps.ReadIssue, v.c)
 	v.record.Title, v.record.Domain = v.read.Title, v.read.Domain
@@ -104,8 +83,9 @@ func (v *verification) readIssue(ctx workflow.Context) (err error) {
 	return err
 }
 
+// splitClaims makes the table of claims. Those that code can decide come back decided.
 func (v *verification) splitClaims(ctx workflow.Context) error {
-	split, err := do[activities.SplitClaimsResult](ctx, "Split it into claims, and check those that need no model", steps.SplitClaims, v.step(v.tokensLeft()/4))
+	split, err := do[activities.SplitClaimsResult](ctx, "Split it into claims, and check those that need no model", steps.SplitClaims, v.step(v.tokensLeft().ForSplit()))
 	v.table, v.read.Background.Baseline, v.read.Background.Against = split.Table, split.Baseline, split.Against
 	v.record.Type, v.record.CoreSymptom, v.record.Version = split.Table.Type, split.Table.CoreSymptom, split.Baseline
 	v.record.Claims, v.record.Unchecked = split.Table.Claims, split.Table.Unchecked
@@ -119,16 +99,12 @@ func (v *verification) checkClaims(ctx workflow.Context) error {
 	if err := v.enter(ctx, Checking); err != nil {
 		return err
 	}
-	open := slices.DeleteFunc(slices.Clone(v.record.Claims), func(c verdict.Claim) bool { return c.Result != "" })
-	shares := 2 * searchShares
-	for _, claim := range open {
-		shares += sharesOf(claim)
-	}
-	share := v.tokensLeft() * 3 / 5 / shares
+	open := v.table.Open()
+	claimTokens, searchTokens := v.tokensLeft().ForChecks(open)
 
 	all := newFanOut(ctx)
-	for _, claim := range open {
-		in := activities.CheckClaimInput{Step: v.step(share * sharesOf(claim)), Claim: claim, CoreSymptom: v.record.CoreSymptom}
+	for i, claim := range open {
+		in := activities.CheckClaimInput{Step: v.step(claimTokens[i]), Claim: claim, CoreSymptom: v.record.CoreSymptom}
 		hooked := claim.Kind == verdict.KindHook && v.read.Hooks
 		collect(ctx, all, start(inScratch(ctx, hooked), fmt.Sprintf("Check claim %d: %s", claim.N, claim.Text), steps.CheckClaim, in), func(checked activities.CheckClaimResult) {
 			v.record.Claims[claim.N-1] = checked.Claim
@@ -137,14 +113,14 @@ func (v *verification) checkClaims(ctx workflow.Context) error {
 		})
 	}
 	if v.c.Models.Model != "" {
-		in := activities.FindDecisionsInput{Step: v.step(share * searchShares), Table: v.table.Symptoms()}
+		in := activities.FindDecisionsInput{Step: v.step(searchTokens), Table: v.table.Symptoms()}
 		collect(ctx, all, start(ctx, "Is it on purpose?", steps.FindDecisions, in), func(found activities.FindDecisionsResult) {
 			v.record.Decisions = found.Decisions
 			v.spend(found.Usage)
 			v.noteFailure("decisions", found.Failed)
 		})
 	}
-	in := activities.FindDuplicatesInput{Step: v.step(share * searchShares), CoreSymptom: v.record.CoreSymptom, Symptoms: v.table.Symptoms().Claims}
+	in := activities.FindDuplicatesInput{Step: v.step(searchTokens), CoreSymptom: v.record.CoreSymptom, Symptoms: v.table.Symptoms().Claims}
 	collect(ctx, all, start(ctx, "Is it a duplicate?", steps.FindDuplicates, in), func(found activities.FindDuplicatesResult) {
 		v.record.Similar, v.record.Searched, v.original = found.Similar, found.Searched, found.Original
 		v.spend(found.Usage)
@@ -153,6 +129,7 @@ func (v *verification) checkClaims(ctx workflow.Context) error {
 	return all.wait(ctx)
 }
 
+// judgeFix judges the changes that the thread proposes. They have no say in the verdict.
 func (v *verification) judgeFix(ctx workflow.Context) error {
 	if !slices.ContainsFunc(v.record.Claims, func(c verdict.Claim) bool { return c.Kind == verdict.KindFix }) {
 		return nil
@@ -161,13 +138,14 @@ func (v *verification) judgeFix(ctx workflow.Context) error {
 		v.record.ProposedFix = protocol.Unjudged(v.record.Claims, "no model is set")
 		return nil
 	}
-	in := activities.JudgeFixInput{Step: v.step(v.tokensLeft() / 4), Claims: v.record.Claims, Decisions: v.record.Decisions}
+	in := activities.JudgeFixInput{Step: v.step(v.tokensLeft().ForFixes()), Claims: v.record.Claims, Decisions: v.record.Decisions}
 	judged, err := do[activities.JudgeFixResult](ctx, "Judge the proposed fix", steps.JudgeFix, in)
 	v.record.ProposedFix = judged.Fixes
 	v.spend(judged.Usage)
 	return err
 }
 
+// store records the verdict. The step refuses one that was not ratified.
 func (v *verification) store(ctx workflow.Context) error {
 	v.gate.drain()
 	r := v.record
@@ -179,75 +157,5 @@ func (v *verification) store(ctx workflow.Context) error {
 	}
 	v.phase = Done
 	v.show(ctx)
-	return index(ctx, PhaseAttribute.ValueSet(string(Done)), VerdictAttribute.ValueSet(string(r.Verdict)))
-}
-
-// searchShares and sharesOf divide the tokens among the steps that run side by
-// side. Each keeps to its share, so together they keep to the cap.
-const searchShares = 2
-
-func sharesOf(claim verdict.Claim) int {
-	switch {
-	case claim.Core:
-		return 5
-	case claim.Symptom:
-		return 3
-	}
-	return 1
-}
-
-func (v *verification) tokensLeft() int { return max(v.read.MaxTokens-v.record.Usage.Tokens(), 0) }
-
-func (v *verification) spend(usage verdict.Usage) { v.record.Usage = v.record.Usage.Plus(usage) }
-
-func (v *verification) step(tokens int) activities.Step {
-	return activities.Step{Case: v.c, Background: v.read.Background, Tokens: tokens}
-}
-
-// note keeps the notes in order, whichever step ends first.
-func (v *verification) note(text string) {
-	v.record.Notes = append(v.record.Notes, text)
-	slices.Sort(v.record.Notes)
-}
-
-func (v *verification) noteFailure(sought, why string) {
-	if why != "" {
-		v.note(fmt.Sprintf("The search for %s did not finish: %s.", sought, why))
-	}
-}
-
-func (v *verification) enter(ctx workflow.Context, phase Phase) error {
-	if v.phase == phase {
-		return nil
-	}
-	v.phase = phase
-	v.show(ctx)
-	return index(ctx, PhaseAttribute.ValueSet(string(phase)))
-}
-
-// show puts the run's state where the Temporal UI displays it.
-func (v *verification) show(ctx workflow.Context) {
-	if v.phase == Waiting {
-		workflow.SetCurrentDetails(ctx, v.gateDetails())
-		return
-	}
-	heading := "Phase: " + string(v.phase)
-	if v.phase == Done {
-		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, markup.Markdown(v.record.Next))
-	}
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%s\n\nCore symptom: %s\n\n%s",
-		heading, markup.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Claims)))
-}
-
-func (v *verification) progress() (Progress, error) {
-	p := Progress{Phase: v.phase, Total: len(v.record.Claims), Usage: v.record.Usage, Attempts: v.attempts}
-	if layer2 := v.record.Layer2; v.phase == Waiting {
-		p.Plan, p.PlanDigest, p.Deadline = layer2.Plan, layer2.PlanDigest, layer2.Deadline
-	}
-	for _, claim := range v.record.Claims {
-		if claim.Result != "" {
-			p.Checked++
-		}
-	}
-	return p, nil
+	return upsertAttributes(ctx, PhaseAttribute.ValueSet(string(Done)), VerdictAttribute.ValueSet(string(r.Verdict)))
 }

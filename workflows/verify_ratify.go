@@ -32,16 +32,8 @@ func (v *verification) ratify(ctx workflow.Context) error {
 		return nil
 	}
 
-	demoted := &verdict.Demotion{Draft: draft.Verdict, Holes: first.Holes}
-	if draft.Original != nil {
-		demoted.DuplicateOf = &draft.Original.Issue
-	}
-	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft {
-		if supported, ok := findings.Supports(verdict.Verdict(first.SuggestedReclassification)); ok {
-			return supported
-		}
-		return draft
-	})
+	demoted := protocol.Demotion(draft, first)
+	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft { return protocol.Suggested(findings, draft, first) })
 	if err != nil {
 		return err
 	}
@@ -60,31 +52,19 @@ func (v *verification) ratify(ctx workflow.Context) error {
 	return nil
 }
 
-func (v *verification) findings() verdict.Findings {
-	return verdict.Findings{
-		Type: v.record.Type, Claims: v.record.Claims, Original: v.original, Decisions: v.record.Decisions,
-		Cut: v.read.Cut, SymptomDropped: v.table.SymptomDropped, Newer: v.record.Version.Newer, Unrun: v.unrun,
-	}
-}
-
+// ratifyDraft has a child [Ratify] judge one draft. The child is told nothing of how
+// the draft was reached.
 func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings verdict.Findings, draft verdict.Draft) (Ratification, error) {
-	byCode := draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || v.settledByRun(draft)
-	written := v.proof != nil && len(v.proof.Files) > 0 && draft.Basis == verdict.Ran
+	drafted := protocol.NewIssueDraft(v.record, findings, draft, v.planRun)
 	in := RatifyInput{
-		Contract: protocol.IssueDraft{
-			Issue: v.c.Issue, CoreSymptom: v.record.CoreSymptom, Findings: findings, Draft: draft, ByCode: byCode, WrittenTest: written,
-		}.Contract(),
-		Evidence:    verdict.AppendNew(nil, draft.Evidence...),
+		Contract: drafted.Contract(), Evidence: drafted.Evidence(v.record), Sweep: v.c.Sweep,
 		GroundTruth: GroundTruth{Source: v.c.Source, Config: v.c.Config, Issues: []string{storekey.Issue(v.c.Run, v.c.Issue)}},
-	}
-	if byCode {
-		in.Evidence = verdict.AppendNew(in.Evidence, v.record.Citations()...)
 	}
 	if draft.Original != nil {
 		in.GroundTruth.Issues = append(in.GroundTruth.Issues, storekey.Issue(v.c.Run, draft.Original.Issue))
 	}
 	v.record.Domain = v.record.Domain.Raise(protocol.PathDomain(v.read.Critical, slices.Concat(draft.Evidence, v.record.Citations())))
-	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, max(v.tokensLeft(), 1)
+	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, v.tokensLeft().ForSkeptics()
 
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:    v.c.Run + "-" + name,
@@ -93,15 +73,9 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	var result Ratification
 	err := workflow.ExecuteChildWorkflow(ctx, Ratify, in).Get(ctx, &result)
 	v.spend(result.Usage)
-	if result.Verdict == Pass && !recordsRules(ctx) && !judged(result, in.Contract) {
-		result.Verdict, result.Holes = Inconclusive, []Hole{{What: "the rules changed while it was ratified; verify the issue again"}}
+	if result.Verdict == Pass && !recordsRules(ctx) {
+		// This run recorded no draft, so its child may have judged one made by earlier rules.
+		result = protocol.OnlyFor(in.Contract, result)
 	}
 	return result, err
-}
-
-// judged reports whether a result is about that contract. A run that recorded no
-// draft may have started its child with the draft of the earlier rules.
-func judged(result Ratification, contract Contract) bool {
-	return result.Claim == contract.Claim &&
-		slices.EqualFunc(result.Criteria, contract.Criteria, func(r CriterionResult, c Criterion) bool { return r.ID == c.ID })
 }

@@ -2,37 +2,31 @@ package workflows
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
-	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/protocol"
-	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
-
-// maxRewrites is how often a reproduction that does not compile is written again.
-const maxRewrites = 2
 
 // prove decides the core symptom by running something, where that is allowed and
 // someone approves. A denial or an expiry leaves the rows as the checks left them.
 func (v *verification) prove(ctx workflow.Context) error {
-	reading, ok := v.findings().Core()
+	core, ok := v.findings().Core()
 	if !ok || v.c.Layers != verdict.StaticScratch {
 		return nil
 	}
-	if wanted, err := recorded(ctx, "Does the core symptom take a run?", reading.WantsRun); err != nil || !wanted {
+	if wanted, err := recorded(ctx, "Does the core symptom take a run?", core.WantsRun); err != nil || !wanted {
 		return err
 	}
-	v.record.Layer2.Claims = []int{reading.N}
-	in := activities.PlanScratchInput{Claim: reading, CoreSymptom: v.record.CoreSymptom}
-	var last *trial
-	for rewrites := 0; rewrites <= maxRewrites; rewrites++ {
-		in.Step = v.step(v.tokensLeft() / 3)
+	v.record.Layer2.Claims = []int{core.N}
+	in := activities.PlanScratchInput{Claim: core, CoreSymptom: v.record.CoreSymptom}
+	var last *protocol.PlanRun
+	for rewrites := 0; rewrites <= protocol.MaxRewrites; rewrites++ {
+		in.Step = v.step(v.tokensLeft().ForPlan())
 		// A plan names the sandbox, so it is made where it will run.
 		planned, err := do[activities.PlanScratchResult](inScratch(ctx, true), "Plan what to run", steps.PlanScratch, in)
 		if err != nil {
@@ -40,8 +34,7 @@ func (v *verification) prove(ctx workflow.Context) error {
 		}
 		v.spend(planned.Usage)
 		if planned.Plan == nil && last == nil {
-			v.goWithoutRun(reading, planned.WhyNot)
-			v.record.Claims[reading.N-1].CouldNotRun = planned.CouldNotRun
+			v.goWithoutRun(core, planned)
 			return nil
 		}
 		if planned.Plan == nil || last != nil && planned.Digest == last.Digest {
@@ -53,34 +46,26 @@ func (v *verification) prove(ctx workflow.Context) error {
 		if approved, err := v.passGate(ctx, planned); err != nil || !approved {
 			return err
 		}
-		last = &trial{PlanScratchResult: planned}
+		last = &protocol.PlanRun{Plan: *planned.Plan, Digest: planned.Digest, Files: planned.Files, Quoted: planned.Quoted}
 		if err := v.runPlan(ctx, last); err != nil {
 			return err
 		}
-		if in.Failed, ok = last.broken(); !ok {
+		if in.Failed, ok = last.Broken(); !ok {
 			break
 		}
 		in.Rewrite = planned.Plan.Files
 	}
-	v.proof, v.record.Claims[reading.N-1] = last, last.judge(ctx, reading)
-	v.record.Claims[reading.N-1].CouldNotRun = last.attempts[0].Outcome == protocol.CouldNotRun
+	v.planRun, v.record.Claims[core.N-1] = last, judgeRun(ctx, *last, core)
 	return v.enter(ctx, Ratifying)
 }
 
-// goWithoutRun lets a reading confirm the symptom, which keeps the issue open,
-// but never dismiss it.
-func (v *verification) goWithoutRun(reading verdict.Claim, whyNot string) {
-	whyNot = strings.TrimSuffix(whyNot, ".")
+func (v *verification) goWithoutRun(core verdict.Claim, planned activities.PlanScratchResult) {
+	whyNot := strings.TrimSuffix(planned.WhyNot, ".")
 	v.record.Layer2.State, v.unrun = verdict.Layer2Needed, true
 	v.note("Nothing was run: " + whyNot + ".")
-	if reading.Result == verdict.True {
-		return
-	}
-	if reading.Decided() {
-		reading = reading.Unprove(fmt.Sprintf("a model read it as %s, which was not run: %s", reading.Result, reading.How))
-	}
-	reading.Needs = "It takes a run to decide this, and none was made: " + whyNot + "."
-	v.record.Claims[reading.N-1] = reading
+	core = protocol.WithoutRun(core, whyNot)
+	core.CouldNotRun = planned.CouldNotRun
+	v.record.Claims[core.N-1] = core
 }
 
 // passGate shows a plan, and reports whether it was approved.
@@ -116,106 +101,42 @@ func (v *verification) park(ctx workflow.Context) (*Approval, error) {
 	if _, err := do[string](ctx, "Keep the provisional verdict while the plan waits", steps.Park, provisional); err != nil {
 		return nil, err
 	}
-	v.gate.drain()
+	v.gate.open(layer2.PlanDigest, layer2.Deadline)
 	if err := v.enter(ctx, Waiting); err != nil {
 		return nil, err
 	}
-	v.tell(ctx, reached(verdict.StatusWaiting, provisional.Record.Verdict))
-	return v.gate.await(ctx, layer2.PlanDigest, layer2.Deadline)
-}
-
-// gateDetails tells someone who has only the Temporal UI what would run, and how
-// to answer.
-func (v *verification) gateDetails() string {
-	layer2 := v.record.Layer2
-	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s\n"+
-		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`.\n\n"+
-		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
-		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
-		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom),
-		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
-}
-
-// trial is an approved plan, and what came of it.
-type trial struct {
-	activities.PlanScratchResult
-	attempts []protocol.Attempt
-	last     protocol.NextAttempt
+	v.reportToSweep(ctx, reached(verdict.StatusWaiting, provisional.Record.Verdict))
+	return v.gate.await(ctx)
 }
 
 // runPlan runs at the commit, then at the control, then wherever bisection leads.
-func (v *verification) runPlan(ctx workflow.Context, t *trial) error {
-	for t.last.Commit = t.Plan.Commit; t.last.Commit != ""; {
+func (v *verification) runPlan(ctx workflow.Context, run *protocol.PlanRun) error {
+	for run.Last.Commit = run.Plan.Commit; run.Last.Commit != ""; {
 		summary := "Bisect: run the plan at "
-		switch t.last.Commit {
-		case t.Plan.Commit:
+		switch run.Last.Commit {
+		case run.Plan.Commit:
 			summary = "Run the plan at the checked commit, "
-		case t.Plan.Control:
+		case run.Plan.Control:
 			summary = "Run the plan at the reported version, "
-		case t.Plan.Working:
+		case run.Plan.Working:
 			summary = "Run the plan at the version said to work, "
 		}
-		ran, err := do[activities.RunScratchResult](inScratch(ctx, true), summary+verdict.Short(t.last.Commit), steps.RunScratch, activities.RunScratchInput{
-			Case: v.c, Baseline: v.record.Version, Plan: *t.Plan, Commit: t.last.Commit, Earlier: t.attempts,
+		ran, err := do[activities.RunScratchResult](inScratch(ctx, true), summary+verdict.Short(run.Last.Commit), steps.RunScratch, activities.RunScratchInput{
+			Case: v.c, Baseline: v.record.Version, Plan: run.Plan, Commit: run.Last.Commit, Earlier: run.Attempts,
 		})
 		if err != nil {
 			return err
 		}
-		t.attempts, t.last = append(t.attempts, ran.Attempt), ran.Next
+		run.Attempts, run.Last = append(run.Attempts, ran.Attempt), ran.Next
 		v.attempts++
 	}
 	return nil
 }
 
-// broken returns the attempt at which a reproduction did not compile, if that
-// kept it from deciding anything.
-func (t *trial) broken() (protocol.Attempt, bool) {
-	failed := t.attempts[0]
-	if failed.Outcome == protocol.Passed && len(t.attempts) > 1 {
-		failed = t.attempts[1]
-	}
-	return failed, t.Plan.Kind == verdict.PlanReproduction && failed.Outcome == protocol.DidNotBuild
-}
-
-// judge returns the core row as the run leaves it.
-func (t *trial) judge(ctx workflow.Context, reading verdict.Claim) verdict.Claim {
-	plan := *t.Plan
-	if protocol.Uncontrolled(plan, t.attempts) && workflow.GetVersion(ctx, "failure-needs-control", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+func judgeRun(ctx workflow.Context, run protocol.PlanRun, core verdict.Claim) verdict.Claim {
+	if protocol.Uncontrolled(run.Plan, run.Attempts) && workflow.GetVersion(ctx, "failure-needs-control", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
 		// This history took the failure for the one claimed, and went on to ratify that.
-		plan.Expect = "any failure"
+		run.Plan.Expect = "any failure"
 	}
-	row := protocol.JudgeRun(reading, plan, t.attempts, t.last)
-	ran := row.Decided()
-	row.Evidence = slices.Concat(row.Evidence, t.Files)
-	switch {
-	case !ran && reading.Kind == verdict.KindBehavior && reading.Decided():
-		reading.How += " (A run settled nothing: " + row.How + ".)"
-		reading.Evidence = verdict.AppendNew(slices.Clone(reading.Evidence), row.Evidence...)
-		return reading
-	case !ran:
-		row.Needs = "It would be decided by " + row.Needs + "."
-	case row.Result == reading.Result && (row.FixedBy == nil || row.FixedBy.Commit == reading.FixedBy.Commit):
-		// A reading that agrees shows where in the code to look.
-		row.Evidence = verdict.AppendNew(row.Evidence, reading.Evidence...)
-	}
-	return row
-}
-
-// settledByRun reports whether a draft rests only on the project's own build or
-// test having printed what the reporter claimed, so that no judgement is left.
-func (v *verification) settledByRun(draft verdict.Draft) bool {
-	if v.proof == nil || draft.Basis != verdict.Ran || v.proof.Plan.Kind == verdict.PlanReproduction {
-		return false
-	}
-	byCode := v.c.Models.Model == ""
-	switch draft.Verdict {
-	case verdict.Confirmed:
-		// Where code chose the run, and no error is quoted, the claim is only that it fails,
-		// and it passed at another commit.
-		return v.proof.Quoted || byCode && v.proof.Plan.Expect == ""
-	case verdict.AlreadyFixed:
-		// A model's rows may leave out a failure, which only a skeptic would see.
-		return v.proof.Quoted && byCode
-	}
-	return false
+	return run.Judge(core)
 }

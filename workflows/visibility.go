@@ -75,8 +75,8 @@ func indexed(ctx workflow.Context) bool {
 	return workflow.GetTypedSearchAttributes(ctx).ContainsKey(PhaseAttribute)
 }
 
-// index updates a run's search attributes, if it has any.
-func index(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) error {
+// upsertAttributes updates a run's search attributes, if it has any.
+func upsertAttributes(ctx workflow.Context, updates ...temporal.SearchAttributeUpdate) error {
 	if !indexed(ctx) {
 		return nil
 	}
@@ -92,7 +92,7 @@ func showEnd(ctx workflow.Context, phase Phase, err error) Phase {
 	}
 	workflow.SetCurrentDetails(ctx, details)
 	if workflow.GetVersion(ctx, "index-last-phase", workflow.DefaultVersion, 1) == 1 {
-		_ = index(ctx, PhaseAttribute.ValueSet(string(last))) // the run's own error is the one to return
+		_ = upsertAttributes(ctx, PhaseAttribute.ValueSet(string(last))) // the run's own error is the one to return
 	}
 	return last
 }

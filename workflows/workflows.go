@@ -1,5 +1,6 @@
 // Package workflows holds skeptic's Temporal workflows: the order of the steps,
-// the fan-out, the waiting and the voting. It does no I/O.
+// the fan-out, the waiting and the voting. It does no I/O. The rules are in
+// internal/core, and the steps in package activities. Start at [VerifyIssue].
 //
 // Another application may start [Ratify] as a child, with plain values, on
 // [TaskQueue], where a skeptic worker must be polling.
@@ -112,8 +113,11 @@ func collect[R any](ctx workflow.Context, f *fanOut, future workflow.Future, tak
 }
 
 // wait returns when every step has ended, or one has failed.
-func (f *fanOut) wait(ctx workflow.Context) error {
-	for ; f.pending > 0 && f.err == nil; f.pending-- {
+func (f *fanOut) wait(ctx workflow.Context) error { return f.waitUntil(ctx, 0) }
+
+// waitUntil returns when at most left steps are pending, or one has failed.
+func (f *fanOut) waitUntil(ctx workflow.Context, left int) error {
+	for ; f.pending > left && f.err == nil; f.pending-- {
 		f.selector.Select(ctx)
 	}
 	return f.err

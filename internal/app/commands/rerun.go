@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/core/badinput"
@@ -15,7 +15,6 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
-	"github.com/skeptic/skeptic/internal/platform/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
@@ -115,14 +114,12 @@ func rerunner(ctx context.Context, st *state.State, record verdict.Record, clone
 	if err != nil {
 		return nil, err
 	}
-	where := st.Activities.Scratch
-	box, err := sandbox.Detect(ctx, sandbox.Options{Unsandboxed: how.NoSandbox, Image: settings.Scratch.Image, Hide: where.Hide})
+	r, err := st.Activities.Scratch.Runner(ctx, activities.Project(clone.Repo, clone.Source, settings), st.Store, how.NoSandbox)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was run: %w", err)
 	}
 	st.RemoveStale()
-	project := runner.Project{Repo: clone.Repo, Name: path.Join(clone.Source.Host, clone.Source.Repo), Config: settings.Layer2}
-	return &runner.Runner{Project: project, Sandbox: box, Root: where.Dir, Cache: where.Cache, Logs: st.Store}, nil
+	return r, nil
 }
 
 // compareRun says whether a run that passed or failed as claimed bears out the core row.

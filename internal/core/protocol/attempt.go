@@ -49,6 +49,7 @@ type NextAttempt struct {
 	Unclear string `json:"unclear,omitempty"`
 }
 
+// Decisive reports whether the outcome says anything about a claim.
 func (o AttemptOutcome) Decisive() bool { return o == Passed || o == FailedAsClaimed }
 
 // AttemptAt returns the zero Attempt for a commit that has not been run.

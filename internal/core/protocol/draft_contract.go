@@ -20,6 +20,43 @@ type IssueDraft struct {
 	WrittenTest bool
 }
 
+// NewIssueDraft describes a draft of record's verdict. Run is the plan that ran last, or nil.
+func NewIssueDraft(record verdict.Record, findings verdict.Findings, draft verdict.Draft, run *PlanRun) IssueDraft {
+	return IssueDraft{
+		Issue: record.Issue, CoreSymptom: record.CoreSymptom, Findings: findings, Draft: draft,
+		ByCode:      draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || run != nil && run.settles(draft, record.Model != ""),
+		WrittenTest: run != nil && len(run.Files) > 0 && draft.Basis == verdict.Ran,
+	}
+}
+
+// Evidence returns what the draft's ratification reads again. Skeptics are given only
+// the draft's own citations, and code checks all of the record's.
+func (d IssueDraft) Evidence(record verdict.Record) []verdict.Evidence {
+	evidence := verdict.AppendNew(nil, d.Draft.Evidence...)
+	if d.ByCode {
+		evidence = verdict.AppendNew(evidence, record.Citations()...)
+	}
+	return evidence
+}
+
+// Demotion records that a draft did not pass.
+func Demotion(draft verdict.Draft, result verdict.Ratification) *verdict.Demotion {
+	demoted := &verdict.Demotion{Draft: draft.Verdict, Holes: result.Holes}
+	if draft.Original != nil {
+		demoted.DuplicateOf = &draft.Original.Issue
+	}
+	return demoted
+}
+
+// Suggested returns the draft that the skeptics suggest, if the findings support it.
+// Otherwise it returns the draft that they judged.
+func Suggested(findings verdict.Findings, draft verdict.Draft, result verdict.Ratification) verdict.Draft {
+	if supported, ok := findings.Supports(verdict.Verdict(result.SuggestedReclassification)); ok {
+		return supported
+	}
+	return draft
+}
+
 // Contract returns the contract that the draft must meet. It states the draft and
 // nothing of how it was reached. Its wording is no prompt, so a change to it needs
 // a higher [verdict.Rules].

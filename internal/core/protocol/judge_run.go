@@ -8,8 +8,7 @@ import (
 )
 
 // JudgeRun returns claim with the result that the attempts prove, in place of any
-// earlier result and evidence. last is the step at which [Project.Next] named no
-// commit. Judge is pure, so workflow code may call it.
+// earlier result and evidence. Last is the step that named no further commit.
 func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last NextAttempt) verdict.Claim {
 	now, control := AttemptAt(attempts, plan.Commit), AttemptAt(attempts, plan.Control)
 	claim.Evidence, claim.Needs, claim.FixedBy = citeAttempts(plan, attempts, last), "", nil
@@ -59,7 +58,7 @@ func Uncontrolled(plan verdict.Plan, attempts []Attempt) bool {
 
 // outcomes says how the run ended at each commit that the plan names.
 func outcomes(plan verdict.Plan, attempts []Attempt) string {
-	how := fmt.Sprintf("%s %s at %s", subject(plan), AttemptAt(attempts, plan.Commit).Outcome.phrase(plan), verdict.Short(plan.Commit))
+	how := fmt.Sprintf("%s %s at %s", whatRan(plan), AttemptAt(attempts, plan.Commit).Outcome.phrase(plan), verdict.Short(plan.Commit))
 	if control := AttemptAt(attempts, plan.Control).Outcome; control != "" && plan.Control != plan.Commit {
 		how += fmt.Sprintf(" and %s at the reported version (%s)", control.phrase(plan), verdict.Short(plan.Control))
 	}
@@ -83,7 +82,7 @@ func citeAttempts(plan verdict.Plan, attempts []Attempt, last NextAttempt) (evid
 	return evidence
 }
 
-func subject(plan verdict.Plan) string {
+func whatRan(plan verdict.Plan) string {
 	switch plan.Kind {
 	case verdict.PlanBuild:
 		return "the build"

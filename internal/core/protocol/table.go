@@ -26,6 +26,11 @@ type Table struct {
 	SymptomDropped bool              `json:"symptom_dropped"`
 }
 
+// Open returns the claims that have no result yet.
+func (t Table) Open() []verdict.Claim {
+	return slices.DeleteFunc(slices.Clone(t.Claims), func(c verdict.Claim) bool { return c.Result != "" })
+}
+
 // Symptoms returns the table with only its alleged failures.
 func (t Table) Symptoms() Table {
 	t.Claims = slices.DeleteFunc(slices.Clone(t.Claims), func(c verdict.Claim) bool { return !c.Symptom })

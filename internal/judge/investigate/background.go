@@ -1,0 +1,29 @@
+package investigate
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/evidence/search"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+// leadsFollowed is how many suspect files have their recent commits listed.
+const leadsFollowed = 3
+
+// FindBackground resolves an issue's versions, and finds its suspect files and commits.
+func FindBackground(ctx context.Context, view *gitrepo.View, index *search.Index, repo string, issue int, report intake.Report) (found Background, err error) {
+	if found.Baseline, err = history.ResolveVersions(ctx, view, repo, report, nil); err != nil {
+		return found, err
+	}
+	if found.Leads, err = index.Leads(ctx, view, report); err != nil {
+		return found, err
+	}
+	var paths []string
+	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
+		paths = append(paths, lead.Path)
+	}
+	found.Commits, err = history.Commits(ctx, view, repo, issue, found.Baseline, paths)
+	return found, err
+}

@@ -1,0 +1,36 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/skeptic/skeptic/internal/core/render"
+)
+
+func (r *ratification) enter(ctx workflow.Context, phase Phase, more ...temporal.SearchAttributeUpdate) error {
+	r.phase = phase
+	r.show(ctx)
+	return upsertAttributes(ctx, append(more, PhaseAttribute.ValueSet(string(phase)))...)
+}
+
+// show puts the run's state where the Temporal UI displays it.
+func (r *ratification) show(ctx workflow.Context) {
+	heading := "Phase: " + string(r.phase)
+	if r.phase == Done {
+		heading = "Verdict: " + string(r.result.Verdict)
+	}
+	workflow.SetCurrentDetails(ctx, heading+"\n\n"+render.Criteria(r.result.Criteria))
+}
+
+func (r *ratification) progress() (Progress, error) {
+	p := Progress{Phase: r.phase, Total: len(r.in.Contract.Criteria)}
+	for _, c := range r.result.Criteria {
+		if c.Verdict != "" {
+			p.Checked++
+		}
+	}
+	for _, opinion := range r.result.Skeptics {
+		p.Usage = p.Usage.Plus(opinion.Usage)
+	}
+	return p, nil
+}
