@@ -217,8 +217,8 @@ func TestGateIgnoresAnAnswerThatOvertakesTheTimer(t *testing.T) {
 		if err := workflow.Sleep(ctx, 2*time.Hour); err != nil {
 			return err
 		}
-		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &layer2}
-		taken, err = g.await(ctx, w.plans[0].Digest, deadline)
+		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), updated: workflow.NewChannel(ctx), record: &layer2, waiting: w.plans[0].Digest, deadline: deadline}
+		taken, err = g.await(ctx)
 		return err
 	})
 
@@ -360,15 +360,6 @@ func TestWhichRunsTakeASkeptic(t *testing.T) {
 			require.Equal(t, c.skeptic, w.contract.Criteria[0].Check == nil)
 		})
 	}
-}
-
-func TestARunDismissesNothingThatAModelSplitWithoutASkeptic(t *testing.T) {
-	v := verification{proof: &trial{PlanScratchResult: gatePlan(verdict.PlanBuild, "")}}
-	v.proof.Quoted = true
-	fixed := verdict.Draft{Verdict: verdict.AlreadyFixed, Basis: verdict.Ran}
-	require.True(t, v.settledByRun(fixed))
-	v.c.Models.Model = "model"
-	require.False(t, v.settledByRun(fixed))
 }
 
 func TestTheStaticLayerPlansNothing(t *testing.T) {

@@ -39,8 +39,8 @@ func newHearing(ballots string) *hearing {
 
 func (h *hearing) skeptic(_ workflow.Context, in activities.SkepticInput) (Opinion, error) {
 	h.asked = append(h.asked, in)
-	opinion := Opinion{Lens: in.Seat.Lens}
-	ballot := h.ballots[slices.Index(verdict.Lenses(), in.Seat.Lens)]
+	opinion := Opinion{Lens: in.Member.Lens}
+	ballot := h.ballots[slices.Index(verdict.Lenses(), in.Member.Lens)]
 	switch ballot {
 	case 'L':
 		opinion.Lost = "the model refused to answer"
@@ -52,7 +52,7 @@ func (h *hearing) skeptic(_ workflow.Context, in activities.SkepticInput) (Opini
 	// It votes on a checked criterion too, which must count for nothing.
 	for _, id := range []string{"judged", "checked"} {
 		outcome := map[byte]Outcome{'P': Pass, 'F': Fail, 'I': Inconclusive, 'L': Pass}[ballot]
-		opinion.Votes = append(opinion.Votes, Vote{Criterion: id, Lens: in.Seat.Lens, Verdict: outcome})
+		opinion.Votes = append(opinion.Votes, Vote{Criterion: id, Lens: in.Member.Lens, Verdict: outcome})
 	}
 	return opinion, nil
 }

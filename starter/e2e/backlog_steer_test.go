@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
@@ -106,8 +107,8 @@ func TestCancellingASweepCancelsItsRuns(t *testing.T) {
 	w.with("SKEPTIC_MODEL=").run("cancel", w.sweepID()).exits(0)
 
 	eventually(t, "the sweep and its two runs are listed as cancelled", func() bool {
-		runs := w.listRuns()
-		return len(runs) == 3 && !slices.ContainsFunc(runs, func(run runs.Run) bool { return run.Status != runs.Cancelled })
+		listed := w.listRuns()
+		return len(listed) == 3 && !slices.ContainsFunc(listed, func(run runs.Run) bool { return run.Status != runs.Cancelled })
 	})
 	require.Len(t, server.Requests(), calls)
 	require.Empty(t, w.storedVerdicts())
