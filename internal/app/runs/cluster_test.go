@@ -99,8 +99,8 @@ func TestTwoWorkersSweepABacklog(t *testing.T) {
 	require.NoError(t, err)
 	report, err := commands.Report(t.Context(), c.State, commands.ReportRequest{Run: id})
 	require.NoError(t, err)
-	require.Len(t, report.Issues, 12)
-	for _, issue := range report.Issues {
+	require.Len(t, report.Records, 12)
+	for _, issue := range report.Records {
 		require.Equal(t, verdict.Confirmed, issue.Verdict)
 	}
 }
