@@ -78,7 +78,7 @@ func commitsNaming(ctx context.Context, view *gitrepo.View, repo string, issue i
 	}
 	var leads []verdict.CommitLead
 	for _, commit := range commits {
-		if !slices.Contains(issuesNamed(commit.Message, repo), issue) || len(leads) == maxLeads {
+		if !slices.Contains(issuesNamed(commit.Message, repo), n) || len(leads) == maxLeads {
 			continue
 		}
 		why, err := caveat(ctx, view, commit, baseline)
@@ -109,16 +109,17 @@ func caveat(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit, base
 }
 
 // issueMention captures the repository, if one is given, and the issue's number.
-var issueMention = regexp.MustCompile(`(?i)(?:([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue ))([1-9]\d*)\b`)
+var issueMention = regexp.MustCompile(`(?i)(?:([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue ))(\d+)\b`)
 
-// issuesNamed returns the issues of repo that a commit's message names.
-func issuesNamed(message, repo string) (issues []int) {
+// issuesNamed returns the numbers, as written, of the issues of repo that a commit's
+// message names.
+func issuesNamed(message, repo string) (numbers []string) {
 	for _, m := range issueMention.FindAllStringSubmatch(message, -1) {
-		if n, err := strconv.Atoi(m[2]); err == nil && (m[1] == "" || strings.EqualFold(m[1], repo)) {
-			issues = append(issues, n)
+		if m[1] == "" || strings.EqualFold(m[1], repo) {
+			numbers = append(numbers, m[2])
 		}
 	}
-	return issues
+	return numbers
 }
 
 // NamedSince returns the issues of repo that the view's commits after since name.
@@ -126,8 +127,10 @@ func NamedSince(ctx context.Context, view *gitrepo.View, repo, since string) (ma
 	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Not: []string{since}})
 	named := map[int]bool{}
 	for _, commit := range commits {
-		for _, issue := range issuesNamed(commit.Message, repo) {
-			named[issue] = true
+		for _, number := range issuesNamed(commit.Message, repo) {
+			if issue, err := strconv.Atoi(number); err == nil {
+				named[issue] = true
+			}
 		}
 	}
 	return named, err

@@ -91,6 +91,15 @@ func TestCommits(t *testing.T) {
 	require.Contains(t, leads[2].Why, "reverted")
 }
 
+func TestNamedSince(t *testing.T) {
+	r := gittest.New(t)
+	since := r.Commit("Start on #1", files{"q.go": broken})
+	r.Commit("Fix #007 and GH-12, as other/thing#3 did", nil)
+	named, err := NamedSince(t.Context(), r.View("HEAD"), repo, since)
+	require.NoError(t, err)
+	require.Equal(t, map[int]bool{7: true, 12: true}, named)
+}
+
 func TestCheckBisected(t *testing.T) {
 	r := gittest.New(t)
 	root := r.Commit("Add the queue", gittest.Files{"queue.go": "package q\n\nconst limit = 0 // no room at all\n"})
