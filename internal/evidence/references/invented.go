@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/history"
@@ -57,8 +58,7 @@ func (r *checker) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	}
 	// Any mention of either name ends the check. A generated file is named by the build
 	// that writes it, and a symbol in another file is still real code.
-	found, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: []string{p.symbol, path.Base(p.path)}, IgnoreCase: true, Word: true, Max: 1})
-	if len(found) > 0 || err != nil {
+	if found, err := r.treeMentions(ctx, p.symbol, path.Base(p.path)); found || err != nil {
 		return nil, err
 	}
 	evidence := []verdict.Evidence{cite.AbsenceOf(r.head, p.path, ""), cite.AbsenceOf(r.head, "", p.symbol)}
@@ -68,6 +68,23 @@ func (r *checker) neverExisted(ctx context.Context) (*verdict.Claim, error) {
 	}
 	how := fmt.Sprintf("neither %s nor %s is in %s, or in any other visible commit", p.path, p.symbol, history.BaselineName(r.baseline))
 	return stated(against(how, evidence...), p.sentence), nil
+}
+
+// treeMentions reports whether any file holds one of words, in any case.
+func (r *checker) treeMentions(ctx context.Context, words ...string) (bool, error) {
+	found, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: words, IgnoreCase: true, Word: true, Max: 1})
+	if len(found) > 0 || err != nil {
+		return len(found) > 0, err
+	}
+	marked, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: utf16Marks, PerFile: 1})
+	for _, file := range subset.Of(marked, startsUTF16) {
+		content, err := r.content(ctx, r.head, file.Path)
+		text := strings.ToLower(string(content))
+		if err != nil || slices.ContainsFunc(words, func(word string) bool { return len(wordIndexes(text, strings.ToLower(word))) > 0 }) {
+			return err == nil, err
+		}
+	}
+	return false, err
 }
 
 // couldBeOurs reports whether the path would be handwritten source of this

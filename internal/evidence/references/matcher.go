@@ -10,6 +10,7 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
 const (
@@ -59,7 +60,7 @@ func grep(ctx context.Context, repo *gitrepo.Repo, commit string, entries []gitr
 		}
 	}
 	for paths := range slices.Chunk(paths, maxPathsInSearch) {
-		lines, err := repo.Grep(ctx, commit, gitrepo.Search{Patterns: texts, Paths: paths})
+		lines, err := repo.Grep(ctx, commit, gitrepo.Search{Patterns: slices.Concat(texts, utf16Marks), Paths: paths})
 		if err != nil && !gitrepo.Unreadable(err) { // a partial clone only gives fewer leads
 			return err
 		}
@@ -68,13 +69,36 @@ func grep(ctx context.Context, repo *gitrepo.Repo, commit string, entries []gitr
 			for end < len(lines) && lines[end].Path == lines[0].Path {
 				end++
 			}
+			file := lines[:end]
+			if startsUTF16(file[0]) {
+				content, err := repo.File(ctx, commit, file[0].Path)
+				if err != nil && !gitrepo.Unreadable(err) {
+					return err
+				}
+				file = linesOf(file[0].Path, textfile.Decode(content))
+			}
 			for _, m := range matchers {
-				m.read(lines[:end])
+				m.read(file)
 			}
 			lines = lines[end:]
 		}
 	}
 	return nil
+}
+
+// utf16Marks are the byte order marks of UTF-16. git grep finds no text in such a file,
+// but it finds the mark, which shows that the file must be decoded and searched here.
+var utf16Marks = []string{"\xff\xfe", "\xfe\xff"}
+
+func startsUTF16(line gitrepo.Match) bool {
+	return line.Line == 1 && slices.ContainsFunc(utf16Marks, func(mark string) bool { return strings.HasPrefix(line.Text, mark) })
+}
+
+func linesOf(name string, content []byte) (lines []gitrepo.Match) {
+	for i, text := range gitrepo.Lines(content) {
+		lines = append(lines, gitrepo.Match{Path: name, Line: i + 1, Text: text})
+	}
+	return lines
 }
 
 // read updates the best hit from some lines of one file.

@@ -144,10 +144,7 @@ func (r *checker) findIn(ctx context.Context, commit, file, name string, line in
 	content, err := r.content(ctx, commit, file)
 	above, anywhere := symbolMatcher(r.project, "", name), symbolMatcher(r.project, "", name)
 	above.latest = true
-	var lines []gitrepo.Match
-	for i, text := range gitrepo.Lines(content) {
-		lines = append(lines, gitrepo.Match{Path: file, Line: i + 1, Text: text})
-	}
+	lines := linesOf(file, content)
 	if above.read(lines[:min(max(line, 0), len(lines))]); above.best.score > used {
 		return above.best, err
 	}
