@@ -97,7 +97,7 @@ func (a *Activities) loadCase(ctx context.Context, c Case) (*loadedCase, error) 
 	}
 	s.report, s.project = intake.Read(s.issue, s.options), Project(s.view.Repo, c.Source, s.config)
 	s.source = cite.Source{View: s.view, Issues: map[int]intake.Report{c.Issue: s.report}, Stored: a.Store.Get}
-	// Counted so, the cache has room for 240 ordinary cases or for 3 of any size.
+	// With these weights the cache holds 240 ordinary cases, or 3 of any size.
 	a.cases.Add(key, s, min(max(4*s.issue.Size(), 64<<10), 4<<20))
 	return s, nil
 }

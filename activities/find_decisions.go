@@ -16,7 +16,7 @@ type FindDecisionsInput struct {
 // FindDecisionsResult lists the records that bear on the issue.
 type FindDecisionsResult struct {
 	Decisions []verdict.Decision `json:"decisions"`
-	// Failed says why the search came to no end, if it did not.
+	// Failed says why the search gave no answer, if it gave none.
 	Failed string        `json:"failed,omitempty"`
 	Usage  verdict.Usage `json:"usage"`
 }

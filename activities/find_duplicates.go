@@ -27,7 +27,7 @@ type FindDuplicatesResult struct {
 	Similar  []verdict.Similar `json:"similar"`
 	Searched string            `json:"searched"`
 	Original *verdict.Original `json:"original,omitempty"`
-	// Failed says why the model came to no end, if it did not.
+	// Failed says why the model gave no answer, if it gave none.
 	Failed string        `json:"failed,omitempty"`
 	Usage  verdict.Usage `json:"usage"`
 }

@@ -47,7 +47,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 	})
 }
 
-// spareStored fails a run that fell short if it would replace a result that did not.
+// spareStored keeps an incomplete run from replacing a complete result, by failing it.
 func spareStored[R interface{ Reusable() bool }](ctx context.Context, s *store.Store, run, shortfall string, causes []string) error {
 	var stored R
 	switch err := s.GetJSON(ctx, storekey.Result(run), &stored); {
@@ -60,7 +60,7 @@ func spareStored[R interface{ Reusable() bool }](ctx context.Context, s *store.S
 		shortfall, run, verdict.Clip(strings.Join(slices.Compact(causes), "; "), 600)))
 }
 
-// causes returns what a record says of the steps that came to nothing.
+// causes returns what a record says about the steps that gave no answer.
 func causes(r verdict.Record) []string {
 	var all []string
 	for _, claim := range r.Claims {

@@ -115,9 +115,9 @@ func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.Execut
 	return nil, temporal.NewApplicationErrorWithOptions(err.Error(), failure, temporal.ApplicationErrorOptions{NextRetryDelay: wait})
 }
 
-// heartbeat beats until it is stopped or the step's time is up. Its last beat then
-// counts the fault, for a step that never returns: Temporal misses the next beat,
-// and tries again.
+// heartbeat beats until it is stopped or the step's time is up. In the second case its
+// last beat counts a fault, because the step may never return. Temporal then misses the
+// next beat, and tries again.
 func heartbeat(ctx context.Context, timeUp <-chan struct{}, faults *atomic.Int32) (stop func()) {
 	beating, cancel := context.WithCancel(ctx)
 	var beats sync.WaitGroup

@@ -82,7 +82,7 @@ type sweep struct {
 	phase   Phase
 	// starting holds the children that Temporal has not yet said it started.
 	starting []starting
-	// round is ready when the next round is due, and adopted brings that forward.
+	// round is ready when reconcile is next due. Adopted makes it due at once.
 	round   workflow.Future
 	adopted bool
 	// paced is the rate that the store holds, or -1.
@@ -96,7 +96,8 @@ func newSweep(ctx workflow.Context, in BacklogInput, cancel workflow.CancelFunc)
 		s.Sweep.Case.Sweep = workflow.GetInfo(ctx).WorkflowExecution.ID
 		return s
 	}
-	// The last run's timer is gone, and a fast sweep might never see one fire.
+	// The timer did not survive the continue-as-new, and a fast sweep might continue
+	// again before a new one fires. So a round is due at once.
 	round, due := workflow.NewFuture(ctx)
 	due.Set(nil, nil)
 	s.round = round

@@ -48,7 +48,8 @@ func (s *sweep) startNext(ctx workflow.Context) {
 	s.starting = append(s.starting, starting{task.Issue, child.GetChildWorkflowExecution()})
 }
 
-// settleStarts adopts each run that had been started already.
+// settleStarts handles the starts that Temporal has answered. If someone else had
+// already started an issue's run, the sweep adopts it: it waits for that run.
 func (s *sweep) settleStarts(ctx workflow.Context) {
 	s.starting = slices.DeleteFunc(s.starting, func(child starting) bool {
 		if !child.started.IsReady() {

@@ -32,8 +32,8 @@ const maxIgnored = 20
 var noNames = []string{"", "YOUR NAME", "NAME"}
 
 // gate takes the answers to a run's plans. Signals stay in their channel until
-// the gate reads them: a receiver running beside the workflow could be handed an
-// early one, and only get its turn after the gate has opened.
+// the gate reads them. A separate receiver could see an early signal only after the
+// gate had opened, and take it for an answer.
 type gate struct {
 	signals workflow.ReceiveChannel
 	// updated wakes await when an update has answered.

@@ -22,7 +22,7 @@ type About struct {
 	Models protocol.Models `json:"models,omitzero"`
 	// NoSandbox is set for an issue whose plans run on the host.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
-	// Pinned, for a sweep, tells its commit and its file of issues from any others.
+	// Pinned identifies a sweep's commit and its file of issues.
 	Pinned string `json:"pinned,omitempty"`
 	// Fresh is set for a sweep that carries nothing over.
 	Fresh bool `json:"fresh,omitempty"`

@@ -13,9 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// MaxResultBytes is the most JSON that [Ratify] returns: Temporal's 2 MiB, less the
-// room for its own fields. Of a longer result it returns the outcomes, and a note
-// that says where the whole is stored.
+// MaxResultBytes is the most JSON that [Ratify] returns. It is just under Temporal's
+// limit of 2 MiB. A longer result is stored, and only its outcomes are returned.
 const MaxResultBytes = 2<<20 - 1<<10
 
 // checksAtOnce keeps a long contract from starting all its builds together.
@@ -27,8 +26,8 @@ const checksAtOnce = 4
 //
 // FAIL and INCONCLUSIVE are results. The workflow itself fails only when it
 // could not run, as when the contract is not valid ([FailureInput]) or a model
-// cannot be reached or paid for. A child leaves it to its parent to keep the
-// result, unless that is over [MaxResultBytes]; any other run stores its own.
+// cannot be reached or paid for. A run stores its result, unless it is a child.
+// A child stores only a result that is over [MaxResultBytes].
 func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
 	r := &ratification{in: in, phase: Reading}
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, r.progress); err != nil {
@@ -48,20 +47,6 @@ func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
 	}
 	return r.result, nil
 }
-
-// ratification is the state of one run of [Ratify].
-type ratification struct {
-	in     RatifyInput
-	phase  Phase
-	opened activities.OpenContractResult
-	// mixed is set if the run began under another release.
-	mixed bool
-	// result has the contract's criteria in order, each with no verdict until it is judged.
-	result Ratification
-}
-
-// ofAnIssue reports whether the run judges the draft of a [VerifyIssue].
-func (r *ratification) ofAnIssue() bool { return len(r.in.GroundTruth.Issues) > 0 }
 
 func (r *ratification) noteUpgrade(ctx workflow.Context) (err error) {
 	if !r.ofAnIssue() { // an issue's verdict has the note itself

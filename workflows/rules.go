@@ -6,11 +6,12 @@ import (
 	"github.com/skeptic/skeptic/activities"
 )
 
-// mixedRules is the note on a result that a run reached across an upgrade. Its id
-// is of the release that began it, so no later command takes it for current.
+// mixedRules is the note on the result of a run that was upgraded on the way. The run's
+// id was made by the old release, so no later command takes the result for current.
 const mixedRules = "This run began under another release's rules or prompts. Ask again for a result made wholly under this release's."
 
-// recordsRules is false for a run of format 1, whose history holds no rule's answer.
+// recordsRules is false for a run that the first release began. That release did not
+// record the answers of rules.
 func recordsRules(ctx workflow.Context) bool {
 	return workflow.GetVersion(ctx, "record-rules", workflow.DefaultVersion, 1) == 1
 }

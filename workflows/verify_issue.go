@@ -45,7 +45,7 @@ func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, 
 		v.readIssue,
 		v.splitClaims,
 		v.checkClaims,
-		v.prove, // in verify_scratch.go
+		v.runCode, // in verify_scratch.go
 		v.judgeFix,
 		v.ratify, // in verify_ratify.go
 		v.store,

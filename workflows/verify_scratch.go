@@ -12,9 +12,9 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// prove decides the core symptom by running something, where that is allowed and
+// runCode decides the core symptom by running something, where that is allowed and
 // someone approves. A denial or an expiry leaves the rows as the checks left them.
-func (v *verification) prove(ctx workflow.Context) error {
+func (v *verification) runCode(ctx workflow.Context) error {
 	core, ok := v.findings().Core()
 	if !ok || v.c.Layers != verdict.StaticScratch {
 		return nil
@@ -77,7 +77,7 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 	if v.yes {
 		v.gate.drain()
 		v.gate.keep(verdict.Answer{Approval: *answer})
-	} else if answer, err = v.park(ctx); err != nil {
+	} else if answer, err = v.waitAtGate(ctx); err != nil {
 		return false, err
 	}
 	layer2.Deadline = time.Time{}
@@ -93,8 +93,8 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 	return false, v.enter(ctx, Ratifying)
 }
 
-// park waits for an answer to the record's plan, and returns nil at the deadline.
-func (v *verification) park(ctx workflow.Context) (*Approval, error) {
+// waitAtGate waits for an answer to the record's plan, and returns nil at the deadline.
+func (v *verification) waitAtGate(ctx workflow.Context) (*Approval, error) {
 	layer2 := &v.record.Layer2
 	layer2.State, layer2.Deadline = verdict.Layer2Waiting, workflow.Now(ctx).Add(v.read.ApprovalWait).UTC()
 	provisional := activities.RecordInput{Case: v.c, Record: v.record.Provisional(v.findings())}

@@ -97,8 +97,7 @@ func showEnd(ctx workflow.Context, phase Phase, err error) Phase {
 	return last
 }
 
-// maxSummary is below the 400 bytes that Temporal allows a summary, less the
-// escapes of its JSON form.
+// maxSummary keeps a summary, with the escapes of its JSON form, within Temporal's 400 bytes.
 const maxSummary = 180
 
 // summarize makes text, which may be anyone's, into a one-line summary for the UI.

@@ -30,8 +30,8 @@ const claimKey = "sha256"
 
 func (p payloadStore) Type() string { return p.Name() }
 
-// SelectDriver leaves in place, if Temporal takes it, what programs with no access to
-// the store read: a ratification, and the details that the UI asks for.
+// SelectDriver keeps two things in the history if they fit: a ratification, and the
+// details for the UI. The programs that read those may have no access to the store.
 func (p payloadStore) SelectDriver(_ converter.StorageDriverSelectContext, payload *commonpb.Payload) (converter.StorageDriver, error) {
 	if len(payload.GetData()) > workflows.MaxResultBytes {
 		return p, nil

@@ -130,7 +130,7 @@ func (s *selection) add(issue github.Saved) error {
 		case s.taken == "" && s.mayBeOurs(repo):
 			s.taken = repo
 		case s.isOurs(repo):
-			// Those kept so far were a namesake's.
+			// The issues kept so far belong to another repository of the same name.
 			s.taken, s.tally = repo, tally{}
 			if err := s.draft.Reset(); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/github"
 )
 
-// githubTries is how often a request that fails for a passing reason is made.
+// githubTries is how often a request is tried when its failures are temporary.
 const githubTries = 4
 
 // UnreadableError says that GitHub would not give an issue.
@@ -43,8 +43,8 @@ func fetch(ctx context.Context, st *state.State, host, repo string, number int) 
 	return issue, &UnreadableError{repo, number, err}
 }
 
-// askGitHub waits out rate limits and passing faults, outside any run; nothing is
-// lost if the wait is cut short. An ask of many requests tells of each that succeeds.
+// askGitHub calls ask, and tries again after a rate limit or a temporary failure. An ask
+// that makes many requests calls progressed after each success, which resets the count.
 func askGitHub(ctx context.Context, st *state.State, ask func(progressed func()) error) error {
 	for faults := 0; ; {
 		err := ask(func() { faults = 0 })

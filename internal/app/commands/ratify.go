@@ -40,8 +40,8 @@ type RatifyRequest struct {
 	NoLooseFiles bool
 }
 
-// Ratify returns the judgement of a result: the stored one if it may be reused,
-// else that of a run which it starts or attaches to. Watch may be nil.
+// Ratify returns the judgement of a result. It reuses a stored one if it can, and
+// otherwise starts a run or joins it. Watch may be nil.
 func Ratify(ctx context.Context, client *runs.Client, req RatifyRequest, watch runs.Watcher) (verdict.Ratification, error) {
 	s := &submission{State: client.State, req: req}
 	for _, step := range []func(context.Context) error{s.locate, s.noteAbsent, s.readContract, s.readConfig, s.storeEvidence, s.findUncommitted} {
@@ -51,7 +51,7 @@ func Ratify(ctx context.Context, client *runs.Client, req RatifyRequest, watch r
 	}
 	result, err := ratified(ctx, client, s.in, req.Fresh, watch)
 	if err == nil && s.warning != "" {
-		// It is about this moment, so it is no part of what is stored.
+		// The warning is about the work tree as it is now, so it is not stored.
 		result.Notes = append(result.Notes, s.warning)
 	}
 	return result, err
@@ -89,8 +89,8 @@ func ratified(ctx context.Context, client *runs.Client, in workflows.RatifyInput
 	return result, cmp.Or(err, checkPanel(client.Env.Models.Panel, result))
 }
 
-// checkPanel fails if other models than this process's judged. A worker chooses
-// its own, since a ratification's input names none.
+// checkPanel fails if the result was judged by models that are not in panel. That can
+// happen because a worker uses its own panel.
 func checkPanel(panel []string, result verdict.Ratification) error {
 	const remedy = "give the command and the workers the same SKEPTIC_MODEL and SKEPTIC_PANEL"
 	for _, skeptic := range result.Skeptics {
@@ -113,10 +113,10 @@ type submission struct {
 	clone, result target.Target
 	// root is the clone's work tree, or empty.
 	root string
-	// kept is the contract's path in the work tree, or empty.
-	kept string
-	base base
-	in   workflows.RatifyInput
+	// contractPath is the contract's path in the work tree, or empty.
+	contractPath string
+	base         base
+	in           workflows.RatifyInput
 	// warning says what was not judged.
 	warning string
 }
@@ -159,8 +159,8 @@ func (s *submission) snapshot(ctx context.Context) error {
 	return err
 }
 
-// noteAbsent names the parts of the result that cannot be read. As part of the input
-// the note is part of the run's id, so a clone that gains them is judged again.
+// noteAbsent names the parts of the result that cannot be read. The note is part of the
+// run's id, so the result is judged again once the clone has them.
 func (s *submission) noteAbsent(ctx context.Context) error {
 	tree, err := s.result.Repo.Tree(ctx, s.result.Source.Commit)
 	if err != nil {
@@ -207,7 +207,7 @@ func (s *submission) findUncommitted(ctx context.Context) error {
 		return nil
 	}
 	paths, err := repo.Uncommitted(ctx, s.Clones.Derived(), commit)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == s.kept })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == s.contractPath })
 	switch {
 	case err != nil:
 		s.warning = fmt.Sprintf("The work tree could not be read (%v). Any uncommitted work in it was not judged.", err)

@@ -108,15 +108,15 @@ func (s *submission) noteIgnored(ctx context.Context) error {
 		return err
 	}
 	for _, path := range result.Differences(trusted) {
-		if path == s.kept || config.IsFile(path) {
+		if path == s.contractPath || config.IsFile(path) {
 			s.note("The result's %s differs from the base's, and was not used.", path)
 		}
 	}
 	return nil
 }
 
-// holdsResult reports whether the result is part of b. If the executor could have
-// put it there, and that could matter, it fails.
+// holdsResult reports whether b already contains the result. That is an error if the
+// executor could have moved b there, and so changed what the result is judged against.
 func (s *submission) holdsResult(ctx context.Context, b base) (bool, error) {
 	repo := s.result.Repo
 	inside, err := repo.IsAncestor(ctx, s.result.Source.Commit, b.commit)
@@ -135,8 +135,8 @@ func (s *submission) holdsResult(ctx context.Context, b base) (bool, error) {
 	return inside, err
 }
 
-// everChanged lists the paths at which commit may differ from the first commit.
-// Any other is the same at any base.
+// everChanged lists the paths that may have changed since the repository's first commit.
+// For any other path, the choice of base makes no difference.
 func (s *submission) everChanged(ctx context.Context, commit string) ([]string, error) {
 	repo := s.result.Repo
 	now, err := repo.Tree(ctx, commit)
@@ -163,7 +163,7 @@ func (s *submission) comesFromBase(path string) bool {
 	isSchema := func(c verdict.Criterion) bool {
 		return c.Check != nil && c.Check.Schema != "" && glob.List{c.Check.Schema}.Match(path)
 	}
-	return s.runsCode() || path == s.kept || config.IsFile(path) && s.req.ConfigFile == "" ||
+	return s.runsCode() || path == s.contractPath || config.IsFile(path) && s.req.ConfigFile == "" ||
 		glob.List(s.in.Contract.GroundTruth).Match(path) || slices.ContainsFunc(s.in.Contract.Criteria, isSchema)
 }
 

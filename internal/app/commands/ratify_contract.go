@@ -19,14 +19,14 @@ import (
 
 func (s *submission) contractName() string { return cmp.Or(s.req.ContractFile, "the contract") }
 
-// readContract finds the contract and the base. Each can name the other, so it
-// starts from a base that the result has no say in.
+// readContract finds the contract and the base. A contract can name a base, and a base
+// can hold the contract. So it starts from a base that the executor cannot choose.
 func (s *submission) readContract(ctx context.Context) (err error) {
 	if s.base, err = s.trustedBase(ctx); err != nil {
 		return err
 	}
-	s.kept = s.keptPath()
-	committed, err := s.readKept(ctx, s.base)
+	s.contractPath = s.findContractPath()
+	committed, err := s.readCommitted(ctx, s.base)
 	if err == nil && !committed {
 		err = s.readGiven(ctx)
 	}
@@ -35,7 +35,7 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 	}
 	var doubt error
 	if committed {
-		// Its word on the base is taken only if the executor cannot have edited it.
+		// The contract may name the base only if the executor cannot have edited it.
 		if _, doubt = s.holdsResult(ctx, s.base); doubt != nil && !s.neverEdited(ctx) {
 			return doubt
 		}
@@ -45,7 +45,7 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 		return err
 	}
 	if committed {
-		again, err := s.readKept(ctx, s.base)
+		again, err := s.readCommitted(ctx, s.base)
 		if err != nil {
 			return err
 		}
@@ -54,16 +54,16 @@ func (s *submission) readContract(ctx context.Context) (err error) {
 		} else if doubt != nil {
 			return doubt
 		}
-		s.note("The contract is %s as %s has it.", s.kept, from.name)
+		s.note("The contract is %s as %s has it.", s.contractPath, from.name)
 	}
 	return s.settleBase(ctx)
 }
 
-// neverEdited reports whether the base's history shows the kept contract being
+// neverEdited reports whether the base's history shows the contract being
 // added, and no other change to it.
 func (s *submission) neverEdited(ctx context.Context) bool {
 	repo := s.clone.Repo
-	commits, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{s.base.commit}, Paths: []string{s.kept}, Max: 2})
+	commits, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{s.base.commit}, Paths: []string{s.contractPath}, Max: 2})
 	return err == nil && len(commits) == 1 && !repo.Shallow()
 }
 
@@ -79,9 +79,9 @@ func (s *submission) followBase(ctx context.Context) (err error) {
 	return err
 }
 
-// keptPath returns the contract's path in the repository, or "" if it lies
+// findContractPath returns the contract's path in the repository, or "" if it lies
 // elsewhere. No link inside the work tree is followed, since the result can make one.
-func (s *submission) keptPath() string {
+func (s *submission) findContractPath() string {
 	file := s.req.ContractFile
 	if file == "" {
 		return ""
@@ -99,13 +99,13 @@ func (s *submission) pathInRepo(file string) string {
 	if err != nil || pathErr != nil {
 		return ""
 	}
-	kept := ""
+	inRepo := ""
 	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
-			kept = strings.TrimPrefix(path[len(dir):], string(filepath.Separator))
+			inRepo = strings.TrimPrefix(path[len(dir):], string(filepath.Separator))
 		}
 		if dir == filepath.Dir(dir) {
-			return filepath.ToSlash(kept)
+			return filepath.ToSlash(inRepo)
 		}
 	}
 }
@@ -122,35 +122,35 @@ func absolute(file string) (string, error) {
 	return filepath.Join(dir, file), err
 }
 
-// readKept reads the contract from b, and reports whether b has it.
-func (s *submission) readKept(ctx context.Context, b base) (bool, error) {
-	if s.kept == "" || b.commit == "" {
+// readCommitted reads the contract from b, and reports whether b has it.
+func (s *submission) readCommitted(ctx context.Context, b base) (bool, error) {
+	if s.contractPath == "" || b.commit == "" {
 		return false, nil
 	}
-	text, err := s.clone.Repo.File(ctx, b.commit, s.kept)
+	text, err := s.clone.Repo.File(ctx, b.commit, s.contractPath)
 	if errors.Is(err, gitrepo.ErrNotFound) {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	if s.in.Contract, err = contractfile.Parse(s.kept, bytes.NewReader(text)); err != nil {
+	if s.in.Contract, err = contractfile.Parse(s.contractPath, bytes.NewReader(text)); err != nil {
 		return false, badinput.Errorf("%w (as committed on %s, at %s)", err, b.name, verdict.Short(b.commit))
 	}
 	return true, nil
 }
 
-// readGiven reads a contract that the base does not have, unless the result brings it.
+// readGiven reads a contract that the base does not have. It refuses one that the result adds.
 func (s *submission) readGiven(ctx context.Context) (err error) {
 	if s.req.ContractFile == "" {
 		s.in.Contract, err = badinput.Wrap(contractfile.Parse(s.contractName(), bytes.NewReader(s.req.Contract)))
 		return err
 	}
-	if s.kept != "" {
+	if s.contractPath != "" {
 		if err := s.refuseAdded(ctx); err != nil {
 			return err
 		}
-		s.note("The contract is the uncommitted file %s, which anyone with the work tree can edit.", s.kept)
+		s.note("The contract is the uncommitted file %s, which anyone with the work tree can edit.", s.contractPath)
 	}
 	file, err := os.Open(s.req.ContractFile)
 	if err != nil {
@@ -168,7 +168,7 @@ func (s *submission) refuseAdded(ctx context.Context) error {
 	}
 	// The file itself, or a link that leads to it.
 	brings := func(e gitrepo.Entry) bool {
-		return strings.EqualFold(e.Path, s.kept) || strings.HasPrefix(s.kept, e.Path+"/")
+		return strings.EqualFold(e.Path, s.contractPath) || strings.HasPrefix(s.contractPath, e.Path+"/")
 	}
 	if !slices.ContainsFunc(tree.Entries, brings) {
 		return nil
@@ -178,5 +178,5 @@ func (s *submission) refuseAdded(ctx context.Context) error {
 		where = fmt.Sprintf("the base %s does not have it", s.base.name)
 	}
 	return badinput.Errorf("%s is part of the result, and %s, so the executor may have written it; "+
-		"name a base that has it with --base, keep it outside the repository, or vouch for it with `skeptic ratify - < %s`", s.kept, where, s.req.ContractFile)
+		"name a base that has it with --base, keep it outside the repository, or vouch for it with `skeptic ratify - < %s`", s.contractPath, where, s.req.ContractFile)
 }

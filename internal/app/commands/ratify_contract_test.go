@@ -24,7 +24,7 @@ func baseOf(t *testing.T, repo *gittest.Repo) (string, error) {
 	return s.in.GroundTruth.Base, err
 }
 
-func TestAKeptContractNamesTheBaseOfWorkOnMainUnlessItWasEdited(t *testing.T) {
+func TestACommittedContractNamesTheBaseOfWorkOnMainUnlessItWasEdited(t *testing.T) {
 	for _, name := range []string{"HEAD~1", "v1"} {
 		repo := gittest.New(t)
 		repo.Commit("Start", gittest.Files{"README": "a"})

@@ -16,8 +16,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// storeEvidence fixes, by its hash, each cited file that lies outside git. One
-// that is nowhere is left for the run to report as missing.
+// storeEvidence stores each cited file that lies outside git, under its hash. If a
+// file does not exist, the run reports it as missing.
 func (s *submission) storeEvidence(ctx context.Context) error {
 	if s.req.Untrusted || s.req.NoLooseFiles {
 		return nil
@@ -47,8 +47,8 @@ func (s *submission) storeEvidence(ctx context.Context) error {
 	return nil
 }
 
-// belongsToGit is true of ground truth and of what the result deleted too, so that
-// a loose file cannot stand in for either.
+// belongsToGit reports whether path must be read from git. That includes ground truth
+// and files that the result deleted, so that a loose file cannot replace them.
 func (s *submission) belongsToGit(ctx context.Context, path string) (bool, error) {
 	for _, commit := range []string{s.result.Source.Commit, s.base.commit} {
 		if commit == "" {
@@ -64,16 +64,16 @@ func (s *submission) belongsToGit(ctx context.Context, path string) (bool, error
 // inWorkTree reports whether a file beside the contract lies in the repository, where
 // a check would take it for part of the result.
 func (s *submission) inWorkTree(path string) bool {
-	return s.kept != "" || s.pathInRepo(filepath.Join(filepath.Dir(s.req.ContractFile), path)) != ""
+	return s.contractPath != "" || s.pathInRepo(filepath.Join(filepath.Dir(s.req.ContractFile), path)) != ""
 }
 
-// readBeside reads a file from the contract's folder, which is the current one for
-// a contract that is no file. It follows no link out of that folder, since the
+// readBeside reads a file from the contract's folder, or from the current folder if
+// the contract is not a file. It follows no link out of that folder, since the
 // executor may have made the link and a model will see the file.
 func (s *submission) readBeside(path string) ([]byte, error) {
 	dir := filepath.Dir(s.req.ContractFile)
-	if s.kept != "" && s.root != "" {
-		dir, path = s.root, filepath.Join(filepath.Dir(s.kept), path)
+	if s.contractPath != "" && s.root != "" {
+		dir, path = s.root, filepath.Join(filepath.Dir(s.contractPath), path)
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {

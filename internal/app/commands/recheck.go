@@ -17,7 +17,7 @@ import (
 )
 
 // Recheck reads a verdict's evidence again, with no model and no engine. With
-// where.At it also looks for that evidence at another commit. With how it also
+// where.At it also looks for that evidence at another commit. If how is set, it also
 // runs the verdict's plan, and that run is the last item of the result.
 func Recheck(ctx context.Context, st *state.State, record verdict.Record, where target.Where, how *Rerun) (verdict.Recheck, error) {
 	clone, err := locateRecord(ctx, st, record, where)

@@ -23,9 +23,9 @@ import (
 type Rerun struct {
 	// ConfigFile replaces the repository's config.
 	ConfigFile string
-	// NoSandbox runs on the host, which only a plan that this store saw approved may.
+	// NoSandbox runs on the host. It is allowed only for a plan that this store saw approved.
 	NoSandbox bool
-	// Approve is given the plan before any of it runs, and none does if it fails.
+	// Approve is shown the plan first. If it returns an error, nothing runs.
 	Approve func(context.Context, verdict.Plan) error
 }
 
@@ -76,7 +76,8 @@ func passedAt(ctx context.Context, record verdict.Record, repo *gitrepo.Repo) (s
 	return "", nil
 }
 
-// decisiveAttempt runs a plan, and fails unless at its commit it passed or failed as claimed.
+// decisiveAttempt runs a plan, and returns the attempt at its commit. An attempt that
+// neither passed nor failed as claimed is an error.
 func decisiveAttempt(ctx context.Context, r *runner.Runner, plan verdict.Plan) (protocol.Attempt, error) {
 	var attempts []protocol.Attempt
 	for next := (protocol.NextAttempt{Commit: plan.Commit}); next.Commit != ""; {
@@ -122,7 +123,7 @@ func rerunner(ctx context.Context, st *state.State, record verdict.Record, clone
 	return r, nil
 }
 
-// compareRun says whether a run that passed or failed as claimed bears out the core row.
+// compareRun says whether a run that passed or failed as claimed supports the core claim.
 func compareRun(record verdict.Record, attempt protocol.Attempt) verdict.Rechecked {
 	core, _ := verdict.Findings{Claims: record.Claims}.Core()
 	failed := attempt.Outcome == protocol.FailedAsClaimed

@@ -109,8 +109,8 @@ func (s *originalSearch) askSearch(ctx context.Context) {
 
 var errUnsettled = errors.New("the issue is to be read again")
 
-// readCandidates reads each issue that a model may be shown as it stands now: a
-// search leaves out comments, and a sync may be old. That can change which they are.
+// readCandidates reads again each issue that a model may be shown, since a search leaves
+// out comments and a sync may be old. The new text can change the ranking, so it repeats.
 func (s *originalSearch) readCandidates(ctx context.Context) {
 	for ctx.Err() == nil {
 		ranked := search.NewPool()

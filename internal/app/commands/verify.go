@@ -40,9 +40,9 @@ type IssueRequest struct {
 	NoSandbox bool
 }
 
-// Verify returns an issue's verdict: the stored one if it may be reused, else that
-// of a run which it starts or attaches to. That of a run which stays at the gate is
-// provisional, as for [runs.Client.Resume]. Watch may be nil.
+// Verify returns an issue's verdict. It reuses a stored one if it can, and otherwise
+// starts a run or joins it. If the run stays at the gate, the verdict is provisional.
+// Watch may be nil.
 func Verify(ctx context.Context, client *runs.Client, req IssueRequest, watch runs.Watcher) (verdict.Record, error) {
 	c, issue, err := prepare(ctx, client, req)
 	if err != nil {
@@ -116,7 +116,7 @@ func prepare(ctx context.Context, client *runs.Client, req IssueRequest) (c acti
 	return c, issue, err
 }
 
-// newCase returns all of a case that is not about the issue.
+// newCase fills in the parts of a case that are the same for every issue.
 func newCase(ctx context.Context, client *runs.Client, req IssueRequest) (activities.Case, error) {
 	c := activities.Case{Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch}
 	req.Where.Offline = req.Where.Offline || req.From != nil
@@ -159,7 +159,7 @@ func approveInAdvance(_ context.Context, parked verdict.Record) *verdict.Approva
 	return &verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: true, By: verdict.InAdvance}
 }
 
-// StoreConfig puts a config where workers find it, and returns its key.
+// storeConfig puts a config where workers find it, and returns its key.
 func storeConfig(ctx context.Context, st *state.State, c config.Config) (string, error) {
 	digest, err := store.Digest(c)
 	if err != nil {

@@ -92,8 +92,8 @@ func (c *Client) Resume(ctx context.Context, run Run, watch Watcher, ask Asker) 
 	return c.Verdict(ctx, run)
 }
 
-// awaitsAnswer is false past the deadline, where a server that has just started
-// may not yet have fired the timer.
+// awaitsAnswer also checks the deadline, since a server that has just started may
+// not yet have fired the timer.
 func awaitsAnswer(p workflows.Progress) bool {
 	return p.Phase == workflows.Waiting && time.Now().Before(p.Deadline)
 }

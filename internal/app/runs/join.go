@@ -40,7 +40,7 @@ func (c *Client) Join(ctx context.Context, options WorkerOptions) (identity stri
 	return fmt.Sprintf("%d@%s", os.Getpid(), host) + releaseMark + activities.Release() + modelsMark + c.modelsDigest() + storeMark + name, err
 }
 
-// These come before what a worker's identity says of it.
+// A worker's identity holds its settings, each after one of these marks.
 const (
 	releaseMark = " release="
 	modelsMark  = " models="

@@ -122,7 +122,7 @@ type Filter struct {
 	Sweeps bool
 	Limit  int
 
-	// lagging takes the list's word for which runs have ended, to spare a call for each.
+	// lagging accepts statuses that may be out of date, which saves a call for each run.
 	lagging bool
 }
 

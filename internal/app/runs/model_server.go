@@ -13,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// On a cluster only the workers ask the model, so a command learns its server from
-// them. They say it through the store, which answers while none of them is up.
+// On a cluster only the workers ask the model, so a command must learn from them which
+// server that is. They write it to the store, where it can be read while none is up.
 
 // Models returns the models that a run of this command is judged by.
 func (c *Client) Models(ctx context.Context) (protocol.Models, error) {

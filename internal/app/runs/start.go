@@ -18,8 +18,8 @@ type Launch struct {
 	Workflow any
 	Input    any
 	Listing  workflows.Listing
-	// Fresh forgets what the model said in earlier runs with this id, and supersedes
-	// their result whether or not this one gives another.
+	// Fresh forgets what the model said in earlier runs with this id. Their result is
+	// no longer current, even if this run gives none.
 	Fresh bool
 }
 

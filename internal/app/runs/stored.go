@@ -27,7 +27,7 @@ func (c *Client) Stored(ctx context.Context, id string, result any) (bool, error
 	return true, c.Store.Delete(ctx, storekey.Open(id))
 }
 
-// Current is [Client.Stored] for a result that is to pass for a new one.
+// Current is like [Client.Stored], but leaves out a result that --fresh has superseded.
 func (c *Client) Current(ctx context.Context, id string, result any) (bool, error) {
 	if superseded, err := c.Store.Has(ctx, storekey.Superseded(id)); superseded || err != nil {
 		return false, err

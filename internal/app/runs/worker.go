@@ -26,10 +26,9 @@ const (
 	// handBack is how long interrupted activities get to tell Temporal, which then
 	// gives them to another worker without waiting for a heartbeat to be missed.
 	handBack = 2 * time.Second
-	// conversations is how many more steps than builds a worker takes from a scratch
-	// queue. Some mostly wait for a model, and a panel has three skeptics. The rest
-	// stay in the queue, for whichever worker is free first.
-	conversations = 3
+	// extraSteps is how many steps a worker takes from a scratch queue beyond its limit
+	// on builds. Some steps mostly wait for a model, and a panel has three skeptics.
+	extraSteps = 3
 )
 
 // Queues says which of a task queue and its [workflows.ScratchQueue] a worker polls.
@@ -136,7 +135,7 @@ func (c *Client) workers(running context.Context, conn *cluster.Conn, queue stri
 	if options.Queues != MainOnly {
 		scratch := workflows.ScratchQueue(queue)
 		settings.DisableWorkflowWorker = true
-		settings.MaxConcurrentActivityExecutionSize = cap(c.Activities.Scratch.Builds) + conversations
+		settings.MaxConcurrentActivityExecutionSize = cap(c.Activities.Scratch.Builds) + extraSteps
 		workers[scratch] = worker.New(conn.Client, scratch, settings)
 	}
 	for _, w := range workers {

@@ -12,8 +12,8 @@ import (
 
 const pruneEvery = time.Hour
 
-// cacheBound holds for each kind of entry. No step of a run lasts a day, and each
-// marks what it uses.
+// cacheBound applies to each kind of entry. It spares what was used in the last day,
+// which is longer than any step lasts.
 var cacheBound = diskcache.Bound{Spared: 24 * time.Hour, Age: 14 * 24 * time.Hour, Bytes: 1 << 30}
 
 // BoundCache prunes the cache now, and then until ctx ends.

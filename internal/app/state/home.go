@@ -9,10 +9,9 @@ import (
 	"syscall"
 )
 
-// makePrivate keeps other accounts out of skeptic's folders in home. Each is made
-// private, but a copy or a restored backup may not be, and in a shared folder
-// someone else may have made it first. Home itself is left alone: it may hold other
-// things.
+// makePrivate keeps other accounts out of skeptic's folders in home. They are created
+// private, but a copy or a restored backup may not be. In a shared home, someone else
+// may have created one first. Home itself is left alone, since it may hold other things.
 func makePrivate(home string) error {
 	for _, name := range []string{"engine", "store", "cache", "scratch", "demo"} {
 		dir := filepath.Join(home, name)

@@ -86,8 +86,8 @@ func (c *Client) signalSweep(ctx context.Context, run Run, signal string, data w
 	return nil
 }
 
-// FollowSweep follows a sweep until it ends or pauses. Resume, unless nil, is sent
-// after the first query, which has the sweep read any earlier pause first.
+// FollowSweep follows a sweep until it ends or pauses. If resume is set, it is sent after
+// the first query. By then the sweep has read any earlier pause, which would undo it.
 func (c *Client) FollowSweep(ctx context.Context, run Run, resume *workflows.Resume, watch Watcher) error {
 	adopted := adoptedRuns{client: c, sweep: run, workers: c.newWorkerSet()}
 	defer adopted.workers.stop()
@@ -106,8 +106,8 @@ func (c *Client) FollowSweep(ctx context.Context, run Run, resume *workflows.Res
 	})
 }
 
-// adoptedRuns works on the runs that a sweep found started, since with the embedded
-// engine the commands that started them may be gone.
+// adoptedRuns keeps workers up for the runs that a sweep found already started. With
+// the engine, the commands that started them may have exited.
 type adoptedRuns struct {
 	client  *Client
 	sweep   Run

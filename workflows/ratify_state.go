@@ -4,9 +4,25 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/core/render"
 )
 
+// ratification is the state of one run of [Ratify].
+type ratification struct {
+	in     RatifyInput
+	phase  Phase
+	opened activities.OpenContractResult
+	// mixed is set if the run began under another release.
+	mixed bool
+	// result has the contract's criteria in order, each with no verdict until it is judged.
+	result Ratification
+}
+
+// ofAnIssue reports whether the run judges the draft of a [VerifyIssue].
+func (r *ratification) ofAnIssue() bool { return len(r.in.GroundTruth.Issues) > 0 }
+
+// enter moves the run to a phase.
 func (r *ratification) enter(ctx workflow.Context, phase Phase, more ...temporal.SearchAttributeUpdate) error {
 	r.phase = phase
 	r.show(ctx)
