@@ -139,9 +139,6 @@ func InOwnFolder(tree *gitrepo.Tree, name string) bool {
 
 var sidePath = regexp.MustCompile(`(?i)(^|/)(_*tests?_*|testdata|spec|_?examples?|docs?|bench(es|marks?)?|vendor|node_modules|third_party)/|(^|/)test_|[._](test|spec|min)\.\w+$`)
 
-// MaxScannedBytes is the largest file that is searched for leads.
-const MaxScannedBytes = 2 << 20
-
 // ProductCode reports whether name is source that ships, and not a test or an example.
 func ProductCode(name string) bool {
 	return cite.SourceFile.MatchString(name) && !sidePath.MatchString(name)

@@ -46,7 +46,7 @@ func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitr
 }
 
 func recheckFix(ctx context.Context, s cite.Source, record verdict.Record, at *gitrepo.View) (verdict.Rechecked, error) {
-	e := verdict.Evidence{Type: verdict.EvidenceCommit, Commit: record.FixedBy.Commit}
+	e := cite.CommitOf(record.FixedBy.Commit)
 	commit, err := ancestor(ctx, s.View, e.Commit)
 	if err != nil {
 		return cite.Conclude(e, err)

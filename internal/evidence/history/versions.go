@@ -7,6 +7,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -57,6 +58,29 @@ func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, repor
 	return baseline, nil
 }
 
+// LastWorking returns the commit of the newest visible release that the thread says is
+// free of the symptom, or "" if there is none. A search for the commit that broke
+// something starts there.
+func LastWorking(ctx context.Context, view *gitrepo.View, repo string, report intake.Report) (string, error) {
+	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags)}
+	for _, version := range report.Versions {
+		if version.Role == intake.Affected {
+			continue
+		}
+		version.Role = intake.Affected // the resolver looks up no others
+		if err := r.addVersion(ctx, version); err != nil {
+			return "", err
+		}
+	}
+	var last versionMention
+	for _, s := range r.mentions {
+		if s.tagged && (last.Commit == "" || s.number.compare(last.number) > 0) {
+			last = s
+		}
+	}
+	return last.Commit, nil
+}
+
 // versionMention is one place where the thread says that the symptom shows.
 type versionMention struct {
 	// Release is empty for a version that is not visible.
@@ -87,7 +111,7 @@ type resolver struct {
 // resolves, one in the body, and the newest.
 func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error) {
 	weight := func(s versionMention) (w int) {
-		for _, good := range []bool{r.byReporter(s.part), !s.dated, s.named, s.Commit != "", s.part == 0} {
+		for _, good := range []bool{r.report.ByReporter(s.part), !s.dated, s.named, s.Commit != "", s.part == 0} {
 			if w *= 2; good {
 				w++
 			}
@@ -96,13 +120,10 @@ func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error)
 	}
 	if len(r.mentions) > 0 {
 		best := slices.MaxFunc(r.mentions, func(a, b versionMention) int {
-			if weight(a) != weight(b) {
-				return weight(a) - weight(b)
-			}
-			return a.number.compare(b.number)
+			return cmp.Or(weight(a)-weight(b), a.number.compare(b.number))
 		})
 		// A commenter's version says nothing of what the reporter saw.
-		best.dated = best.dated || !r.byReporter(best.part) && !r.report.CreatedAt.IsZero()
+		best.dated = best.dated || !r.report.ByReporter(best.part) && !r.report.CreatedAt.IsZero()
 		if b.Reported = best.written; !best.dated {
 			b.Commit = best.Commit
 		}
@@ -118,11 +139,6 @@ func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error)
 		b.CommitsSince, err = r.view.Repo.Count(ctx, b.Commit, r.view.Head.Hash)
 	}
 	return b, err
-}
-
-func (r *resolver) byReporter(part int) bool {
-	parts := r.report.Parts
-	return part == 0 || part < len(parts) && parts[part].Author != "" && parts[part].Author == parts[0].Author
 }
 
 // dateOf returns when a part of the thread was written, or zero.
@@ -192,16 +208,21 @@ func (r *resolver) addHashes(ctx context.Context) error {
 		if !regexp.MustCompile(ranAt + regexp.QuoteMeta(ref.Rev)).MatchString(ref.Sentence) {
 			continue
 		}
-		s := versionMention{written: ref.Rev, part: ref.Part}
-		visible, err := r.atHash(ctx, s, ref.Rev)
-		if err != nil {
+		if err := r.addHash(ctx, versionMention{written: ref.Rev, part: ref.Part}); err != nil {
 			return err
-		}
-		if s.newer = !visible && r.mayBeLater(ref.Part); s.newer {
-			r.mentions = append(r.mentions, s)
 		}
 	}
 	return nil
+}
+
+// addHash records a mention that is a hash. A commit that is not visible counts as
+// newer, if the mention may be later than the view's commit.
+func (r *resolver) addHash(ctx context.Context, s versionMention) error {
+	visible, err := r.atHash(ctx, s, s.written)
+	if s.newer = !visible && r.mayBeLater(s.part); s.newer {
+		r.mentions = append(r.mentions, s)
+	}
+	return err
 }
 
 // addBranches records "on master" and "latest". Each is dated by the last part of the
@@ -221,24 +242,14 @@ func (r *resolver) addBranches(ctx context.Context) error {
 			continue
 		}
 		s := versionMention{written: last[1], part: part}
-		if pattern == latest && len(last[2]) > 2 && r.atLatestRelease(s) {
-			continue
-		}
-		if err := r.atTip(ctx, s); err != nil {
+		if out := r.releasedBy(r.mainLine(), part); pattern == latest && len(last[2]) > 2 && len(out) > 0 {
+			s.dated = true
+			r.atRelease(s, newest(out))
+		} else if err := r.atTip(ctx, s); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (r *resolver) atLatestRelease(s versionMention) bool {
-	out := r.releasedBy(r.mainLine(), s.part)
-	if len(out) == 0 {
-		return false
-	}
-	s.dated = true
-	r.atRelease(s, newest(out))
-	return true
 }
 
 // releasedBy keeps the final releases that existed when a part was written.
@@ -263,11 +274,7 @@ var (
 func (r *resolver) addFromModel(ctx context.Context, text string) error {
 	s := versionMention{written: text, part: max(len(r.report.Parts)-1, 0)}
 	if BareHash.MatchString(text) {
-		visible, err := r.atHash(ctx, s, text)
-		if s.newer = !visible && r.mayBeLater(s.part); s.newer {
-			r.mentions = append(r.mentions, s)
-		}
-		return err
+		return r.addHash(ctx, s)
 	}
 	for word := range strings.FieldsSeq(text) {
 		word = strings.Trim(word, "()`,.=<>^~")

@@ -187,21 +187,18 @@ var declaration = regexp.MustCompile(`(?m)(?:^\s*"?version"?\s*[:=]\s*["']?|\A)v
 
 // declared returns the versions that the root's manifests state. In a clone without
 // tags, nothing else shows which version the commit is.
-func (r *resolver) declared(ctx context.Context) ([]number, error) {
-	var ids []string
+func (r *resolver) declared(ctx context.Context) (numbers []number, _ error) {
+	const maxManifestBytes = 2 << 20
 	for _, name := range []string{"package.json", "pyproject.toml", "setup.cfg", "setup.py", "Cargo.toml", "gradle.properties", "VERSION", "version.txt"} {
-		if entry, ok := r.view.Tree.Lookup(name); ok {
-			ids = append(ids, entry.ID)
+		text, err := r.view.Repo.Text(ctx, r.view.Tree, name, maxManifestBytes)
+		if err != nil {
+			return nil, err
 		}
-	}
-	var numbers []number
-	err := r.view.Repo.Blobs(ctx, ids, MaxScannedBytes, func(_ string, content []byte) error {
-		if m := declaration.FindSubmatch(content); m != nil {
-			if _, n, ok := parseVersion(string(m[1])); ok {
+		if m := declaration.FindStringSubmatch(text); m != nil {
+			if _, n, ok := parseVersion(m[1]); ok {
 				numbers = append(numbers, n)
 			}
 		}
-		return nil
-	})
-	return numbers, err
+	}
+	return numbers, nil
 }

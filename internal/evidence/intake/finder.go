@@ -46,12 +46,11 @@ func (f *finder) read(part int, blocks []block) {
 	f.part, f.pairing, f.field = part, pairing{}, field{}
 	for _, b := range blocks {
 		f.pairing.nextBlock()
-		passages := b.passages()
 		f.sentence = ""
 		f.quotedBlock(b)
 		f.diffs(b)
 		links := b.links
-		for _, p := range passages {
+		for _, p := range b.passages() {
 			text := strings.TrimSpace(head(p.text, maxLine))
 			f.sentence = ""
 			if p.output {

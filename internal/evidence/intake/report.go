@@ -35,6 +35,11 @@ type Report struct {
 	Partial bool
 }
 
+// ByReporter reports whether the issue's author wrote the part with that index.
+func (r Report) ByReporter(part int) bool {
+	return part == 0 || part < len(r.Parts) && r.Parts[part].Author != "" && r.Parts[part].Author == r.Parts[0].Author
+}
+
 // Part is the body of an issue or one of its comments.
 type Part struct {
 	Author      string

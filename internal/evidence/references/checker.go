@@ -21,7 +21,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
-// checker checks one report against one view. It reads each file once.
+// checker checks one report against one view.
 type checker struct {
 	view     *gitrepo.View
 	repo     *gitrepo.Repo
@@ -30,8 +30,7 @@ type checker struct {
 	report   intake.Report
 	baseline verdict.Baseline
 	// then is the tree of the baseline, or of the view if there is none.
-	then     *gitrepo.Tree
-	contents map[string][]byte
+	then *gitrepo.Tree
 	// searches counts the searches of history that were made.
 	searches int
 }
@@ -39,7 +38,7 @@ type checker struct {
 func newChecker(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (r *checker, err error) {
 	r = &checker{
 		view: view, repo: view.Repo, head: view.Head.Hash, project: history.NewProject(repo),
-		report: report, baseline: baseline, then: view.Tree, contents: map[string][]byte{},
+		report: report, baseline: baseline, then: view.Tree,
 	}
 	if r.baselineDiffers() {
 		r.then, err = view.Repo.Tree(ctx, baseline.Commit)
@@ -55,18 +54,16 @@ func (r *checker) baselineDiffers() bool {
 // exact reports whether the baseline is the very code that the reporter ran.
 func (r *checker) exact() bool { return r.baseline.Commit != "" && !r.baseline.ByDate }
 
-// content returns a file, or nil if commit has none of that name.
+// content returns a file, or nil if name is empty or commit has none of that name.
 func (r *checker) content(ctx context.Context, commit, name string) ([]byte, error) {
-	key := commit + ":" + name
-	if content, ok := r.contents[key]; ok {
-		return content, nil
+	if name == "" {
+		return nil, nil
 	}
 	content, err := r.repo.File(ctx, commit, name)
-	if err != nil && !errors.Is(err, gitrepo.ErrNotFound) {
-		return nil, err
+	if errors.Is(err, gitrepo.ErrNotFound) {
+		return nil, nil
 	}
-	r.contents[key] = textfile.Decode(content)
-	return r.contents[key], nil
+	return textfile.Decode(content), err
 }
 
 func (r *checker) text(ctx context.Context, commit, name string) (cite.Folded, error) {

@@ -149,14 +149,9 @@ func (r *checker) versionRow() *verdict.Claim {
 
 // whyByDate says why the version that the thread gives is not the baseline.
 func (r *checker) whyByDate() string {
-	for _, v := range r.report.Versions {
-		if v.Text != r.baseline.Reported {
-			continue
-		}
-		if parts := r.report.Parts; v.Part > 0 && (parts[v.Part].Author == "" || parts[v.Part].Author != parts[0].Author) {
-			return "a commenter gives this version, which need not be the reporter's"
-		}
-		break
+	i := slices.IndexFunc(r.report.Versions, func(v intake.Version) bool { return v.Text == r.baseline.Reported })
+	if i >= 0 && !r.report.ByReporter(r.report.Versions[i].Part) {
+		return "a commenter gives this version, which need not be the reporter's"
 	}
 	return "this names no one tag or commit"
 }

@@ -34,7 +34,7 @@ func (r *checker) locate(ctx context.Context, ref intake.Reference) (trackedFile
 			found = subset.Of(found, history.ProductCode)
 		}
 		if len(found) == 1 && tree == r.then {
-			return r.track(ctx, cmp.Or(r.baseline.Commit, r.head), found[0])
+			return r.track(ctx, r.baseline.Commit, found[0])
 		}
 		if len(found) == 1 {
 			return trackedFile{now: found[0]}, nil
@@ -43,9 +43,9 @@ func (r *checker) locate(ctx context.Context, ref intake.Reference) (trackedFile
 	return trackedFile{}, nil
 }
 
-// track follows a file from commit to the view's commit.
+// track follows a file from commit to the view's commit. An empty commit is the view's.
 func (r *checker) track(ctx context.Context, commit, name string) (trackedFile, error) {
-	if commit == r.head {
+	if commit == "" || commit == r.head {
 		return trackedFile{now: name}, nil
 	}
 	now, err := cite.Follow(ctx, r.repo, commit, r.head, name)
@@ -65,10 +65,9 @@ func (r *checker) when(file trackedFile) string {
 
 // texts returns the file now and then; one that does not exist is empty.
 func (r *checker) texts(ctx context.Context, file trackedFile) (now, then cite.Folded, err error) {
-	if now, err = r.text(ctx, r.head, file.now); err != nil || file.then == "" {
-		return now, cite.NewFolded(nil), err
+	if now, err = r.text(ctx, r.head, file.now); err == nil {
+		then, err = r.text(ctx, file.since, file.then)
 	}
-	then, err = r.text(ctx, file.since, file.then)
 	return now, then, err
 }
 

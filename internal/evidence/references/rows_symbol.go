@@ -1,6 +1,7 @@
 package references
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -93,11 +94,7 @@ func (r *checker) searchRow(ctx context.Context, s *symbolSearch) (*verdict.Clai
 	if err != nil {
 		return nil, err
 	}
-	what := "the message"
-	if s.symbol != "" {
-		what = s.symbol
-	}
-	return r.goneRow(ctx, file, s.then.best, what)
+	return r.goneRow(ctx, file, s.then.best, cmp.Or(s.symbol, "the message"))
 }
 
 func (r *checker) foundRow(result verdict.Result, symbol string, h hit, note string) *verdict.Claim {
@@ -138,9 +135,6 @@ func (r *checker) symbolRow(ctx context.Context, file trackedFile, ref intake.Re
 // findIn finds name in one file. Of several definitions it takes the last one
 // above line, which is the one that a frame at that line is in.
 func (r *checker) findIn(ctx context.Context, commit, file, name string, line int) (hit, error) {
-	if file == "" {
-		return hit{}, nil
-	}
 	content, err := r.content(ctx, commit, file)
 	above, anywhere := symbolMatcher(r.project, "", name), symbolMatcher(r.project, "", name)
 	above.latest = true

@@ -131,12 +131,9 @@ func (r *checker) namedFiles(ctx context.Context, words []string) ([]trackedFile
 	var files []trackedFile
 	for _, word := range words {
 		for _, name := range r.named(r.then, word) {
-			file := trackedFile{now: name}
-			if r.baselineDiffers() {
-				var err error
-				if file, err = r.track(ctx, r.baseline.Commit, name); err != nil {
-					return nil, err
-				}
+			file, err := r.track(ctx, r.baseline.Commit, name)
+			if err != nil {
+				return nil, err
 			}
 			if !slices.Contains(files, file) {
 				files = append(files, file)

@@ -11,12 +11,12 @@ import (
 // changes a cached value: the encoding, the terms or the chunks.
 const cacheVersion = "search-3"
 
-// cache is a folder of checksummed files, each named after a git object. With
+// cache is a folder of checksummed documents, each named after its blob. With
 // no folder it keeps nothing.
 type cache struct{ dir string }
 
-func (c cache) path(kind, id string) string {
-	return filepath.Join(c.dir, cacheVersion, kind, id[:2], id[2:])
+func (c cache) path(id string) string {
+	return filepath.Join(c.dir, cacheVersion, "blobs", id[:2], id[2:])
 }
 
 func checksum(id string, data []byte) uint32 {
@@ -24,25 +24,25 @@ func checksum(id string, data []byte) uint32 {
 }
 
 // read reports false for a file that is missing or damaged.
-func (c cache) read(kind, id string) ([]byte, bool) {
+func (c cache) read(id string) (*document, bool) {
 	if c.dir == "" {
 		return nil, false
 	}
-	data, err := os.ReadFile(c.path(kind, id))
-	if err != nil || len(data) < 4 {
+	data, err := os.ReadFile(c.path(id))
+	if err != nil || len(data) < 4 || binary.LittleEndian.Uint32(data) != checksum(id, data[4:]) {
 		return nil, false
 	}
-	return data[4:], binary.LittleEndian.Uint32(data) == checksum(id, data[4:])
+	return decodeDocument(data[4:])
 }
 
 // write needs no lock or rename. Every writer of a name writes the same bytes, and a
 // reader that finds half of them computes the value itself. A failure costs only that
 // work, so it is not reported.
-func (c cache) write(kind, id string, data []byte) {
+func (c cache) write(id string, doc *document) {
 	if c.dir == "" {
 		return
 	}
-	path := c.path(kind, id)
+	path, data := c.path(id), doc.encode()
 	if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = os.WriteFile(path, append(binary.LittleEndian.AppendUint32(nil, checksum(id, data)), data...), 0o600)
 	}

@@ -77,8 +77,8 @@ func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake
 	if err != nil {
 		return nil, err
 	}
-	topic := newTopic(report, s.contents())
-	matches := newScan(topic.words, s.contents()).matches()
+	topic := newTopic(report, s.contents)
+	matches := newScan(topic.words, s.contents).matches()
 	passages := []Passage{}
 	for _, kind := range fileKinds(globs) {
 		var found []int

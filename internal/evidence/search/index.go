@@ -41,37 +41,17 @@ func NewIndex(cacheDir string) *Index {
 // snapshot is the index of one commit. It does not change once built.
 type snapshot struct {
 	// files is sorted by path.
-	files   []file
-	history history
+	files []file
+	// contents and names hold the terms of each file's text and of its path.
+	contents, names []*document
+	history         history
 }
 
 type file struct {
 	path string
 	blob string
 	role role
-	doc  *document
-	// name holds the terms of the path.
-	name *document
 }
-
-func (s *snapshot) contents() []*document {
-	docs := make([]*document, len(s.files))
-	for i, f := range s.files {
-		docs[i] = f.doc
-	}
-	return docs
-}
-
-func (s *snapshot) names() []*document {
-	docs := make([]*document, len(s.files))
-	for i, f := range s.files {
-		docs[i] = f.name
-	}
-	return docs
-}
-
-// unread stands for a blob that is too large or that the clone lacks.
-var unread = &document{}
 
 // keyOf identifies a view. It names the clone as well as the commit, since two clones
 // of one commit may differ in what they hold.
@@ -104,7 +84,7 @@ func listFiles(tree *gitrepo.Tree) []file {
 	return files
 }
 
-// load gives each file its document: from the cache, else git.
+// load gives each file its documents. It takes the content from the cache, else git.
 func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error {
 	docs := map[string]*document{}
 	var missing []string
@@ -112,27 +92,25 @@ func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error
 		if docs[f.blob] != nil {
 			continue
 		}
-		if data, ok := x.cache.read("blobs", f.blob); ok {
-			if doc, ok := decodeDocument(data); ok {
-				docs[f.blob] = doc
-				continue
-			}
+		doc, ok := x.cache.read(f.blob)
+		if !ok {
+			doc = &document{} // it stays empty if the blob is too large, or the clone lacks it
+			missing = append(missing, f.blob)
 		}
-		docs[f.blob] = unread
-		missing = append(missing, f.blob)
+		docs[f.blob] = doc
 	}
 	err := view.Repo.Blobs(ctx, missing, maxBlobBytes, func(id string, data []byte) error {
 		if gitrepo.Binary(data) {
 			data = nil
 		}
 		docs[id] = parse(string(data))
-		x.cache.write("blobs", id, docs[id].encode())
+		x.cache.write(id, docs[id])
 		return nil
 	})
-	for i := range s.files {
-		f := &s.files[i]
-		if f.doc, f.name = docs[f.blob], parse(f.path); f.role == roleSource && f.doc.generated() {
-			f.role = roleAuxiliary
+	for i, f := range s.files {
+		s.contents, s.names = append(s.contents, docs[f.blob]), append(s.names, parse(f.path))
+		if f.role == roleSource && docs[f.blob].generated() {
+			s.files[i].role = roleAuxiliary
 		}
 	}
 	return err

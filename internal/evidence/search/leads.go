@@ -59,8 +59,8 @@ func (x *Index) Leads(ctx context.Context, view *gitrepo.View, report intake.Rep
 	}
 	words := wordQuery(report)
 	noteReferences(suspects, report.References)
-	noteContent(suspects, s.contents(), report)
-	for i, signal := range relative(newScan(words, s.names()).matches(), whole) {
+	noteContent(suspects, s.contents, report)
+	for i, signal := range relative(newScan(words, s.names).matches(), whole) {
 		suspects[i].note(weightPath, signal, "its path matches")
 	}
 	s.history.note(suspects, words)

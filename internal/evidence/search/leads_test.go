@@ -98,7 +98,7 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 	require.Equal(t, [][]verdict.Lead{want, want, want, want}, got)
 
 	entry, _ := view.Tree.Lookup("shop/oven.py")
-	path := shared.cache.path("blobs", entry.ID)
+	path := shared.cache.path(entry.ID)
 	sound, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for _, damaged := range [][]byte{nil, sound[:len(sound)/2], append(sound[:len(sound)-1:len(sound)-1], ^sound[len(sound)-1])} {
@@ -114,6 +114,6 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 func TestACachedBlobIsNotParsedAgain(t *testing.T) {
 	view, x := bakery(t).View("HEAD"), NewIndex(t.TempDir())
 	entry, _ := view.Tree.Lookup("shop/till.py")
-	x.cache.write("blobs", entry.ID, parse("zebra").encode())
+	x.cache.write(entry.ID, parse("zebra"))
 	require.Equal(t, "shop/till.py", leads(t, x, view, report("Zebra", ""))[0].Path)
 }

@@ -166,8 +166,8 @@ func (p *Pool) Similar(report intake.Report) []verdict.Similar {
 	for i, issue := range p.issues {
 		scores[i] *= (1 + closeness(issue.CreatedAt, self.CreatedAt)) / 2
 	}
-	for number := range mentioned(report) {
-		if i, ok := p.newest[number]; ok {
+	for _, ref := range report.References {
+		if i, ok := p.newest[ref.Issue]; ok && ref.Kind == intake.RefIssue {
 			scores[i] += mentionBonus
 		}
 	}
@@ -194,14 +194,4 @@ func closeness(a, b time.Time) float64 {
 		return 0.5
 	}
 	return 1 / (1 + float64(a.Sub(b).Abs())/float64(nearSpan))
-}
-
-func mentioned(report intake.Report) map[int]bool {
-	numbers := map[int]bool{}
-	for _, ref := range report.References {
-		if ref.Kind == intake.RefIssue {
-			numbers[ref.Issue] = true
-		}
-	}
-	return numbers
 }

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 )
 
 // noteReferences credits the files that the report names, once each. It also credits
 // the files in its stack traces, and inner frames more than outer ones.
 func noteReferences(suspects []*suspect, references []intake.Reference) {
-	references = slices.DeleteFunc(slices.Clone(references), func(ref intake.Reference) bool { return ref.Path == "" })
+	references = subset.Of(references, func(ref intake.Reference) bool { return ref.Path != "" })
 	if len(references) == 0 {
 		return
 	}

@@ -19,17 +19,16 @@ var stages = []verdict.Stage{verdict.StageFetch, verdict.StageWarm, verdict.Stag
 // An empty name means the recipe nearest to file. The built-in is nil if the config
 // defines all of the recipe.
 func Resolve(declared map[string]config.Recipe, src Source, name, file string) (string, *Builtin, error) {
-	if name == "" && BuiltinAt(src.Tree, file) == nil && len(declared) == 1 {
-		// A project that no built-in recipe fits has said how it is built.
-		name = slices.Collect(maps.Keys(declared))[0]
-	}
 	if name == "" {
-		b := BuiltinAt(src.Tree, file)
-		if b == nil {
+		if b := BuiltinAt(src.Tree, file); b != nil {
+			return b.Name, b, nil
+		}
+		if len(declared) != 1 {
 			return "", nil, Refuse("no recipe fits %q: name a path inside a Go, Python, Node, Rust or Maven project, or declare a recipe in %s",
 				cmp.Or(file, "."), config.FileName)
 		}
-		return b.Name, b, nil
+		// A project that no built-in recipe fits has said how it is built.
+		name = slices.Collect(maps.Keys(declared))[0]
 	}
 	own, ok := declared[name]
 	b := BuiltinNamed(cmp.Or(own.Like, name))

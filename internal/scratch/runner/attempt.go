@@ -21,11 +21,7 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 	if err := r.checkApproved(ctx, plan, commit); err != nil {
 		return protocol.Attempt{}, err
 	}
-	src, err := r.source(ctx, commit, plan.Commit)
-	if err != nil {
-		return protocol.Attempt{}, err
-	}
-	s, err := recipe.SetUp(ctx, r.Config.Recipes, src, plan.Recipe, targetOf(plan))
+	src, s, err := r.setUpAt(ctx, plan, commit)
 	if err != nil {
 		return protocol.Attempt{}, err
 	}
@@ -108,4 +104,26 @@ func (p Project) covered(ctx context.Context, plan verdict.Plan) (map[string]boo
 		}
 	}
 	return covered, err
+}
+
+// approvedScript returns the script to run, given the one that the recipe makes today.
+// Usually the plan shows that very script. If an upgrade changed the recipe while the
+// plan waited, the plan's matching script runs as it was approved. If none matches, it
+// returns today's.
+func (p Project) approvedScript(ctx context.Context, plan verdict.Plan, today verdict.Script) (verdict.Script, error) {
+	if shows(plan, today) || len(plan.Scripts) == 0 {
+		return today, nil
+	}
+	_, checked, err := p.setUpAt(ctx, plan, plan.Commit)
+	switch {
+	case err != nil || shows(plan, checked.Script):
+		return today, err // the recipe is the same, and this commit needs other commands
+	case sameScript(today, checked.Script):
+		return withoutWarm(plan.Scripts[0]), nil
+	}
+	alike := slices.DeleteFunc(slices.Clone(plan.Scripts[1:]), func(s verdict.Script) bool { return s.Layout != today.Layout })
+	if len(alike) != 1 {
+		return today, nil
+	}
+	return withoutWarm(alike[0]), nil
 }

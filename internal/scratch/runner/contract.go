@@ -233,11 +233,11 @@ func (p Project) checkout(ctx context.Context, c Checkout) (recipe.Source, error
 func (w *workspace) output(ctx context.Context, src recipe.Source, commit string, last ran) (Output, error) {
 	outcome, line := interrupted(last)
 	if outcome == "" {
-		outcome, line = protocol.Passed, lastLine(last)
+		outcome, line = protocol.Passed, last.lastLine()
 	}
 	if outcome == protocol.Passed && !last.ok() {
 		outcome = protocol.FailedOtherwise
-		if missing := firstLine(strings.Split(last.Output, "\n"), machineFault.MatchString); missing != "" {
+		if missing := last.firstLine(machineFault.MatchString); missing != "" {
 			outcome, line = protocol.CouldNotRun, missing
 		}
 	}

@@ -1,10 +1,8 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -25,21 +23,19 @@ var (
 // had. It is empty unless the export lacked files, or the output suggests that
 // something else was missing.
 func (w *workspace) hindrance(ctx context.Context, src recipe.Source, last ran) (_ string, err error) {
-	lines := strings.Split(last.Output, "\n")
-	if line := firstLine(lines, func(line string) bool { return sandboxDenial.MatchString(line) || needsInstall.MatchString(line) }); line != "" {
+	if line := last.firstLine(func(line string) bool { return sandboxDenial.MatchString(line) || needsInstall.MatchString(line) }); line != "" {
 		return "a check has no network, no .git and no install scripts, and it printed: " + line, nil
 	}
 	if w.failedOptional != nil && notInstalled.MatchString(last.Output) {
-		why := cmp.Or(firstLine(strings.Split(w.failedOptional.Output, "\n"), errorMark.MatchString), lastLine(*w.failedOptional))
-		return "its environment could not be built: " + verdict.Clip(why, maxLineBytes), nil
+		return "its environment could not be built: " + verdict.Clip(w.failedOptional.errorLine(), maxLineBytes), nil
 	}
 	var manifests string
-	if slices.ContainsFunc(lines, missingModule.MatchString) {
+	if last.firstLine(missingModule.MatchString) != "" {
 		if manifests, err = src.Manifests(ctx); err != nil {
 			return "", err
 		}
 	}
-	if line := firstLine(lines, func(line string) bool { return otherVersion.MatchString(line) || w.lacksDeclared(line, manifests) }); line != "" {
+	if line := last.firstLine(func(line string) bool { return otherVersion.MatchString(line) || w.lacksDeclared(line, manifests) }); line != "" {
 		return "the fetch did not install what the project expects: " + line, nil
 	}
 	return w.files.Lacks(), nil

@@ -34,26 +34,23 @@ func readOutcome(s recipe.Setup, last ran, plan verdict.Plan) (protocol.AttemptO
 	if outcome, line := interrupted(last); outcome != "" {
 		return outcome, line
 	}
-	lines := strings.Split(last.Output, "\n")
-	why := cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
-	if plan.Test == "" && last.ok() {
+	if plan.Test != "" {
+		switch passed, line := testResult(s, last, plan.Test); {
+		case passed:
+			return protocol.Passed, line
+		case line != "":
+			return failure(last, plan, line)
+		}
+	} else if last.ok() {
 		return protocol.Passed, last.ending()
 	}
-	if plan.Test != "" {
-		var passed bool
-		switch passed, why = testResult(s, last, plan.Test, lines); {
-		case passed:
-			return protocol.Passed, why
-		case why == "":
-			if line := firstLine(lines, machineFault.MatchString); line != "" {
-				return protocol.CouldNotRun, line
-			}
-			return protocol.DidNotBuild, cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
-		}
-	} else if line := firstLine(lines, machineFault.MatchString); line != "" {
+	if line := last.firstLine(machineFault.MatchString); line != "" {
 		return protocol.CouldNotRun, line
 	}
-	return failure(last, lines, plan, why)
+	if plan.Test != "" {
+		return protocol.DidNotBuild, last.errorLine()
+	}
+	return failure(last, plan, last.errorLine())
 }
 
 // interrupted returns the outcome if the command was stopped, could not start, or was
@@ -65,33 +62,33 @@ func interrupted(last ran) (protocol.AttemptOutcome, string) {
 	case last.End == sandbox.NoProgram:
 		return protocol.CouldNotRun, last.ending()
 	case last.End == sandbox.NotLaunched, last.ExitCode == 127, last.Stage == verdict.StageFetch:
-		return protocol.CouldNotRun, cmp.Or(firstLine(strings.Split(last.Output, "\n"), errorMark.MatchString), lastLine(last))
+		return protocol.CouldNotRun, last.errorLine()
 	}
 	return "", ""
 }
 
 // testResult returns the line in which the runner reports on the test, or "".
 // The exit code must agree, but it never decides alone.
-func testResult(s recipe.Setup, last ran, test string, lines []string) (passed bool, line string) {
+func testResult(s recipe.Setup, last ran, test string) (passed bool, line string) {
 	if last.Stage != verdict.StageTest {
 		return false, ""
 	}
-	pass, fail := firstLine(lines, recipe.TestPattern(s.Passed, test).MatchString), firstLine(lines, recipe.TestPattern(s.Failed, test).MatchString)
+	pass, fail := last.firstLine(recipe.TestPattern(s.Passed, test).MatchString), last.firstLine(recipe.TestPattern(s.Failed, test).MatchString)
 	switch {
 	case fail != "":
 		return false, fail
 	case last.ok():
 		return pass != "", pass
 	case pass == "" && s.Died != "" && recipe.TestPattern(s.Died, test).MatchString(last.Output):
-		return false, cmp.Or(firstLine(lines, errorMark.MatchString), lastLine(last))
+		return false, last.errorLine()
 	}
 	return false, ""
 }
 
 // failure tells the failure claimed from any other.
-func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.AttemptOutcome, string) {
+func failure(last ran, plan verdict.Plan, why string) (protocol.AttemptOutcome, string) {
 	if plan.Expect == "" {
-		if line := firstLine(lines, sandboxDenial.MatchString); line != "" {
+		if line := last.firstLine(sandboxDenial.MatchString); line != "" {
 			return protocol.FailedOtherwise, line
 		}
 		if last.Stage == verdict.StageGenerate {
@@ -109,7 +106,7 @@ func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.
 			}
 		}
 	}
-	line := firstLine(lines, func(line string) bool {
+	line := last.firstLine(func(line string) bool {
 		line = verdict.Fold(line)
 		return strings.Contains(line, plan.Expect) && !slices.ContainsFunc(quoted, func(source string) bool { return strings.Contains(line, source) })
 	})
@@ -119,14 +116,20 @@ func failure(last ran, lines []string, plan verdict.Plan, why string) (protocol.
 	return protocol.FailedAsClaimed, line
 }
 
-func firstLine(lines []string, match func(string) bool) string {
-	if i := slices.IndexFunc(lines, match); i >= 0 {
-		return strings.TrimSpace(lines[i])
+// firstLine returns the first line of output that matches, or "".
+func (r ran) firstLine(match func(string) bool) string {
+	for line := range strings.SplitSeq(r.Output, "\n") {
+		if match(line) {
+			return strings.TrimSpace(line)
+		}
 	}
 	return ""
 }
 
-func lastLine(r ran) string {
+// errorLine returns the first line that reads as an error, or else the last line.
+func (r ran) errorLine() string { return cmp.Or(r.firstLine(errorMark.MatchString), r.lastLine()) }
+
+func (r ran) lastLine() string {
 	output := strings.TrimSpace(r.Output)
 	return cmp.Or(strings.TrimSpace(output[strings.LastIndexByte(output, '\n')+1:]), r.ending())
 }

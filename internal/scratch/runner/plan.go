@@ -69,8 +69,11 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	include(&plan, s)
 	if plan.Expect == "" {
 		plan.Notes = append(plan.Notes, "No error is expected, so a failure will count only if the same run passes at another commit.")
-		if err := p.addWorking(ctx, &plan, scope.Working); err != nil {
-			return verdict.Plan{}, err
+		if scope.Working != "" && !slices.Contains(protocol.PlanCommits(plan), scope.Working) {
+			plan.Working = scope.Working
+			if err := p.includeScripts(ctx, &plan, plan.Working); err != nil {
+				return verdict.Plan{}, err
+			}
 		}
 	}
 	if plan.Control == "" {
@@ -83,6 +86,16 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 
 func targetOf(plan verdict.Plan) recipe.Target {
 	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race}
+}
+
+// setUpAt returns the tree of commit, and the script that the plan's recipe makes for it.
+func (p Project) setUpAt(ctx context.Context, plan verdict.Plan, commit string) (recipe.Source, recipe.Setup, error) {
+	src, err := p.source(ctx, commit, plan.Commit)
+	if err != nil {
+		return src, recipe.Setup{}, err
+	}
+	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, plan.Recipe, targetOf(plan))
+	return src, s, err
 }
 
 // shows reports whether the plan holds exactly that script.
@@ -104,15 +117,6 @@ func include(plan *verdict.Plan, s recipe.Setup) {
 			plan.Notes = append(plan.Notes, note)
 		}
 	}
-}
-
-// addWorking adds a version that is said to work, unless the plan runs there anyway.
-func (p Project) addWorking(ctx context.Context, plan *verdict.Plan, commit string) error {
-	if commit == "" || slices.Contains(protocol.PlanCommits(*plan), commit) {
-		return nil
-	}
-	plan.Working = commit
-	return p.includeScripts(ctx, plan, commit)
 }
 
 // addRange adds the range to bisect, and the scripts that the control and that range
@@ -141,11 +145,7 @@ func (p Project) addRange(ctx context.Context, plan *verdict.Plan, b *recipe.Bui
 
 func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits ...string) error {
 	for _, commit := range commits {
-		src, err := p.source(ctx, commit, plan.Commit)
-		if err != nil {
-			return err
-		}
-		s, err := recipe.SetUp(ctx, p.Config.Recipes, src, plan.Recipe, targetOf(*plan))
+		_, s, err := p.setUpAt(ctx, *plan, commit)
 		if err != nil {
 			return err
 		}
