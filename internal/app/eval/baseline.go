@@ -1,8 +1,14 @@
 package eval
 
 import (
+	"cmp"
 	"context"
+	"hash/maphash"
+	"math"
 	"regexp"
+	"slices"
+	"strings"
+	"unicode"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -23,16 +29,16 @@ var (
 // searchable reports whether the baseline would search a file of that name.
 func searchable(path string) bool { return sourceFile.MatchString(path) && !testFile.MatchString(path) }
 
-// Baseline searches with plain BM25, the issue's title and body being the query.
+// baseline searches with plain BM25, the issue's title and body being the query.
 // It is safe for concurrent use.
-type Baseline struct {
+type baseline struct {
 	blobs *lru.Cache[string, bag]
 }
 
-// NewBaseline returns a baseline that has read no file yet.
-func NewBaseline() *Baseline {
+// newBaseline returns a baseline that has read no file yet.
+func newBaseline() *baseline {
 	blobs, _ := lru.New[string, bag](blobsKept) // only a size below 1 fails
-	return &Baseline{blobs}
+	return &baseline{blobs}
 }
 
 // Ranking is what one search found, best first.
@@ -41,9 +47,9 @@ type Ranking struct {
 	Issues []int
 }
 
-// Rank searches the older issues of a case and, if its label names one of them,
+// rank searches the older issues of a case and, if its label names one of them,
 // the source files of its commit that are not tests.
-func (l *Baseline) Rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found Ranking, err error) {
+func (l *baseline) rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found Ranking, err error) {
 	text := func(issue verdict.Issue) bag { return newBag(issue.Title + "\n" + issue.Body) }
 	query := text(c.Input.Issue)
 	var numbers []int
@@ -58,7 +64,7 @@ func (l *Baseline) Rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found 
 	return found, err
 }
 
-func (l *Baseline) files(ctx context.Context, repo *gitrepo.Repo, commit string, query bag) ([]string, error) {
+func (l *baseline) files(ctx context.Context, repo *gitrepo.Repo, commit string, query bag) ([]string, error) {
 	tree, err := repo.Tree(ctx, commit)
 	if err != nil {
 		return nil, err
@@ -85,4 +91,79 @@ func (l *Baseline) files(ctx context.Context, repo *gitrepo.Repo, commit string,
 		documents[i] = read[id]
 	}
 	return bm25(query, paths, documents), err
+}
+
+// This BM25 is the textbook's, and shares nothing with package search: a yardstick
+// must not move when the thing that it measures does.
+const (
+	k1 = 1.2
+	b  = 0.75
+)
+
+var seed = maphash.MakeSeed()
+
+// bag counts the words of a text: its runs of letters and digits, in lower case.
+type bag struct {
+	// words are hashes, sorted.
+	words  []uint64
+	counts []uint32
+	length int
+}
+
+func newBag(text string) bag {
+	var all []uint64
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		all = append(all, maphash.String(seed, word))
+	}
+	slices.Sort(all)
+	g := bag{length: len(all)}
+	for i, word := range all {
+		if i == 0 || word != all[i-1] {
+			g.words, g.counts = append(g.words, word), append(g.counts, 0)
+		}
+		g.counts[len(g.counts)-1]++
+	}
+	return g
+}
+
+func (g bag) count(word uint64) float64 {
+	if i, ok := slices.BinarySearch(g.words, word); ok {
+		return float64(g.counts[i])
+	}
+	return 0
+}
+
+// bm25 returns the keys of the ten documents that best match the query, best first.
+func bm25[K any](query bag, keys []K, documents []bag) []K {
+	n, total := float64(len(documents)), 0.0
+	for _, d := range documents {
+		total += float64(d.length)
+	}
+	scores, counts := make([]float64, len(documents)), make([]float64, len(documents))
+	for q, word := range query.words {
+		with := 0.0
+		for i, d := range documents {
+			if counts[i] = d.count(word); counts[i] > 0 {
+				with++
+			}
+		}
+		weight := float64(query.counts[q]) * math.Log(1+(n-with+0.5)/(with+0.5))
+		for i, count := range counts {
+			if count > 0 {
+				scores[i] += weight * count * (k1 + 1) / (count + k1*(1-b+b*float64(documents[i].length)*n/total))
+			}
+		}
+	}
+	var order []int
+	for i, score := range scores {
+		if score > 0 {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(scores[j], scores[i]) })
+	var best []K
+	for _, i := range order[:min(len(order), 10)] {
+		best = append(best, keys[i])
+	}
+	return best
 }

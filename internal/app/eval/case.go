@@ -4,6 +4,9 @@
 package eval
 
 import (
+	"fmt"
+	"path"
+	"slices"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
@@ -47,8 +50,8 @@ type Truth struct {
 	Originals []int
 }
 
-// Live reports whether the issue's bug may still be there.
-func (t Truth) Live() bool {
+// live reports whether the issue's bug may still be there.
+func (t Truth) live() bool {
 	return t.Verdict == verdict.Duplicate || t.Verdict != "" && !t.Verdict.Dismisses()
 }
 
@@ -58,7 +61,7 @@ func (t Truth) buriedBy(got verdict.Verdict) bool {
 	if got == verdict.Duplicate && (t.Implied || t.Verdict == got) {
 		return false
 	}
-	return t.Live() && got.Dismisses()
+	return t.live() && got.Dismisses()
 }
 
 // scoredFiles are the labelled files that both searches can find.
@@ -76,10 +79,10 @@ func (in Input) Blind() Input {
 	return blind
 }
 
-// LaterComments counts the comments that a run sees, on the issue and on the
+// laterComments counts the comments that a run sees, on the issue and on the
 // others, that were written after both the issue and the commit.
 // Only the case's author can tell a late detail from a word of the outcome.
-func (in Input) LaterComments(commit time.Time) int {
+func (in Input) laterComments(commit time.Time) int {
 	later := 0
 	for _, issue := range append(in.Blind().Others, in.Issue) {
 		later += len(subset.Of(issue.Comments, func(c verdict.Comment) bool {
@@ -87,4 +90,27 @@ func (in Input) LaterComments(commit time.Time) int {
 		}))
 	}
 	return later
+}
+
+// Select keeps the cases whose id or repository matches a pattern, or all with
+// none, and of those the first limit, or all with 0.
+func Select(cases []Case, patterns []string, limit int) ([]Case, error) {
+	matches := func(pattern string, c Case) bool {
+		// A malformed pattern can still be an id.
+		byID, _ := path.Match(pattern, c.ID)
+		byRepo, _ := path.Match(pattern, c.Input.Repo)
+		return byID || byRepo && c.Input.HasCode() || pattern == c.ID
+	}
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(cases, func(c Case) bool { return matches(pattern, c) }) {
+			return nil, fmt.Errorf("%q matches no case; give an id such as %q, a repository, or a pattern with *", pattern, cases[0].ID)
+		}
+	}
+	kept := subset.Of(cases, func(c Case) bool {
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, c) })
+	})
+	if limit > 0 {
+		kept = kept[:min(len(kept), limit)]
+	}
+	return kept, nil
 }

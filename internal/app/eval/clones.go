@@ -48,7 +48,7 @@ func locateCases(ctx context.Context, st *state.State, req Request) ([]locatedCa
 		if err != nil {
 			t.missing = fmt.Errorf("%s:%d: %w", req.Name, c.Line, err)
 		} else if found = true; c.Input.HasCode() {
-			later += c.Input.LaterComments(t.committed)
+			later += c.Input.laterComments(t.committed)
 			for _, doubt := range t.doubts(ctx) {
 				st.Notify("%s:%d: %s.", req.Name, c.Line, doubt)
 			}
@@ -81,7 +81,7 @@ func (t *locatedCase) resolve(ctx context.Context) error {
 // doubts says where the repository speaks against the label. What git cannot
 // answer raises none: a clone need not hold the fix, and the run meets any other failure.
 func (t *locatedCase) doubts(ctx context.Context) (doubts []string) {
-	if fix, err := t.repo.Resolve(ctx, t.Truth.FixedAt); err == nil && t.Truth.Live() {
+	if fix, err := t.repo.Resolve(ctx, t.Truth.FixedAt); err == nil && t.Truth.live() {
 		if fixed, _ := t.repo.IsAncestor(ctx, fix, t.Input.At); fixed {
 			doubts = append(doubts, `"at" already holds the fix in "fixed_at", so the bug may not be live there; name a commit before the fix`)
 		}

@@ -148,7 +148,7 @@ func TestBlindKeepsTheThreadAndDropsTheOutcome(t *testing.T) {
 
 	require.Equal(t, verdict.Issue{Number: 5, CreatedAt: day(10), Comments: in.Issue.Comments}, in.Blind().Issue)
 	for commit, later := range map[int]int{1: 2, 15: 1, 25: 0} {
-		require.Equal(t, later, in.LaterComments(day(commit)))
+		require.Equal(t, later, in.laterComments(day(commit)))
 	}
 }
 
@@ -157,5 +157,5 @@ func TestLaterCommentsOfTheOthersCount(t *testing.T) {
 	thread := []verdict.Comment{{CreatedAt: day(5)}, {CreatedAt: day(20)}}
 	in := Input{Issue: verdict.Issue{Number: 5}, Others: []verdict.Issue{{Number: 2, Comments: thread}, {Number: 9, Comments: thread}}}
 
-	require.Equal(t, 1, in.LaterComments(day(10)), "no run sees the newer issue")
+	require.Equal(t, 1, in.laterComments(day(10)), "no run sees the newer issue")
 }

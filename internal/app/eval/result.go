@@ -94,7 +94,7 @@ func Fail(c Case, run string, err error) Result {
 // Score compares a verdict with the case's label, and its searches with plain.
 func Score(c Case, record verdict.Record, plain Ranking) Result {
 	t := c.Truth
-	r := Result{ID: c.ID, Run: record.Run, Outcome: t.outcome(record), Expected: t.Verdict, Usage: record.Usage, live: t.Live()}
+	r := Result{ID: c.ID, Run: record.Run, Outcome: t.outcome(record), Expected: t.Verdict, Usage: record.Usage, live: t.live()}
 	if r.Outcome == Waiting {
 		r.Miss = true
 		return r

@@ -41,14 +41,14 @@ func Run(ctx context.Context, client *runs.Client, req Request) (Scorecard, erro
 	if err != nil {
 		return Scorecard{}, err
 	}
-	results, baseline := make([]Result, len(located)), NewBaseline()
+	results, searcher := make([]Result, len(located)), newBaseline()
 	var telling sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(req.Concurrency)
 	for i, t := range located {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				results[i] = scoreCase(ctx, client, t, req.How, baseline)
+				results[i] = scoreCase(ctx, client, t, req.How, searcher)
 			}
 			if err := ctx.Err(); err != nil {
 				return err
@@ -72,7 +72,7 @@ func secondsSince(start time.Time) float64 {
 	return max(time.Since(start).Round(time.Millisecond), time.Millisecond).Seconds()
 }
 
-func scoreCase(ctx context.Context, client *runs.Client, t locatedCase, how commands.IssueRequest, baseline *Baseline) Result {
+func scoreCase(ctx context.Context, client *runs.Client, t locatedCase, how commands.IssueRequest, searcher *baseline) Result {
 	if t.missing != nil {
 		return Fail(t.Case, "", t.missing)
 	}
@@ -88,7 +88,7 @@ func scoreCase(ctx context.Context, client *runs.Client, t locatedCase, how comm
 	if err != nil {
 		return Fail(t.Case, c.Run, err)
 	}
-	plain, err := baseline.Rank(ctx, t.repo, t.Case)
+	plain, err := searcher.rank(ctx, t.repo, t.Case)
 	if err != nil {
 		return Fail(t.Case, c.Run, err)
 	}

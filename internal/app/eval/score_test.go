@@ -161,8 +161,8 @@ func TestTheBaselineRanksSourceFilesAtTheCommit(t *testing.T) {
 	repo.Commit("Later", gittest.Files{"later.go": "parse header"})
 	c := Case{Input: Input{At: at, Issue: verdict.Issue{Title: "Parse header value"}}, Truth: Truth{Files: []string{"rare.go"}}}
 
-	for baseline, try := NewBaseline(), 0; try < 2; try++ { // the second reads what the first kept
-		found, err := baseline.Rank(t.Context(), repo.View("HEAD").Repo, c)
+	for baseline, try := newBaseline(), 0; try < 2; try++ { // the second reads what the first kept
+		found, err := baseline.rank(t.Context(), repo.View("HEAD").Repo, c)
 		require.NoError(t, err)
 		require.Equal(t, []string{"rare.go", "long.go", "common.go"}, found.Files)
 	}

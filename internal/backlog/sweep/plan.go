@@ -22,8 +22,12 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// readsAtOnce hides the latency of a remote store.
-const readsAtOnce = 16
+const (
+	// batchSize is how many issues are planned at once.
+	batchSize = 250
+	// readsAtOnce hides the latency of a remote store.
+	readsAtOnce = 16
+)
 
 // Entry is an issue as a sweep keeps it.
 type Entry struct {
@@ -83,10 +87,10 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, erro
 		}
 		return p.Store.PutJSON(ctx, storekey.Issue(e.Run, e.Issue), issue)
 	}
-	for n := range p.Selection.batches() {
+	for n, numbers := range slices.Collect(slices.Chunk(p.Selection.Issues, batchSize)) {
 		entries, err := ledger.Batch(ctx, n)
 		if errors.Is(err, store.ErrNotFound) {
-			if entries, err = p.batch(ctx, n, prepare); err == nil {
+			if entries, err = p.decideAll(ctx, numbers, prepare); err == nil {
 				err = ledger.putBatch(ctx, n, entries)
 			}
 		}
@@ -105,21 +109,13 @@ func (p *Planner) Plan(ctx context.Context, ledger Ledger) (window.Planned, erro
 }
 
 // Preview decides as Plan does, newest issue first, and stores nothing.
-func (p *Planner) Preview(ctx context.Context) (all []Entry, err error) {
-	for n := range p.Selection.batches() {
-		entries, err := p.batch(ctx, n, nil)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, entries...)
-	}
-	return all, nil
+func (p *Planner) Preview(ctx context.Context) ([]Entry, error) {
+	return p.decideAll(ctx, p.Selection.Issues, nil)
 }
 
-// batch decides the nth batch. It hands each issue that is to be verified to
-// prepare, which may be nil and is called concurrently.
-func (p *Planner) batch(ctx context.Context, n int, prepare func(context.Context, Entry, verdict.Issue) error) ([]Entry, error) {
-	numbers := p.Selection.batch(n)
+// decideAll decides the issues with those numbers. It hands each that is to be
+// verified to prepare, which may be nil and is called concurrently.
+func (p *Planner) decideAll(ctx context.Context, numbers []int, prepare func(context.Context, Entry, verdict.Issue) error) ([]Entry, error) {
 	entries := make([]Entry, len(numbers))
 	err := forEach(ctx, len(numbers), func(ctx context.Context, i int) error {
 		issue, err := tracker.Read(ctx, p.Store, p.Selection.Pool, p.Selection.Lines[numbers[i]])
@@ -131,7 +127,10 @@ func (p *Planner) batch(ctx context.Context, n int, prepare func(context.Context
 		}
 		return prepare(ctx, entries[i], issue)
 	})
-	return entries, err
+	if err != nil {
+		return nil, err
+	}
+	return entries, nil
 }
 
 func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err error) {

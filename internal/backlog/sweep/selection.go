@@ -11,9 +11,6 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-// batchSize is how many issues are planned at once.
-const batchSize = 250
-
 // State selects issues by whether they are closed.
 type State string
 
@@ -66,10 +63,4 @@ func (f Filter) Select(ctx context.Context, s *store.Store, key string) (Selecti
 		selection.Issues = selection.Issues[:min(f.Limit, len(selection.Issues))]
 	}
 	return selection, err
-}
-
-func (s Selection) batches() int { return (len(s.Issues) + batchSize - 1) / batchSize }
-
-func (s Selection) batch(n int) []int {
-	return s.Issues[n*batchSize : min((n+1)*batchSize, len(s.Issues))]
 }

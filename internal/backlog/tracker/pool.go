@@ -4,7 +4,6 @@
 package tracker
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -24,7 +23,6 @@ import (
 // Writer collects a pool in a temporary file, so that the pool need not fit in memory.
 type Writer struct {
 	file *os.File
-	out  *bufio.Writer
 	sum  hash.Hash
 }
 
@@ -38,26 +36,23 @@ func NewWriter(dir string) (*Writer, error) {
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	sum := sha256.New()
-	return &Writer{file, bufio.NewWriter(io.MultiWriter(file, sum)), sum}, nil
+	return &Writer{file, sha256.New()}, nil
 }
 
 // Add appends an issue. Of two with one number, the later counts.
-func (w *Writer) Add(issue verdict.Issue) error { return json.NewEncoder(w.out).Encode(issue) }
+func (w *Writer) Add(issue verdict.Issue) error {
+	return json.NewEncoder(io.MultiWriter(w.file, w.sum)).Encode(issue)
+}
 
 // Reset drops the issues that were added.
 func (w *Writer) Reset() error {
 	w.sum.Reset()
-	w.out.Reset(io.MultiWriter(w.file, w.sum))
 	_, err := w.file.Seek(0, io.SeekStart)
 	return errors.Join(err, w.file.Truncate(0))
 }
 
 // Save stores the pool under the hash of its content, and returns that key.
 func (w *Writer) Save(ctx context.Context, s *store.Store) (string, error) {
-	if err := w.out.Flush(); err != nil {
-		return "", err
-	}
 	if _, err := w.file.Seek(0, io.SeekStart); err != nil {
 		return "", err
 	}
@@ -106,4 +101,44 @@ func (p *Pool) Similar(report intake.Report) []verdict.Similar { return p.index.
 // Issue reads one of the pool's issues whole.
 func (p *Pool) Issue(ctx context.Context, number int) (verdict.Issue, error) {
 	return Read(ctx, p.store, p.key, p.lines[number])
+}
+
+// Line is where an issue lies in a stored pool.
+type Line struct{ Offset, Length int64 }
+
+// Each streams the issues of the pool under key, without indexing them.
+func Each(ctx context.Context, s *store.Store, key string, each func(verdict.Issue, Line) error) error {
+	r, err := s.Range(ctx, key, 0, -1)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = r.Close() }()
+	return decode(r, each)
+}
+
+func decode(r io.Reader, each func(verdict.Issue, Line) error) error {
+	for decoder := json.NewDecoder(r); ; {
+		var issue verdict.Issue
+		start := decoder.InputOffset()
+		if err := decoder.Decode(&issue); err == io.EOF { // a wrapped one is a broken connection, not the end
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := each(issue, Line{start, decoder.InputOffset() - start}); err != nil {
+			return err
+		}
+	}
+}
+
+// Read returns the issue on one line of the pool under key.
+func Read(ctx context.Context, s *store.Store, key string, at Line) (verdict.Issue, error) {
+	var issue verdict.Issue
+	r, err := s.Range(ctx, key, at.Offset, at.Length)
+	if err != nil {
+		return issue, err
+	}
+	defer func() { _ = r.Close() }()
+	err = json.NewDecoder(r).Decode(&issue)
+	return issue, err
 }

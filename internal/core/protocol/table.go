@@ -1,8 +1,7 @@
 package protocol
 
 import (
-	"slices"
-
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -28,11 +27,11 @@ type Table struct {
 
 // Open returns the claims that have no result yet.
 func (t Table) Open() []verdict.Claim {
-	return slices.DeleteFunc(slices.Clone(t.Claims), func(c verdict.Claim) bool { return c.Result != "" })
+	return subset.Of(t.Claims, func(c verdict.Claim) bool { return c.Result == "" })
 }
 
 // Symptoms returns the table with only its alleged failures.
 func (t Table) Symptoms() Table {
-	t.Claims = slices.DeleteFunc(slices.Clone(t.Claims), func(c verdict.Claim) bool { return !c.Symptom })
+	t.Claims = subset.Of(t.Claims, func(c verdict.Claim) bool { return c.Symptom })
 	return t
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -62,25 +63,13 @@ func (s Links) claimRow(c verdict.Claim) row {
 	return row{{markup.Own("%d", c.N)}, {claim}, {markup.Prose(c.Kind)}, {markup.Prose(c.How)}, {result}, evidence}
 }
 
-// markdown cuts each cell to limit characters, or none if limit is 0.
-func (r row) markdown(limit int) string {
-	line := "|"
-	for _, items := range r {
-		cell := markup.Join(" · ", items...)
-		if limit > 0 {
-			cell = cell.Clip(limit)
-		}
-		line += " " + cell.Markdown() + " |"
-	}
-	return line
-}
-
+// markdownTable cuts each cell of the rows to limit characters.
 func markdownTable(rows []row, limit int) []string {
-	lines := []string{headerRow().markdown(0), strings.Repeat("|---", ClaimColumns) + "|"}
+	table := [][]markup.Phrase{markup.Each(ClaimHeadings(), func(title string) markup.Phrase { return markup.Own("%s", title) })}
 	for _, r := range rows {
-		lines = append(lines, r.markdown(limit))
+		table = append(table, markup.Each(r[:], func(items []markup.Phrase) markup.Phrase { return markup.Join(" · ", items...).Clip(limit) }))
 	}
-	return lines
+	return markup.MarkdownTable(table)
 }
 
 func (s Links) claimRows(claims []verdict.Claim) []row {
@@ -121,7 +110,7 @@ func addClaims(p *markup.Page, rows []row) {
 	p.Gap()
 	defer p.Gap()
 	if !p.Terminal {
-		p.Lines = append(p.Lines, markdownTable(rows, 0)...)
+		p.Lines = append(p.Lines, markdownTable(rows, math.MaxInt)...)
 		return
 	}
 	if len(rows) == 0 {

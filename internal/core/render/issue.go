@@ -70,7 +70,9 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 	p.Field("Commits worth a look", best(markup.Each(r.Commits, src.commitLead))...)
 	p.Field("Searched for duplicates", markup.Prose(r.Searched))
 	p.Field("Notes", markup.Each(r.Notes, markup.Prose)...)
-	p.Field("Tokens", markup.Join(", by ", Tokens(r.Usage), usedModel(r)))
+	if r.Usage.ModelCalls != 0 {
+		p.Field("Tokens", markup.Join(", by ", Tokens(r.Usage), markup.Prose(r.Model)))
+	}
 	p.Field("Run", markup.Prose(r.Run))
 
 	p.Gap()
@@ -267,11 +269,4 @@ func Tokens(u verdict.Usage) markup.Phrase {
 		return nil
 	}
 	return markup.Concat(markup.Own("%d in, %d out, over ", u.InputTokens, u.OutputTokens), markup.Counted(u.ModelCalls, "model call"))
-}
-
-func usedModel(r verdict.Record) markup.Phrase {
-	if r.Usage.ModelCalls == 0 {
-		return nil
-	}
-	return markup.Prose(r.Model)
 }

@@ -119,13 +119,7 @@ func (f Findings) coreIs(result Result) bool {
 }
 
 func (f Findings) symptoms(result Result) []Claim {
-	var rows []Claim
-	for _, c := range f.Claims {
-		if (c.Symptom || c.Core) && c.Result == result {
-			rows = append(rows, c)
-		}
-	}
-	return rows
+	return slices.DeleteFunc(slices.Clone(f.Claims), func(c Claim) bool { return !c.Symptom && !c.Core || c.Result != result })
 }
 
 // dismissal returns a draft that rests on every symptom. Its basis is [Read] if a

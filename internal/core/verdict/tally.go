@@ -52,14 +52,13 @@ func (o Opinion) On(criterion string) []Vote {
 	var votes []Vote
 	for _, lens := range o.Lens.Lenses() {
 		i := slices.IndexFunc(o.Votes, func(v Vote) bool { return v.Criterion == criterion && v.Lens == lens })
-		switch {
-		case o.Lost != "":
-			votes = append(votes, Vote{Criterion: criterion, Lens: lens, Verdict: Inconclusive, Why: "the skeptic did not finish: " + o.Lost})
-		case i < 0:
-			votes = append(votes, Vote{Criterion: criterion, Lens: lens, Verdict: Inconclusive, Why: "the skeptic cast no vote"})
-		default:
-			votes = append(votes, o.Votes[i])
+		vote := Vote{Criterion: criterion, Lens: lens, Verdict: Inconclusive, Why: "the skeptic cast no vote"}
+		if o.Lost != "" {
+			vote.Why = "the skeptic did not finish: " + o.Lost
+		} else if i >= 0 {
+			vote = o.Votes[i]
 		}
+		votes = append(votes, vote)
 	}
 	return votes
 }

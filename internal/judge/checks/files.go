@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
@@ -66,18 +68,16 @@ func (f files) follow(ctx context.Context, name string) (string, error) {
 }
 
 // readSlots bounds how many checks hold a file in memory at once.
-var readSlots = make(chan struct{}, 2)
+var readSlots = semaphore.NewWeighted(2)
 
 // onFiles runs a check that reads files, on the result with the base's ground truth.
 // There it could pass whatever the result delivers. So if the result changed ground
 // truth that the check concerns, it must also pass on the result's own files.
 func (c Checker) onFiles(ctx context.Context, concerns func(path string) bool, check func(files) (verdict.CriterionResult, error)) (verdict.CriterionResult, error) {
-	select {
-	case readSlots <- struct{}{}:
-		defer func() { <-readSlots }()
-	case <-ctx.Done():
-		return verdict.CriterionResult{}, ctx.Err()
+	if err := readSlots.Acquire(ctx, 1); err != nil {
+		return verdict.CriterionResult{}, err
 	}
+	defer readSlots.Release(1)
 	on := func(repo *gitrepo.Repo, commit string) (result verdict.CriterionResult, err error) {
 		f, err := filesAt(ctx, repo, commit)
 		if err == nil {

@@ -64,7 +64,7 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 			return nil, nil, err
 		}
 		objections = append(objections, dropped...)
-		if !v.recorded(held) {
+		if v.recordedWords(held) == "" {
 			objections = append(objections, "A decision needs a quote of its record, from a file at the checked commit or from a commit's message.")
 			continue
 		}
@@ -82,11 +82,6 @@ func (v Investigator) acceptDecisions(ctx context.Context, answer decisionsAnswe
 		})
 	}
 	return decisions, objections, nil
-}
-
-// recorded reports whether the citations quote the checked commit or a commit's message.
-func (v Investigator) recorded(citations []verdict.Evidence) bool {
-	return v.recordedWords(citations) != ""
 }
 
 // recordedWords joins what the citations quote from the checked commit and from

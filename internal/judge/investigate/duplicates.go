@@ -94,7 +94,7 @@ func (v Investigator) acceptOriginal(ctx context.Context, answer duplicateAnswer
 		return nil, nil, err
 	}
 	held = slices.DeleteFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue && e.Issue != answer.Original })
-	if !cites(held, "", verdict.EvidenceIssue) {
+	if !slices.ContainsFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue }) {
 		return nil, append(objections, fmt.Sprintf("Cite the words of issue #%d that state its symptom.", answer.Original)), nil
 	}
 	found := candidates[i]
@@ -110,4 +110,23 @@ func (v Investigator) acceptOriginal(ctx context.Context, answer duplicateAnswer
 
 func maintainersOnly(report intake.Report) intake.Report {
 	return intake.Report{Parts: slices.DeleteFunc(slices.Clone(report.Parts), func(p intake.Part) bool { return !intake.Maintains(p.Association) })}
+}
+
+// Candidates returns the first few of the similar issues that can be the original
+// of issue. It calls read only for as many as it needs.
+func Candidates(issue verdict.Issue, similar []verdict.Similar, read func(number int) (verdict.Issue, error)) ([]verdict.Issue, error) {
+	var candidates []verdict.Issue
+	for _, s := range similar {
+		if len(candidates) == maxCandidates {
+			break
+		}
+		older, err := read(s.Issue)
+		if err != nil {
+			return nil, err
+		}
+		if canBeOriginal(older, issue) {
+			candidates = append(candidates, older)
+		}
+	}
+	return candidates, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
@@ -32,7 +33,7 @@ type fixValues struct {
 
 // JudgeFixes judges each proposed fix, whether or not the symptom holds.
 func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
-	present := slices.DeleteFunc(slices.Clone(invariantFiles), func(path string) bool { return !v.Source.View.Tree.Has(path) })
+	present := subset.Of(invariantFiles, v.Source.View.Tree.Has)
 	result, err := ask(ctx, v, "fix", fixValues{claims, decisions, present}, reader.Job[fixesAnswer, []verdict.FixJudgement]{
 		Tools: v.tools(), Turns: searchTurns,
 		Accept: func(ctx context.Context, answer fixesAnswer) ([]verdict.FixJudgement, []string, error) {
@@ -60,7 +61,7 @@ func (v Investigator) acceptFixes(ctx context.Context, claims []verdict.Claim, a
 			return nil, nil, err
 		}
 		objections = append(objections, dropped...)
-		if given.Judgement != verdict.NotJudged && !v.recorded(held) {
+		if given.Judgement != verdict.NotJudged && v.recordedWords(held) == "" {
 			objections = append(objections, fmt.Sprintf("The judgement of claim %d needs a quote from a file or from a commit's message.", fix.Claim))
 			continue
 		}

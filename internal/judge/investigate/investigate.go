@@ -1,6 +1,6 @@
 // Package investigate holds the jobs that a model does to verify one issue. In each
 // job the model proposes an answer, and code keeps only what it can find again at
-// its source. Start with [Investigator.Split] and [Investigator.Check].
+// its source. Start with [Investigator.Rows] and [Investigator.Check].
 package investigate
 
 import (
@@ -10,8 +10,11 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 //go:embed prompts/*.tmpl
@@ -73,10 +76,26 @@ func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V
 
 func (v Investigator) tools() []reader.Tool { return reader.NewToolset(v.Source, v.Session).Tools() }
 
-// cites reports whether any citation is of one of the types and made at commit. An
-// empty commit stands for any.
-func cites(citations []verdict.Evidence, commit string, types ...verdict.EvidenceType) bool {
-	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool {
-		return slices.Contains(types, e.Type) && (commit == "" || e.Commit == commit)
-	})
+// cites reports whether any citation is of that type and made at commit.
+func cites(citations []verdict.Evidence, commit string, kind verdict.EvidenceType) bool {
+	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool { return e.Type == kind && e.Commit == commit })
+}
+
+// leadsFollowed is how many suspect files have their recent commits listed.
+const leadsFollowed = 3
+
+// FindBackground resolves an issue's versions, and finds its suspect files and commits.
+func FindBackground(ctx context.Context, view *gitrepo.View, index *search.Index, repo string, issue int, report intake.Report) (found Background, err error) {
+	if found.Baseline, err = history.ResolveVersions(ctx, view, repo, report, nil); err != nil {
+		return found, err
+	}
+	if found.Leads, err = index.Leads(ctx, view, report); err != nil {
+		return found, err
+	}
+	var paths []string
+	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
+		paths = append(paths, lead.Path)
+	}
+	found.Commits, err = history.Commits(ctx, view, repo, issue, found.Baseline, paths)
+	return found, err
 }

@@ -1,11 +1,18 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
@@ -33,8 +40,6 @@ type PlanTask struct {
 	Control string
 	// Broken is set when an earlier reproduction is to be rewritten.
 	Broken *Broken
-	// Plan turns a request into a plan, or refuses it with a [*recipe.RefusedError].
-	Plan func(context.Context, runner.Request) (verdict.Plan, error)
 }
 
 // Broken is a reproduction that did not compile at Commit, and what was printed.
@@ -49,10 +54,13 @@ type Planned struct {
 	WhyNot string
 }
 
-// Plan has the model say what to run for the core symptom. Nothing runs.
-func (v Investigator) Plan(ctx context.Context, task PlanTask) (Planned, verdict.Usage, error) {
+// askForPlan has the model say what to run for the core symptom.
+func (v Investigator) askForPlan(ctx context.Context, task PlanTask, p runner.Project, scope runner.Scope) (Planned, verdict.Usage, error) {
 	result, err := ask(ctx, v, "plan", task, reader.Job[planAnswer, Planned]{
-		Tools: v.tools(), Turns: planTurns, Accept: task.accept, Empty: func(p Planned) bool { return p.Plan == nil },
+		Tools: v.tools(), Turns: planTurns, Empty: func(p Planned) bool { return p.Plan == nil },
+		Accept: func(ctx context.Context, a planAnswer) (Planned, []string, error) {
+			return acceptPlan(ctx, p, scope, a)
+		},
 	})
 	if result.Failed != "" {
 		result.Value = Planned{WhyNot: result.Failed}
@@ -60,15 +68,87 @@ func (v Investigator) Plan(ctx context.Context, task PlanTask) (Planned, verdict
 	return result.Value, result.Usage, err
 }
 
-func (t PlanTask) accept(ctx context.Context, a planAnswer) (Planned, []string, error) {
+func acceptPlan(ctx context.Context, p runner.Project, scope runner.Scope, a planAnswer) (Planned, []string, error) {
 	if a.Decline != "" {
 		return Planned{WhyNot: "the model found nothing to run: " + verdict.Clip(a.Decline, maxLine)}, nil, nil
 	}
-	plan, err := t.Plan(ctx, runner.Request{
+	plan, err := showable(ctx, p, runner.Request{
 		Kind: a.Kind, Recipe: a.Recipe, Test: a.Test, Path: a.Path, Files: a.Files, Expect: a.Expect, Race: a.Race,
-	})
+	}, scope)
 	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return Planned{WhyNot: "code refused what the model asked to run: " + verdict.Clip(refusal.Reason, maxLine)}, []string{refusal.Reason}, nil
 	}
 	return Planned{Plan: &plan}, nil, err
+}
+
+// PlanRun decides what r is to run for the core symptom, and runs none of it. With no
+// model, only a build or a test that the report names can be planned. Of task, the
+// caller gives the claim, the core symptom and any broken reproduction.
+func (v Investigator) PlanRun(ctx context.Context, r *runner.Runner, task PlanTask) (planned Planned, usage verdict.Usage, err error) {
+	view := v.Source.View
+	scope := runner.Scope{Claims: []int{task.Claim.N}, Commit: v.Commit(), Sandbox: r.Sandbox.Name(), Report: &v.Report}
+	if scope.Working, err = history.LastWorking(ctx, view, v.Repo, v.Report); err != nil {
+		return planned, usage, err
+	}
+	if scope.Control, err = v.control(ctx, task.Claim, scope.Working); err != nil {
+		return planned, usage, err
+	}
+	task.Guide, task.Control = r.Guide(view.Tree), scope.Control
+	switch {
+	case task.Guide == "":
+		planned.WhyNot = "no built-in recipe fits this tree; declare one in " + config.FileName
+	case v.Session.Model == "":
+		planned, err = recognisedPlan(ctx, r.Project, scope)
+	default:
+		if planned, usage, err = v.askForPlan(ctx, task, r.Project, scope); planned.Plan == nil {
+			planned.WhyNot += "; reproduce it by hand, or verify again with --fresh"
+		}
+	}
+	return planned, usage, err
+}
+
+// Quoted reports whether a plan runs the very build or test that the core symptom is
+// about, and expects an error that the thread quotes. A build that is only mentioned
+// in passing does not count.
+func Quoted(report intake.Report, core verdict.Claim, plan verdict.Plan) bool {
+	reported := core.Kind == verdict.KindTemplate
+	if plan.Test != "" {
+		reported = strings.Contains(core.Text, plan.Test)
+	}
+	return reported && plan.Expect != "" && report.Says(plan.Expect)
+}
+
+// control returns the code that the reporter saw or, with that unknown, the
+// parent of the commit that a model read as the fix. Where the reporter saw the
+// checked commit itself, a version that is said to work makes a better control.
+func (v Investigator) control(ctx context.Context, core verdict.Claim, working string) (string, error) {
+	saw := v.Baseline.Commit
+	if saw == v.Commit() {
+		return cmp.Or(working, saw), nil
+	}
+	if saw != "" || core.FixedBy == nil {
+		return saw, nil
+	}
+	return v.Source.View.Repo.Resolve(ctx, core.FixedBy.Commit+"^")
+}
+
+func recognisedPlan(ctx context.Context, p runner.Project, scope runner.Scope) (Planned, error) {
+	found, err := p.Recognise(ctx, scope.Commit, scope.Report)
+	if err != nil || found == nil {
+		return Planned{WhyNot: "the report names no failing build or test, and it takes a model to write a reproduction; set SKEPTIC_MODEL"}, err
+	}
+	plan, err := showable(ctx, p, found.Request, scope)
+	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
+		return Planned{WhyNot: refusal.Reason}, nil
+	}
+	return Planned{Plan: &plan}, err
+}
+
+// showable refuses a plan that is too long for an approver to be shown whole.
+func showable(ctx context.Context, p runner.Project, r runner.Request, scope runner.Scope) (verdict.Plan, error) {
+	plan, err := p.Plan(ctx, r, scope)
+	if size := len(render.PlanMarkdown(plan, plan.Digest())); err == nil && size > render.MaxPlanBytes {
+		err = &recipe.RefusedError{Reason: fmt.Sprintf("the plan takes %d bytes to show, and an approver is shown at most %d; shorten its files or its recipe", size, render.MaxPlanBytes)}
+	}
+	return plan, err
 }

@@ -1,10 +1,13 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/references"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
@@ -32,13 +35,13 @@ func (v Investigator) Rows(ctx context.Context, project *runner.Project) (Rows, 
 	if err != nil {
 		return result, err
 	}
-	if referenced, err = Reread(ctx, v.Source, referenced); err != nil {
+	if referenced, err = reread(ctx, v.Source, referenced); err != nil {
 		return result, err
 	}
 
-	split := WithoutModel(v.Report, fact)
+	split := withoutModel(v.Report, fact)
 	if v.Session.Model != "" {
-		if split, result.Usage, err = v.Split(ctx, fact, referenced); err != nil {
+		if split, result.Usage, err = v.split(ctx, fact, referenced); err != nil {
 			return result, err
 		}
 	} else if len(split.Claims) == 0 && project != nil {
@@ -47,7 +50,7 @@ func (v Investigator) Rows(ctx context.Context, project *runner.Project) (Rows, 
 			return result, err
 		}
 		if found != nil && split.Type == verdict.Bug {
-			split = Recognised(v.Report, *found)
+			split = recognisedSplit(v.Report, *found)
 		}
 	}
 	if fact != nil && fact.Against {
@@ -56,6 +59,63 @@ func (v Investigator) Rows(ctx context.Context, project *runner.Project) (Rows, 
 	if len(split.Affected) > 0 {
 		result.Baseline, err = history.ResolveVersions(ctx, view, v.Repo, v.Report, split.Affected)
 	}
-	result.Table = split.Table(v.Report.Title, referenced)
+	result.Table = split.table(v.Report.Title, referenced)
 	return result, err
+}
+
+// table numbers the split's claims, the most decisive first, and then the
+// references. It keeps at most [verdict.MaxClaims]. If a bug has no core claim, its
+// title becomes an unproven one.
+func (s claimSplit) table(title string, references []verdict.Claim) protocol.Table {
+	t := protocol.Table{Type: s.Type, CoreSymptom: cmp.Or(s.CoreSymptom, verdict.Clip(title, maxLine)), SymptomDropped: s.SymptomDropped}
+	rows := slices.Clone(s.Claims)
+	if s.Type == verdict.Bug && !hasCore(rows) {
+		core := verdict.Claim{Text: verdict.Clip(title, maxLine), Kind: verdict.KindRuntime, Core: true, Symptom: true, Needs: s.needs}
+		rows = append(rows, core.Unprove(s.noCore))
+	}
+	slices.SortStableFunc(rows, func(a, b verdict.Claim) int { return weight(b) - weight(a) })
+	for _, row := range slices.Concat(rows, references) {
+		if len(t.Claims) == verdict.MaxClaims {
+			t.Unchecked, t.SymptomDropped = t.Unchecked+1, t.SymptomDropped || row.Symptom
+			continue
+		}
+		if row.N = len(t.Claims) + 1; row.Kind == verdict.KindFix {
+			row = row.Unprove("kept apart: a proposed fix is no evidence for the symptom")
+		}
+		t.Claims = append(t.Claims, row)
+	}
+	return t
+}
+
+func weight(c verdict.Claim) int {
+	switch {
+	case c.Core:
+		return 3
+	case c.Symptom:
+		return 2
+	case c.Kind == verdict.KindFix:
+		return 1
+	}
+	return 0
+}
+
+// reread checks the citations of the claims that code made, as a model's are checked.
+// It drops a citation that does not hold. A claim that is left with none is unproven.
+func reread(ctx context.Context, source cite.Source, rows []verdict.Claim) ([]verdict.Claim, error) {
+	for i, row := range rows[:min(len(rows), verdict.MaxClaims)] {
+		rows[i].Evidence = nil
+		for _, citation := range row.Evidence {
+			checked, err := source.Verify(ctx, citation)
+			if err != nil {
+				return nil, err
+			}
+			if checked.Standing == verdict.Holds {
+				rows[i].Evidence = append(rows[i].Evidence, checked.Evidence)
+			}
+		}
+		if row.Result != verdict.Unproven && !rows[i].Decided() {
+			rows[i] = rows[i].Unprove("no citation for it could be read at its source")
+		}
+	}
+	return rows, nil
 }

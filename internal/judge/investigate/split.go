@@ -13,8 +13,8 @@ import (
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
-// Split is an issue split into claims.
-type Split struct {
+// claimSplit is an issue split into claims.
+type claimSplit struct {
 	Type        verdict.IssueType
 	CoreSymptom string
 	// Claims are not numbered yet. Those with no Result are still to be checked.
@@ -27,10 +27,10 @@ type Split struct {
 	noCore, needs string
 }
 
-// WithoutModel returns the split that code alone can make. Fact is what code found
+// withoutModel returns the split that code alone can make. Fact is what code found
 // in the tree for or against the issue, or nil.
-func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
-	split := Split{
+func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
+	split := claimSplit{
 		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
 		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
 	}
@@ -44,12 +44,12 @@ func WithoutModel(report intake.Report, fact *verdict.Claim) Split {
 	return split
 }
 
-// Recognised returns the split of an issue whose core symptom code knows how to run.
+// recognisedSplit returns the split of an issue whose core symptom code knows how to run.
 // If the thread says anything else, that may be a failure with no claim, and so
 // SymptomDropped is set.
-func Recognised(report intake.Report, found runner.Recognised) Split {
+func recognisedSplit(report intake.Report, found runner.Recognised) claimSplit {
 	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Verify again, and approve the plan."}
-	return Split{
+	return claimSplit{
 		Type: verdict.Bug, CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
 		SymptomDropped: !references.OnlyAboutRun(report, found.Request.Test, found.Request.Expect),
 	}
@@ -77,22 +77,22 @@ type splitValues struct {
 	Checked []verdict.Claim
 }
 
-// Split asks the model for the issue's claims. If fact is a core claim, code has
+// split asks the model for the issue's claims. If fact is a core claim, code has
 // settled the core symptom already.
-func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (Split, verdict.Usage, error) {
+func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (claimSplit, verdict.Usage, error) {
 	if fact != nil && !fact.Core {
 		fact = nil
 	}
-	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, Split]{
-		Accept: func(_ context.Context, answer splitAnswer) (Split, []string, error) {
+	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, claimSplit]{
+		Accept: func(_ context.Context, answer splitAnswer) (claimSplit, []string, error) {
 			split, objections := v.acceptSplit(answer, fact)
 			return split, objections, nil
 		},
-		Empty: func(split Split) bool { return split.Type == verdict.Bug && !hasCore(split.Claims) },
+		Empty: func(split claimSplit) bool { return split.Type == verdict.Bug && !hasCore(split.Claims) },
 	})
 	split := result.Value
 	if result.Failed != "" {
-		split = WithoutModel(v.Report, fact)
+		split = withoutModel(v.Report, fact)
 		split.SymptomDropped = true
 	}
 	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
@@ -100,9 +100,9 @@ func (v Investigator) Split(ctx context.Context, fact *verdict.Claim, checked []
 	return split, result.Usage, err
 }
 
-func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (Split, []string) {
+func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (claimSplit, []string) {
 	var objections []string
-	split := Split{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine)}
+	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine)}
 	if !slices.Contains([]verdict.IssueType{verdict.Bug, verdict.Feature, verdict.Question}, split.Type) {
 		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
 	}

@@ -17,9 +17,9 @@ func splitter(t *testing.T, body string) func(*script) protocol.Table {
 	repo.Commit("Add Mean", mean(unguarded))
 	v := investigator(t, repo, "HEAD", report(body), nil)
 	return func(s *script) protocol.Table {
-		split, _, err := asking(v, s).Split(t.Context(), nil, nil)
+		table, err := asking(v, s).SplitTable(t.Context(), symptom)
 		require.NoError(t, err)
-		return split.Table(symptom, nil)
+		return table
 	}
 }
 

@@ -63,7 +63,12 @@ func (in Inputs) Open(ctx context.Context, contract verdict.Contract, cited []ve
 		return result, err
 	}
 	result.Domain = contract.Domain.Raise(in.Work.Domain(in.Config.Critical, result.Exhibits.Found))
-	result.Notes = openingNotes(in.Work, contract.Domain, result.Domain)
+	if result.Domain.Critical() && result.Domain != contract.Domain {
+		result.Notes = append(result.Notes, fmt.Sprintf("The paths that the result changes or cites raise the domain to %s.", result.Domain))
+	}
+	if more := len(in.Work.SetAside) - maxSetAside; more > 0 {
+		result.Notes = append(result.Notes, fmt.Sprintf("%d more files were set aside than are listed.", more))
+	}
 	if contract.RunsChecks() {
 		behind, err := in.Work.Behind(ctx)
 		if err != nil {
@@ -77,14 +82,4 @@ func (in Inputs) Open(ctx context.Context, contract verdict.Contract, cited []ve
 	contract.Domain = result.Domain
 	result.Panel = Panel(contract, models)
 	return result, err
-}
-
-func openingNotes(work checks.Work, asked, domain verdict.Domain) (notes []string) {
-	if domain.Critical() && domain != asked {
-		notes = append(notes, fmt.Sprintf("The paths that the result changes or cites raise the domain to %s.", domain))
-	}
-	if more := len(work.SetAside) - maxSetAside; more > 0 {
-		notes = append(notes, fmt.Sprintf("%d more files were set aside than are listed.", more))
-	}
-	return notes
 }

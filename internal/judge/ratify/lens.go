@@ -21,12 +21,8 @@ type lensStart struct {
 	Starts []string
 }
 
-func (s Skeptic) lensStarts(ctx context.Context) ([]lensStart, error) {
-	paths, err := s.citedPaths(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var all []lensStart
+func (s Skeptic) lensStarts(ctx context.Context) (all []lensStart, err error) {
+	paths := s.citedPaths()
 	for _, lens := range s.Lens.Lenses() {
 		var starts []string
 		switch lens {
@@ -46,11 +42,9 @@ func (s Skeptic) lensStarts(ctx context.Context) ([]lensStart, error) {
 }
 
 // citedPaths lists the files that the exhibits cite or change.
-func (s Skeptic) citedPaths(ctx context.Context) ([]string, error) {
-	view := s.Source.View
-	var paths []string
+func (s Skeptic) citedPaths() (paths []string) {
 	add := func(path string) {
-		if _, ok := view.Tree.Lookup(path); ok && !slices.Contains(paths, path) && !slices.Contains(s.withheld, path) && len(paths) < 50 {
+		if _, ok := s.Source.View.Tree.Lookup(path); ok && !slices.Contains(paths, path) && !slices.Contains(s.withheld, path) && len(paths) < 50 {
 			paths = append(paths, path)
 		}
 	}
@@ -59,16 +53,12 @@ func (s Skeptic) citedPaths(ctx context.Context) ([]string, error) {
 			add(exhibit.Path)
 		}
 		if exhibit.Base != "" {
-			changes, err := view.Repo.Changes(ctx, exhibit.Base, exhibit.Commit)
-			if err != nil {
-				return nil, err
-			}
-			for _, change := range changes {
-				add(change.Path)
+			for _, path := range s.Work.Changed {
+				add(path)
 			}
 		}
 	}
-	return paths, nil
+	return paths
 }
 
 // riskyWords matches lines that handle outside input, memory, secrets or permissions.

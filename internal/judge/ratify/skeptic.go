@@ -1,6 +1,7 @@
 package ratify
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"maps"
@@ -76,9 +77,7 @@ func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 			return opinion, nil
 		}
 		opinion.Votes = append(opinion.Votes, result.Value.Votes...)
-		if opinion.Reclassification == "" {
-			opinion.Reclassification = result.Value.Reclassification
-		}
+		opinion.Reclassification = cmp.Or(opinion.Reclassification, result.Value.Reclassification)
 	}
 	var all []verdict.Vote
 	for _, criterion := range s.Contract.Criteria {

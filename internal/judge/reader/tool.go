@@ -60,8 +60,7 @@ func describeTool[A any](name, description string, lengths map[string]int) (mode
 	if err != nil {
 		return model.Tool{}, fmt.Errorf("describing the tool %s: %w", name, err)
 	}
-	plainTypes(schema)
-	boundCitations(schema)
+	tighten(schema)
 	for list, length := range lengths {
 		schema.Properties[list].MinItems, schema.Properties[list].MaxItems = &length, &length
 	}
@@ -77,29 +76,18 @@ func enum[T ~string](values ...T) *jsonschema.Schema {
 	return schema
 }
 
-// plainTypes drops "null" from lists' types: some chat templates take only a
-// single type.
-func plainTypes(schema *jsonschema.Schema) {
+// tighten drops "null" from lists' types, since some chat templates take only a single
+// type. It also limits every list named "evidence" to as many citations as [Verify] reads.
+func tighten(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
 	}
 	if len(schema.Types) > 0 {
 		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
 	}
-	plainTypes(schema.Items)
-	for _, property := range schema.Properties {
-		plainTypes(property)
-	}
-}
-
-// boundCitations limits every list named "evidence" to as many citations as [Verify] reads.
-func boundCitations(schema *jsonschema.Schema) {
-	if schema == nil {
-		return
-	}
-	boundCitations(schema.Items)
+	tighten(schema.Items)
 	for name, property := range schema.Properties {
-		if boundCitations(property); name == "evidence" {
+		if tighten(property); name == "evidence" {
 			property.MaxItems = new(maxCitations)
 		}
 	}

@@ -1,10 +1,23 @@
 package markup
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/text"
 )
+
+// MarkdownTable returns the lines of a table whose first row is the heading.
+func MarkdownTable(rows [][]Phrase) (lines []string) {
+	for _, cells := range rows {
+		line := "|"
+		for _, cell := range cells {
+			line += " " + cell.Markdown() + " |"
+		}
+		lines = append(lines, line)
+	}
+	return slices.Insert(lines, 1, strings.Repeat("|---", len(rows[0]))+"|")
+}
 
 // FigureTable adds a table of short cells. The first row is the heading, and with
 // no other row nothing is added. On a narrow terminal, each row becomes a bullet.
@@ -15,15 +28,7 @@ func (p *Page) FigureTable(rows [][]Phrase) {
 	p.Gap()
 	defer p.Gap()
 	if !p.Terminal {
-		for i, cells := range rows {
-			line := "|"
-			for _, cell := range cells {
-				line += " " + cell.Markdown() + " |"
-			}
-			if p.Lines = append(p.Lines, line); i == 0 {
-				p.Lines = append(p.Lines, strings.Repeat("|---", len(cells))+"|")
-			}
-		}
+		p.Lines = append(p.Lines, MarkdownTable(rows)...)
 		return
 	}
 
