@@ -16,9 +16,9 @@ func recordsRules(ctx workflow.Context) bool {
 	return workflow.GetVersion(ctx, "record-rules", workflow.DefaultVersion, 1) == 1
 }
 
-// recorded returns a rule's answer, and keeps it in the history. Every rule that
-// chooses a step or a child goes through it, so that a run in flight replays the
-// same way after that rule has changed. The answer's JSON form is stored data.
+// recorded returns a rule's answer, and keeps it in the history. A run in flight then
+// replays the same way after the rule has changed. Any other condition that chooses a
+// step needs workflow.GetVersion to change. The answer's JSON form is stored data.
 func recorded[T any](ctx workflow.Context, summary string, rule func() T) (answer T, err error) {
 	if !recordsRules(ctx) {
 		return rule(), nil

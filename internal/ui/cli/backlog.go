@@ -29,7 +29,7 @@ func (sh *shell) backlogCommand() *cobra.Command {
 		Short: "Verify every open issue",
 		Long: `Verify a repository's issues at one commit, the newest first, and print what to
 do first. An earlier verdict is carried over until something that it rests on
-changes, for at most 30 days.
+changes, for at most 30 days. A dismissal is never carried to another commit.
 
 Ctrl-C, a crash or a closed laptop loses nothing: the same command goes on. An
 issue that fails does not stop the rest, and the next sweep tries it again.
