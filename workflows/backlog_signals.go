@@ -1,7 +1,10 @@
 package workflows
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"go.temporal.io/sdk/converter"
@@ -21,8 +24,8 @@ const (
 	CancelSignal = "cancel"
 )
 
-// LimitsUpdate changes a sweep's limits, and returns them. Its data is a [Resume]. It
-// ends only a pause for the budget. Unlike a signal, it fails if the data is not valid.
+// LimitsUpdate changes a sweep's limits, and returns them. Its data holds those of the
+// [Limits] that are to change. It ends no pause, and fails if the data is not valid.
 const LimitsUpdate = "set-limits"
 
 // Limits bound a sweep.
@@ -90,11 +93,7 @@ func (s *sweep) drainSignals(ctx workflow.Context) error {
 				s.State.Settle(r.Report)
 			}
 		case in.resumes.ReceiveAsync(&raw):
-			if err := s.setLimits(raw); err != nil {
-				s.signals.refused = err.Error()
-			} else {
-				s.State.Paused, s.signals.refused = nil, ""
-			}
+			s.resume(raw)
 		case in.pauses.ReceiveAsync(&raw):
 			s.State.Pause(window.Pause{Why: window.ByRequest})
 		case in.cancels.ReceiveAsync(&raw):
@@ -105,40 +104,48 @@ func (s *sweep) drainSignals(ctx workflow.Context) error {
 	}
 }
 
-// readLimits reads the data of a resume or an update, and fails unless it leaves valid limits.
-func (s *sweep) readLimits(raw converter.RawValue) (given Resume, err error) {
+func (s *sweep) resume(raw converter.RawValue) {
+	var given Resume
 	if raw.Payload() != nil && converter.GetDefaultDataConverter().FromPayload(raw.Payload(), &given) != nil {
-		return given, errors.New(`its data is not JSON of the form {"budget": TOKENS}`)
+		s.signals.refused = `its data is not JSON of the form {"budget": TOKENS}`
+		return
 	}
-	return given, given.Apply(s.Limits).Validate()
-}
-
-func (s *sweep) setLimits(raw converter.RawValue) error {
-	given, err := s.readLimits(raw)
-	if err != nil {
-		return err
+	limits := given.Apply(s.Limits)
+	if err := limits.Validate(); err != nil {
+		s.signals.refused = err.Error()
+		return
 	}
-	if s.Limits = given.Apply(s.Limits); given.Yes != nil {
+	if given.Yes != nil {
 		s.Yes = *given.Yes
 	}
-	return nil
+	s.Limits, s.State.Paused, s.signals.refused = limits, nil, ""
 }
 
 // takeUpdates handles [LimitsUpdate]. The handler never blocks, so none is unfinished
 // when the sweep ends or continues as new.
 func (s *sweep) takeUpdates(ctx workflow.Context) error {
 	validate := func(raw converter.RawValue) error {
-		_, err := s.readLimits(raw)
+		_, err := changeLimits(s.Limits, raw)
 		return err
 	}
-	return workflow.SetUpdateHandlerWithOptions(ctx, LimitsUpdate, func(_ workflow.Context, raw converter.RawValue) (Limits, error) {
-		err := s.setLimits(raw)
-		if paused := s.State.Paused; paused != nil && paused.Why == window.ByBudget {
-			s.State.Paused = nil // it pauses again if the budget is still spent
+	return workflow.SetUpdateHandlerWithOptions(ctx, LimitsUpdate, func(ctx workflow.Context, raw converter.RawValue) (Limits, error) {
+		ended := s.drainSignals(ctx) // an earlier signal comes first
+		limits, err := changeLimits(s.Limits, raw)
+		if err == nil {
+			s.Limits = limits
 		}
 		s.signals.updated = true
-		return s.Limits, err
+		return s.Limits, errors.Join(err, ended)
 	}, workflow.UpdateHandlerOptions{Validator: validate, Description: "Change the concurrency, the budget or the rate"})
+}
+
+func changeLimits(limits Limits, raw converter.RawValue) (Limits, error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw.Payload().GetData()))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&limits); err != nil { //workflowcheck:ignore the same JSON always has the same value
+		return limits, fmt.Errorf(`%w; send any of {"concurrency": N, "budget": TOKENS, "rate": N}`, err)
+	}
+	return limits, limits.Validate()
 }
 
 // until reads the signals until done.

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -36,8 +35,6 @@ var noNames = []string{"", "YOUR NAME", "NAME"}
 // gate had opened, and take it for an answer.
 type gate struct {
 	signals workflow.ReceiveChannel
-	// updated wakes await when an update has answered.
-	updated workflow.Channel
 	// waiting is the digest of the plan that takes an answer now, or empty.
 	waiting  string
 	deadline time.Time
@@ -49,30 +46,17 @@ type gate struct {
 	closed []string
 }
 
-// drain records the signals that came while no plan was waiting.
-func (g *gate) drain() {
-	for {
-		// The SDK drops a signal that does not decode, and a raw value always does.
-		var raw converter.RawValue
-		if !g.signals.ReceiveAsync(&raw) {
-			return
-		}
-		answer := readAnswer(raw)
-		answer.Ignored = cmp.Or(answer.Ignored, g.whyClosed(answer))
-		g.keep(answer)
+// drain reads the signals that have come.
+func (g *gate) drain(ctx workflow.Context) {
+	// The SDK drops a signal that does not decode, and a raw value always does.
+	for raw := new(converter.RawValue); g.signals.ReceiveAsync(raw); raw = new(converter.RawValue) {
+		g.take(g.check(ctx, *raw))
 	}
-}
-
-func (g *gate) whyClosed(answer verdict.Answer) string {
-	if slices.Contains(g.closed, answer.Plan) {
-		return "that plan was no longer waiting"
-	}
-	return "no plan had been shown for it"
 }
 
 // open starts to take answers to a plan. The caller must show the plan before it blocks.
-func (g *gate) open(digest string, deadline time.Time) {
-	g.drain()
+func (g *gate) open(ctx workflow.Context, digest string, deadline time.Time) {
+	g.drain(ctx)
 	g.waiting, g.deadline, g.taken = digest, deadline, nil
 }
 
@@ -87,18 +71,12 @@ func (g *gate) await(ctx workflow.Context) (*Approval, error) {
 	defer g.close()
 	timing, stop := workflow.WithCancel(ctx)
 	defer stop()
-	over := false
-	selector := workflow.NewSelector(ctx)
-	selector.AddReceive(g.signals, func(signals workflow.ReceiveChannel, _ bool) {
-		var raw converter.RawValue
-		signals.Receive(ctx, &raw)
-		g.take(g.check(ctx, raw))
-	})
-	selector.AddReceive(g.updated, func(updated workflow.ReceiveChannel, _ bool) { updated.Receive(ctx, nil) })
 	timer := workflow.NewTimerWithOptions(timing, g.deadline.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: "The plan expires"})
-	selector.AddFuture(timer, func(workflow.Future) { over = true })
-	for g.taken == nil && !over {
-		selector.Select(ctx)
+	over := func() bool { return g.taken != nil || timer.IsReady() }
+	for g.drain(ctx); !over(); g.drain(ctx) {
+		if err := workflow.Await(ctx, func() bool { return over() || g.signals.Len() > 0 }); err != nil {
+			return nil, err
+		}
 	}
 	return g.taken, ctx.Err()
 }
@@ -113,9 +91,9 @@ func (g *gate) takeUpdates(ctx workflow.Context) error {
 		return nil
 	}
 	return workflow.SetUpdateHandlerWithOptions(ctx, AnswerUpdate, func(ctx workflow.Context, raw converter.RawValue) error {
+		g.drain(ctx) // an earlier signal comes first
 		err := validate(ctx, raw)
 		g.take(g.check(ctx, raw))
-		g.updated.SendAsync(nil)
 		return err
 	}, workflow.UpdateHandlerOptions{Validator: validate, Description: "Approve or deny the plan that is waiting"})
 }
@@ -125,8 +103,10 @@ func (g *gate) check(ctx workflow.Context, raw converter.RawValue) verdict.Answe
 	answer := readAnswer(raw)
 	switch {
 	case answer.Ignored != "":
+	case g.waiting == "" && slices.Contains(g.closed, answer.Plan):
+		answer.Ignored = "that plan was no longer waiting"
 	case g.waiting == "":
-		answer.Ignored = g.whyClosed(answer)
+		answer.Ignored = "no plan had been shown for it"
 	case answer.Plan != g.waiting:
 		answer.Ignored = "it names another plan than the one that was waiting"
 	case !workflow.Now(ctx).Before(g.deadline):
@@ -138,19 +118,12 @@ func (g *gate) check(ctx workflow.Context, raw converter.RawValue) verdict.Answe
 
 // take records a checked answer, and closes the gate if it counts.
 func (g *gate) take(answer verdict.Answer) {
-	g.keep(answer)
 	if answer.Ignored == "" {
 		g.taken = &answer.Approval
 		g.close()
-	}
-}
-
-func (g *gate) keep(answer verdict.Answer) {
-	if answer.Ignored != "" {
-		if g.ignored++; g.ignored > maxIgnored {
-			g.record.MoreIgnored++
-			return
-		}
+	} else if g.ignored++; g.ignored > maxIgnored {
+		g.record.MoreIgnored++
+		return
 	}
 	g.record.Answers = append(g.record.Answers, answer)
 }

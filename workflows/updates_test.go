@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -11,9 +10,7 @@ import (
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/core/window"
 )
 
 // sentUpdate is what became of an update.
@@ -61,27 +58,46 @@ func TestAnUpdateCannotOverturnADenial(t *testing.T) {
 	require.Empty(t, w.ran)
 }
 
-func TestAnUpdateSetsTheLimitsAndEndsOnlyAPauseForTheBudget(t *testing.T) {
-	for _, pause := range []window.Pause{{Why: window.ByBudget}, {Why: window.ByRequest}} {
-		env := quietEnv()
-		in := pausedSweep(env)
-		in.State.Paused, in.State.Tally.Tokens, in.Limits.Budget = &pause, 10, 10
-		fake(env, "KeepOutcomes", func(context.Context, activities.KeepOutcomesInput) error { return nil })
-		fake(env, "Reconcile", func(context.Context, []window.Task) ([]window.Report, error) { return nil, nil })
-		started := false
-		env.RegisterWorkflowWithOptions(func(workflow.Context, VerifyIssueInput) (VerifyIssueResult, error) {
-			started = true
-			return VerifyIssueResult{}, nil
-		}, workflow.RegisterOptions{Name: "VerifyIssue"})
-		invalid := updateAt(env, time.Minute, LimitsUpdate, Resume{Concurrency: new(0)})
-		valid := updateAt(env, 59*time.Minute, LimitsUpdate, Resume{Budget: new(20)})
+func TestAnUpdateCannotOvertakeADenialBySignal(t *testing.T) {
+	w := newGateWorld(t)
+	var refused error
+	w.env.RegisterDelayedCallback(func() {
+		w.env.SignalWorkflowSkippingWorkflowTask(ApprovalSignal, Approval{Plan: w.plans[0].Digest})
+		w.env.UpdateWorkflow(AnswerUpdate, "late", &testsuite.TestUpdateCallback{
+			OnAccept: func() {}, OnReject: func(err error) { refused = err }, OnComplete: func(_ any, err error) { refused = err },
+		}, w.approval(0))
+	}, time.Minute)
 
-		env.ExecuteWorkflow(Backlog, in)
+	record := w.run()
 
-		require.ErrorContains(t, invalid.refused, "concurrency")
-		require.Equal(t, sentUpdate{done: true}, *valid)
-		require.Equal(t, pause.Why == window.ByBudget, started)
+	require.Empty(t, w.ran)
+	require.Equal(t, verdict.Layer2Denied, record.Layer2.State)
+	require.ErrorContains(t, refused, "no longer waiting")
+}
+
+func TestAnUpdateSetsOnlyValidLimitsAndEndsNoPause(t *testing.T) {
+	env := quietEnv()
+	refusals := map[string]*sentUpdate{
+		"concurrency": updateAt(env, time.Minute, LimitsUpdate, Resume{Concurrency: new(0)}),
+		`"budgt"`:     updateAt(env, 2*time.Minute, LimitsUpdate, map[string]int{"budgt": 5}),
+		`"yes"`:       updateAt(env, 3*time.Minute, LimitsUpdate, Resume{Yes: new(true)}),
 	}
+	valid := updateAt(env, 4*time.Minute, LimitsUpdate, Resume{Budget: new(20)})
+	var progress Progress
+	env.RegisterDelayedCallback(func() {
+		answer, err := env.QueryWorkflow(ProgressQuery)
+		require.NoError(t, err)
+		require.NoError(t, answer.Get(&progress))
+	}, 5*time.Minute)
+
+	env.ExecuteWorkflow(Backlog, pausedSweep(env))
+
+	for cause, sent := range refusals {
+		require.ErrorContains(t, sent.refused, cause)
+	}
+	require.Equal(t, sentUpdate{done: true}, *valid)
+	require.Equal(t, Limits{Concurrency: 1, Budget: 20}, progress.Sweep.Limits)
+	require.Equal(t, Paused, progress.Phase)
 }
 
 func TestSkepticsKeepToTheRateOfTheIssuesSweep(t *testing.T) {

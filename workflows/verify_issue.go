@@ -147,7 +147,7 @@ func (v *verification) judgeFix(ctx workflow.Context) error {
 
 // store records the verdict. The step refuses one that was not ratified.
 func (v *verification) store(ctx workflow.Context) error {
-	v.gate.drain()
+	v.gate.drain(ctx)
 	r := v.record
 	if r.Layer2.State == verdict.Layer2Needed {
 		r.Layer2.WouldRun = v.read.WouldRun

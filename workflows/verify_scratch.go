@@ -75,8 +75,8 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 	answer := &Approval{Plan: planned.Digest, Approve: true, By: verdict.InAdvance}
 	var err error
 	if v.yes {
-		v.gate.drain()
-		v.gate.keep(verdict.Answer{Approval: *answer})
+		v.gate.drain(ctx)
+		v.gate.take(verdict.Answer{Approval: *answer})
 	} else if answer, err = v.waitAtGate(ctx); err != nil {
 		return false, err
 	}
@@ -101,7 +101,7 @@ func (v *verification) waitAtGate(ctx workflow.Context) (*Approval, error) {
 	if _, err := do[string](ctx, "Keep the provisional verdict while the plan waits", steps.Park, provisional); err != nil {
 		return nil, err
 	}
-	v.gate.open(layer2.PlanDigest, layer2.Deadline)
+	v.gate.open(ctx, layer2.PlanDigest, layer2.Deadline)
 	if err := v.enter(ctx, Waiting); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
 		Commit: c.Source.Commit, Layers: c.Layers, Model: c.Models.Model,
 		Layer2: verdict.Layer2{State: verdict.Layer2NotNeeded},
 	}}
-	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2, updated: workflow.NewBufferedChannel(ctx, 1)}
+	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2}
 	return v
 }
 

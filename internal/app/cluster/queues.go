@@ -17,8 +17,8 @@ import (
 // Worker is a process that has lately asked a task queue for work.
 type Worker struct {
 	Identity string
-	// Deployment is the name that it was given with --deployment, or empty.
-	Deployment string
+	// Deployment and Release are set for a worker that was given --deployment.
+	Deployment, Release string
 }
 
 // Queue is the state of a task queue.
@@ -26,6 +26,14 @@ type Queue struct {
 	Workers []Worker
 	// Waiting is about how many tasks no worker has taken.
 	Waiting int64
+	// Deployment is the one whose current release gets the tasks that name none, or empty.
+	Deployment string
+}
+
+// Serves reports whether a worker polls for the runs that are pinned to release. With
+// an empty release, any worker counts.
+func (q Queue) Serves(release string) bool {
+	return slices.ContainsFunc(q.Workers, func(w Worker) bool { return release == "" || w.Release == release })
 }
 
 // Queue describes the task queue of that name and kind.
@@ -34,10 +42,11 @@ func (c *Conn) Queue(ctx context.Context, name string, kind enumspb.TaskQueueTyp
 		Namespace: c.Namespace, TaskQueue: &taskqueuepb.TaskQueue{Name: name, Kind: enumspb.TASK_QUEUE_KIND_NORMAL},
 		TaskQueueType: kind, ReportStats: true,
 	})
-	queue := Queue{Waiting: described.GetStats().GetApproximateBacklogCount()}
+	queue := Queue{Waiting: described.GetStats().GetApproximateBacklogCount(), Deployment: described.GetVersioningInfo().GetCurrentDeploymentVersion().GetDeploymentName()}
 	for _, poller := range described.GetPollers() {
 		if time.Since(poller.GetLastAccessTime().AsTime()) < activities.PollLasts {
-			queue.Workers = append(queue.Workers, Worker{poller.GetIdentity(), poller.GetDeploymentOptions().GetDeploymentName()})
+			version := poller.GetDeploymentOptions()
+			queue.Workers = append(queue.Workers, Worker{poller.GetIdentity(), version.GetDeploymentName(), version.GetBuildId()})
 		}
 	}
 	return queue, err

@@ -79,13 +79,13 @@ func commit(ctx context.Context, parent, path, content string) (*gitrepo.View, e
 	return repo.At(ctx, head)
 }
 
-// judge seats the model as it would be for an ordinary contract.
+// judge has the model act as the lone skeptic of an ordinary contract.
 func judge(ctx context.Context, session reader.Session, view *gitrepo.View, contract verdict.Contract) (verdict.Opinion, error) {
 	work, source := checks.AsItIs(view), cite.Source{View: view}
 	exhibits, err := checks.OpenExhibits(ctx, work, source, nil, contract.Evidence)
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
-	seat := ratify.Panel(contract, []string{session.Model})[0]
-	return ratify.Skeptic{Session: session, Work: work, Source: source, Lens: seat.Lens, Contract: contract, Exhibits: exhibits.Found}.Refute(ctx)
+	member := ratify.Panel(contract, []string{session.Model})[0]
+	return ratify.Skeptic{Session: session, Work: work, Source: source, Lens: member.Lens, Contract: contract, Exhibits: exhibits.Found}.Refute(ctx)
 }

@@ -22,7 +22,7 @@ func (c *Client) Cancel(ctx context.Context, run Run) error {
 	if !conn.Embedded() {
 		// The queue is shared, and its runs are the workers' alone.
 		specs = nil
-		defer c.watchQueues(ctx, conn, run.queue)()
+		defer c.watchQueues(ctx, conn, run)()
 	} else if run.IsSweep() {
 		// A sweep has steps to run even at its end.
 		specs = map[workerSpec]bool{{run.queue, false}: true, {workflows.IssueQueue(run.queue), true}: true}

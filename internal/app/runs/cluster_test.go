@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
@@ -131,8 +133,16 @@ func TestARunInADeploymentStaysWithItsCommandsRelease(t *testing.T) {
 		return err == nil
 	}, time.Minute, 100*time.Millisecond)
 
-	_, err = commands.Verify(t.Context(), c, typoReports(t, 1), nil)
-	require.ErrorContains(t, err, `no worker of the deployment "prod" has this command's rules`)
+	require.Eventually(t, func() bool {
+		queue, err := conn.Queue(t.Context(), workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+		return err == nil && queue.Deployment == "prod"
+	}, time.Minute, 100*time.Millisecond)
+
+	fresh := typoReports(t, 1)
+	fresh.Fresh = true
+	_, err = commands.Verify(t.Context(), c, fresh, nil)
+	require.NoDirExists(t, filepath.Join(store, "superseded"))
+	require.ErrorContains(t, err, `no worker of this command's release has polled "skeptic" in the deployment "prod"`)
 	require.ErrorContains(t, joinWorker(t, store, runs.WorkerOptions{}), "other rules or prompts")
 
 	require.NoError(t, joinWorker(t, store, runs.WorkerOptions{Deployment: "prod"}))
@@ -140,4 +150,22 @@ func TestARunInADeploymentStaysWithItsCommandsRelease(t *testing.T) {
 	record, err := commands.Verify(t.Context(), c, typoReports(t, 1), nil)
 	require.NoError(t, err)
 	require.Equal(t, verdict.Confirmed, record.Verdict)
+}
+
+func TestTheFirstWorkerOfADeploymentTakesOverTheRunsInFlight(t *testing.T) {
+	startCluster(t)
+	store := t.TempDir()
+	c := newClient(t, store)
+	waiting := make(chan string, 10)
+	c.Options.Notify = func(message string) { waiting <- message }
+	req, ended := typoReports(t, 1), make(chan error, 1)
+	go func() {
+		_, err := commands.Verify(t.Context(), c, req, nil)
+		ended <- err
+	}()
+	require.Contains(t, <-waiting, "No worker polls")
+
+	require.NoError(t, joinWorker(t, store, runs.WorkerOptions{Deployment: "prod"}))
+
+	require.NoError(t, <-ended)
 }

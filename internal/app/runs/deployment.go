@@ -3,9 +3,13 @@ package runs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 
@@ -20,23 +24,50 @@ func thisVersion(deployment string) worker.WorkerDeploymentVersion {
 	return worker.WorkerDeploymentVersion{DeploymentName: deployment, BuildID: activities.Release()}
 }
 
+// claimDeployment makes this release the deployment's current one, if it has none.
+// Until it has one, no worker gets a run that began outside the deployment.
+func claimDeployment(ctx context.Context, conn *cluster.Conn, name string) (err error) {
+	deployment := conn.Client.WorkerDeploymentClient().GetHandle(name)
+	// Temporal learns of a deployment and a release only from a worker's first poll.
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(watchEvery) {
+		var described client.WorkerDeploymentDescribeResponse
+		described, err = deployment.Describe(ctx, client.WorkerDeploymentDescribeOptions{})
+		if err == nil && described.Info.RoutingConfig.CurrentVersion == nil {
+			_, err = deployment.SetCurrentVersion(ctx, client.WorkerDeploymentSetCurrentVersionOptions{BuildID: activities.Release(), ConflictToken: described.ConflictToken})
+		}
+		if err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("giving the deployment %q a current release: %w; have an administrator run `temporal worker deployment set-current-version --deployment-name %[1]s --build-id %[3]s`",
+		name, cmp.Or(ctx.Err(), err), activities.Release())
+}
+
 // pinToRelease keeps a new run to the workers of this release, if the workers are in
 // a deployment. The run's id is made from this release's rules, so no others may give
 // its result.
 func pinToRelease(ctx context.Context, conn *cluster.Conn) (client.VersioningOverride, error) {
-	queue, err := conn.Queue(ctx, workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
-	if err != nil {
-		return nil, fmt.Errorf("listing the workers: %w", err)
+	main, err := conn.Queue(ctx, workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+	if err != nil || main.Deployment == "" {
+		return nil, err
 	}
-	deployed := ""
-	for _, w := range queue.Workers {
-		if w.Deployment != "" && marked(w.Identity, releaseMark) == activities.Release() {
-			return &client.PinnedVersioningOverride{Version: thisVersion(w.Deployment)}, nil
+	needed := []string{workflows.TaskQueue}
+	// The steps of a queue that this release has never polled would go to the current one.
+	name := workflows.ScratchQueue(workflows.TaskQueue)
+	if scratch, err := conn.Queue(ctx, name, enumspb.TASK_QUEUE_TYPE_ACTIVITY); err != nil {
+		return nil, err
+	} else if scratch.Deployment != "" {
+		needed = append(needed, name)
+	}
+	version := thisVersion(main.Deployment)
+	described, err := conn.Client.WorkerDeploymentClient().GetHandle(main.Deployment).DescribeVersion(ctx, client.WorkerDeploymentDescribeVersionOptions{BuildID: version.BuildID})
+	if _, unknown := errors.AsType[*serviceerror.NotFound](err); err != nil && !unknown {
+		return nil, err
+	}
+	for _, queue := range needed {
+		if !slices.ContainsFunc(described.Info.TaskQueuesInfos, func(info client.WorkerDeploymentTaskQueueInfo) bool { return info.Name == queue }) {
+			return nil, badinput.Errorf("no worker of this command's release has polled %q in the deployment %q; start one, or use the command of the workers' release", queue, main.Deployment)
 		}
-		deployed = cmp.Or(deployed, w.Deployment)
 	}
-	if deployed != "" {
-		return nil, badinput.Errorf("no worker of the deployment %q has this command's rules and prompts; start one of this release, or use the command of theirs", deployed)
-	}
-	return nil, nil
+	return &client.PinnedVersioningOverride{Version: version}, nil
 }

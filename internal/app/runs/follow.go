@@ -43,7 +43,7 @@ func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
 			return err
 		}
 	} else {
-		defer c.watchQueues(ctx, conn, run.queue)()
+		defer c.watchQueues(ctx, conn, run)()
 	}
 
 	following, cancel := context.WithCancel(ctx)

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,8 @@ type Run struct {
 	queue     string
 	models    protocol.Models
 	noSandbox bool
+	// release is the one that a run in a deployment is pinned to.
+	release string
 }
 
 // sweepWorkflow is the name of [workflows.Backlog].
@@ -67,6 +70,7 @@ func (r Run) queues() []string {
 func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
 	attributes := info.GetSearchAttributes().GetIndexedFields()
 	about := decode[workflows.About](info.GetMemo().GetFields()[workflows.AboutMemo])
+	versioning := info.GetVersioningInfo()
 	run := Run{
 		ID: info.GetExecution().GetWorkflowId(), Workflow: info.GetType().GetName(), Status: Failed,
 		Phase:   decode[workflows.Phase](attributes[workflows.PhaseAttribute.GetName()]),
@@ -75,6 +79,7 @@ func newRun(info *workflowpb.WorkflowExecutionInfo) Run {
 		Issue:   decode[int](attributes[workflows.IssueAttribute.GetName()]),
 		Title:   about.Title, Started: info.GetStartTime().AsTime(), queue: info.GetTaskQueue(), models: about.Models,
 		noSandbox: about.NoSandbox, Pinned: about.Pinned, Fresh: about.Fresh,
+		release: cmp.Or(versioning.GetVersioningOverride().GetPinned().GetVersion().GetBuildId(), versioning.GetDeploymentVersion().GetBuildId()),
 	}
 	switch info.GetStatus() {
 	case enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, enumspb.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:

@@ -37,17 +37,6 @@ func (c *Client) Start(ctx context.Context, launch Launch) (Run, error) {
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return run, err
 	}
-	if launch.Fresh {
-		if err := c.Store.Put(ctx, storekey.Superseded(launch.ID), nil); err != nil {
-			return run, err
-		}
-		if err := c.Store.DeleteAll(ctx, storekey.RepliesPrefix(launch.ID)); err != nil {
-			return run, err
-		}
-	}
-	if err := c.Store.Put(ctx, storekey.Open(launch.ID), nil); err != nil {
-		return run, err
-	}
 	options := client.StartWorkflowOptions{
 		ID: launch.ID, TaskQueue: workflows.TaskQueue,
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
@@ -58,6 +47,17 @@ func (c *Client) Start(ctx context.Context, launch Launch) (Run, error) {
 		// A queue of its own keeps the run from commands with other credentials.
 		options.TaskQueue += "-" + launch.ID
 	} else if options.VersioningOverride, err = pinToRelease(ctx, conn); err != nil {
+		return run, err
+	}
+	if launch.Fresh {
+		if err := c.Store.Put(ctx, storekey.Superseded(launch.ID), nil); err != nil {
+			return run, err
+		}
+		if err := c.Store.DeleteAll(ctx, storekey.RepliesPrefix(launch.ID)); err != nil {
+			return run, err
+		}
+	}
+	if err := c.Store.Put(ctx, storekey.Open(launch.ID), nil); err != nil {
 		return run, err
 	}
 	if _, err := conn.Client.ExecuteWorkflow(ctx, options, launch.Workflow, launch.Input); err != nil {

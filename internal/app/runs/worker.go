@@ -90,6 +90,12 @@ func (c *Client) Work(ctx context.Context, queue string, options WorkerOptions) 
 		}
 		started = append(started, w)
 	}
+	if options.Deployment != "" {
+		if err := claimDeployment(ctx, conn, options.Deployment); err != nil {
+			stop()
+			return nil, err
+		}
+	}
 	return stop, nil
 }
 
