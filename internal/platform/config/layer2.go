@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -98,30 +99,28 @@ var (
 )
 
 func (l Layer2) validate() error {
-	if err := cmp.Or(
+	return cmp.Or(
 		eachNamed("recipes", l.Recipes, checkRecipe),
-		eachNamed("hooks", l.Hooks, func(_ string, h Hook) *KeyError { return checkArgs(h.Run, "run") }),
-		eachNamed("commands", l.Commands, func(_ string, args []string) *KeyError { return checkArgs(args) }),
+		eachNamed("hooks", l.Hooks, func(_ string, h Hook) error { return CheckCommand(h.Run, "run") }),
+		eachNamed("commands", l.Commands, func(_ string, args []string) error { return CheckCommand(args) }),
 		l.Scratch.check(),
-	); err != nil {
-		return err
-	}
-	return nil
+	)
 }
 
-func eachNamed[T any](section string, named map[string]T, check func(string, T) *KeyError) *KeyError {
+func eachNamed[T any](section string, named map[string]T, check func(string, T) error) error {
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if !layer2Name.MatchString(name) {
 			return &KeyError{[]string{section, name}, "use letters, digits, dots, dashes and underscores in a name"}
 		}
-		if err := check(name, named[name]); err != nil {
+		if err, ok := errors.AsType[*KeyError](check(name, named[name])); ok {
 			return &KeyError{append([]string{section, name}, err.Keys...), err.Problem}
 		}
 	}
 	return nil
 }
 
-func checkArgs(args []string, keys ...string) *KeyError {
+// CheckCommand returns a [KeyError] at keys if args is not a list that can run.
+func CheckCommand(args []string, keys ...string) error {
 	switch {
 	case len(args) == 0 || args[0] == "" || args[0][0] == '-':
 		return &KeyError{keys, "give an argument list that starts with a program, such as [make, test]"}
@@ -133,7 +132,7 @@ func checkArgs(args []string, keys ...string) *KeyError {
 	return nil
 }
 
-func checkRecipe(name string, r Recipe) *KeyError {
+func checkRecipe(name string, r Recipe) error {
 	builtin := slices.Contains(BuiltinRecipes(), name)
 	alone := !builtin && r.Like == ""
 	switch {
@@ -156,14 +155,14 @@ func checkRecipe(name string, r Recipe) *KeyError {
 	return r.checkCommands()
 }
 
-func (r Recipe) checkCommands() *KeyError {
+func (r Recipe) checkCommands() error {
 	stages := map[string][][]string{"fetch": r.Fetch, "generate": r.Generate, "build": r.Build}
 	if r.Test != nil {
 		stages["test"] = [][]string{r.Test}
 	}
 	for _, stage := range slices.Sorted(maps.Keys(stages)) {
 		for _, args := range stages[stage] {
-			if err := checkArgs(args, stage); err != nil {
+			if err := CheckCommand(args, stage); err != nil {
 				return err
 			}
 		}
@@ -171,14 +170,14 @@ func (r Recipe) checkCommands() *KeyError {
 	return nil
 }
 
-func (s Scratch) check() *KeyError {
-	duration := func(key, text string) *KeyError {
+func (s Scratch) check() error {
+	duration := func(key, text string) error {
 		if text != "" && durationOr(text, 0) < time.Second {
 			return &KeyError{[]string{"scratch", key}, "give a duration of a second or more, such as 90s, 10m or 72h"}
 		}
 		return nil
 	}
-	count := func(key string, n int) *KeyError {
+	count := func(key string, n int) error {
 		if n < 0 || n > 1<<22 {
 			return &KeyError{[]string{"scratch", key}, "give a number from 1 to 4194304"}
 		}

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"go.temporal.io/server/common/membership/static"
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/primitives"
+	"go.temporal.io/server/common/rpc/encryption"
 	"go.temporal.io/server/common/testing/freeport"
 	"go.temporal.io/server/temporal"
 )
@@ -149,4 +151,20 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.WorkflowIdReuseMinimalInterval.Key():               time.Duration(0),
 		dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): 200,
 	}
+}
+
+// sameTLS gives every service the same configuration, as a server and as a client.
+type sameTLS struct{ config *tls.Config }
+
+func (s sameTLS) GetInternodeServerConfig() (*tls.Config, error) { return s.config, nil }
+func (s sameTLS) GetInternodeClientConfig() (*tls.Config, error) { return s.config, nil }
+func (s sameTLS) GetFrontendServerConfig() (*tls.Config, error)  { return s.config, nil }
+func (s sameTLS) GetFrontendClientConfig() (*tls.Config, error)  { return s.config, nil }
+
+func (sameTLS) GetRemoteClusterClientConfig(string) (*tls.Config, error) {
+	return nil, errors.New("the embedded engine joins no other cluster")
+}
+
+func (sameTLS) GetExpiringCerts(time.Duration) (expiring, expired encryption.CertExpirationMap, err error) {
+	return nil, nil, nil
 }

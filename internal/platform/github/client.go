@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -188,4 +189,13 @@ func (c *Client) send(ctx context.Context, subject, method, address string, payl
 			"the answer about %s is over the limit of %d MiB; save the part that matters and pass it with --from", subject, MaxJSONBytes>>20)}
 	}
 	return reply{header: resp.Header, body: body}, nil
+}
+
+// Configured reports whether host is github.com, GH_HOST or one that gh is logged
+// in to. Check it before contacting a host that someone else named: once
+// GH_ENTERPRISE_TOKEN is set, gh sends that token to any host.
+func Configured(host string) bool {
+	return slices.ContainsFunc(append(auth.KnownHosts(), "github.com", DefaultHost()), func(known string) bool {
+		return auth.NormalizeHostname(known) == auth.NormalizeHostname(host)
+	})
 }

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,10 +78,7 @@ func (c *Client) query(ctx context.Context, subject, query string, vars variable
 
 // missing explains an answer that lacks what was asked for.
 func (c *Client) missing(subject string, partial error) error {
-	if partial != nil {
-		return partial
-	}
-	return c.unexpected(subject, errors.New("it has no data"))
+	return cmp.Or(partial, c.unexpected(subject, errors.New("it has no data")))
 }
 
 func (c *Client) queryLimit(e queryError, header http.Header) *RateLimitError {

@@ -47,12 +47,13 @@ func (r *Repo) newStage(ctx context.Context, tree *Tree, entries []Entry) (*stag
 func (s *stage) discard() { _ = os.RemoveAll(s.folder) } // what is left is temporary
 
 // index sets entries in the draft's index, with no record of their files' state.
-func (d *draft) index(ctx context.Context, entries []Entry) error {
+// Options go before the git command.
+func (d *draft) index(ctx context.Context, entries []Entry, options ...string) error {
 	var info strings.Builder
 	for _, entry := range entries {
 		fmt.Fprintf(&info, "%s %s\t%s\x00", entry.Mode, entry.ID, entry.Path)
 	}
-	_, err := d.git(ctx, info.String(), "update-index", "--no-split-index", "--force-write-index", "-z", "--index-info")
+	_, err := d.git(ctx, info.String(), append(options, "update-index", "--no-split-index", "--force-write-index", "-z", "--index-info")...)
 	return err
 }
 

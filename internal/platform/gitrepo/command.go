@@ -26,7 +26,13 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (r *Repo) git(ctx context.Context, args ...string) ([]byte, error) {
-	return output(ctx, r.command(ctx, args...))
+	return r.gitWithInput(ctx, nil, args...)
+}
+
+func (r *Repo) gitWithInput(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	cmd := r.command(ctx, args...)
+	cmd.Stdin = stdin
+	return output(ctx, cmd)
 }
 
 // settings override whatever in a repository's config could run a program or

@@ -1,17 +1,17 @@
 package gitrepo
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // HistoryBlobs returns the id of every version of every file in the ancestors of tips.
 // With paths, it keeps only the files at or below them. Versions that the clone lacks
 // are listed too.
-func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) (ids []string, err error) {
+func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string) ([]string, error) {
 	revisions, err := revisionList(tips, nil)
 	if err != nil {
 		return nil, err
@@ -20,16 +20,8 @@ func (r *Repo) HistoryBlobs(ctx context.Context, tips []string, paths ...string)
 		"rev-list", "--objects", "--no-object-names", "--missing=print", "--full-history",
 		"--filter=object:type=blob", "--filter-provided-objects", "--stdin", "--",
 	}
-	err = r.stream(ctx, revisions, append(args, paths...), func(out *bufio.Reader) error {
-		for {
-			line, err := out.ReadString('\n')
-			if err != nil {
-				return err
-			}
-			ids = append(ids, strings.Trim(line, "?\n"))
-		}
-	})
-	return ids, err
+	out, err := r.gitWithInput(ctx, revisions, append(args, paths...)...)
+	return strings.Fields(strings.ReplaceAll(string(out), "?", "")), err // a ? marks what is missing
 }
 
 // PathsOf returns the paths at which the ancestors of tips added or removed a blob.
@@ -39,9 +31,7 @@ func (r *Repo) PathsOf(ctx context.Context, tips []string, id string) ([]string,
 	if err = cmp.Or(err, needHashes(id)); err != nil {
 		return nil, err
 	}
-	cmd := r.command(ctx, "log", "-z", "--format=", "--name-only", "--no-renames", "--find-object="+id, "--stdin")
-	cmd.Stdin = revisions
-	out, err := output(ctx, cmd)
+	out, err := r.gitWithInput(ctx, revisions, "log", "-z", "--format=", "--name-only", "--no-renames", "--find-object="+id, "--stdin")
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
 }
 
@@ -100,4 +90,55 @@ func (r *Repo) FirstCommit(ctx context.Context, commit string) (string, error) {
 	}
 	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-parents=0", commit)
 	return strings.TrimSpace(string(out)), err
+}
+
+// Midpoints returns the commits that descend from older and lead to newer, without
+// those two. The ones that split that range most evenly come first. It keeps to
+// newer's line of first parents if older or a child of older is on that line.
+func (r *Repo) Midpoints(ctx context.Context, older, newer string) ([]string, error) {
+	if err := needHashes(older, newer); err != nil {
+		return nil, err
+	}
+	args := []string{"rev-list", "--bisect-all", "--ancestry-path", newer, "^" + older}
+	out, err := r.git(ctx, append(args, "--first-parent")...)
+	if err == nil && len(out) == 0 {
+		out, err = r.git(ctx, args...)
+	}
+	var commits []string
+	for line := range strings.Lines(string(out)) {
+		if hash, _, _ := strings.Cut(line, " "); hash != newer {
+			commits = append(commits, hash)
+		}
+	}
+	return commits, err
+}
+
+// Touch is a commit with the paths that it changed.
+type Touch struct {
+	Message string
+	Paths   []string
+}
+
+// Touches returns the newest ancestors of commit that are not merges, at most
+// limit of them, newest first. A rename counts as its two paths.
+func (r *Repo) Touches(ctx context.Context, commit string, limit int) ([]Touch, error) {
+	if err := needHashes(commit); err != nil {
+		return nil, err
+	}
+	// No path starts with a slash, so one marks a message.
+	args := []string{
+		"log", "-z", "--format=/%B", "--name-only", "--no-merges", "--no-renames", "--no-notes", "--no-ext-diff",
+		"-O/dev/null", "--max-count=" + strconv.Itoa(limit), commit, "--",
+	}
+	out, err := r.git(ctx, args...)
+	var touches []Touch
+	for record := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+		if message, ok := strings.CutPrefix(record, "/"); ok {
+			touches = append(touches, Touch{Message: strings.TrimSpace(message)})
+		} else if len(touches) > 0 {
+			last := &touches[len(touches)-1]
+			last.Paths = append(last.Paths, strings.TrimPrefix(record, "\n"))
+		}
+	}
+	return touches, err
 }

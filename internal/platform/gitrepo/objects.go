@@ -121,22 +121,45 @@ func (r *Repo) object(ctx context.Context, name string, limit int) (o object, er
 // Blobs calls each, in order, with the content of every blob in ids that the
 // clone has and that is at most limit bytes long. The content must not be modified.
 func (r *Repo) Blobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
+	return r.readBlobs(ctx, ids, limit, func(i int, data []byte) error {
+		if data == nil {
+			return nil
+		}
+		return each(ids[i], data)
+	})
+}
+
+// readBlobs calls each with every index of ids, in order, and with what [Repo.blob]
+// gives for it. Many blobs are read through a process of their own, and none is kept.
+func (r *Repo) readBlobs(ctx context.Context, ids []string, limit int, each func(i int, data []byte) error) error {
 	if err := needHashes(ids...); err != nil {
 		return err
 	}
-	if len(ids) > fewBlobs {
-		return r.streamBlobs(ctx, ids, limit, each)
-	}
-	for _, id := range ids {
-		data, err := r.blob(ctx, id, limit)
-		if err == nil && data != nil {
-			err = each(id, data)
+	readAll := func(read func(id string) ([]byte, error)) error {
+		for i, id := range ids {
+			data, err := read(id)
+			if err == nil {
+				err = each(i, data)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
+		return nil
 	}
-	return nil
+	if len(ids) <= fewBlobs {
+		return readAll(func(id string) ([]byte, error) { return r.blob(ctx, id, limit) })
+	}
+	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
+	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
+		return readAll(func(string) ([]byte, error) {
+			o, err := readObject(out, limit)
+			if o.kind != "blob" {
+				return nil, err
+			}
+			return o.data, err
+		})
+	})
 }
 
 // blob returns nil for what is missing, over the limit or no blob.
@@ -155,23 +178,6 @@ func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
 	return o.data, nil
 }
 
-// streamBlobs reads many blobs through a process of their own, and keeps none.
-func (r *Repo) streamBlobs(ctx context.Context, ids []string, limit int, each func(id string, data []byte) error) error {
-	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
-	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
-		for _, id := range ids {
-			o, err := readObject(out, limit)
-			if err == nil && o.kind == "blob" && o.data != nil {
-				err = each(id, o.data)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
 // eachBlob calls each, in order, for every one of entries. The content is nil if
 // the clone lacks it or it is over limit.
 func (r *Repo) eachBlob(ctx context.Context, entries []Entry, limit int, each func(Entry, []byte) error) error {
@@ -179,23 +185,5 @@ func (r *Repo) eachBlob(ctx context.Context, entries []Entry, limit int, each fu
 	for i, entry := range entries {
 		ids[i] = entry.ID
 	}
-	// skipTo reports as unread the entries that come before the next one with id.
-	skipTo := func(id string) (err error) {
-		for ; err == nil && len(entries) > 0 && entries[0].ID != id; entries = entries[1:] {
-			err = each(entries[0], nil)
-		}
-		return err
-	}
-	err := r.Blobs(ctx, ids, limit, func(id string, data []byte) error {
-		if err := skipTo(id); err != nil {
-			return err
-		}
-		entry := entries[0]
-		entries = entries[1:]
-		return each(entry, data)
-	})
-	if err != nil {
-		return err
-	}
-	return skipTo("")
+	return r.readBlobs(ctx, ids, limit, func(i int, data []byte) error { return each(entries[i], data) })
 }

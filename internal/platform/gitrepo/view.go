@@ -3,8 +3,12 @@ package gitrepo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -71,13 +75,11 @@ func (r *Repo) visibleTags(ctx context.Context, head Commit) ([]Tag, error) {
 		return nil, nil
 	}
 	// A descendant is never visible, whatever its date. One walk finds them all.
-	walk := r.command(ctx, "rev-list", "--ancestry-path", "--stdin")
 	revs := []string{"^" + head.Hash}
 	for _, tag := range tags {
 		revs = append(revs, tag.Commit)
 	}
-	walk.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
-	out, err := output(ctx, walk)
+	out, err := r.gitWithInput(ctx, strings.NewReader(strings.Join(revs, "\n")+"\n"), "rev-list", "--ancestry-path", "--stdin")
 	if err != nil {
 		return nil, err
 	}
@@ -176,4 +178,44 @@ func (v *View) TagsWith(ctx context.Context, commit string) ([]Tag, error) {
 	}
 	tags, err := v.Repo.tags(ctx, "--contains", commit)
 	return slices.DeleteFunc(tags, func(tag Tag) bool { return !slices.Contains(v.Tags, tag) }), err
+}
+
+// Extent returns a digest of the two things besides commit that decide its visible
+// history: where a shallow clone is cut off, and the visible tags. It is empty for a
+// full clone with no visible tag.
+func (r *Repo) Extent(ctx context.Context, commit string) (string, error) {
+	head, err := r.Commit(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	tags, err := r.visibleTags(ctx, head)
+	if err != nil || len(tags) == 0 && r.shallowCommits == "" {
+		return "", err
+	}
+	hash := sha256.New()
+	fmt.Fprint(hash, r.shallowCommits)
+	for _, tag := range tags {
+		fmt.Fprintln(hash, tag.Name, tag.Commit)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
+}
+
+// Stamp returns a digest of the clone's depth and tags as they are now. A [Repo]
+// keeps what it has read of them, so the clone must be opened again when this changes.
+func (r *Repo) Stamp(ctx context.Context) (string, error) {
+	shallowCommits, err := r.readShallowCommits()
+	if err != nil {
+		return "", err
+	}
+	tags, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+	return fmt.Sprintf("%x", sha256.Sum256(append(tags, shallowCommits...))), err
+}
+
+// readShallowCommits lists the commits whose parents a shallow clone lacks.
+func (at location) readShallowCommits() (string, error) {
+	commits, err := os.ReadFile(filepath.Join(at.commonDir, "shallow"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(commits), err
 }

@@ -7,6 +7,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,12 +114,7 @@ func (s *Sandbox) Name() string { return s.name }
 
 // CachePath returns the path at which commands see the host folder given as
 // [Command.Cache], for links into it.
-func (s *Sandbox) CachePath(host string) string {
-	if s.cache == "" {
-		return host
-	}
-	return s.cache
-}
+func (s *Sandbox) CachePath(host string) string { return cmp.Or(s.cache, host) }
 
 // Detect returns the first sandbox that can run a command.
 func Detect(ctx context.Context, opts Options) (*Sandbox, error) {

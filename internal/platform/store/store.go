@@ -74,10 +74,8 @@ func (s *Store) Close() error { return s.bucket.Close() }
 
 // Ping fails unless the store answers a read.
 func (s *Store) Ping(ctx context.Context) error {
-	if _, err := s.Get(ctx, "ping"); !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	return nil
+	_, err := s.Has(ctx, "ping")
+	return err
 }
 
 // Name returns the store's name, and gives it one if it has none. The name is kept in
@@ -167,6 +165,24 @@ func (s *Store) GetJSON(ctx context.Context, key string, value any) error {
 		return fmt.Errorf("%s in the store is %w (%w); delete it, or repeat the command that wrote it with --fresh", key, ErrDamaged, err)
 	}
 	return nil
+}
+
+// Optional decodes the JSON under key. It returns the zero value if the key is
+// missing.
+func Optional[T any](ctx context.Context, s *Store, key string) (value T, err error) {
+	if err = s.GetJSON(ctx, key, &value); errors.Is(err, ErrNotFound) {
+		err = nil
+	}
+	return value, err
+}
+
+// Intact is [Optional] for what can be made again: a damaged value counts as missing.
+func Intact[T any](ctx context.Context, s *Store, key string) (none T, err error) {
+	value, err := Optional[T](ctx, s, key)
+	if errors.Is(err, ErrDamaged) {
+		return none, nil
+	}
+	return value, err
 }
 
 // PutJSON stores value under key.

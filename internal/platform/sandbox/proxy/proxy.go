@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -202,9 +203,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 		Rewrite: func(r *httputil.ProxyRequest) {
 			// The command's own Host could send a login to another site at the same address.
 			r.Out.Host = strings.TrimSuffix(target.Host, ":"+defaultPorts[target.Scheme])
-			for name, values := range login {
-				r.Out.Header[name] = values
-			}
+			maps.Copy(r.Out.Header, login)
 		},
 		ModifyResponse: func(response *http.Response) error {
 			if login != nil {
