@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -44,22 +43,13 @@ is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			sweep := func() error {
-				request := commands.SweepRequest{Issues: flags.request, Filter: filter, Limits: limits.given(cmd)}
-				return sh.withClient(cmd.Context(), flags.options(), func(client *runs.Client) error {
-					if dryRun {
-						return sh.previewSweep(cmd.Context(), client, request, flags.output)
-					}
-					id, err := commands.Sweep(cmd.Context(), client, request, sh.status.sweepWatcher())
-					return sh.concludeSweep(cmd.Context(), client, id, err, flags)
-				})
-			}
-			if flags.from == "" {
-				return sweep()
-			}
-			return sh.withInput(flags.from, func(name string, r io.Reader) error {
-				flags.request.From = &commands.From{Name: name, Reader: r}
-				return sweep()
+			return sh.withIssues(cmd.Context(), flags, func(client *runs.Client, issues commands.IssueRequest) error {
+				request := commands.SweepRequest{Issues: issues, Filter: filter, Limits: limits.given(cmd)}
+				if dryRun {
+					return sh.previewSweep(cmd.Context(), client, request, flags.output)
+				}
+				id, err := commands.Sweep(cmd.Context(), client, request, sh.status.sweepWatcher())
+				return sh.concludeSweep(cmd.Context(), client, id, err, flags)
 			})
 		},
 	}

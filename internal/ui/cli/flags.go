@@ -16,9 +16,13 @@ import (
 
 // registerWhere adds the flags that name the code to judge.
 func registerWhere(cmd *cobra.Command, where *target.Where, at string) {
+	registerRepo(cmd, where)
+	cmd.Flags().StringVar(&where.At, "at", "", at)
+}
+
+func registerRepo(cmd *cobra.Command, where *target.Where) {
 	cmd.Flags().StringVarP(&where.Repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
 	cmd.Flags().StringVarP(&where.Dir, "dir", "C", "", "a clone in `DIR`, bare or not (default: the current one, else a cached clone of -R)")
-	cmd.Flags().StringVar(&where.At, "at", "", at)
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"regexp"
 	"slices"
@@ -54,6 +55,18 @@ func (f *verifyFlags) options() state.Options {
 	return state.Options{ScratchDir: f.scratchDir, UnsandboxedPlans: f.request.NoSandbox}
 }
 
+// withIssues is [shell.withClient] for a request that may read the file of --from.
+func (sh *shell) withIssues(ctx context.Context, f verifyFlags, run func(*runs.Client, commands.IssueRequest) error) error {
+	verify := func(client *runs.Client) error { return run(client, f.request) }
+	if f.from == "" {
+		return sh.withClient(ctx, f.options(), verify)
+	}
+	return sh.withInput(f.from, func(name string, r io.Reader) error {
+		f.request.From = &commands.From{Name: name, Reader: r}
+		return sh.withClient(ctx, f.options(), verify)
+	})
+}
+
 func (sh *shell) issueCommand() *cobra.Command {
 	var flags verifyFlags
 	cmd := &cobra.Command{
@@ -87,13 +100,7 @@ skeptic approve.`,
 					return err
 				}
 			}
-			if flags.from == "" {
-				return sh.verify(cmd, flags)
-			}
-			return sh.withInput(flags.from, func(name string, r io.Reader) error {
-				flags.request.From = &commands.From{Name: name, Reader: r}
-				return sh.verify(cmd, flags)
-			})
+			return sh.verify(cmd, flags)
 		},
 	}
 	flags.register(cmd)
@@ -102,8 +109,8 @@ skeptic approve.`,
 
 func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
 	flags.request.Ask = sh.asker(osUser())
-	return sh.withClient(cmd.Context(), flags.options(), func(client *runs.Client) error {
-		record, err := commands.Verify(cmd.Context(), client, flags.request, sh.status.watcher())
+	return sh.withIssues(cmd.Context(), flags, func(client *runs.Client, request commands.IssueRequest) error {
+		record, err := commands.Verify(cmd.Context(), client, request, sh.status.watcher())
 		if err != nil {
 			return err
 		}

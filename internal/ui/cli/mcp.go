@@ -41,12 +41,10 @@ that the config names.`,
 			})
 		},
 	}
-	cmd.Flags().StringVarP(&options.Repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
-	cmd.Flags().StringVarP(&options.Dir, "dir", "C", "", "a clone in `DIR`, bare or not (default: the current one, else a cached clone of -R)")
+	registerRepo(cmd, &options.Where)
 	cmd.Flags().StringVar(&options.Base, "base", "", "take ground truth, the config and contracts from this `REV` (default: the default branch)")
 	cmd.Flags().StringVar(&options.ConfigFile, "config", "", "use this `FILE` in place of the base's .skeptic.yaml")
 	cmd.Flags().StringVar(&options.From, "from", "", "read issues from a `FILE`, and use no network for them")
-	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 	return cmd
 }
 

@@ -73,22 +73,17 @@ Exits 0 for PASS, 1 for FAIL and 3 for INCONCLUSIVE, which approves nothing.`,
 				_, err := io.WriteString(sh.Out, contractfile.Example)
 				return err
 			case flags.schema:
-				return sh.printContractSchema(flags.output)
+				schema, err := contractfile.Schema()
+				if err != nil {
+					return err
+				}
+				return emit(sh, outputFlags{json: true, jq: flags.output.jq}, schema, nil)
 			}
 			return sh.ratify(cmd, args[0], flags)
 		},
 	}
 	flags.register(cmd)
 	return cmd
-}
-
-func (sh *shell) printContractSchema(output outputFlags) error {
-	schema, err := contractfile.Schema()
-	if err != nil {
-		return err
-	}
-	output.json = true
-	return emit(sh, output, schema, nil)
 }
 
 func (sh *shell) ratify(cmd *cobra.Command, contract string, flags ratifyFlags) (err error) {

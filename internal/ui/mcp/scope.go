@@ -37,7 +37,7 @@ type scope struct {
 
 func resolveScope(ctx context.Context, client *runs.Client, options Options) (s scope, err error) {
 	s.from = options.From
-	s.where = target.Where{Repo: options.Repo, Dir: options.Dir, Offline: options.From != ""}
+	s.where = target.Where{Repo: options.Where.Repo, Dir: options.Where.Dir, Offline: options.From != ""}
 	if s.base, err = target.Locate(ctx, client.State, s.where); err != nil {
 		return s, err
 	}

@@ -12,19 +12,22 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skeptic/skeptic/internal/app/runs"
+	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/workflows"
 )
 
 // Options are the settings of the operator, who is the person that starts the server.
 type Options struct {
-	// Dir and Repo name the repository, as -C and -R do.
-	Dir, Repo string
+	// Where names the repository, as -C and -R do.
+	Where target.Where
 	// Base is the revision that ground truth comes from; by default the default branch.
 	Base string
 	// ConfigFile replaces the config at Base.
@@ -118,4 +121,37 @@ func textForm[T any](preface string, value T, write func(io.Writer, T, markup.St
 
 func textResult(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}
+}
+
+// repeatEvery is how often unchanged progress is sent again, since clients give
+// up on a call that stays silent.
+const repeatEvery = 10 * time.Second
+
+// watcher returns a function that tells the client of a run's progress, or nil if
+// the call did not ask for progress.
+func watcher(ctx context.Context, call *sdk.CallToolRequest) runs.Watcher {
+	token := call.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	// The protocol wants a number that always grows, and a run has no total known
+	// in advance, so the number counts notifications.
+	note := sdk.ProgressNotificationParams{ProgressToken: token}
+	var sent time.Time
+	tell := func(message string) {
+		if message == note.Message && time.Since(sent) < repeatEvery {
+			return
+		}
+		note.Progress, note.Message, sent = note.Progress+1, message, time.Now()
+		_ = call.Session.NotifyProgress(ctx, new(note)) // a client that has left cancels the call
+	}
+	tell("starting")
+	return func(_ context.Context, p workflows.Progress) error {
+		message := string(p.Phase)
+		if p.Total > 0 {
+			message += fmt.Sprintf(": %d of %d checked", p.Checked, p.Total)
+		}
+		tell(message)
+		return nil
+	}
 }

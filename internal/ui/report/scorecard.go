@@ -9,6 +9,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app/eval"
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -36,7 +37,7 @@ func Scorecard(w io.Writer, c eval.Scorecard, s markup.Style) error {
 	}
 	addEffort(p, c)
 
-	misses := slices.DeleteFunc(slices.Clone(c.Results), func(r eval.Result) bool { return !r.Miss })
+	misses := subset.Of(c.Results, func(r eval.Result) bool { return r.Miss })
 	gravity := []eval.Outcome{eval.Dismissed, eval.Failed, eval.Waiting, eval.Wrong, eval.Abstained, eval.Right, eval.Searched}
 	slices.SortStableFunc(misses, func(a, b eval.Result) int {
 		return cmp.Compare(slices.Index(gravity, a.Outcome), slices.Index(gravity, b.Outcome))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/render"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -255,8 +256,8 @@ func compare(entries []Entry, previous verdict.Sweep) *Comparison {
 }
 
 func duplicateGroups(entries []Entry) []DuplicateGroup {
-	duplicates := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
-		return !e.final() || e.Verdict != verdict.Duplicate || e.DuplicateOf == nil
+	duplicates := subset.Of(entries, func(e Entry) bool {
+		return e.final() && e.Verdict == verdict.Duplicate && e.DuplicateOf != nil
 	})
 	var groups []DuplicateGroup
 	for _, members := range groupBy(duplicates, func(e Entry) int { return *e.DuplicateOf }) {
@@ -288,23 +289,12 @@ func groupBy[K comparable](entries []Entry, key func(Entry) K) [][]Entry {
 	return groups
 }
 
-// where returns the issues that keep accepts, the most pressing first.
-func (sum Summary) where(keep func(Entry) bool) []Entry {
-	var kept []Entry
-	for _, e := range sum.Issues {
-		if keep(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
 func (sum Summary) needing(a Action) []Entry {
-	return sum.where(func(e Entry) bool { return e.Action == a })
+	return subset.Of(sum.Issues, func(e Entry) bool { return e.Action == a })
 }
 
 func (sum Summary) changed(c Change) []Entry {
-	return sum.where(func(e Entry) bool { return e.Change == c })
+	return subset.Of(sum.Issues, func(e Entry) bool { return e.Change == c })
 }
 
 // failures groups the failed issues by cause.
@@ -315,7 +305,7 @@ func (sum Summary) failures() [][]Entry {
 // suspects groups the issues that stay open by their first lead, and keeps the
 // files that several point to.
 func (sum Summary) suspects() [][]Entry {
-	open := sum.where(func(e Entry) bool {
+	open := subset.Of(sum.Issues, func(e Entry) bool {
 		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
 	})
 	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })
