@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -83,8 +82,8 @@ func (p *pacer) refresh(ctx context.Context, s *store.Store, sweep string) error
 	if time.Since(p.read) < paceLasts {
 		return nil
 	}
-	var pace Pace
-	if err := s.GetJSON(ctx, storekey.Pace(sweep), &pace); err != nil && !errors.Is(err, store.ErrNotFound) {
+	pace, err := store.Optional[Pace](ctx, s, storekey.Pace(sweep))
+	if err != nil {
 		return err
 	}
 	limit := rate.Inf

@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,11 +48,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 
 // spareStored keeps an incomplete run from replacing a complete result, by failing it.
 func spareStored[R interface{ Reusable() bool }](ctx context.Context, s *store.Store, run, shortfall string, causes []string) error {
-	var stored R
-	switch err := s.GetJSON(ctx, storekey.Result(run), &stored); {
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, store.ErrDamaged):
-		return nil
-	case err != nil || !stored.Reusable():
+	if stored, err := store.Intact[*R](ctx, s, storekey.Result(run)); stored == nil || !(*stored).Reusable() {
 		return err
 	}
 	return permanent(FailureOther, fmt.Errorf("%s, so the earlier verdict is kept, and `skeptic show %s` prints it\n%s",
@@ -89,4 +84,29 @@ func (a *Activities) Park(ctx context.Context, in RecordInput) (string, error) {
 	in.Record.Hidden, in.Record.Unread = s.report.Hidden, s.report.Unread
 	key := storekey.Parked(in.Case.Run)
 	return key, a.Store.PutJSON(ctx, key, in.Record)
+}
+
+// RecordRatification stores the judgement of a result, and returns its key.
+func (a *Activities) RecordRatification(ctx context.Context, r verdict.Ratification) (string, error) {
+	// A FAIL stands whatever else fell short.
+	if !r.Reusable() && r.Verdict != verdict.Fail {
+		if err := spareStored[verdict.Ratification](ctx, a.Store, r.Run, r.Shortfall(), ratificationCauses(r)); err != nil {
+			return "", err
+		}
+	}
+	return a.putResult(ctx, r.Run, r)
+}
+
+func ratificationCauses(r verdict.Ratification) (all []string) {
+	for _, skeptic := range r.Skeptics {
+		if skeptic.Lost != "" {
+			all = append(all, skeptic.Lost)
+		}
+	}
+	for _, criterion := range r.Criteria {
+		if criterion.CouldNotRun {
+			all = append(all, criterion.Why)
+		}
+	}
+	return all
 }

@@ -81,14 +81,13 @@ func (r *ratification) check(ctx workflow.Context) error {
 		return err
 	}
 	contract := r.in.Contract
-	abstains := r.ofAnIssue() && contract.ProposedState == string(verdict.NeedsEvidence)
 	all := newFanOut(ctx)
 	for i, c := range contract.Criteria {
 		if c.Check == nil {
 			continue
 		}
 		if c.Check.Citations {
-			r.result.Criteria[i] = r.opened.Exhibits.CheckCitations(c, abstains)
+			r.result.Criteria[i] = r.opened.Exhibits.CheckCitations(c, r.ofAnIssue() && protocol.Abstains(contract))
 			continue
 		}
 		if err := all.waitUntil(ctx, checksAtOnce-1); err != nil {
@@ -116,11 +115,8 @@ func (r *ratification) judge(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
-	var reason verdict.Reason
-	if len(r.opened.Panel) == 0 {
-		obstacle, reason = verdict.NoPanelWhy, verdict.NoPanel
-	}
-	if obstacle == "" {
+	hasPanel := len(r.opened.Panel) > 0
+	if hasPanel && obstacle == "" {
 		if err := r.enter(ctx, Ratifying); err != nil {
 			return err
 		}
@@ -129,12 +125,8 @@ func (r *ratification) judge(ctx workflow.Context) error {
 		}
 	}
 	for i, c := range r.in.Contract.Criteria {
-		switch {
-		case c.Check != nil:
-		case obstacle == "":
-			r.result.Criteria[i] = verdict.Tally(c, r.result.Skeptics)
-		default:
-			r.result.Criteria[i] = protocol.NotJudged(c, obstacle, reason)
+		if c.Check == nil {
+			r.result.Criteria[i] = protocol.FromVotes(c, r.result.Skeptics, hasPanel, obstacle)
 		}
 	}
 	return nil

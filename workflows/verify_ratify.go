@@ -2,7 +2,6 @@ package workflows
 
 import (
 	"fmt"
-	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -27,7 +26,7 @@ func (v *verification) ratify(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
-	if first.Verdict == verdict.Pass || draft.Verdict == verdict.NeedsEvidence {
+	if protocol.Stands(draft, first) {
 		v.record = v.record.Conclude(findings, draft, first, nil)
 		return nil
 	}
@@ -63,7 +62,7 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	if draft.Original != nil {
 		in.GroundTruth.Issues = append(in.GroundTruth.Issues, storekey.Issue(v.c.Run, draft.Original.Issue))
 	}
-	v.record.Domain = v.record.Domain.Raise(protocol.PathDomain(v.read.Critical, slices.Concat(draft.Evidence, v.record.Citations())))
+	v.record.Domain = drafted.Domain(v.record, v.read.Critical)
 	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, v.tokensLeft().ForSkeptics()
 
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{

@@ -83,7 +83,7 @@ func TestEveryPortOfTheEngineWantsItsKey(t *testing.T) {
 	require.NoError(t, err)
 	ports := host.listeningPorts()
 
-	require.Len(t, ports, 4, "frontend, history, matching and the UI")
+	require.Len(t, ports, 5, "frontend, history, matching, worker and the UI")
 	for _, port := range ports {
 		if port == ui.Port() {
 			continue

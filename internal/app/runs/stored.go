@@ -17,8 +17,8 @@ func (c *Client) Stored(ctx context.Context, id string, result any) (bool, error
 		return false, ignore(err, store.ErrNotFound)
 	}
 	// Without this mark, the result is known to be final and no engine is needed.
-	if _, err := c.Store.Get(ctx, storekey.Open(id)); err != nil {
-		return true, ignore(err, store.ErrNotFound)
+	if open, err := c.Store.Has(ctx, storekey.Open(id)); !open {
+		return true, err
 	}
 	run, err := c.Run(ctx, id)
 	if err = ignore(err, ErrNotFound); err != nil || run.Status == Running {

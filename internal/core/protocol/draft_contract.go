@@ -3,6 +3,7 @@ package protocol
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -37,6 +38,21 @@ func (d IssueDraft) Evidence(record verdict.Record) []verdict.Evidence {
 		evidence = verdict.AppendNew(evidence, record.Citations()...)
 	}
 	return evidence
+}
+
+// Domain returns the record's domain, raised by the paths that it or the draft cites.
+func (d IssueDraft) Domain(record verdict.Record, critical Critical) verdict.Domain {
+	return record.Domain.Raise(PathDomain(critical, slices.Concat(d.Draft.Evidence, record.Citations())))
+}
+
+// Abstains reports whether a draft's contract asserts nothing, and so needs no citation.
+func Abstains(contract verdict.Contract) bool {
+	return contract.ProposedState == string(verdict.NeedsEvidence)
+}
+
+// Stands reports whether a ratified draft becomes the verdict. One that abstains always does.
+func Stands(draft verdict.Draft, result verdict.Ratification) bool {
+	return result.Verdict == verdict.Pass || draft.Verdict == verdict.NeedsEvidence
 }
 
 // Demotion records that a draft did not pass.

@@ -14,9 +14,16 @@ func ForSkeptics(contract verdict.Contract) verdict.Contract {
 	return contract
 }
 
-// NotJudged is the result of a criterion that could not be put to skeptics.
-func NotJudged(c verdict.Criterion, why string, reason verdict.Reason) verdict.CriterionResult {
-	return verdict.CriterionResult{ID: c.ID, Must: c.Must, Verdict: verdict.Inconclusive, Basis: verdict.ByNothing, Why: why, Reason: reason}
+// FromVotes returns the result of a criterion that no check settles. It is INCONCLUSIVE
+// if no skeptic was asked, for lack of a panel or because of an obstacle.
+func FromVotes(c verdict.Criterion, opinions []verdict.Opinion, hasPanel bool, obstacle string) verdict.CriterionResult {
+	result := verdict.CriterionResult{ID: c.ID, Must: c.Must, Verdict: verdict.Inconclusive, Basis: verdict.ByNothing, Why: obstacle}
+	if !hasPanel {
+		result.Why, result.Reason = verdict.NoPanelWhy, verdict.NoPanel
+	} else if obstacle == "" {
+		return verdict.Tally(c, opinions)
+	}
+	return result
 }
 
 // OnlyFor turns a PASS into INCONCLUSIVE unless it is about that contract.

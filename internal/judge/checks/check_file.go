@@ -53,10 +53,10 @@ func (c Checker) committedFile(ctx context.Context, check verdict.Check, f files
 
 // missingFile settles a check whose file does not exist. It is INCONCLUSIVE if the
 // path seems to be meant as a pattern.
-func missingFile(f files, path, target string, wanted bool) verdict.CriterionResult {
+func missingFile(f files, path, target string, mustHave bool) verdict.CriterionResult {
 	absent := verdict.Evidence{Type: verdict.EvidenceAbsent, Commit: f.commit, Path: target}
 	if target != path {
-		return citing(found(passIf(!wanted), "%s leads to %s, and there is no such file", path, target), absent)
+		return citing(found(passIf(!mustHave), "%s leads to %s, and there is no such file", path, target), absent)
 	}
 	pattern := glob.List{"/" + path}
 	if strings.ContainsAny(path, "*?[{") {
@@ -65,7 +65,7 @@ func missingFile(f files, path, target string, wanted bool) verdict.CriterionRes
 	if i := slices.IndexFunc(f.Entries, func(e gitrepo.Entry) bool { return pattern.Match(e.Path) }); i >= 0 {
 		return found(verdict.Inconclusive, "no file is spelled %s, but as a pattern that matches %s; %s", path, f.Entries[i].Path, contractfile.UseCountHint)
 	}
-	return citing(found(passIf(!wanted), "there is no file %s", path), absent)
+	return citing(found(passIf(!mustHave), "there is no file %s", path), absent)
 }
 
 // outsideFile checks a file that the contract lists as evidence and git does not hold.
@@ -150,26 +150,26 @@ func (c Checker) checkContent(ctx context.Context, check verdict.Check, file ver
 
 // checkText looks for a text in a file, whatever its line ends. If the text is not
 // found and the file's encoding is unknown, the result is INCONCLUSIVE.
-func checkText(file verdict.Evidence, content []byte, sought string, wanted bool) verdict.CriterionResult {
-	text, needle := content, []byte(sought)
-	if sought != "\uFEFF" {
+func checkText(file verdict.Evidence, content []byte, want string, mustHave bool) verdict.CriterionResult {
+	text, needle := content, []byte(want)
+	if want != "\uFEFF" {
 		text = textfile.Decode(content)
 	}
-	if strings.Trim(sought, "\r\n") != "" { // else the line ends are what is sought
+	if strings.Trim(want, "\r\n") != "" { // else the line ends are what is sought
 		text, needle = canonical(text), canonical(needle)
 	}
-	shown := secret.MaskFile(file.Path, sought)
+	shown := secret.MaskFile(file.Path, want)
 	before, _, holds := bytes.Cut(text, needle)
 	switch {
 	case holds:
 		file.Line, file.Quote = 1+bytes.Count(before, []byte("\n")), verdict.Clip(secret.Before(shown), 200)
-		return citing(found(passIf(wanted), "%s holds %q", file.Path, verdict.Clip(shown, 120)), file)
-	case gitrepo.Binary(text) || !ascii(sought) && !utf8.Valid(text):
+		return citing(found(passIf(mustHave), "%s holds %q", file.Path, verdict.Clip(shown, 120)), file)
+	case gitrepo.Binary(text) || !ascii(want) && !utf8.Valid(text):
 		return found(verdict.Inconclusive, "%s may or may not hold %q: %v", file.Path, verdict.Clip(shown, 120), textfile.ErrEncoding)
 	case file.Type == verdict.EvidenceQuote:
 		file.Type, file.Quote = verdict.EvidenceAbsent, verdict.Clip(shown, 200)
 	}
-	return citing(found(passIf(!wanted), "%s lacks %q", file.Path, verdict.Clip(shown, 120)), file)
+	return citing(found(passIf(!mustHave), "%s lacks %q", file.Path, verdict.Clip(shown, 120)), file)
 }
 
 // canonical gives one spelling to line ends and to accented letters. It copies

@@ -125,11 +125,11 @@ func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
 	if r.State = keyword(j.State, "_"); r.State != "" && r.State != "open" && r.State != "closed" {
 		return r, fmt.Errorf(`"state" is %q; make it "open" or "closed"`, shown(j.State))
 	}
-	if reason := keyword(cmp.Or(j.StateReason, j.RESTStateReason), "_"); slices.Contains(stateReasons, reason) {
+	if reason := keyword(j.StateReason, "_"); slices.Contains(stateReasons, reason) {
 		r.StateReason = reason
 	}
 	r.Number, r.Body, r.Author = int(j.Number), CleanText(j.Body), cmp.Or(j.Author, j.User, &named{}).account()
-	r.CreatedAt, r.UpdatedAt = cmp.Or(j.CreatedAt, j.RESTCreatedAt).Time, cmp.Or(j.UpdatedAt, j.RESTUpdatedAt).Time
+	r.CreatedAt, r.UpdatedAt = j.CreatedAt.Time, j.UpdatedAt.Time
 	for _, label := range j.Labels.Nodes {
 		label = cmp.Or(label, &named{})
 		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name))); name != "" {
@@ -141,7 +141,7 @@ func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
 	}
 	j.Comments.Nodes = append(beside, j.Comments.Nodes...)
 	r.addThread(j.Comments)
-	r.Partial = r.Partial || j.Partial || int(max(j.CommentsCount, j.CommentsTotal)) > len(r.Comments)
+	r.Partial = r.Partial || j.Partial || int(j.CommentsCount) > len(r.Comments)
 	return r, nil
 }
 
@@ -192,10 +192,10 @@ func (c *commentJSON) comment() verdict.Comment {
 	author := cmp.Or(c.Author, c.User, &named{})
 	return verdict.Comment{
 		Author:      author.account(),
-		Association: strings.ToUpper(keyword(cmp.Or(c.Association, c.RESTAssociation, c.OwnAssociation), "_")),
+		Association: strings.ToUpper(keyword(cmp.Or(c.Association, c.OwnAssociation), "_")),
 		Bot:         author.isBot(),
 		Body:        CleanText(c.Body),
-		CreatedAt:   cmp.Or(c.CreatedAt, c.RESTCreatedAt).Time,
+		CreatedAt:   c.CreatedAt.Time,
 		Minimized:   c.whyMinimized(),
 	}
 }

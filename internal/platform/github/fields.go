@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -17,32 +18,28 @@ import (
 
 // issueJSON has the fields of an issue as gh, GraphQL, REST and [verdict.Issue] name them.
 type issueJSON struct {
-	Number          count                   `json:"number"`
-	Title           *string                 `json:"title"`
-	Body            string                  `json:"body"`
-	Labels          connection[named]       `json:"labels"`
-	State           string                  `json:"state"`
-	StateReason     string                  `json:"stateReason"`
-	RESTStateReason string                  `json:"state_reason"`
-	UpdatedAt       date                    `json:"updatedAt"`
-	RESTUpdatedAt   date                    `json:"updated_at"`
-	Comments        connection[commentJSON] `json:"comments"`
-	CommentsCount   count                   `json:"commentsCount"`
-	CommentsTotal   count                   `json:"comments_count"`
-	Partial         bool                    `json:"partial"`
-	Author          *named                  `json:"author"`
-	User            *named                  `json:"user"`
-	CreatedAt       date                    `json:"createdAt"`
-	RESTCreatedAt   date                    `json:"created_at"`
+	Number        count                   `json:"number"`
+	Title         *string                 `json:"title"`
+	Body          string                  `json:"body"`
+	Labels        connection[named]       `json:"labels"`
+	State         string                  `json:"state"`
+	StateReason   string                  `json:"stateReason"`
+	UpdatedAt     date                    `json:"updatedAt"`
+	Comments      connection[commentJSON] `json:"comments"`
+	CommentsCount count                   `json:"commentsCount"`
+	Partial       bool                    `json:"partial"`
+	Author        *named                  `json:"author"`
+	User          *named                  `json:"user"`
+	CreatedAt     date                    `json:"createdAt"`
 
 	// These tell the repository.
 	URL           string `json:"url"`
-	HTMLURL       string `json:"html_url"`
-	RepositoryURL string `json:"repository_url"`
+	HTMLURL       string `json:"htmlUrl"`
+	RepositoryURL string `json:"repositoryUrl"`
 	Repository    named  `json:"repository"`
 
 	// These mark a pull request.
-	PullRequest   json.RawMessage `json:"pull_request"`
+	PullRequest   json.RawMessage `json:"pullRequest"`
 	IsPullRequest bool            `json:"isPullRequest"`
 	HeadRefName   *string         `json:"headRefName"`
 	Typename      string          `json:"__typename"`
@@ -57,15 +54,13 @@ type issueJSON struct {
 type commentJSON struct {
 	// ID is the node id in GraphQL. In REST it is a number, and NodeID is the node id.
 	ID              json.RawMessage `json:"id"`
-	NodeID          string          `json:"node_id"`
+	NodeID          string          `json:"nodeId"`
 	Body            string          `json:"body"`
 	Author          *named          `json:"author"`
 	User            *named          `json:"user"`
 	Association     string          `json:"authorAssociation"`
-	RESTAssociation string          `json:"author_association"`
 	OwnAssociation  string          `json:"association"`
 	CreatedAt       date            `json:"createdAt"`
-	RESTCreatedAt   date            `json:"created_at"`
 	IsMinimized     *bool           `json:"isMinimized"`
 	MinimizedReason string          `json:"minimizedReason"`
 	Minimized       *named          `json:"minimized"`
@@ -81,10 +76,10 @@ type named struct {
 	Login         string `json:"login"`
 	Type          string `json:"type"`
 	Typename      string `json:"__typename"`
-	IsBot         bool   `json:"is_bot"`
+	IsBot         bool   `json:"isBot"`
 	Name          string `json:"name"`
 	NameWithOwner string `json:"nameWithOwner"`
-	FullName      string `json:"full_name"`
+	FullName      string `json:"fullName"`
 	Reason        string `json:"reason"`
 }
 
@@ -176,8 +171,16 @@ func wrongValue[T any](data []byte) error {
 
 func shown(value string) string { return verdict.Clip(CleanText(value), 40) }
 
-// unmarshal is [json.Unmarshal] with an error that names no Go type.
+// A key such as created_at is read without its separators. Since encoding/json ignores
+// case, it is then the same key as createdAt.
+var (
+	separatedKey = regexp.MustCompile(`"[A-Za-z]+(?:[_ -][A-Za-z]+)+"\s*:`)
+	separators   = strings.NewReplacer("_", "", " ", "", "-", "")
+)
+
+// unmarshal is [json.Unmarshal] for keys in any style, with an error that names no Go type.
 func unmarshal(data []byte, into any) error {
+	data = separatedKey.ReplaceAllFunc(data, func(key []byte) []byte { return []byte(separators.Replace(string(key))) })
 	err := json.Unmarshal(data, into)
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {

@@ -76,8 +76,8 @@ func addConfusion(p *markup.Page, cells []eval.Cell) {
 	p.FigureTable(rows)
 }
 
-func addHits(p *markup.Page, sought string, hits []eval.Hits) {
-	rows := [][]markup.Phrase{{markup.Prose(sought), markup.Own("skeptic"), markup.Own("plain BM25")}}
+func addHits(p *markup.Page, heading string, hits []eval.Hits) {
+	rows := [][]markup.Phrase{{markup.Prose(heading), markup.Own("skeptic"), markup.Own("plain BM25")}}
 	for _, h := range hits {
 		place := markup.Own("in the first %d", h.Within)
 		if h.Within == 1 {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"path"
 
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
@@ -40,4 +43,25 @@ func (s *Scratch) Runner(ctx context.Context, p runner.Project, logs *store.Stor
 	options := sandbox.Options{Unsandboxed: unsandboxed, Image: p.Config.Scratch.Image, Hide: s.Hide}
 	box, err := s.sandboxes.Get(fmt.Sprintf("%t %s", unsandboxed, options.Image), func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
 	return &runner.Runner{Project: p, Sandbox: box, Root: s.Dir, Cache: s.Cache, Logs: logs}, err
+}
+
+// Builds limits how many plans, checks and hooks one process runs at once, over
+// all its task queues. Its capacity is the limit and its length is how many are
+// running. A nil one sets no limit.
+type Builds chan struct{}
+
+// enter waits for a free place. A worker that is stopping hands the activity back
+// to Temporal, since a build that began now would only be interrupted.
+func (b Builds) enter(ctx context.Context) (leave func(), err error) {
+	if b == nil {
+		return func() {}, nil
+	}
+	select {
+	case b <- struct{}{}:
+		return func() { <-b }, nil
+	case <-activity.GetWorkerStopChannel(ctx):
+		return nil, temporal.NewApplicationError("the worker was stopped before the build began", FailureOther)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
