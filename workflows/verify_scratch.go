@@ -117,7 +117,7 @@ func (v *verification) runPlan(ctx workflow.Context, run *protocol.PlanRun) erro
 		case run.Plan.Commit:
 			summary = "Run the plan at the checked commit, "
 		case run.Plan.Control:
-			summary = "Run the plan at the reported version, "
+			summary = "Run the plan at the control, "
 		case run.Plan.Working:
 			summary = "Run the plan at the version said to work, "
 		}

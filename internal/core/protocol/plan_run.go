@@ -138,7 +138,7 @@ func Uncontrolled(plan verdict.Plan, attempts []Attempt) bool {
 func outcomes(plan verdict.Plan, attempts []Attempt) string {
 	how := fmt.Sprintf("%s %s at %s", whatRan(plan), AttemptAt(attempts, plan.Commit).Outcome.phrase(plan), verdict.Short(plan.Commit))
 	if control := AttemptAt(attempts, plan.Control).Outcome; control != "" && plan.Control != plan.Commit {
-		how += fmt.Sprintf(" and %s at the reported version (%s)", control.phrase(plan), verdict.Short(plan.Control))
+		how += fmt.Sprintf(" and %s at the control (%s)", control.phrase(plan), verdict.Short(plan.Control))
 	}
 	if working := AttemptAt(attempts, plan.Working).Outcome; working != "" {
 		how += fmt.Sprintf(" and %s at the version said to work (%s)", working.phrase(plan), verdict.Short(plan.Working))

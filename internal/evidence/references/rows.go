@@ -141,7 +141,7 @@ func (r *checker) versionRow() *verdict.Claim {
 	case b.ByDate:
 		claim = row(verdict.Unproven, fmt.Sprintf("%s; on the day of the report the code was at %s; commits since: %d", r.whyByDate(), verdict.Short(b.Commit), b.CommitsSince), cite.CommitOf(b.Commit))
 	default:
-		claim = row(verdict.Unproven, "no one tag has that name, and the report has no date to go by")
+		claim = row(verdict.Unproven, "no single tag has that name, and the report has no date to go by")
 	}
 	claim.Kind, claim.Text = verdict.KindVersion, b.Reported
 	return claim
@@ -153,5 +153,5 @@ func (r *checker) whyByDate() string {
 	if i >= 0 && !r.report.ByReporter(r.report.Versions[i].Part) {
 		return "a commenter gives this version, which need not be the reporter's"
 	}
-	return "this names no one tag or commit"
+	return "this names no single tag or commit"
 }

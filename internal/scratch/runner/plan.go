@@ -68,7 +68,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	include(&plan, s)
 	if plan.Expect == "" {
-		plan.Notes = append(plan.Notes, "No error is expected, so a failure will count only if the same run passes at another commit.")
+		plan.Notes = append(plan.Notes, "The plan looks for no particular error, so a failure counts only if the same run passes at another commit.")
 		if scope.Working != "" && !slices.Contains(protocol.PlanCommits(plan), scope.Working) {
 			plan.Working = scope.Working
 			if err := p.includeScripts(ctx, &plan, plan.Working); err != nil {
@@ -77,7 +77,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		}
 	}
 	if plan.Control == "" {
-		plan.Notes = append(plan.Notes, "No reported version serves as a control, so a pass will prove nothing.")
+		plan.Notes = append(plan.Notes, "The version that failed for the reporter is not known, so a pass at the checked commit will not refute the report.")
 		return plan, nil
 	}
 	err = p.addRange(ctx, &plan, s.Like)

@@ -68,7 +68,7 @@ func (s *statusLine) watcher() runs.Watcher {
 		frame++
 		line := fmt.Sprintf("%c %s", spinner[frame%len(spinner)], p.Phase)
 		if p.Phase == workflows.Running {
-			line += fmt.Sprintf(" · attempt %d", p.Attempts+1)
+			line += fmt.Sprintf(" · commit %d of the plan", p.Attempts+1)
 		} else if p.Total > 0 {
 			line += fmt.Sprintf(" · %d of %d checked", p.Checked, p.Total)
 		}
