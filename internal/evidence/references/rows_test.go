@@ -94,7 +94,7 @@ func TestTheVersionRowSaysWhoseVersionItIs(t *testing.T) {
 	for want, issue := range map[string]verdict.Issue{
 		"a commenter gives this version": {Comments: []verdict.Comment{{Author: "other", Body: "Same on v1.2.0."}}},
 		"v1.2.0 is commit":               {Comments: []verdict.Comment{{Author: "reporter", Body: "This is on v1.2.0."}}},
-		"names no single tag or commit":     {Body: "It happens on master."},
+		"names no single tag or commit":  {Body: "It happens on master."},
 	} {
 		issue.Title, issue.Author, issue.CreatedAt = "fails", "reporter", gittest.Start.AddDate(0, 0, 1)
 		report := intake.Read(issue, intake.Options{Repo: repo})
