@@ -142,7 +142,8 @@ func (s *sweep) takeUpdates(ctx workflow.Context) error {
 func changeLimits(limits Limits, raw converter.RawValue) (Limits, error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw.Payload().GetData()))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&limits); err != nil { //workflowcheck:ignore the same JSON always has the same value
+	err := decoder.Decode(&limits) //workflowcheck:ignore the same JSON always has the same value
+	if err != nil {
 		return limits, fmt.Errorf(`%w; send any of {"concurrency": N, "budget": TOKENS, "rate": N}`, err)
 	}
 	return limits, limits.Validate()
