@@ -16,6 +16,9 @@ const (
 	surefireVersion = "3.5.2"
 	surefire        = "org.apache.maven.plugins:maven-surefire-plugin:" + surefireVersion
 	dependencyGoal  = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:"
+	// surefirePlatform is the JUnit Platform of that Surefire. Fetching the provider
+	// gets other versions of its parts than Surefire looks for, so it is named too.
+	surefirePlatform = "1.9.3"
 )
 
 var mavenRecipe = Builtin{
@@ -86,7 +89,8 @@ func testProviders(poms string) []string {
 	switch match := junitVersion.FindStringSubmatch(poms); {
 	case match != nil:
 		platform := strings.Replace(match[1], "5", "1", 1) + match[2]
-		return []string{provider("junit-platform"), "org.junit.platform:junit-platform-launcher:" + platform,
+		const launcher = "org.junit.platform:junit-platform-launcher:"
+		return []string{provider("junit-platform"), launcher + surefirePlatform, launcher + platform,
 			"org.junit.jupiter:junit-jupiter-engine:" + match[1] + match[2]}
 	case strings.Contains(poms, "testng"):
 		return []string{provider("testng")}
