@@ -156,7 +156,7 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 	if _, bad := errors.AsType[*badinput.Error](err); bad {
 		return FailureInput, 0
 	}
-	if _, refused := errors.AsType[*recipe.RefusedError](err); refused {
+	if recipe.Refused(err) {
 		return FailureSettings, 0
 	}
 	if errors.Is(err, clones.ErrUnreachable) || errors.Is(err, runner.ErrCommitGone) {

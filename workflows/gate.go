@@ -84,18 +84,21 @@ func (g *gate) await(ctx workflow.Context) (*Approval, error) {
 // takeUpdates handles [AnswerUpdate]. The handler never blocks, so none is unfinished
 // when the run ends.
 func (g *gate) takeUpdates(ctx workflow.Context) error {
-	validate := func(ctx workflow.Context, raw converter.RawValue) error {
-		if why := g.check(ctx, raw).Ignored; why != "" {
-			return errors.New("the answer was refused: " + why)
-		}
-		return nil
-	}
+	validate := func(ctx workflow.Context, raw converter.RawValue) error { return refusal(g.check(ctx, raw)) }
 	return workflow.SetUpdateHandlerWithOptions(ctx, AnswerUpdate, func(ctx workflow.Context, raw converter.RawValue) error {
 		g.drain(ctx) // an earlier signal comes first
-		err := validate(ctx, raw)
-		g.take(g.check(ctx, raw))
-		return err
+		answer := g.check(ctx, raw)
+		g.take(answer)
+		return refusal(answer)
 	}, workflow.UpdateHandlerOptions{Validator: validate, Description: "Approve or deny the plan that is waiting"})
+}
+
+// refusal returns nil for an answer that counts.
+func refusal(answer verdict.Answer) error {
+	if answer.Ignored == "" {
+		return nil
+	}
+	return errors.New("the answer was refused: " + answer.Ignored)
 }
 
 // check reads an answer, and marks it as ignored unless it can count now.

@@ -63,7 +63,7 @@ func readPool(ctx context.Context, st *state.State, req IssueRequest, accept fun
 		return "", err
 	}
 	s := &selection{source: source, number: req.Number, repos: map[string]bool{}}
-	if s.draft, err = tracker.NewWriter(st.Activities.Drafts); err != nil {
+	if s.draft, err = tracker.NewWriter(st.Cache); err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, s.draft.Close()) }()

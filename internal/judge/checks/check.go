@@ -75,8 +75,7 @@ func (c Checker) holdsAtBase(ctx context.Context, check verdict.Check) (bool, er
 
 // cannotRun reports whether err is about this machine, and says nothing of the work.
 func cannotRun(err error) bool {
-	_, refused := errors.AsType[*recipe.RefusedError](err)
-	return refused || gitrepo.Unreadable(err) || errors.Is(err, sandbox.ErrUnavailable)
+	return recipe.Refused(err) || gitrepo.Unreadable(err) || errors.Is(err, sandbox.ErrUnavailable)
 }
 
 func couldNotRun(why string) verdict.CriterionResult {

@@ -109,7 +109,7 @@ so it needs no engine, no model and no GitHub.`,
 }
 
 func (sh *shell) deliver(swept verdict.Report, flags reportFlags) error {
-	briefing := report.Summarize(swept)
+	summary := report.Summarize(swept)
 	write := func(w io.Writer) error {
 		switch flags.format {
 		case reportHTML:
@@ -119,12 +119,12 @@ func (sh *shell) deliver(swept verdict.Report, flags reportFlags) error {
 		}
 		to := *sh
 		to.Out = w
-		return emit(&to, flags.output, briefing, func(w io.Writer, _ report.Summary, style markup.Style) error {
+		return emit(&to, flags.output, summary, func(w io.Writer, _ report.Summary, style markup.Style) error {
 			return report.Text(w, swept, style)
 		})
 	}
 	// A table has no place to say it.
-	if shortfall := briefing.Shortfall(); shortfall != "" && flags.format == reportCSV {
+	if shortfall := summary.Shortfall(); shortfall != "" && flags.format == reportCSV {
 		sh.status.notify(shortfall)
 	}
 	if flags.file == "" {
