@@ -32,10 +32,12 @@ type Result string
 
 // The results of a check.
 const (
-	True     Result = "true"
-	False    Result = "false"
-	Fixed    Result = "already-fixed"
-	Unproven Result = "unproven"
+	True  Result = "true"
+	False Result = "false"
+	Fixed Result = "already-fixed"
+	// PartlyFixed: a commit ended some of what the claim alleges, and the rest holds.
+	PartlyFixed Result = "partly-fixed"
+	Unproven    Result = "unproven"
 )
 
 // Basis says what a result rests on.
@@ -58,7 +60,9 @@ type Claim struct {
 	Kind Kind   `json:"kind"`
 	// Core marks the one symptom that the issue is about.
 	Core bool `json:"core"`
-	// Symptom marks an alleged failure, as opposed to a diagnosis or a reference.
+	// Symptom marks an alleged failure, as opposed to a diagnosis or a reference. In a
+	// feature request or a question it marks a thing asked for, and the claim is that
+	// this cannot be done.
 	Symptom bool `json:"symptom"`
 	// How says in one line how the claim was checked.
 	How string `json:"how"`
@@ -66,8 +70,10 @@ type Claim struct {
 	Result   Result         `json:"result"`
 	Basis    Basis          `json:"basis"`
 	Evidence List[Evidence] `json:"evidence"`
-	// FixedBy is set exactly when Result is [Fixed].
+	// FixedBy is set exactly when Result is [Fixed] or [PartlyFixed].
 	FixedBy *Fix `json:"fixed_by,omitempty"`
+	// Remains says what still holds of a claim that is [PartlyFixed].
+	Remains string `json:"remains,omitempty"`
 	// Needs names what would decide an unproven claim.
 	Needs string `json:"needs,omitempty"`
 	// Against marks an unproven claim with a fact that seems to contradict the issue.
@@ -82,11 +88,13 @@ type Fix struct {
 	Commit string `json:"commit"`
 	// Release is the first visible tag that holds the commit, or empty.
 	Release string `json:"release"`
+	// Removed is set when the commit removed the code complained of, and did not mend it.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Unprove returns c as [Unproven], for the reason given.
 func (c Claim) Unprove(how string) Claim {
-	c.Result, c.Basis, c.FixedBy, c.How = Unproven, NoBasis, nil, how
+	c.Result, c.Basis, c.FixedBy, c.Remains, c.How = Unproven, NoBasis, nil, "", how
 	return c
 }
 
@@ -95,8 +103,11 @@ func (c Claim) Decided() bool {
 	if len(c.Evidence) == 0 {
 		return false
 	}
-	return c.Result == True || c.Result == False || c.Result == Fixed && c.FixedBy != nil
+	return c.Result == True || c.Result == False || (c.Result == Fixed || c.Result == PartlyFixed) && c.FixedBy != nil
 }
+
+// Holds reports whether the claim was found true at the checked commit, in whole or in part.
+func (c Claim) Holds() bool { return c.Result == True || c.Result == PartlyFixed }
 
 // Runnable reports whether running something could decide the claim.
 func (c Claim) Runnable() bool {

@@ -89,13 +89,28 @@ type Similar struct {
 	Score float64 `json:"score"`
 }
 
-// CommitLead is a commit worth a look: one that names the issue, or changed a
-// suspect file since the reported version. It is never evidence.
+// CommitLead is a commit worth a look. It is never evidence.
 type CommitLead struct {
 	Commit  string `json:"commit"`
 	Subject string `json:"subject"`
 	Why     string `json:"why"`
+	// Role is empty in a record of the first release.
+	Role CommitRole `json:"role,omitempty"`
+	// Score orders the leads, within an issue and across issues.
+	Score float64 `json:"score,omitempty"`
+	// Strong marks a commit that is likely enough to be the whole fix to be worth a
+	// maintainer's time.
+	Strong bool `json:"strong,omitempty"`
 }
+
+// CommitRole says what a [CommitLead] may have done.
+type CommitRole string
+
+// The roles of a commit.
+const (
+	MayFix   CommitRole = "fix"   // it may have ended the symptom
+	MayBreak CommitRole = "break" // it may have brought the symptom
+)
 
 // Baseline maps the versions that a thread reports to the repository's commits.
 type Baseline struct {

@@ -110,6 +110,8 @@ type Vote struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows a hole.
 	Reproduce string `json:"reproduce,omitempty"`
+	// WouldBe is the verdict that an issue would get if the hole were real.
+	WouldBe Verdict `json:"would_be,omitempty"`
 	// Evidence is what the skeptic cited and code then found at its source.
 	Evidence List[Evidence] `json:"evidence"`
 }
@@ -141,6 +143,8 @@ type Hole struct {
 	Lens      Lens   `json:"lens,omitempty"`
 	What      string `json:"what"`
 	Reproduce string `json:"reproduce,omitempty"`
+	// WouldBe is the [Vote.WouldBe].
+	WouldBe Verdict `json:"would_be,omitempty"`
 }
 
 // LostSkeptic reports whether a skeptic of the panel did not finish.

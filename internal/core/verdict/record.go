@@ -51,11 +51,15 @@ type Record struct {
 	Layers Layers    `json:"layers"`
 	Type   IssueType `json:"type"`
 	Domain Domain    `json:"domain"`
+	// RaisedBy says what made the domain critical.
+	RaisedBy string `json:"domain_raised_by,omitempty"`
 
 	Verdict     Verdict `json:"verdict"`
 	Basis       Basis   `json:"basis"`
 	CoreSymptom string  `json:"core_symptom"`
 	Next        string  `json:"next"`
+	// Request is set for a feature request.
+	Request *Request `json:"request,omitempty"`
 	// Demoted is the draft that ratification rejected, if there was one.
 	Demoted *Demotion `json:"demoted,omitempty"`
 	// Blocked says why no claim could be checked, when none could.
@@ -63,12 +67,14 @@ type Record struct {
 
 	Claims List[Claim] `json:"claims"`
 	// Unchecked counts the claims past [MaxClaims].
-	Unchecked   int                `json:"unchecked"`
-	FixedBy     *Fix               `json:"fixed_by"`
-	DuplicateOf *int               `json:"duplicate_of"`
-	Original    *Original          `json:"original,omitempty"`
-	ProposedFix List[FixJudgement] `json:"proposed_fix"`
-	Decisions   List[Decision]     `json:"decisions"`
+	Unchecked int  `json:"unchecked"`
+	FixedBy   *Fix `json:"fixed_by"`
+	// PartlyFixedBy is the commit that ended a part of what is reported, while the rest holds.
+	PartlyFixedBy *Fix               `json:"partly_fixed_by,omitempty"`
+	DuplicateOf   *int               `json:"duplicate_of"`
+	Original      *Original          `json:"original,omitempty"`
+	ProposedFix   List[FixJudgement] `json:"proposed_fix"`
+	Decisions     List[Decision]     `json:"decisions"`
 
 	Version Baseline         `json:"version"`
 	Leads   List[Lead]       `json:"leads"`
@@ -88,14 +94,6 @@ type Record struct {
 	Usage Usage  `json:"usage"`
 	// Carried is set where a sweep shows the verdict of an earlier run.
 	Carried *Carried `json:"carried,omitempty"`
-}
-
-// Demotion is a draft verdict that did not pass, with the holes found in it.
-type Demotion struct {
-	Draft Verdict    `json:"draft"`
-	Holes List[Hole] `json:"holes"`
-	// DuplicateOf is the original that a draft of [Duplicate] named.
-	DuplicateOf *int `json:"duplicate_of,omitempty"`
 }
 
 // Decision is a record that the behaviour reported is on purpose.

@@ -52,9 +52,9 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 		return Draft{}, false
 	}
 	core, _ := f.Core()
-	// A feature request or a question has no symptom to confirm.
-	stands := f.coreIs(True) || f.Type != Bug
-	nothingHolds := len(f.symptoms(True)) == 0
+	// A question may repeat another, or meet a decision, whether or not it has an answer.
+	stands := core.Decided() && core.Holds() || f.Type == Question
+	nothingHolds := len(f.holding()) == 0
 	switch v {
 	case Duplicate:
 		if o := f.Original; o != nil && len(o.Evidence) > 0 && stands && f.covered(append([]int{core.N}, o.Claims...)) {
@@ -71,11 +71,16 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, evidence)}, true
 		}
 	case Confirmed:
-		if f.coreIs(True) {
-			return Draft{Verdict: v, Basis: core.Basis, Evidence: core.Evidence}, true
+		if remains, ok := f.Remaining(); ok && f.Type == Bug {
+			draft := Draft{Verdict: v, Basis: remains.Basis, Evidence: remains.Evidence}
+			if !remains.Core {
+				draft.Basis, draft.Evidence = Read, slices.Concat(remains.Evidence, core.Evidence)
+			}
+			return draft, true
 		}
 	case NotReproduced:
-		if f.coreIs(False) && nothingHolds {
+		// An answer to a question is for the maintainer to give, and dismisses nothing.
+		if f.coreIs(False) && nothingHolds && f.Type != Question {
 			return f.dismissal(v, core), true
 		}
 	}
@@ -115,11 +120,38 @@ func (f Findings) Core() (Claim, bool) {
 
 func (f Findings) coreIs(result Result) bool {
 	core, _ := f.Core()
-	return f.Type == Bug && core.Decided() && core.Result == result
+	return core.Decided() && core.Result == result
 }
 
-func (f Findings) symptoms(result Result) []Claim {
-	return slices.DeleteFunc(slices.Clone(f.Claims), func(c Claim) bool { return !c.Symptom && !c.Core || c.Result != result })
+// Remaining returns the row that keeps the issue open: the core symptom if it holds,
+// or else, once that is fixed, another symptom that holds.
+func (f Findings) Remaining() (Claim, bool) {
+	if core, _ := f.Core(); !f.coreIs(Fixed) {
+		return core, core.Decided() && core.Holds()
+	}
+	holding := f.holding()
+	if i := slices.IndexFunc(holding, Claim.Decided); i >= 0 {
+		return holding[i], true
+	}
+	return Claim{}, false
+}
+
+// partFix returns the commit that ended some of what is reported while the rest holds, or nil.
+func (f Findings) partFix() *Fix {
+	if _, open := f.Remaining(); open {
+		for _, c := range f.symptoms(Fixed, PartlyFixed) {
+			if c.Decided() {
+				return c.FixedBy
+			}
+		}
+	}
+	return nil
+}
+
+func (f Findings) holding() []Claim { return f.symptoms(True, PartlyFixed) }
+
+func (f Findings) symptoms(results ...Result) []Claim {
+	return slices.DeleteFunc(slices.Clone(f.Claims), func(c Claim) bool { return !c.Symptom && !c.Core || !slices.Contains(results, c.Result) })
 }
 
 // dismissal returns a draft that rests on every symptom. Its basis is [Read] if a
@@ -153,5 +185,5 @@ func (f Findings) onPurpose() []Evidence {
 
 // covered reports whether rows has the number of every symptom that holds.
 func (f Findings) covered(rows []int) bool {
-	return !slices.ContainsFunc(f.symptoms(True), func(c Claim) bool { return !slices.Contains(rows, c.N) })
+	return !slices.ContainsFunc(f.holding(), func(c Claim) bool { return !slices.Contains(rows, c.N) })
 }

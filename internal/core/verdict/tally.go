@@ -129,7 +129,7 @@ func (c CriterionResult) holes() []Hole {
 		for _, vote := range c.Votes {
 			repeated := slices.ContainsFunc(holes, func(h Hole) bool { return h.What == vote.Why })
 			if vote.Verdict == outcome && !repeated && (outcome == Fail || c.Verdict != Pass) {
-				holes = append(holes, Hole{Criterion: c.ID, Lens: vote.Lens, What: vote.Why, Reproduce: vote.Reproduce})
+				holes = append(holes, Hole{Criterion: c.ID, Lens: vote.Lens, What: vote.Why, Reproduce: vote.Reproduce, WouldBe: vote.WouldBe})
 			}
 		}
 	}

@@ -10,11 +10,8 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
-	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
-	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/judge/reader"
-	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 //go:embed prompts/*.tmpl
@@ -30,16 +27,6 @@ const (
 	maxLine     = 300
 	maxSentence = 500
 )
-
-// Background is what code found before any model was asked. It is where a model
-// starts to look, and none of it is evidence.
-type Background struct {
-	Baseline verdict.Baseline     `json:"baseline"`
-	Leads    []verdict.Lead       `json:"leads"`
-	Commits  []verdict.CommitLead `json:"commits"`
-	// Against is the claim with a fact that seems to contradict the issue, if code found one.
-	Against *verdict.Claim `json:"against,omitempty"`
-}
 
 // Investigator asks one model about one issue at one commit.
 type Investigator struct {
@@ -79,23 +66,4 @@ func (v Investigator) tools() []reader.Tool { return reader.NewToolset(v.Source,
 // cites reports whether any citation is of that type and made at commit.
 func cites(citations []verdict.Evidence, commit string, kind verdict.EvidenceType) bool {
 	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool { return e.Type == kind && e.Commit == commit })
-}
-
-// leadsFollowed is how many suspect files have their recent commits listed.
-const leadsFollowed = 3
-
-// FindBackground resolves an issue's versions, and finds its suspect files and commits.
-func FindBackground(ctx context.Context, view *gitrepo.View, index *search.Index, repo string, issue int, report intake.Report) (found Background, err error) {
-	if found.Baseline, err = history.ResolveVersions(ctx, view, repo, report, nil); err != nil {
-		return found, err
-	}
-	if found.Leads, err = index.Leads(ctx, view, report); err != nil {
-		return found, err
-	}
-	var paths []string
-	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
-		paths = append(paths, lead.Path)
-	}
-	found.Commits, err = history.Commits(ctx, view, repo, issue, found.Baseline, paths)
-	return found, err
 }

@@ -88,7 +88,7 @@ func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []
 			split, objections := v.acceptSplit(answer, fact)
 			return split, objections, nil
 		},
-		Empty: func(split claimSplit) bool { return split.Type == verdict.Bug && !hasCore(split.Claims) },
+		Empty: func(split claimSplit) bool { return !hasCore(split.Claims) },
 	})
 	split := result.Value
 	if result.Failed != "" {
@@ -113,22 +113,18 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (clai
 
 	for _, given := range answer.Claims {
 		claim := verdict.Claim{Text: verdict.Clip(given.Text, maxLine), Kind: given.Kind}
-		claim.Symptom = (given.Symptom || given.Core) && claim.Kind != verdict.KindFix && split.Type == verdict.Bug
+		claim.Symptom = (given.Symptom || given.Core) && claim.Kind != verdict.KindFix
 		claim.Core = given.Core && claim.Symptom && !hasCore(split.Claims)
 		switch objection := v.objectToClaim(given); {
 		case objection != "":
 			objections = append(objections, objection)
 			split.SymptomDropped = split.SymptomDropped || claim.Symptom
-		case split.Type != verdict.Bug && claim.Kind != verdict.KindFix:
-			// A feature request or a question has nothing to refute. If it still alleges
-			// a failure, it may be a bug, which must not be dismissed unchecked.
-			split.SymptomDropped = split.SymptomDropped || given.Symptom
 		case claim.Core || !slices.ContainsFunc(split.Claims, func(c verdict.Claim) bool { return c.Text == claim.Text && c.Kind == claim.Kind }):
 			split.Claims = append(split.Claims, claim)
 		}
 	}
-	if split.Type == verdict.Bug && !hasCore(split.Claims) {
-		objections = append(objections, "A bug needs one claim with core set: the failure that the issue is about. The title will do.")
+	if !hasCore(split.Claims) {
+		objections = append(objections, "One claim must have core set, and not be of kind fix: the failure that the issue is about, or the thing that it asks for. The title will do.")
 		split.CoreSymptom = ""
 	}
 	return split, objections

@@ -1,0 +1,40 @@
+package investigate
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/evidence/search"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+// Background is what code found before any model was asked. It is where a model
+// starts to look, and none of it is evidence.
+type Background struct {
+	Baseline verdict.Baseline     `json:"baseline"`
+	Leads    []verdict.Lead       `json:"leads"`
+	Commits  []verdict.CommitLead `json:"commits"`
+	// Against is the claim with a fact that seems to contradict the issue, if code found one.
+	Against *verdict.Claim `json:"against,omitempty"`
+}
+
+// leadsFollowed is how many suspect files have their recent commits listed.
+const leadsFollowed = 3
+
+// FindBackground resolves an issue's versions, and finds its suspect files and commits.
+func FindBackground(ctx context.Context, view *gitrepo.View, index *search.Index, repo string, issue int, report intake.Report) (found Background, err error) {
+	if found.Baseline, err = history.ResolveVersions(ctx, view, repo, report, nil); err != nil {
+		return found, err
+	}
+	if found.Leads, err = index.Leads(ctx, view, report); err != nil {
+		return found, err
+	}
+	var paths []string
+	for _, lead := range found.Leads[:min(len(found.Leads), leadsFollowed)] {
+		paths = append(paths, lead.Path)
+	}
+	found.Commits, err = history.Commits(ctx, view, repo, issue, found.Baseline, paths)
+	return found, err
+}
