@@ -119,7 +119,7 @@ func TestNoToolShowsWhatTheExecutorSaidOrDidToGroundTruth(t *testing.T) {
 
 	seen, err := json.Marshal(judge.last)
 	require.NoError(t, err)
-	for _, shown := range []string{"Start", "+return last error", "want the last error"} {
+	for _, shown := range []string{"Start", "+1|return last error", "want the last error"} {
 		require.Contains(t, string(seen), shown)
 	}
 	require.NotContains(t, string(seen), executorsAccount)

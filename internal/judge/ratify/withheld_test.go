@@ -42,7 +42,7 @@ func TestNoSecretReachesAModel(t *testing.T) {
 		seen := asJSON(t, judge.last) + asJSON(t, vote)
 		require.NotContains(t, seen, "plain-words")
 		require.NotContains(t, seen, madeUpKey)
-		for _, shown := range []string{"+MAIL=[secret withheld]", "signed in as [secret withheld]", "+return last"} {
+		for _, shown := range []string{"+1|MAIL=[secret withheld]", "signed in as [secret withheld]", "+1|return last"} {
 			require.Contains(t, seen, shown)
 		}
 	}
@@ -66,7 +66,7 @@ func TestTheExecutorsAccountIsKeptFromSkeptics(t *testing.T) {
 		require.NotContains(t, seen, "trust me", path)
 		require.NotContains(t, judge.last.Messages[0].Text, path)
 		require.Equal(t, inconclusive, vote.Verdict, path)
-		for _, shown := range []string{"+return last", "+Ship it", "+def parse"} {
+		for _, shown := range []string{"+1|return last", "+1|Ship it", "+1|def parse"} {
 			require.Contains(t, seen, shown, path)
 		}
 	}

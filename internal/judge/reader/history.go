@@ -68,36 +68,3 @@ func (t *Toolset) log(ctx context.Context, args logArgs) (string, error) {
 	}
 	return out.String(), nil
 }
-
-type diffArgs struct {
-	Commit string `json:"commit"`
-	Path   string `json:"path,omitempty"`
-	From   string `json:"from,omitempty" jsonschema:"compare with this commit or tag, not with the parent"`
-}
-
-func (t *Toolset) diff(ctx context.Context, args diffArgs) (string, error) {
-	view := t.Source.View
-	hash, err := view.Resolve(ctx, args.Commit)
-	if err != nil {
-		return "", err
-	}
-	var from, heading string
-	if args.From != "" {
-		if from, err = view.Resolve(ctx, args.From); err != nil {
-			return "", err
-		}
-		heading = fmt.Sprintf("from %.10s to %.10s", from, hash)
-	} else {
-		commit, err := view.Repo.Commit(ctx, hash)
-		if err != nil {
-			return "", err
-		}
-		heading = fmt.Sprintf("commit %s %s\n%s", hash, commit.Time.Format(time.DateOnly), verdict.Clip(commit.Message, 2000))
-	}
-	patch, remark, err := t.patch(ctx, from, hash, cleanPath(args.Path))
-	if err != nil {
-		return "The change could not be read: " + err.Error(), ctx.Err()
-	}
-	t.ReadLog.sawPatch(hash, patch)
-	return heading + "\n\n" + patch + remark, nil
-}

@@ -2,7 +2,6 @@ package reader
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -36,28 +35,6 @@ func (r *ReadLog) Saw(source, path string, first, last int) {
 
 func (r *ReadLog) looked(commit, path, text string) {
 	r.lookups = append(r.lookups, lookup{commit, path, text})
-}
-
-// sawPatch records a commit, and the lines of it that its hunks show.
-func (r *ReadLog) sawPatch(commit, patch string) {
-	if patch != "" {
-		r.commits = append(r.commits, commit)
-	}
-	path, next := "", 0
-	for line := range strings.Lines(patch) {
-		switch {
-		case strings.HasPrefix(line, "diff --git "):
-			path, next = "", 0
-		case next == 0 && strings.HasPrefix(line, "+++ b/"):
-			path = strings.TrimRight(line[len("+++ b/"):], "\t\n")
-		case strings.HasPrefix(line, "@@ "):
-			_, added, _ := strings.Cut(line, " +")
-			next, _ = strconv.Atoi(added[:max(strings.IndexAny(added, ", "), 0)]) // 0 records nothing
-		case next > 0 && (line[0] == ' ' || line[0] == '+'):
-			r.Saw(commit, path, next, next)
-			next++
-		}
-	}
 }
 
 // Reopened reports whether the model was shown the place that e cites. One line

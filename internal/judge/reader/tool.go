@@ -51,7 +51,7 @@ func describeTool[A any](name, description string, lengths map[string]int) (mode
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
 		reflect.TypeFor[verdict.Lens]():         enum(verdict.Lenses()...),
-		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.Unproven),
+		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.PartlyFixed, verdict.Unproven),
 		reflect.TypeFor[verdict.Outcome]():      enum(verdict.Pass, verdict.Fail, verdict.Inconclusive),
 		reflect.TypeFor[verdict.IssueType]():    enum(verdict.Bug, verdict.Feature, verdict.Question),
 		reflect.TypeFor[verdict.Judgement]():    enum(verdict.Judgements()...),

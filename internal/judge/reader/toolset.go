@@ -72,38 +72,9 @@ func (t *Toolset) read(ctx context.Context, args readArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, first, last := t.excerpt(path, textfile.Decode(content), args.From, args.To)
+	text, first, last := excerpt(path, textfile.Decode(content), args.From, args.To, t.MaxResultBytes)
 	t.ReadLog.Saw(commit, path, first, last)
 	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
-}
-
-// excerpt numbers the lines from..to of a file, and masks their secrets. It returns
-// as many lines as fit, and says which they are. Zero is the default for either end.
-func (t *Toolset) excerpt(path string, content []byte, from, to int) (text string, first, last int) {
-	lines := gitrepo.Lines(content)
-	first = max(from, 1)
-	if gitrepo.Binary(content) {
-		return fmt.Sprintf("not text (%d bytes)", len(content)), 0, -1
-	}
-	if first > len(lines) {
-		return fmt.Sprintf("only %d lines long", len(lines)), 0, -1
-	}
-	if to < first {
-		to = first + defaultLines - 1
-	}
-	var body strings.Builder
-	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
-	for i, line := range shown {
-		shown[i] = line[:min(len(line), 2*t.MaxResultBytes+maxLineChars)] // more is never shown, and would be slow to mask
-	}
-	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
-		if body.Len() >= t.MaxResultBytes {
-			break
-		}
-		last = first + i
-		fmt.Fprintf(&body, "%d|%s\n", last, cutLine(line, max(maxLineChars, t.MaxResultBytes/(min(to, len(lines))-first+1))))
-	}
-	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
 }
 
 type searchArgs struct {
@@ -249,7 +220,7 @@ func (t *Toolset) Open(ctx context.Context, e verdict.Evidence, from, to int) (s
 	if from == 0 {
 		from = citedLine(content, e) - defaultLines/2
 	}
-	text, first, last := t.excerpt(e.Path, content, from, to)
+	text, first, last := excerpt(e.Path, content, from, to, t.MaxResultBytes)
 	t.ReadLog.Saw(e.SHA256, e.Path, first, last)
 	return fmt.Sprintf("%s, %s", e, text), nil
 }

@@ -1,10 +1,10 @@
 package reader
 
 import (
-	"context"
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/secret"
 )
@@ -15,54 +15,10 @@ const notShown = "the executor's own account of its work, which is no evidence, 
 // Withholds reports whether the content of a file is kept from the model.
 func (t *Toolset) Withholds(path string) bool { return slices.Contains(t.Withheld, cleanPath(path)) }
 
-// maxDiffPaths is more files than one result could show.
-const maxDiffPaths = 300
-
-// patch returns a change without secrets and without the files that are withheld.
-func (t *Toolset) patch(ctx context.Context, from, to, path string) (patch, remark string, err error) {
-	repo := t.Source.View.Repo
-	var paths []string
-	if path != "" {
-		paths = []string{path}
-	}
-	if len(t.Withheld) > 0 {
-		changes, err := repo.Changes(ctx, from, to)
-		if err != nil {
-			return "", "", err
-		}
-		if shown, some := t.shownPaths(changes, path); some {
-			paths, remark = shown, "\n[Left out: files that are "+notShown+". The list tool shows their names.]"
-			if len(paths) == 0 {
-				return "", remark, nil
-			}
-		}
-	}
-	patch, cut, err := repo.Diff(ctx, from, to, t.MaxResultBytes, paths...)
-	if cut {
-		// Drop the last word: half a secret would not be recognised and masked.
-		if end := strings.LastIndexAny(patch, " \t\n"); end >= 0 {
-			patch = patch[:end+1]
-		}
-		remark += "\n[Cut here. Give a path.]"
-	}
-	return maskPatch(patch), remark, err
-}
-
-// shownPaths lists the changed files at or below path that may be shown, and reports
-// whether there are others.
-func (t *Toolset) shownPaths(changes []gitrepo.Change, path string) (shown []string, others bool) {
-	for _, change := range changes {
-		for _, file := range slices.Compact([]string{change.From, change.Path}) {
-			switch {
-			case path != "" && !strings.HasPrefix(file+"/", path+"/"):
-			case t.Withholds(file):
-				others = true
-			case len(shown) < maxDiffPaths:
-				shown = append(shown, file)
-			}
-		}
-	}
-	return shown, others
+// withholdsChange reports whether a change could show a file that is withheld. Git also
+// shows what is in a folder that has replaced a file of the same name.
+func (t *Toolset) withholdsChange(c gitrepo.Change) bool {
+	return slices.ContainsFunc(t.Withheld, func(file string) bool { return cite.Within(file, c.Path) || cite.Within(file, c.From) })
 }
 
 // maskPatch masks the secrets in a patch. The lines of a file that is meant for
