@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
@@ -42,8 +43,9 @@ type Truth struct {
 	Implied bool
 	// Files hold the cause, or were changed by the fix.
 	Files []string
-	// FixedBy is the commit of an already-fixed issue, or the start of its hash.
-	FixedBy string
+	// Fixes are the commits that fixed an already-fixed issue, or the starts of
+	// their hashes. Any will do.
+	Fixes []string
 	// FixedAt names the later fix of a live bug, if it is known.
 	FixedAt string
 	// Originals are the issues that this one duplicates. Any will do.
@@ -62,6 +64,11 @@ func (t Truth) buriedBy(got verdict.Verdict) bool {
 		return false
 	}
 	return t.live() && got.Dismisses()
+}
+
+// isFix reports whether the label names commit as a fix.
+func (t Truth) isFix(commit string) bool {
+	return slices.ContainsFunc(t.Fixes, func(fix string) bool { return strings.HasPrefix(commit, fix) })
 }
 
 // scoredFiles are the labelled files that both searches can find.

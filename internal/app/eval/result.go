@@ -2,8 +2,8 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -14,7 +14,8 @@ type Outcome string
 const (
 	// Dismissed: the verdict dismisses a report that its label does not.
 	Dismissed Outcome = "dismissed"
-	// Wrong: any other verdict than the label's, or another original.
+	// Wrong: any other verdict than the label's, another original, or a request
+	// called missing that the label says is met.
 	Wrong Outcome = "wrong"
 	// Abstained: needs-evidence, where the label decides.
 	Abstained Outcome = "abstained"
@@ -36,14 +37,21 @@ type Result struct {
 	Expected verdict.Verdict `json:"expected,omitempty"`
 	Verdict  verdict.Verdict `json:"verdict,omitempty"`
 	Basis    verdict.Basis   `json:"basis,omitempty"`
+	// Request is the state of a feature request.
+	Request verdict.RequestState `json:"request,omitempty"`
 	// DuplicateOf is the original that the verdict names.
 	DuplicateOf *int `json:"duplicate_of,omitempty"`
 	// SameFix says whether the verdict names the label's fix, where both name one.
 	SameFix *bool `json:"same_fix,omitempty"`
+	// FixPlace is where the label's fix is among the commits offered as fixes: 1 is
+	// first, and 0 is not among them. It is nil unless the label is already-fixed and names a fix.
+	FixPlace *int `json:"fix_place,omitempty"`
 	// Draft is set if it went to skeptics or did not pass, and Demoted says that it
 	// did not.
 	Draft   verdict.Verdict `json:"draft,omitempty"`
 	Demoted bool            `json:"demoted,omitempty"`
+	// SecondRound says that the investigator answered the holes in Draft.
+	SecondRound bool `json:"second_round,omitempty"`
 	// File and Original are nil where the label names none. Only source files that
 	// are not tests count.
 	File     *Place        `json:"file,omitempty"`
@@ -70,11 +78,15 @@ type Place struct {
 const (
 	FilesShown     = 5
 	OriginalsShown = 10
+	CommitsShown   = 5
 )
 
 // Misses reports whether skeptic's search has no right answer in its first n. A
 // nil place misses nothing.
 func (p *Place) Misses(n int) bool { return p != nil && !within(p.Skeptic, n) }
+
+// MissesFix reports whether the first few commits offered lack the label's fix.
+func (r Result) MissesFix() bool { return r.FixPlace != nil && !within(*r.FixPlace, CommitsShown) }
 
 func within(place, n int) bool { return place > 0 && place <= n }
 
@@ -113,16 +125,25 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 	}
 
 	r.Verdict, r.Basis, r.DuplicateOf = record.Verdict, record.Basis, record.DuplicateOf
-	if record.FixedBy != nil && t.FixedBy != "" {
-		r.SameFix = new(strings.HasPrefix(record.FixedBy.Commit, t.FixedBy))
+	if record.Request != nil {
+		r.Request = record.Request.State
+	}
+	if t.Verdict == verdict.AlreadyFixed && len(t.Fixes) > 0 {
+		offered := subset.Of(record.Commits, func(c verdict.CommitLead) bool { return c.Role != verdict.MayBreak })
+		r.FixPlace = new(slices.IndexFunc(offered, func(c verdict.CommitLead) bool { return t.isFix(c.Commit) }) + 1)
+		r.Miss = r.Miss || r.MissesFix()
+	}
+	if record.FixedBy != nil && len(t.Fixes) > 0 {
+		r.SameFix = new(t.isFix(record.FixedBy.Commit))
 		r.Miss = r.Miss || !*r.SameFix
 	}
 	seated := len(record.Ratification.Skeptics) > 0
 	r.heard = seated && !record.Ratification.LostSkeptic()
 	if d := record.Demoted; d != nil {
 		r.Draft, r.Demoted, r.sound = d.Draft, true, t.agrees(d.Draft, d.DuplicateOf)
-		// Where skeptics had another verdict put in its place, the ratification is that one's.
-		r.heard = r.heard || record.Verdict != verdict.NeedsEvidence
+		r.SecondRound = d.Second != nil
+		// After a second round, or where another verdict took the draft's place, the ratification is the later one.
+		r.heard = r.heard || r.SecondRound || record.Verdict != verdict.NeedsEvidence
 	} else if seated {
 		r.Draft, r.sound = record.Verdict, r.Outcome == Right
 	}
@@ -146,8 +167,19 @@ func (t Truth) outcome(record verdict.Record) Outcome {
 		return Dismissed
 	case t.agrees(got, record.DuplicateOf):
 		return Right
-	case got == verdict.NeedsEvidence:
-		return Abstained
+	case got != verdict.NeedsEvidence:
+		return Wrong
+	case stillWanted(record) && t.Verdict == verdict.Confirmed:
+		return Right
+	case stillWanted(record) && (t.Verdict == verdict.AlreadyFixed || t.Verdict == verdict.NotReproduced):
+		return Wrong
 	}
-	return Wrong
+	return Abstained
+}
+
+// stillWanted reports whether the record says that some or all of a request cannot be
+// done. That is to a request what confirmed is to a bug.
+func stillWanted(record verdict.Record) bool {
+	r := record.Request
+	return r != nil && (r.State == verdict.Absent || r.State == verdict.PartlyImplemented)
 }

@@ -39,6 +39,8 @@ type label struct {
 	Verdict string   `json:"verdict"`
 	Files   []string `json:"files"`
 	FixedBy string   `json:"fixed_by"`
+	// FixCommits are other commits that count as the fix, such as those that FixedBy merged.
+	FixCommits []string `json:"fix_commits"`
 	// FixedAt is raw, since a null stands for a fix whose commit is unknown.
 	FixedAt     json.RawMessage `json:"fixed_at"`
 	DuplicateOf issueNumber     `json:"duplicate_of"`
@@ -121,7 +123,12 @@ func decodeIssue(raw []byte, pooled bool) (verdict.Issue, error) {
 }
 
 func (l label) toTruth(in Input) (Truth, error) {
-	t := Truth{Verdict: verdict.Verdict(strings.ToLower(strings.TrimSpace(l.Verdict))), FixedBy: strings.ToLower(strings.TrimSpace(l.FixedBy))}
+	t := Truth{Verdict: verdict.Verdict(strings.ToLower(strings.TrimSpace(l.Verdict)))}
+	for _, fix := range append([]string{l.FixedBy}, l.FixCommits...) {
+		if fix = strings.ToLower(strings.TrimSpace(fix)); fix != "" && !slices.Contains(t.Fixes, fix) {
+			t.Fixes = append(t.Fixes, fix)
+		}
+	}
 	for _, file := range l.Files {
 		t.Files = append(t.Files, path.Clean(strings.ReplaceAll(strings.TrimSpace(file), `\`, "/")))
 	}

@@ -43,11 +43,61 @@ func TestAVerdictIsHeldToTheOriginalAndTheFixThatItNames(t *testing.T) {
 	for original, want := range map[int]Outcome{2: Right, 3: Wrong} {
 		require.Equal(t, want, Score(duplicate, verdict.Record{Verdict: verdict.Duplicate, DuplicateOf: &original}, Ranking{}).Outcome)
 	}
-	fixed := Case{Truth: Truth{Verdict: verdict.AlreadyFixed, FixedBy: "abc"}}
-	for commit, same := range map[string]bool{"abc123": true, "def456": false} {
-		result := Score(fixed, verdict.Record{Verdict: verdict.AlreadyFixed, FixedBy: &verdict.Fix{Commit: commit}}, Ranking{})
+	fixed := Case{Truth: Truth{Verdict: verdict.AlreadyFixed, Fixes: []string{"abc", "987"}}}
+	for commit, same := range map[string]bool{"abc123": true, "987654": true, "def456": false} {
+		result := Score(fixed, verdict.Record{
+			Verdict: verdict.AlreadyFixed, FixedBy: &verdict.Fix{Commit: commit}, Commits: []verdict.CommitLead{{Commit: "abc123"}},
+		}, Ranking{})
 		require.Equal(t, []bool{same, !same}, []bool{*result.SameFix, result.Miss})
 	}
+}
+
+func TestARequestIsScoredByItsState(t *testing.T) {
+	for label, missing := range map[verdict.Verdict]Outcome{
+		verdict.Confirmed: Right, verdict.NeedsEvidence: Right, verdict.AlreadyFixed: Wrong, verdict.NotReproduced: Wrong,
+		verdict.ByDesign: Abstained, verdict.Duplicate: Abstained,
+	} {
+		in := func(state verdict.RequestState) Outcome {
+			result := scored(label, verdict.Record{Verdict: verdict.NeedsEvidence, Request: &verdict.Request{State: state}})
+			require.Equal(t, state, result.Request)
+			return result.Outcome
+		}
+		plain := scored(label, verdict.Record{Verdict: verdict.NeedsEvidence}).Outcome
+
+		require.Equal(t, []Outcome{missing, missing, plain}, []Outcome{in(verdict.Absent), in(verdict.PartlyImplemented), in(verdict.Unchecked)}, label)
+	}
+}
+
+func TestTheFixIsPlacedAmongTheCommitsThatMayFix(t *testing.T) {
+	fixed := Case{Truth: Truth{Verdict: verdict.AlreadyFixed, Fixes: []string{"merge", "merged"}}}
+	offering := func(c Case, commits ...verdict.CommitLead) Result {
+		return Score(c, verdict.Record{Verdict: verdict.NeedsEvidence, Commits: commits}, Ranking{})
+	}
+
+	hits := Tally(Setting{}, []Result{
+		offering(fixed, verdict.CommitLead{Commit: "other", Role: verdict.MayBreak}, verdict.CommitLead{Commit: "merged", Role: verdict.MayFix}),
+		offering(fixed, verdict.CommitLead{Commit: "other"}, verdict.CommitLead{Commit: "merge"}),
+		offering(fixed, verdict.CommitLead{Commit: "merge", Role: verdict.MayBreak}),
+		offering(Case{Truth: Truth{Verdict: verdict.Confirmed, Fixes: []string{"later"}}}),
+	}).Commits
+
+	require.Equal(t, []FixHits{{1, newRate(1, 3)}, {5, newRate(2, 3)}}, hits)
+}
+
+func TestSecondRoundsAreCounted(t *testing.T) {
+	ended := func(final verdict.Verdict, demoted *verdict.Demotion, panel ...verdict.Opinion) Result {
+		return scored(verdict.Confirmed, verdict.Record{Verdict: final, Demoted: demoted, Ratification: verdict.Ratification{Skeptics: panel}})
+	}
+	twice := &verdict.Demotion{Draft: verdict.AlreadyFixed, Second: &verdict.SecondRound{}}
+
+	got := Tally(Setting{}, []Result{
+		ended(verdict.Confirmed, nil, verdict.Opinion{}),
+		ended(verdict.NeedsEvidence, &verdict.Demotion{Draft: verdict.ByDesign}, verdict.Opinion{}),
+		ended(verdict.Confirmed, twice, verdict.Opinion{}),
+		ended(verdict.NeedsEvidence, twice),
+	}).Drafts
+
+	require.Equal(t, [][2]int{{3, 4}, {2, 3}, {1, 2}}, [][2]int{fraction(got.Demoted), fraction(got.SecondRounds), fraction(got.RightAfterSecond)})
 }
 
 func TestTally(t *testing.T) {

@@ -37,9 +37,10 @@ type Scorecard struct {
 	SameFix   Rate               `json:"same_fix"`
 	Confusion verdict.List[Cell] `json:"confusion"`
 
-	Files      verdict.List[Hits] `json:"files"`
-	Duplicates verdict.List[Hits] `json:"duplicates"`
-	Drafts     Drafts             `json:"drafts"`
+	Files      verdict.List[Hits]    `json:"files"`
+	Duplicates verdict.List[Hits]    `json:"duplicates"`
+	Commits    verdict.List[FixHits] `json:"commits"`
+	Drafts     Drafts                `json:"drafts"`
 
 	Tokens Spread `json:"tokens"`
 	// Seconds leaves out the verdicts that were already stored.
@@ -61,12 +62,23 @@ type Hits struct {
 	BM25    Rate `json:"bm25"`
 }
 
+// FixHits is how often the label's fix is within the first few commits offered.
+type FixHits struct {
+	Within  int  `json:"within"`
+	Skeptic Rate `json:"skeptic"`
+}
+
 // Drafts is what the skeptics did with the drafts that they judged, none of them lost.
 type Drafts struct {
+	// Demoted is out of all those drafts.
+	Demoted Rate `json:"demoted"`
 	// DemotedRightly is out of the drafts that differ from their label, and
 	// DemotedWrongly out of those that agree with it.
 	DemotedRightly Rate `json:"demoted_rightly"`
 	DemotedWrongly Rate `json:"demoted_wrongly"`
+	// SecondRounds is out of the demoted drafts, and RightAfterSecond out of the second rounds.
+	SecondRounds     Rate `json:"second_rounds"`
+	RightAfterSecond Rate `json:"right_after_second"`
 }
 
 // Tally sums up the results.
@@ -89,6 +101,7 @@ func Tally(setting Setting, results []Result) Scorecard {
 
 		Files:      hits(ended, func(r Result) *Place { return r.File }),
 		Duplicates: hits(ended, func(r Result) *Place { return r.Original }),
+		Commits:    fixHits(judged),
 		Drafts:     drafts(judged),
 
 		Tokens:  spreadOf(ended, func(r Result) float64 { return float64(r.Usage.Tokens()) }),
@@ -124,11 +137,27 @@ func hits(results []Result, place func(Result) *Place) []Hits {
 	return all
 }
 
+func fixHits(judged []Result) []FixHits {
+	placed := subset.Of(judged, func(r Result) bool { return r.FixPlace != nil })
+	if len(placed) == 0 {
+		return nil
+	}
+	var all []FixHits
+	for _, n := range []int{1, CommitsShown} {
+		all = append(all, FixHits{n, rateOf(placed, func(r Result) bool { return within(*r.FixPlace, n) })})
+	}
+	return all
+}
+
 func drafts(judged []Result) Drafts {
-	demoted := func(r Result) bool { return r.Demoted }
+	heard := subset.Of(judged, func(r Result) bool { return r.heard })
+	demoted, second := func(r Result) bool { return r.Demoted }, func(r Result) bool { return r.SecondRound }
 	return Drafts{
-		DemotedRightly: rateOf(subset.Of(judged, func(r Result) bool { return r.heard && !r.sound }), demoted),
-		DemotedWrongly: rateOf(subset.Of(judged, func(r Result) bool { return r.heard && r.sound }), demoted),
+		Demoted:          rateOf(heard, demoted),
+		DemotedRightly:   rateOf(subset.Of(heard, func(r Result) bool { return !r.sound }), demoted),
+		DemotedWrongly:   rateOf(subset.Of(heard, func(r Result) bool { return r.sound }), demoted),
+		SecondRounds:     rateOf(subset.Of(heard, demoted), second),
+		RightAfterSecond: rateOf(subset.Of(heard, second), func(r Result) bool { return r.Outcome == Right }),
 	}
 }
 

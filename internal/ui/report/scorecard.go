@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -28,12 +29,20 @@ func Scorecard(w io.Writer, c eval.Scorecard, s markup.Style) error {
 	addConfusion(p, c.Confusion)
 	addHits(p, "Suspect files", c.Files)
 	addHits(p, "Duplicates", c.Duplicates)
+	for _, h := range c.Commits {
+		p.Field("Offered the labelled fix "+placeName(h.Within), rateWithInterval(h.Skeptic))
+	}
 	if c.SameFix.Of > 0 {
 		p.Field("Named the labelled fix", rateWithInterval(c.SameFix))
 	}
-	if d := c.Drafts; d.DemotedRightly.Of+d.DemotedWrongly.Of > 0 {
+	if d := c.Drafts; d.Demoted.Of > 0 {
+		p.Field("Drafts that the skeptics demoted", rateWithInterval(d.Demoted))
 		p.Field("Wrong drafts that the skeptics demoted, rightly", rateWithInterval(d.DemotedRightly))
 		p.Field("Right drafts that the skeptics demoted, wrongly", rateWithInterval(d.DemotedWrongly))
+	}
+	if d := c.Drafts; d.SecondRounds.Count > 0 {
+		p.Field("Demoted drafts that had a second round", rateWithInterval(d.SecondRounds))
+		p.Field("Right after a second round", rateWithInterval(d.RightAfterSecond))
 	}
 	addEffort(p, c)
 
@@ -79,13 +88,16 @@ func addConfusion(p *markup.Page, cells []eval.Cell) {
 func addHits(p *markup.Page, heading string, hits []eval.Hits) {
 	rows := [][]markup.Phrase{{markup.Prose(heading), markup.Own("skeptic"), markup.Own("plain BM25")}}
 	for _, h := range hits {
-		place := markup.Own("in the first %d", h.Within)
-		if h.Within == 1 {
-			place = markup.Own("first")
-		}
-		rows = append(rows, []markup.Phrase{place, rateWithInterval(h.Skeptic), rateWithInterval(h.BM25)})
+		rows = append(rows, []markup.Phrase{markup.Prose(placeName(h.Within)), rateWithInterval(h.Skeptic), rateWithInterval(h.BM25)})
 	}
 	p.FigureTable(rows)
+}
+
+func placeName(within int) string {
+	if within == 1 {
+		return "first"
+	}
+	return fmt.Sprint("in the first ", within)
 }
 
 func addEffort(p *markup.Page, c eval.Scorecard) {
@@ -121,6 +133,8 @@ func missedCase(r eval.Result) markup.Phrase {
 		got := markup.Prose(r.Verdict)
 		if r.DuplicateOf != nil {
 			got = markup.Own("duplicate of %d", *r.DuplicateOf)
+		} else if r.Request != "" {
+			got = markup.Concat(got, markup.Own(", request "), markup.Prose(r.Request))
 		}
 		why = append(why, markup.Concat(markup.Prose(r.Outcome), markup.Own(" ("), got, markup.Own(", labelled "), markup.Prose(r.Expected), markup.Own(")")))
 	}
@@ -129,6 +143,9 @@ func missedCase(r eval.Result) markup.Phrase {
 	}
 	if r.SameFix != nil && !*r.SameFix {
 		why = append(why, markup.Own("names another fix"))
+	}
+	if r.MissesFix() {
+		why = append(why, markup.Own("no labelled fix in the first %d commits", eval.CommitsShown))
 	}
 	if r.File.Misses(eval.FilesShown) {
 		why = append(why, markup.Own("no labelled file in the first %d", eval.FilesShown))

@@ -43,3 +43,25 @@ func TestScorecard(t *testing.T) {
 		}
 	}
 }
+
+func TestScorecardShowsFixesRequestsAndSecondRounds(t *testing.T) {
+	fixed := eval.Case{ID: "shipped", Truth: eval.Truth{Verdict: verdict.AlreadyFixed, Fixes: []string{"abc"}}}
+	card := eval.Tally(eval.Setting{}, []eval.Result{
+		eval.Score(fixed, verdict.Record{Verdict: verdict.NeedsEvidence, Request: &verdict.Request{State: verdict.Absent}}, eval.Ranking{}),
+		eval.Score(fixed, verdict.Record{
+			Verdict: verdict.AlreadyFixed, FixedBy: &verdict.Fix{Commit: "abc"}, Commits: []verdict.CommitLead{{Commit: "def"}, {Commit: "abc"}},
+			Demoted: &verdict.Demotion{Draft: verdict.AlreadyFixed, Second: &verdict.SecondRound{}},
+		}, eval.Ranking{}),
+	})
+	var out strings.Builder
+
+	require.NoError(t, Scorecard(&out, card, markup.Style{}))
+
+	for _, want := range []string{
+		"Offered the labelled fix first: 0 of 2", "Offered the labelled fix in the first 5: 1 of 2", "Named the labelled fix: 1 of 1",
+		"Drafts that the skeptics demoted: 1 of 1", "Right after a second round: 1 of 1",
+		"wrong (needs-evidence, request absent, labelled already-fixed); no labelled fix in the first 5 commits",
+	} {
+		require.Contains(t, out.String(), want)
+	}
+}
