@@ -81,7 +81,7 @@ func TestTheFixIsPlacedAmongTheCommitsThatMayFix(t *testing.T) {
 		offering(Case{Truth: Truth{Verdict: verdict.Confirmed, Fixes: []string{"later"}}}),
 	}).Commits
 
-	require.Equal(t, []FixHits{{1, newRate(1, 3)}, {5, newRate(2, 3)}}, hits)
+	require.Equal(t, verdict.List[FixHits]{{1, newRate(1, 3)}, {5, newRate(2, 3)}}, hits)
 }
 
 func TestSecondRoundsAreCounted(t *testing.T) {
