@@ -12,8 +12,9 @@ import (
 
 // ReadIssueResult is what code finds before any claim is checked.
 type ReadIssueResult struct {
-	Title  string         `json:"title"`
-	Domain verdict.Domain `json:"domain"`
+	Title string `json:"title"`
+	// Raised is the domain that the caller or the labels give.
+	protocol.Raised
 	// Critical and MaxTokens are the config's.
 	Critical  protocol.Critical `json:"critical,omitempty"`
 	MaxTokens int               `json:"max_tokens"`
@@ -37,7 +38,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	}
 	result := ReadIssueResult{
 		Title:    verdict.Clip(s.report.Title, 300),
-		Domain:   c.Domain.Raise(protocol.IssueDomain(s.config.Critical, s.report.Labels, s.report.Text())),
+		Raised:   protocol.GivenDomain(c.Domain, s.config.Critical, s.report.Labels),
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
 		WouldRun: verdict.Clip(s.project.WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),

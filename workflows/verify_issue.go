@@ -72,7 +72,8 @@ func (v *verification) noteUpgrade(ctx workflow.Context) error {
 // readIssue finds, with no model, the reported version and the suspect files.
 func (v *verification) readIssue(ctx workflow.Context) (err error) {
 	v.read, err = do[activities.ReadIssueResult](ctx, "Read the issue, its versions and the suspect files", steps.ReadIssue, v.c)
-	v.record.Title, v.record.Domain = v.read.Title, v.read.Domain
+	v.record = v.read.Raised.Onto(v.record)
+	v.record.Title = v.read.Title
 	v.record.Leads, v.record.Commits = v.read.Background.Leads, v.read.Background.Commits
 	if v.read.Cut {
 		v.note("Part of the thread was not read, so no verdict may dismiss the report.")
@@ -89,6 +90,7 @@ func (v *verification) splitClaims(ctx workflow.Context) error {
 	v.table, v.read.Background.Baseline, v.read.Background.Against = split.Table, split.Baseline, split.Against
 	v.record.Type, v.record.CoreSymptom, v.record.Version = split.Table.Type, split.Table.CoreSymptom, split.Baseline
 	v.record.Claims, v.record.Unchecked = split.Table.Claims, split.Table.Unchecked
+	v.record = split.Raised.Onto(v.record)
 	v.spend(split.Usage)
 	return err
 }

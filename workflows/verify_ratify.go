@@ -62,7 +62,7 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	if draft.Original != nil {
 		in.GroundTruth.Issues = append(in.GroundTruth.Issues, storekey.Issue(v.c.Run, draft.Original.Issue))
 	}
-	v.record.Domain = drafted.Domain(v.record, v.read.Critical)
+	v.record = drafted.Domain(v.record, v.read.Critical).Onto(v.record)
 	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, v.tokensLeft().ForSkeptics()
 
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{

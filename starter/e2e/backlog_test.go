@@ -19,8 +19,8 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 	t.Parallel()
 	issues := []verdict.Issue{
 		meanOnGitHub, originalOnGitHub,
-		{Number: 11, Title: "Walrus tusks vanish", Body: "See walrus.md:1."},
-		{Number: 12, Title: "Penguin waddle stutters", Body: "See penguin.rst:1."},
+		{Number: 11, Title: "Walrus tusks vanish", Body: "See walrus.md:1.", Labels: []string{"question"}},
+		{Number: 12, Title: "Penguin waddle stutters", Body: "See penguin.rst:1.", Labels: []string{"question"}},
 	}
 	w, hub := onGitHub(t, issues...)
 	first := w.repo.Commit("Describe animals", gittest.Files{"walrus.md": "walrus tusks\n", "penguin.rst": "penguin waddle\n"})

@@ -94,7 +94,7 @@ func honest(req model.Request) modeltest.Response {
 	switch kind := job(req); {
 	case kind == "split":
 		return answer(obj{
-			"type": "bug", "core_symptom": "Mean divides by zero when xs is empty.", "affected_versions": []string{"v1.0.0"},
+			"type": "bug", "core_symptom": "Mean divides by zero when xs is empty.", "versions": []obj{{"version": "v1.0.0", "role": "affected", "words": "v1.0.0"}},
 			"claims": []obj{{"text": meanSymptom, "kind": "runtime", "core": true, "symptom": true}},
 		})
 	case kind == "decisions":

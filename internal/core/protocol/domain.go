@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,30 +43,83 @@ var signs = []struct {
 // Critical is the config's own marks of each critical domain.
 type Critical = map[verdict.Domain]Signs
 
-// IssueDomain returns the domain that an issue's labels and visible text put it in.
-func IssueDomain(critical Critical, labels []string, text string) verdict.Domain {
-	for _, sign := range signs {
-		labelled := slices.ContainsFunc(labels, func(label string) bool {
-			named := func(name string) bool { return strings.EqualFold(name, label) }
-			return named(string(sign.domain)) || slices.ContainsFunc(critical[sign.domain].Labels, named) || sign.text.MatchString(label)
-		})
-		if labelled || sign.text.MatchString(text) {
-			return sign.domain
-		}
-	}
-	return verdict.Ordinary
+// Raised is a domain with what put an issue or a result in it.
+type Raised struct {
+	Domain verdict.Domain `json:"domain"`
+	// By is empty for a domain that is not critical.
+	By string `json:"raised_by,omitempty"`
 }
 
-// PathDomain returns the domain that cited paths put a result in.
-func PathDomain(critical Critical, cited []verdict.Evidence) verdict.Domain {
+// Onto returns record with its domain raised. A record that is critical already stays as it is.
+func (r Raised) Onto(record verdict.Record) verdict.Record {
+	if domain := record.Domain.Raise(r.Domain); domain != record.Domain {
+		record.Domain, record.RaisedBy = domain, r.By
+	}
+	return record
+}
+
+func raised(domain verdict.Domain, what, quote string) Raised {
+	return Raised{Domain: domain, By: fmt.Sprintf("%s “%s”", what, verdict.Clip(quote, 160))}
+}
+
+// GivenDomain returns the domain that the caller asked for, or else the one that an
+// issue's labels put it in.
+func GivenDomain(asked verdict.Domain, critical Critical, labels []string) Raised {
+	if asked.Critical() {
+		return Raised{Domain: asked, By: "--domain"}
+	}
 	for _, sign := range signs {
-		for _, e := range cited {
-			if e.Path != "" && (sign.path.MatchString(e.Path) || glob.List(critical[sign.domain].Paths).Match(e.Path)) {
-				return sign.domain
+		for _, label := range labels {
+			named := func(name string) bool { return strings.EqualFold(name, label) }
+			if slices.ContainsFunc(critical[sign.domain].Labels, named) {
+				return raised(sign.domain, "the config's label", label)
+			}
+			if named(string(sign.domain)) || sign.text.MatchString(label) {
+				return raised(sign.domain, "the label", label)
 			}
 		}
 	}
-	return verdict.Ordinary
+	return Raised{Domain: verdict.Ordinary}
+}
+
+// TextSign is a passage of an issue that puts it in a critical domain. The zero value is no sign.
+type TextSign struct {
+	Domain verdict.Domain
+	Words  string
+}
+
+// FindTextSign returns the first built-in sign in an issue's text.
+func FindTextSign(text string) TextSign {
+	for _, sign := range signs {
+		if words := sign.text.FindString(text); words != "" {
+			return TextSign{sign.domain, words}
+		}
+	}
+	return TextSign{}
+}
+
+// Raised returns the domain that the sign gives.
+func (s TextSign) Raised() Raised {
+	if !s.Domain.Critical() {
+		return Raised{Domain: verdict.Ordinary}
+	}
+	return raised(s.Domain, "the words", s.Words)
+}
+
+// PathDomain returns the domain that cited paths put a result in.
+func PathDomain(critical Critical, cited []verdict.Evidence) Raised {
+	for _, sign := range signs {
+		for _, e := range cited {
+			switch {
+			case e.Path == "":
+			case glob.List(critical[sign.domain].Paths).Match(e.Path):
+				return raised(sign.domain, "the config's paths, which hold", e.Path)
+			case sign.path.MatchString(e.Path):
+				return raised(sign.domain, "the cited path", e.Path)
+			}
+		}
+	}
+	return Raised{Domain: verdict.Ordinary}
 }
 
 // Signs are the paths (globs) and labels that mark a domain.

@@ -40,9 +40,9 @@ func (d IssueDraft) Evidence(record verdict.Record) []verdict.Evidence {
 	return evidence
 }
 
-// Domain returns the record's domain, raised by the paths that it or the draft cites.
-func (d IssueDraft) Domain(record verdict.Record, critical Critical) verdict.Domain {
-	return record.Domain.Raise(PathDomain(critical, slices.Concat(d.Draft.Evidence, record.Citations())))
+// Domain returns the domain of the paths that the record or the draft cites.
+func (d IssueDraft) Domain(record verdict.Record, critical Critical) Raised {
+	return PathDomain(critical, slices.Concat(d.Draft.Evidence, record.Citations()))
 }
 
 // Abstains reports whether a draft's contract asserts nothing, and so needs no citation.

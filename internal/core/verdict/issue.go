@@ -127,8 +127,21 @@ type Baseline struct {
 	Newer bool `json:"newer,omitempty"`
 	// Affected lists every visible version that the thread reports as affected.
 	Affected List[Release] `json:"affected"`
+	// Working lists the visible versions that the thread says are free of the symptom,
+	// the newest last. FixedIn lists those of them that are said to bring the fix.
+	// Neither holds a version that is in Affected, and neither is evidence.
+	Working []Release `json:"working,omitempty"`
+	FixedIn []Release `json:"fixed_in,omitempty"`
 	// CommitsSince counts the commits from Commit to the checked commit.
 	CommitsSince int `json:"commits_since"`
+}
+
+// LastWorking returns the commit of the newest version in Working, or "" if there is none.
+func (b Baseline) LastWorking() string {
+	if len(b.Working) == 0 {
+		return ""
+	}
+	return b.Working[len(b.Working)-1].Commit
 }
 
 // Release is a named commit: a tag, or a hash that the thread gives.

@@ -24,9 +24,9 @@ func read(title, body string) intake.Report {
 	return intake.Read(verdict.Issue{Number: 7, Title: title, Body: body}, intake.Options{Host: "github.com", Repo: repo})
 }
 
-func resolve(t *testing.T, view *gitrepo.View, report intake.Report, also ...string) verdict.Baseline {
+func resolve(t *testing.T, view *gitrepo.View, report intake.Report, readings ...Reading) verdict.Baseline {
 	t.Helper()
-	b, err := ResolveVersions(t.Context(), view, repo, report, also)
+	b, err := ResolveVersions(t.Context(), view, repo, report, readings)
 	require.NoError(t, err)
 	return b
 }

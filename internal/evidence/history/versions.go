@@ -12,7 +12,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
@@ -25,69 +24,48 @@ import (
 // (OWNER/NAME). It ignores other products' versions. If no version resolves, the
 // baseline is the newest commit on the day of the report.
 //
-// alsoAffected holds versions, hashes or branch names that a model read as affected.
-// They can add to Affected and set Newer, and change nothing else.
-func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, alsoAffected []string) (verdict.Baseline, error) {
-	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags)}
-	for _, version := range report.Versions {
-		if err := r.addVersion(ctx, version); err != nil {
+// The readings are a model's. One whose words are in the thread replaces what code read
+// of that version in the same part. Any other can only add to Affected and set Newer.
+func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, readings []Reading) (verdict.Baseline, error) {
+	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags), readings: placed(report, readings)}
+	for _, add := range []func(context.Context) error{r.addNumbers, r.addHashes, r.addBranches, r.addReadings} {
+		if err := add(ctx); err != nil {
 			return verdict.Baseline{}, err
 		}
 	}
-	if err := r.addHashes(ctx); err != nil {
-		return verdict.Baseline{}, err
-	}
-	if err := r.addBranches(ctx); err != nil {
-		return verdict.Baseline{}, err
-	}
-	baseline, err := r.baseline(ctx)
-	if err != nil {
-		return verdict.Baseline{}, err
-	}
-	for _, text := range alsoAffected {
-		if err := r.addFromModel(ctx, strings.TrimSpace(text)); err != nil {
-			return verdict.Baseline{}, err
-		}
-	}
+	b, err := r.baseline(ctx)
 	for _, s := range r.mentions {
-		baseline.Newer = baseline.Newer || s.newer
-		if s.Commit != "" && !slices.Contains(baseline.Affected, s.Release) {
-			baseline.Affected = append(baseline.Affected, s.Release)
-		}
+		b.Newer, b.Affected = b.Newer || s.newer, appendRelease(b.Affected, s.Release)
 	}
-	return baseline, nil
-}
-
-// LastWorking returns the commit of the newest visible release that the thread says is
-// free of the symptom, or "" if there is none. A search for the commit that broke
-// something starts there.
-func LastWorking(ctx context.Context, view *gitrepo.View, repo string, report intake.Report) (string, error) {
-	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags)}
-	for _, version := range report.Versions {
-		if version.Role == intake.Affected {
+	slices.SortStableFunc(r.unaffected, func(a, b versionMention) int { return a.number.compare(b.number) })
+	for _, s := range r.unaffected {
+		if slices.ContainsFunc(b.Affected, func(affected verdict.Release) bool { return affected.Commit == s.Commit }) {
 			continue
 		}
-		version.Role = intake.Affected // the resolver looks up no others
-		if err := r.addVersion(ctx, version); err != nil {
-			return "", err
+		if b.Working = appendRelease(b.Working, s.Release); s.role == intake.FixedIn {
+			b.FixedIn = appendRelease(b.FixedIn, s.Release)
 		}
 	}
-	var last versionMention
-	for _, s := range r.mentions {
-		if s.tagged && (last.Commit == "" || s.number.compare(last.number) > 0) {
-			last = s
-		}
-	}
-	return last.Commit, nil
+	return b, err
 }
 
-// versionMention is one place where the thread says that the symptom shows.
+// appendRelease adds a release to a list, unless it is not visible or is there already.
+func appendRelease(list []verdict.Release, rel verdict.Release) []verdict.Release {
+	if rel.Commit == "" || slices.Contains(list, rel) {
+		return list
+	}
+	return append(list, rel)
+}
+
+// versionMention is one place where the thread gives a version.
 type versionMention struct {
 	// Release is empty for a version that is not visible.
 	verdict.Release
 	written string
 	number  number
 	part    int
+	role    intake.VersionRole
+	source  source
 	// named is set when the text ties the version to this project.
 	named bool
 	// tagged is set when Release is a tag. dated is set when Release was chosen by a
@@ -103,23 +81,34 @@ type resolver struct {
 	project  Project
 	report   intake.Report
 	releases []release
-	mentions []versionMention
+	readings []placedReading
+	// mentions are where the symptom is said to show, and unaffected where it is said not to.
+	mentions, unaffected []versionMention
+}
+
+// record keeps a mention with those of its role.
+func (r *resolver) record(s versionMention) {
+	if s.role == intake.Works || s.role == intake.FixedIn {
+		r.unaffected = append(r.unaffected, s)
+	} else {
+		r.mentions = append(r.mentions, s)
+	}
 }
 
 // baseline picks the mention that says best what the reporter saw. In order, it
-// prefers the reporter's own, an exact version, one that names the project, one that
-// resolves, one in the body, and the newest.
+// prefers the reporter's own, one that a model read, an exact version, one that names
+// the project, one that resolves, one in the body, and the newest.
 func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error) {
 	weight := func(s versionMention) (w int) {
-		for _, good := range []bool{r.report.ByReporter(s.part), !s.dated, s.named, s.Commit != "", s.part == 0} {
+		for _, good := range []bool{r.report.ByReporter(s.part), s.source == byModel, !s.dated, s.named, s.Commit != "", s.part == 0} {
 			if w *= 2; good {
 				w++
 			}
 		}
 		return w
 	}
-	if len(r.mentions) > 0 {
-		best := slices.MaxFunc(r.mentions, func(a, b versionMention) int {
+	if checked := subset.Of(r.mentions, func(s versionMention) bool { return s.source != unchecked }); len(checked) > 0 {
+		best := slices.MaxFunc(checked, func(a, b versionMention) int {
 			return cmp.Or(weight(a)-weight(b), a.number.compare(b.number))
 		})
 		// A commenter's version says nothing of what the reporter saw.
@@ -172,7 +161,7 @@ func (r *resolver) commitOn(ctx context.Context, date time.Time) (string, error)
 func (r *resolver) atTip(ctx context.Context, s versionMention) (err error) {
 	s.Name, s.dated = s.written, true
 	s.Commit, err = r.commitOn(ctx, r.dateOf(s.part))
-	r.mentions = append(r.mentions, s)
+	r.record(s)
 	return err
 }
 
@@ -183,7 +172,7 @@ func (r *resolver) atHash(ctx context.Context, s versionMention, hash string) (b
 		return false, nil
 	}
 	s.Release, s.named = verdict.Release{Name: verdict.Short(commit), Commit: commit}, true
-	r.mentions = append(r.mentions, s)
+	r.record(s)
 	return err == nil, err
 }
 
@@ -205,7 +194,7 @@ func (r *resolver) addHashes(ctx context.Context) error {
 	const most = 10
 	refs := subset.Of(r.report.References, func(ref intake.Reference) bool { return ref.Kind == intake.RefCommit && affirms(ref.Sentence) })
 	for _, ref := range refs[:min(len(refs), most)] {
-		if !regexp.MustCompile(ranAt + regexp.QuoteMeta(ref.Rev)).MatchString(ref.Sentence) {
+		if r.overruled(ref.Rev, ref.Part) || !regexp.MustCompile(ranAt+regexp.QuoteMeta(ref.Rev)).MatchString(ref.Sentence) {
 			continue
 		}
 		if err := r.addHash(ctx, versionMention{written: ref.Rev, part: ref.Part}); err != nil {
@@ -220,7 +209,7 @@ func (r *resolver) addHashes(ctx context.Context) error {
 func (r *resolver) addHash(ctx context.Context, s versionMention) error {
 	visible, err := r.atHash(ctx, s, s.written)
 	if s.newer = !visible && r.mayBeLater(s.part); s.newer {
-		r.mentions = append(r.mentions, s)
+		r.record(s)
 	}
 	return err
 }
@@ -233,7 +222,7 @@ func (r *resolver) addBranches(ctx context.Context) error {
 		var part int
 		for i, p := range r.report.Parts {
 			for _, sentence := range p.Sentences {
-				if m := pattern.FindStringSubmatch(sentence); m != nil && affirms(sentence) {
+				if m := pattern.FindStringSubmatch(sentence); m != nil && affirms(sentence) && !r.overruled(m[1], i) {
 					last, part = m, i
 				}
 			}
@@ -260,36 +249,5 @@ func (r *resolver) releasedBy(line []release, part int) []release {
 
 func (r *resolver) atRelease(s versionMention, rel release) {
 	s.Release, s.tagged = verdict.Release{Name: rel.Name, Commit: rel.Commit}, true
-	r.mentions = append(r.mentions, s)
-}
-
-var (
-	branchName = regexp.MustCompile(`(?i)\b(master|main|trunk|develop|head|nightly|latest)\b`)
-	// BareHash matches a text that is only a commit's hash, whole or abbreviated.
-	BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
-)
-
-// addFromModel records a version that a model read as affected. The model does not say
-// where it read that, so the thread's last part gives the date.
-func (r *resolver) addFromModel(ctx context.Context, text string) error {
-	s := versionMention{written: text, part: max(len(r.report.Parts)-1, 0)}
-	if BareHash.MatchString(text) {
-		return r.addHash(ctx, s)
-	}
-	for word := range strings.FieldsSeq(text) {
-		word = strings.Trim(word, "()`,.=<>^~")
-		if family, _, ok := parseVersion(word); ok {
-			if before, _, _ := strings.Cut(text, " "+word); family == "" && before != text && !strings.Contains(before, "version") {
-				family = strings.ToLower(before)
-			}
-			if family == "" {
-				family = r.project.names[0]
-			}
-			return r.addVersion(ctx, intake.Version{Text: word, Number: word, Of: family, Role: intake.Affected, Part: s.part})
-		}
-	}
-	if branchName.MatchString(text) {
-		return r.atTip(ctx, s)
-	}
-	return nil
+	r.record(s)
 }

@@ -17,14 +17,28 @@ var (
 	development = regexp.MustCompile(`dev|snapshot|nightly|git|^pre$`)
 )
 
-// addVersion records one version number, if it is this project's and is affected.
-func (r *resolver) addVersion(ctx context.Context, v intake.Version) error {
+// addNumbers records the version numbers that code found, but for those that a model
+// read otherwise.
+func (r *resolver) addNumbers(ctx context.Context) error {
+	for _, v := range r.report.Versions {
+		if r.numberOverruled(v) {
+			continue
+		}
+		if err := r.addVersion(ctx, v, byCode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addVersion records one version number, if it is this project's.
+func (r *resolver) addVersion(ctx context.Context, v intake.Version, from source) error {
 	_, n, ok := parseVersion(v.Number)
 	line, own := r.lineOf(v)
-	if !ok || !own || v.Role == intake.Works {
+	if !ok || !own {
 		return nil
 	}
-	s := versionMention{written: v.Text, number: n, part: v.Part, named: v.Of != ""}
+	s := versionMention{written: v.Text, number: n, part: v.Part, role: v.Role, source: from, named: v.Of != ""}
 	if m := builtFrom.FindStringSubmatch(v.Text); m != nil {
 		if visible, err := r.atHash(ctx, s, m[1]+m[2]); visible || err != nil || !s.named {
 			return err
@@ -34,6 +48,10 @@ func (r *resolver) addVersion(ctx context.Context, v intake.Version) error {
 	}
 	if v.Role == intake.After {
 		r.addAfter(s, line)
+		if rel, ok := matching(line, n); ok {
+			s.role = intake.Works
+			r.atRelease(s, rel)
+		}
 		return nil
 	}
 	if rel, ok := matching(line, n); ok {
@@ -106,7 +124,7 @@ func (r *resolver) addAfter(s versionMention, line []release) {
 	later := subset.Of(line, func(rel release) bool { return rel.number.compare(s.number) > 0 })
 	if len(later) == 0 {
 		s.newer = r.mayBeLater(s.part)
-		r.mentions = append(r.mentions, s)
+		r.record(s)
 		return
 	}
 	r.atRelease(s, later[0])
@@ -152,7 +170,7 @@ func (r *resolver) addUntagged(ctx context.Context, s versionMention, line []rel
 	sure := s.named || strings.HasPrefix(strings.ToLower(s.written), "v")
 	if len(known) == 0 {
 		if sure {
-			r.mentions = append(r.mentions, s)
+			r.record(s)
 		}
 		return nil
 	}
@@ -168,7 +186,7 @@ func (r *resolver) addUntagged(ctx context.Context, s versionMention, line []rel
 	series := subset.Of(known, s.number.sameSeries)
 	s.newer = s.number.compare(top) > 0 || len(series) > 0 && s.number.compare(slices.MaxFunc(series, number.compare)) > 0
 	if s.newer || sure {
-		r.mentions = append(r.mentions, s)
+		r.record(s)
 	}
 	return nil
 }

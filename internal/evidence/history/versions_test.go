@@ -30,9 +30,8 @@ func TestResolveVersions(t *testing.T) {
 
 	report := read("fails", "It happens on master.")
 	report.CreatedAt = gittest.Start.AddDate(0, 0, 1)
-	b := resolve(t, view, report, "v1.3.0", "Python 3.12")
-	require.Equal(t, []any{at["v1.2.0"], true, false, 2, 2}, []any{b.Commit, b.ByDate, b.Newer, b.CommitsSince, len(b.Affected)})
-	require.True(t, resolve(t, view, report, "1.4.0").Newer)
+	b := resolve(t, view, report)
+	require.Equal(t, []any{at["v1.2.0"], true, false, 2}, []any{b.Commit, b.ByDate, b.Newer, b.CommitsSince})
 }
 
 func TestLocate(t *testing.T) {
@@ -59,8 +58,6 @@ func TestLastWorking(t *testing.T) {
 	for body, tag := range map[string]string{
 		"Broken on v1.3.0. It worked in v1.1.0. It worked in v1.2.0 too.": "v1.2.0", "v1.1.0 was fine.": "v1.1.0", "Broken on v1.2.0.": "",
 	} {
-		commit, err := LastWorking(t.Context(), r.View("HEAD"), repo, read("fails", body))
-		require.NoError(t, err)
-		require.Equal(t, at[tag], commit, body)
+		require.Equal(t, at[tag], resolve(t, r.View("HEAD"), read("fails", body)).LastWorking(), body)
 	}
 }

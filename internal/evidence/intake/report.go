@@ -101,9 +101,11 @@ type VersionRole string
 
 // The roles of a version.
 const (
-	Affected VersionRole = "affected" // the symptom shows there; the default
-	Works    VersionRole = "works"    // the symptom does not show there
-	After    VersionRole = "after"    // the symptom shows in what is newer
+	Affected     VersionRole = "affected"      // the symptom shows there; the default
+	Works        VersionRole = "works"         // the symptom does not show there
+	FixedIn      VersionRole = "fixed-in"      // it brings the fix
+	OtherProduct VersionRole = "other-product" // it is not a version of this repository
+	After        VersionRole = "after"         // the symptom shows in what is newer
 )
 
 // Version is a version number in the text. It may be any product's.

@@ -24,9 +24,10 @@ const (
 )
 
 var (
-	notInName = regexp.MustCompile(`[^\w.\[\]-]+`)
-	lineMarks = regexp.MustCompile(`(?m)^(?:[ \t]*(?:[>|]|[-+#]+ |\d+\. ))+`)
-	ellipsis  = regexp.MustCompile(`\[(?:…|\.\.\.)\]|…|\.{3,}`)
+	notInName  = regexp.MustCompile(`[^\w.\[\]-]+`)
+	lineMarks  = regexp.MustCompile(`(?m)^(?:[ \t]*(?:[>|]|[-+#]+ |\d+\. ))+`)
+	quotedLine = regexp.MustCompile(`(?m)^ *>.*`)
+	ellipsis   = regexp.MustCompile(`\[(?:…|\.\.\.)\]|…|\.{3,}`)
 )
 
 // Thread returns the issue as a model sees it, in at most limit bytes. Headers
@@ -118,6 +119,22 @@ func (r Report) Says(words string) bool {
 		text, said = rest, said+length
 	}
 	return said >= minSaid
+}
+
+// PartsSaying returns the index of each part that holds words, as [Report.Says] judges
+// that. What a comment quotes does not count as its own.
+func (r Report) PartsSaying(words string) []int {
+	var found []int
+	for i, part := range r.Parts {
+		own := Report{Title: r.Title, Parts: []Part{part}}
+		if i > 0 {
+			own.Title, own.Parts[0].Text = "", quotedLine.ReplaceAllString(part.Text, "")
+		}
+		if own.Says(words) {
+			found = append(found, i)
+		}
+	}
+	return found
 }
 
 func fragment(words string) string {

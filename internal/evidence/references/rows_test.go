@@ -26,9 +26,9 @@ func read(title, body string) intake.Report {
 	return intake.Read(verdict.Issue{Number: 7, Title: title, Body: body}, intake.Options{Host: "github.com", Repo: repo})
 }
 
-func resolve(t *testing.T, view *gitrepo.View, report intake.Report, also ...string) verdict.Baseline {
+func resolve(t *testing.T, view *gitrepo.View, report intake.Report) verdict.Baseline {
 	t.Helper()
-	b, err := history.ResolveVersions(t.Context(), view, repo, report, also)
+	b, err := history.ResolveVersions(t.Context(), view, repo, report, nil)
 	require.NoError(t, err)
 	return b
 }

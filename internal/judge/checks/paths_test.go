@@ -20,7 +20,7 @@ func TestACountMatchesAtAnyDepth(t *testing.T) {
 func TestACriticalFolderMayBeSpelledAnyWay(t *testing.T) {
 	for _, pattern := range []string{"checkout", "checkout/", "/checkout", "./checkout/**", "checkout/*"} {
 		critical := protocol.Critical{verdict.Money: {Paths: []string{pattern}}}
-		require.Equal(t, verdict.Money, protocol.PathDomain(critical, []verdict.Evidence{{Path: "checkout/cart/a.py"}}), pattern)
-		require.Equal(t, verdict.Ordinary, protocol.PathDomain(critical, []verdict.Evidence{{Path: "checkouts/a.py"}}), pattern)
+		require.Equal(t, verdict.Money, protocol.PathDomain(critical, []verdict.Evidence{{Path: "checkout/cart/a.py"}}).Domain, pattern)
+		require.Equal(t, verdict.Ordinary, protocol.PathDomain(critical, []verdict.Evidence{{Path: "checkouts/a.py"}}).Domain, pattern)
 	}
 }

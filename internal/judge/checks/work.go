@@ -201,5 +201,5 @@ func (w Work) Domain(critical protocol.Critical, exhibits []Exhibit) verdict.Dom
 			paths = append(paths, exhibit.Evidence)
 		}
 	}
-	return protocol.PathDomain(critical, paths)
+	return protocol.PathDomain(critical, paths).Domain
 }

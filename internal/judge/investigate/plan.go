@@ -9,7 +9,6 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -87,9 +86,7 @@ func acceptPlan(ctx context.Context, p runner.Project, scope runner.Scope, a pla
 func (v Investigator) PlanRun(ctx context.Context, r *runner.Runner, task PlanTask) (planned Planned, usage verdict.Usage, err error) {
 	view := v.Source.View
 	scope := runner.Scope{Claims: []int{task.Claim.N}, Commit: v.Commit(), Sandbox: r.Sandbox.Name(), Report: &v.Report}
-	if scope.Working, err = history.LastWorking(ctx, view, v.Repo, v.Report); err != nil {
-		return planned, usage, err
-	}
+	scope.Working = v.Baseline.LastWorking()
 	if scope.Control, err = v.control(ctx, task.Claim, scope.Working); err != nil {
 		return planned, usage, err
 	}

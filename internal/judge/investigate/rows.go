@@ -16,8 +16,10 @@ import (
 // Rows is the issue's table.
 type Rows struct {
 	Table protocol.Table `json:"table"`
-	// Baseline includes the versions that the model read as affected.
+	// Baseline follows the roles that the model gave to the versions.
 	Baseline verdict.Baseline `json:"baseline"`
+	// Raised is the domain that the thread's text gives.
+	Raised protocol.Raised `json:"raised,omitzero"`
 	// Against is the row of a fact that speaks against the report, if there is one.
 	Against *verdict.Claim `json:"against,omitempty"`
 	Usage   verdict.Usage  `json:"usage"`
@@ -26,16 +28,9 @@ type Rows struct {
 // Rows makes the issue's table. The rows that code can decide come back decided, and
 // the rest have no result yet. Project is nil unless code may be run.
 func (v Investigator) Rows(ctx context.Context, project *runner.Project) (Rows, error) {
-	result, view := Rows{Baseline: v.Baseline}, v.Source.View
-	fact, err := references.TreeFact(ctx, view, v.Repo, v.Report, v.Baseline)
+	result := Rows{Baseline: v.Baseline}
+	fact, referenced, err := v.lookUp(ctx, v.Baseline)
 	if err != nil {
-		return result, err
-	}
-	referenced, err := references.Rows(ctx, view, v.Repo, v.Report, v.Baseline)
-	if err != nil {
-		return result, err
-	}
-	if referenced, err = reread(ctx, v.Source, referenced); err != nil {
 		return result, err
 	}
 
@@ -53,14 +48,35 @@ func (v Investigator) Rows(ctx context.Context, project *runner.Project) (Rows, 
 			split = recognisedSplit(v.Report, *found)
 		}
 	}
+	if len(split.Versions) > 0 {
+		if result.Baseline, err = history.ResolveVersions(ctx, v.Source.View, v.Repo, v.Report, split.Versions); err != nil {
+			return result, err
+		}
+	}
+	if was, is := v.Baseline, result.Baseline; is.Commit != was.Commit || is.Reported != was.Reported || is.Newer != was.Newer {
+		if fact, referenced, err = v.lookUp(ctx, is); err != nil {
+			return result, err
+		}
+	}
+	result.Raised = split.Sign.Raised()
 	if fact != nil && fact.Against {
 		result.Against, referenced = fact, append([]verdict.Claim{*fact}, referenced...)
 	}
-	if len(split.Affected) > 0 {
-		result.Baseline, err = history.ResolveVersions(ctx, view, v.Repo, v.Report, split.Affected)
-	}
 	result.Table = split.table(v.Report.Title, referenced)
 	return result, err
+}
+
+// lookUp returns what code finds in the tree for or against the issue, or nil, and the
+// rows of its references.
+func (v Investigator) lookUp(ctx context.Context, baseline verdict.Baseline) (fact *verdict.Claim, referenced []verdict.Claim, err error) {
+	if fact, err = references.TreeFact(ctx, v.Source.View, v.Repo, v.Report, baseline); err != nil {
+		return nil, nil, err
+	}
+	if referenced, err = references.Rows(ctx, v.Source.View, v.Repo, v.Report, baseline); err != nil {
+		return nil, nil, err
+	}
+	referenced, err = reread(ctx, v.Source, referenced)
+	return fact, referenced, err
 }
 
 // table numbers the split's claims, the most decisive first, and then the

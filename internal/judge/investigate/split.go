@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/evidence/references"
 	"github.com/skeptic/skeptic/internal/judge/reader"
@@ -19,8 +21,10 @@ type claimSplit struct {
 	CoreSymptom string
 	// Claims are not numbered yet. Those with no Result are still to be checked.
 	Claims []verdict.Claim
-	// Affected are the versions that the thread reports as affected.
-	Affected []string
+	// Versions are the roles that a model gave to the thread's versions.
+	Versions []history.Reading
+	// Sign is what in the text makes the domain critical, if anything does.
+	Sign protocol.TextSign
 	// SymptomDropped is set when an alleged failure may have no row.
 	SymptomDropped bool
 	// noCore says why a bug has no core claim, and needs says how to get one.
@@ -31,7 +35,7 @@ type claimSplit struct {
 // in the tree for or against the issue, or nil.
 func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
 	split := claimSplit{
-		Type: report.Type, noCore: "no model is set, and code alone cannot decide it",
+		Type: report.Type, Sign: textSign(report), noCore: "no model is set, and code alone cannot decide it",
 		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
 	}
 	switch {
@@ -44,22 +48,28 @@ func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
 	return split
 }
 
+// textSign returns the sign of a critical domain that patterns find in the thread.
+func textSign(report intake.Report) protocol.TextSign { return protocol.FindTextSign(report.Text()) }
+
 // recognisedSplit returns the split of an issue whose core symptom code knows how to run.
 // If the thread says anything else, that may be a failure with no claim, and so
 // SymptomDropped is set.
 func recognisedSplit(report intake.Report, found runner.Recognised) claimSplit {
 	core := verdict.Claim{Text: verdict.Clip(found.Sentence, maxLine), Kind: found.Kind, Core: true, Symptom: true, Needs: "Verify again, and approve the plan."}
 	return claimSplit{
-		Type: verdict.Bug, CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
+		Type: verdict.Bug, Sign: textSign(report), CoreSymptom: core.Text, Claims: []verdict.Claim{core.Unprove("only a run can decide it")},
 		SymptomDropped: !references.OnlyAboutRun(report, found.Request.Test, found.Request.Expect),
 	}
 }
 
 type splitAnswer struct {
 	Type        verdict.IssueType `json:"type"`
+	TypeWords   string            `json:"type_words"`
 	CoreSymptom string            `json:"core_symptom" jsonschema:"one sentence, in the repository's terms"`
 	Claims      []splitClaim      `json:"claims"`
-	Affected    []string          `json:"affected_versions" jsonschema:"of this repository only, as written"`
+	Versions    []history.Reading `json:"versions"`
+	Domain      verdict.Domain    `json:"domain"`
+	DomainWords string            `json:"domain_words"`
 }
 
 // splitClaim has no optional fields, since a small model leaves all of those out.
@@ -75,6 +85,8 @@ type splitValues struct {
 	Fact *verdict.Claim
 	// Checked are the rows that code has made of the issue's references.
 	Checked []verdict.Claim
+	// Sign is what patterns took for a sign of a critical domain.
+	Sign protocol.TextSign
 }
 
 // split asks the model for the issue's claims. If fact is a core claim, code has
@@ -83,9 +95,11 @@ func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []
 	if fact != nil && !fact.Core {
 		fact = nil
 	}
-	result, err := ask(ctx, v, "split", splitValues{fact, checked}, reader.Job[splitAnswer, claimSplit]{
+	sign := textSign(v.Report)
+	result, err := ask(ctx, v, "split", splitValues{fact, checked, sign}, reader.Job[splitAnswer, claimSplit]{
 		Accept: func(_ context.Context, answer splitAnswer) (claimSplit, []string, error) {
 			split, objections := v.acceptSplit(answer, fact)
+			split.Sign = v.acceptSign(answer, sign)
 			return split, objections, nil
 		},
 		Empty: func(split claimSplit) bool { return !hasCore(split.Claims) },
@@ -102,14 +116,17 @@ func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []
 
 func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (claimSplit, []string) {
 	var objections []string
-	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine)}
-	if !slices.Contains([]verdict.IssueType{verdict.Bug, verdict.Feature, verdict.Question}, split.Type) {
+	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine), Versions: answer.Versions}
+	switch {
+	case split.Type == verdict.Bug || split.Type == v.Report.Type || fact != nil:
+	case split.Type != verdict.Feature && split.Type != verdict.Question:
 		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
+	case !v.says(answer.TypeWords):
+		split.Type, objections = v.Report.Type, append(objections, "type_words must be copied from the thread.")
 	}
 	if fact != nil {
 		split.Type, split.CoreSymptom, split.Claims = verdict.Bug, fact.Text, []verdict.Claim{*fact}
 	}
-	split.Affected = answer.Affected[:min(len(answer.Affected), 20)]
 
 	for _, given := range answer.Claims {
 		claim := verdict.Claim{Text: verdict.Clip(given.Text, maxLine), Kind: given.Kind}
@@ -130,11 +147,27 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (clai
 	return split, objections
 }
 
+// acceptSign returns the model's sign of the domain if its words check, and otherwise the
+// one that patterns found. To set that one aside the model must quote it, so silence
+// lowers nothing.
+func (v Investigator) acceptSign(answer splitAnswer, found protocol.TextSign) protocol.TextSign {
+	quotesFound := protocol.FindTextSign(answer.DomainWords).Domain == found.Domain
+	if answer.Domain.Valid() && v.says(answer.DomainWords) && (answer.Domain.Critical() || quotesFound) {
+		return protocol.TextSign{Domain: answer.Domain, Words: answer.DomainWords}
+	}
+	return found
+}
+
+// says reports whether words are the thread's. The whole title always is, however short.
+func (v Investigator) says(words string) bool {
+	return v.Report.Says(words) || verdict.Fold(words) == verdict.Fold(v.Report.Title)
+}
+
 func (v Investigator) objectToClaim(claim splitClaim) string {
 	switch text := verdict.Clip(claim.Text, 120); {
 	case !slices.Contains(verdict.Kinds(), claim.Kind):
 		return fmt.Sprintf("The claim %q has no valid kind.", text)
-	case !v.Report.Says(claim.Text) && verdict.Fold(claim.Text) != verdict.Fold(v.Report.Title):
+	case !v.says(claim.Text):
 		return fmt.Sprintf("The claim %q is not in the thread's words. Copy them; join fragments with \"…\".", text)
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
@@ -62,12 +63,20 @@ func TestSplitTakesOnlyTheReportersWords(t *testing.T) {
 		require.Len(t, table.Claims, 1)
 		require.True(t, table.SymptomDropped)
 	})
-	t.Run("so does a symptom in what is called a feature", func(t *testing.T) {
-		for _, alleged := range []bool{true, false} {
-			table := split(say(answer(obj{"type": "feature", "claims": []obj{{"text": symptom, "kind": "runtime", "symptom": alleged}}})))
-			require.Empty(t, table.Claims)
-			require.Equal(t, alleged, table.SymptomDropped)
-		}
+	t.Run("a request with no core has no row", func(t *testing.T) {
+		table := split(say(answer(obj{"type": "feature", "type_words": "does not return an error"})))
+		require.Equal(t, verdict.Feature, table.Type)
+		require.Empty(t, table.Claims)
+	})
+	t.Run("a request's core is checked like any other", func(t *testing.T) {
+		table := split(say(answer(obj{"type": "feature", "type_words": "return an error", "claims": []obj{core("return an error")}})))
+		require.Equal(t, verdict.Feature, table.Type)
+		require.Len(t, table.Open(), 1)
+		require.True(t, table.Claims[0].Core)
+	})
+	t.Run("a type needs the reporter's words", func(t *testing.T) {
+		table := split(say(answer(obj{"type": "question", "type_words": "How do I use Mean?", "claims": []obj{core(symptom)}})))
+		require.Equal(t, verdict.Bug, table.Type)
 	})
 	t.Run("a broken answer leaves the title unproven", func(t *testing.T) {
 		table := split(say(answer(`{"claims": [`)))
@@ -93,4 +102,56 @@ func TestSplitCountsClaimsPastTheLimit(t *testing.T) {
 	require.True(t, table.Claims[0].Core)
 	require.Equal(t, 5, table.Unchecked)
 	require.True(t, table.SymptomDropped)
+}
+
+func rowsOf(t *testing.T, repo *gittest.Repo, body string, said obj) investigate.Rows {
+	t.Helper()
+	said["type"], said["claims"] = "bug", []obj{core(symptom)}
+	s := say(answer(said))
+	rows, err := investigator(t, repo, "HEAD", report(body), s).Rows(t.Context(), nil)
+	require.NoError(t, err)
+	require.Len(t, s.requests, 1)
+	return rows
+}
+
+func TestTheModelsSignRaisesTheDomainAndItsSilenceLowersNothing(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Commit("Add Mean", mean(unguarded))
+	const plain, stray = "Customers pay twice as much.", "I saw it while reading the billing tutorial."
+	for name, c := range map[string]struct {
+		body, domain, words string
+		want                verdict.Domain
+		by                  string
+	}{
+		"a sign in the thread":    {plain, "money", "pay twice as much", verdict.Money, "pay twice as much"},
+		"an invented sign":        {plain, "money", "the bank lost money", verdict.Ordinary, ""},
+		"an invented domain":      {stray, "tiny", "the billing tutorial", verdict.Money, "billing"},
+		"silence":                 {stray, "ordinary", "", verdict.Money, "billing"},
+		"other words":             {stray, "ordinary", "I saw it while", verdict.Money, "billing"},
+		"a stray word, explained": {stray, "ordinary", "the billing tutorial", verdict.Ordinary, ""},
+	} {
+		raised := rowsOf(t, repo, c.body, obj{"domain": c.domain, "domain_words": c.words}).Raised
+		require.Equal(t, c.want, raised.Domain, name)
+		require.Contains(t, raised.By, c.by, name)
+	}
+}
+
+func TestRowsFollowTheModelsBaseline(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	for _, tag := range []string{"v1.0.0", "v1.1.0"} {
+		repo.Commit(tag, mean(unguarded+" // "+tag))
+		repo.Git("tag", tag)
+	}
+
+	rows := rowsOf(t, repo, "Es stürzt mit v1.0.0 ab. Das ist ab v1.1.0 behoben.", obj{"versions": []obj{
+		{"version": "v1.1.0", "role": "fixed-in", "words": "Das ist ab v1.1.0 behoben"},
+	}})
+
+	require.Equal(t, "v1.0.0", rows.Baseline.Tag)
+	require.Equal(t, "v1.1.0", rows.Baseline.FixedIn[0].Name)
+	for _, row := range rows.Table.Claims {
+		require.NotEqual(t, "v1.1.0", row.Text)
+	}
 }

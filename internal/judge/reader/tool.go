@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/model"
 )
@@ -54,6 +55,8 @@ func describeTool[A any](name, description string, lengths map[string]int) (mode
 		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.PartlyFixed, verdict.Unproven),
 		reflect.TypeFor[verdict.Outcome]():      enum(verdict.Pass, verdict.Fail, verdict.Inconclusive),
 		reflect.TypeFor[verdict.IssueType]():    enum(verdict.Bug, verdict.Feature, verdict.Question),
+		reflect.TypeFor[verdict.Domain]():       enum(verdict.Domains()...),
+		reflect.TypeFor[intake.VersionRole]():   enum(intake.Affected, intake.Works, intake.FixedIn, intake.OtherProduct),
 		reflect.TypeFor[verdict.Judgement]():    enum(verdict.Judgements()...),
 		reflect.TypeFor[verdict.EvidenceType](): enum(verdict.EvidenceQuote, verdict.EvidenceAbsent, verdict.EvidenceCommit, verdict.EvidenceIssue),
 	}})

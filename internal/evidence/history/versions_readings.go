@@ -1,0 +1,157 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+)
+
+// Reading is the role that a model gives to one version in a thread.
+type Reading struct {
+	// Version is a number, a hash or a branch. A package's name may precede a number.
+	Version string             `json:"version"`
+	Role    intake.VersionRole `json:"role"`
+	// Words are the thread's words that hold the version and show its role.
+	Words string `json:"words"`
+}
+
+// source says who read a version's role.
+type source int
+
+const (
+	byCode    source = iota
+	byModel          // with words that are in the thread
+	unchecked        // a model, with words that are not
+)
+
+// A placedReading is a reading with the part of the thread that it is about.
+type placedReading struct {
+	// Version has no Number for a hash or a branch.
+	intake.Version
+	source source
+}
+
+var (
+	branchName = regexp.MustCompile(`(?i)\b(master|main|trunk|develop|head|nightly|latest|newest)\b`)
+	// BareHash matches a text that is only a commit's hash, whole or abbreviated.
+	BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+)
+
+// placed finds the parts that say each reading's words. It drops a reading whose words do
+// not check, unless it calls a version in the thread affected. That one only guards against
+// a dismissal, and it takes the date of the last part.
+func placed(report intake.Report, readings []Reading) []placedReading {
+	const most = 20
+	var all []placedReading
+	for _, reading := range readings[:min(len(readings), most)] {
+		v := reading.version()
+		if v.Text == "" || !slices.Contains([]intake.VersionRole{intake.Affected, intake.Works, intake.FixedIn, intake.OtherProduct}, v.Role) {
+			continue
+		}
+		parts, from := report.PartsSaying(reading.Words), byModel
+		if len(parts) == 0 || !holdsVersion(reading.Words, v) {
+			if v.Role != intake.Affected || v.Number != "" && !holdsVersion(report.Text(), v) {
+				continue
+			}
+			parts, from = []int{max(len(report.Parts)-1, 0)}, unchecked
+		}
+		for _, v.Part = range parts {
+			all = append(all, placedReading{v, from})
+		}
+	}
+	return all
+}
+
+// version parses what a model wrote. Its Text is empty if that is no version.
+func (reading Reading) version() intake.Version {
+	v := intake.Version{Role: reading.Role, Context: reading.Words}
+	name := ""
+	for word := range strings.FieldsSeq(reading.Version) {
+		word = strings.Trim(word, "()`,.=<>^~")
+		if BareHash.MatchString(word) {
+			v.Text = word
+			return v
+		}
+		if family, _, ok := parseVersion(word); ok {
+			v.Text, v.Number, v.Of = word, word, cmp.Or(family, name)
+			return v
+		}
+		if word = strings.ToLower(word); name == "" && word != "version" && !branchName.MatchString(word) {
+			name = word
+		}
+	}
+	v.Text = branchName.FindString(reading.Version)
+	return v
+}
+
+// holdsVersion reports whether text has v whole, and not as a piece of a longer number.
+func holdsVersion(text string, v intake.Version) bool {
+	written := v.Text
+	if m := versionName.FindStringSubmatch(strings.ToLower(v.Number)); m != nil {
+		written = m[2] + m[3]
+	}
+	return regexp.MustCompile(`(?i)(?:^|[^\d.]|\D\.)` + regexp.QuoteMeta(written) + `(?:$|[^\d.]|\.$|\.\D)`).MatchString(text)
+}
+
+// overruled reports whether a model read a hash or a branch in a part as not affected.
+func (r *resolver) overruled(name string, part int) bool {
+	return slices.ContainsFunc(r.readings, func(read placedReading) bool {
+		return read.Part == part && read.Role != intake.Affected && strings.EqualFold(read.Text, name)
+	})
+}
+
+// numberOverruled reports whether a model gave another role to a number that code found.
+func (r *resolver) numberOverruled(v intake.Version) bool {
+	_, found, _ := parseVersion(v.Number)
+	return slices.ContainsFunc(r.readings, func(read placedReading) bool {
+		_, n, ok := parseVersion(read.Number)
+		switch {
+		case !ok || n != found || read.Part != v.Part || read.source != byModel || read.Role == v.Role:
+			return false
+		case read.Role == intake.OtherProduct:
+			// The project's name beside a number is a fact.
+			return !r.project.Called(v.Of)
+		}
+		// That a version works is no denial that the later ones fail.
+		return read.Role != intake.Works || v.Role != intake.After
+	})
+}
+
+// addReadings records the versions that a model read as this project's.
+func (r *resolver) addReadings(ctx context.Context) (err error) {
+	for _, read := range r.readings {
+		s := versionMention{written: read.Text, part: read.Part, role: read.Role, source: read.source}
+		switch {
+		case read.Role == intake.OtherProduct:
+		case read.Number != "":
+			read.Of = cmp.Or(read.Of, r.packageOf(read.Version), r.project.names[0])
+			err = r.addVersion(ctx, read.Version, read.source)
+		case BareHash.MatchString(read.Text):
+			err = r.addHash(ctx, s)
+		case read.Role == intake.Affected:
+			err = r.atTip(ctx, s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// packageOf returns the package of this repository whose name code found beside the same
+// number, or "".
+func (r *resolver) packageOf(v intake.Version) string {
+	_, want, _ := parseVersion(v.Number)
+	for _, found := range r.report.Versions {
+		if _, n, _ := parseVersion(found.Number); n == want && found.Part == v.Part {
+			if _, own := r.lineOf(found); own {
+				return found.Of
+			}
+		}
+	}
+	return ""
+}
