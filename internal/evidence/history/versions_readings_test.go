@@ -66,7 +66,7 @@ func TestAModelsReadings(t *testing.T) {
 		"words of another":       {two, Reading{"v1.3.0", intake.Works, "Kaputt mit v1.2.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
 		"an invented role":       {two, Reading{"v1.3.0", "fine", "Es geht mit v1.3.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
 		"an invented version":    {two, Reading{"v9.0.0", intake.Affected, "Kaputt mit v9.0.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
-		"denied in a later part": {two + "\n--\nAuch v1.3.0 ist kaputt.", Reading{"v1.3.0", intake.FixedIn, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 -v1.3.0"},
+		"denied in a later part": {two + "\n--\nEs ist auch mit v1.3.0 kaputt.", Reading{"v1.3.0", intake.FixedIn, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 -v1.3.0"},
 		"another product's":      {"Datenbank (v2.0.0) ist leer.", Reading{"v2.0.0", intake.OtherProduct, "Datenbank (v2.0.0)"}, ""},
 		"named as ours":          {"With widget 2.0.0.", Reading{"2.0.0", intake.OtherProduct, "widget 2.0.0"}, "newer"},
 		"missed by code":         {"Kaputt seit 1.4 hier.", Reading{"1.4", intake.Affected, "seit 1.4 hier"}, "v1.4.0 -v1.4.0"},
