@@ -7,6 +7,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/investigate"
 	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
@@ -15,15 +16,11 @@ import (
 // CheckClaimInput is one row that code could not decide.
 type CheckClaimInput struct {
 	Step
-	Claim       verdict.Claim `json:"claim"`
-	CoreSymptom string        `json:"core_symptom"`
+	investigate.CheckTask
 }
 
 // CheckClaimResult is that row, checked.
-type CheckClaimResult struct {
-	Claim verdict.Claim `json:"claim"`
-	Usage verdict.Usage `json:"usage"`
-}
+type CheckClaimResult investigate.Checked
 
 // CheckClaim has the model try to refute one claim.
 func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckClaimResult, error) {
@@ -37,9 +34,9 @@ func (a *Activities) CheckClaim(ctx context.Context, in CheckClaimInput) (CheckC
 		couldNotRun = couldNotRun || output.Outcome == protocol.CouldNotRun
 		return output, err
 	}
-	claim, usage, err := investigator.Check(ctx, in.Claim, in.CoreSymptom)
-	claim.CouldNotRun = couldNotRun && claim.Basis != verdict.Ran
-	return CheckClaimResult{claim, usage}, err
+	checked, err := investigator.Check(ctx, in.CheckTask)
+	checked.Claim.CouldNotRun = couldNotRun && checked.Claim.Basis != verdict.Ran
+	return CheckClaimResult(checked), err
 }
 
 // keptHook is a [runner.Output] with its text.

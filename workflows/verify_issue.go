@@ -2,7 +2,6 @@ package workflows
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -44,8 +43,8 @@ func VerifyIssue(ctx workflow.Context, in VerifyIssueInput) (VerifyIssueResult, 
 		v.noteUpgrade,
 		v.readIssue,
 		v.splitClaims,
-		v.checkClaims,
-		v.runCode, // in verify_scratch.go
+		v.checkClaims, // in verify_check.go
+		v.runCode,     // in verify_scratch.go
 		v.judgeFix,
 		v.ratify, // in verify_ratify.go
 		v.store,
@@ -93,42 +92,6 @@ func (v *verification) splitClaims(ctx workflow.Context) error {
 	v.record = split.Raised.Onto(v.record)
 	v.spend(split.Usage)
 	return err
-}
-
-// checkClaims checks every open claim while it searches for decisions and
-// duplicates.
-func (v *verification) checkClaims(ctx workflow.Context) error {
-	if err := v.enter(ctx, Checking); err != nil {
-		return err
-	}
-	open := v.table.Open()
-	claimTokens, searchTokens := v.tokensLeft().ForChecks(open)
-
-	all := newFanOut(ctx)
-	for i, claim := range open {
-		in := activities.CheckClaimInput{Step: v.step(claimTokens[i]), Claim: claim, CoreSymptom: v.record.CoreSymptom}
-		hooked := claim.Kind == verdict.KindHook && v.read.Hooks
-		collect(ctx, all, start(inScratch(ctx, hooked), fmt.Sprintf("Check claim %d: %s", claim.N, claim.Text), steps.CheckClaim, in), func(checked activities.CheckClaimResult) {
-			v.record.Claims[claim.N-1] = checked.Claim
-			v.spend(checked.Usage)
-			v.show(ctx)
-		})
-	}
-	if v.c.Models.Model != "" {
-		in := activities.FindDecisionsInput{Step: v.step(searchTokens), Table: v.table.Symptoms()}
-		collect(ctx, all, start(ctx, "Is it on purpose?", steps.FindDecisions, in), func(found activities.FindDecisionsResult) {
-			v.record.Decisions = found.Decisions
-			v.spend(found.Usage)
-			v.noteFailure("decisions", found.Failed)
-		})
-	}
-	in := activities.FindDuplicatesInput{Step: v.step(searchTokens), CoreSymptom: v.record.CoreSymptom, Symptoms: v.table.Symptoms().Claims}
-	collect(ctx, all, start(ctx, "Is it a duplicate?", steps.FindDuplicates, in), func(found activities.FindDuplicatesResult) {
-		v.record.Similar, v.record.Searched, v.original = found.Similar, found.Searched, found.Original
-		v.spend(found.Usage)
-		v.noteFailure("an original", found.Failed)
-	})
-	return all.wait(ctx)
 }
 
 // judgeFix judges the changes that the thread proposes. They have no say in the verdict.

@@ -1,8 +1,6 @@
 package workflows
 
 import (
-	"fmt"
-
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
@@ -11,8 +9,7 @@ import (
 )
 
 // ratify turns the rows into a draft, and the draft into the verdict. A draft
-// that does not pass is demoted, unless the skeptics suggest another that the
-// rows support and that then passes.
+// that does not pass is demoted, unless a second draft passes before fresh skeptics.
 func (v *verification) ratify(ctx workflow.Context) error {
 	if err := v.enter(ctx, Ratifying); err != nil {
 		return err
@@ -31,28 +28,52 @@ func (v *verification) ratify(ctx workflow.Context) error {
 		return nil
 	}
 
-	demoted := protocol.Demotion(draft, first)
-	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft { return protocol.Suggested(findings, draft, first) })
+	demoted := protocol.Demotion(v.record.CoreSymptom, draft, first)
+	final, last := verdict.Abstain(), first
+	second, err := v.secondDraft(ctx, draft, first, demoted)
 	if err != nil {
 		return err
 	}
-	if other.Verdict != draft.Verdict {
-		second, err := v.ratifyDraft(ctx, "ratify-again", findings, other)
-		if err != nil {
+	if second.Verdict != verdict.NeedsEvidence {
+		if last, err = v.ratifyDraft(ctx, "ratify-again", v.findings(), second); err != nil {
 			return err
 		}
-		if second.Verdict == verdict.Pass {
-			v.record = v.record.Conclude(findings, other, second, demoted)
-			return nil
+		demoted.Second = &verdict.SecondRound{Draft: second.Verdict, Outcome: last.Verdict, Holes: last.Holes}
+		if last.Verdict == verdict.Pass {
+			final = second
 		}
-		v.note(fmt.Sprintf("The suggested verdict, %s, did not pass either.", other.Verdict))
 	}
-	v.record = v.record.Conclude(findings, verdict.Abstain(), first, demoted)
+	v.record = v.record.Conclude(v.findings(), final, last, demoted)
 	return nil
 }
 
+// secondDraft returns the verdict that the skeptics suggest, if the rows support it.
+// Otherwise the holes go back to the investigator, and it returns what comes of that.
+func (v *verification) secondDraft(ctx workflow.Context, draft verdict.Draft, result Ratification, demoted *verdict.Demotion) (verdict.Draft, error) {
+	findings := v.findings()
+	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft { return protocol.Suggested(findings, draft, result) })
+	if err != nil || other.Verdict != draft.Verdict {
+		return other, err
+	}
+	if workflow.GetVersion(ctx, "second-round", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+		return verdict.Abstain(), nil
+	}
+	work, err := recorded(ctx, "What to ask again about the holes", func() protocol.Work { return protocol.Rework(findings, draft, result, v.planRun != nil) })
+	if err != nil || work.None() {
+		return verdict.Abstain(), err
+	}
+	v.read.Background.Demoted, demoted.Second = demoted, &verdict.SecondRound{Draft: verdict.NeedsEvidence}
+	if err := v.investigate(ctx, work); err != nil {
+		return verdict.Draft{}, err
+	}
+	if err := v.enter(ctx, Ratifying); err != nil {
+		return verdict.Draft{}, err
+	}
+	return recorded(ctx, "The second draft", func() verdict.Draft { return protocol.SecondDraft(v.findings(), v.record.CoreSymptom, *demoted) })
+}
+
 // ratifyDraft has a child [Ratify] judge one draft. The child is told nothing of how
-// the draft was reached.
+// the draft was reached, or of an earlier one.
 func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings verdict.Findings, draft verdict.Draft) (Ratification, error) {
 	drafted := protocol.NewIssueDraft(v.record, findings, draft, v.planRun)
 	in := RatifyInput{

@@ -16,7 +16,7 @@ import (
 // someone approves. A denial or an expiry leaves the rows as the checks left them.
 func (v *verification) runCode(ctx workflow.Context) error {
 	core, ok := v.findings().Core()
-	if !ok || v.c.Layers != verdict.StaticScratch {
+	if !ok || v.c.Layers != verdict.StaticScratch || v.record.Type != verdict.Bug {
 		return nil
 	}
 	if wanted, err := recorded(ctx, "Does the core symptom take a run?", core.WantsRun); err != nil || !wanted {

@@ -71,6 +71,10 @@ criteria:
 		w.run("resume", "--budget", "0", "--rate", "6000").exits(0)
 		return w.sweepID()
 	},
+	"second-round": func(w *world) string {
+		w, _ = w.withModel("careful", narrowing)
+		return w.run(w.meanCommand("--json")...).exits(0).record().Run
+	},
 	"reclassified":   reclassifiedRun,
 	"recorded-rules": reclassifiedRun, // by a release that records its rules' answers
 	"waiting": func(w *world) string {

@@ -134,7 +134,7 @@ func compareRun(record verdict.Record, attempt protocol.Attempt) verdict.Recheck
 	switch {
 	case !failed && core.Kind == verdict.KindBehavior:
 		again.Why += ", and one clean run refutes nothing"
-	case failed != (core.Result == verdict.True):
+	case failed != core.Holds():
 		again.Standing, again.Why = verdict.Stale, fmt.Sprintf("%s, but the verdict has the core symptom as %s", again.Why, core.Result)
 		if attempt.Commit == record.Commit {
 			again.Standing = verdict.Untrue

@@ -50,29 +50,6 @@ func Abstains(contract verdict.Contract) bool {
 	return contract.ProposedState == string(verdict.NeedsEvidence)
 }
 
-// Stands reports whether a ratified draft becomes the verdict. One that abstains always does.
-func Stands(draft verdict.Draft, result verdict.Ratification) bool {
-	return result.Verdict == verdict.Pass || draft.Verdict == verdict.NeedsEvidence
-}
-
-// Demotion records that a draft did not pass.
-func Demotion(draft verdict.Draft, result verdict.Ratification) *verdict.Demotion {
-	demoted := &verdict.Demotion{Draft: draft.Verdict, Holes: result.Holes}
-	if draft.Original != nil {
-		demoted.DuplicateOf = &draft.Original.Issue
-	}
-	return demoted
-}
-
-// Suggested returns the draft that the skeptics suggest, if the findings support it.
-// Otherwise it returns the draft that they judged.
-func Suggested(findings verdict.Findings, draft verdict.Draft, result verdict.Ratification) verdict.Draft {
-	if supported, ok := findings.Supports(verdict.Verdict(result.SuggestedReclassification)); ok {
-		return supported
-	}
-	return draft
-}
-
 // Contract returns the contract that the draft must meet. It states the draft and
 // nothing of how it was reached. Its wording is no prompt, so a change to it needs
 // a higher [verdict.Rules].
@@ -92,26 +69,19 @@ func (d IssueDraft) Contract() verdict.Contract {
 	if d.WrittenTest {
 		definition += " The test that was run was written by a model: it puts the reporter's case to this repository's own code, and fails because of the core symptom and nothing else."
 	}
-	contract.Criteria = []verdict.Criterion{{ID: "core-symptom", Must: d.meaning()}, {ID: proposed, Must: definition}}
+	meaning := fmt.Sprintf("This is what the reporter complains of or asks for, neither widened nor narrowed: %q", d.CoreSymptom)
+	contract.Criteria = []verdict.Criterion{{ID: "core-symptom", Must: meaning}, {ID: proposed, Must: definition}}
 	return contract
 }
 
-func (d IssueDraft) meaning() string {
-	kind := fmt.Sprintf("The issue is a %s report, and this", d.Findings.Type)
-	if v := d.Draft.Verdict; d.Findings.Type == verdict.Bug && (v == verdict.ByDesign || v == verdict.Duplicate) {
-		// These answer a wish as well as a bug, and as a bug it was checked more, not less.
-		kind = "Whether the issue calls it a bug or wishes it changed, this"
-	}
-	return fmt.Sprintf("%s is what its reporter means, neither widened nor narrowed: %q", kind, d.CoreSymptom)
-}
-
-const nothingElse = " No other failure that the thread alleges is left standing."
+const nothingElse = " No other failure that the thread alleges, or thing that it asks for, is left standing."
 
 func (d IssueDraft) definition() string {
+	request := d.Findings.Type != verdict.Bug
 	switch d.Draft.Verdict {
 	case verdict.Duplicate:
 		shared := "The core symptom is real, and issue #%d has the same symptom or the same cause in the code"
-		if d.Findings.Type != verdict.Bug {
+		if request {
 			shared = "Issue #%d asks for the same thing"
 		}
 		return fmt.Sprintf(shared+", so that one change would settle both; like wording is not enough. "+
@@ -119,8 +89,13 @@ func (d IssueDraft) definition() string {
 			"This thread alleges no other real failure which that change would leave.",
 			d.Draft.Original.Issue, cmp.Or(d.Draft.Original.State, "unknown"))
 	case verdict.AlreadyFixed:
-		return fmt.Sprintf("The core symptom was true in the code that the reporter saw, it is false at the checked commit, "+
-			"and commit %s explains why, in whole and not in part.", d.Draft.FixedBy.Commit) + nothingElse
+		fixed := "The core symptom was true in the code that the reporter saw, it is false at the checked commit for every case that they give, and commit %s explains why."
+		if d.Draft.FixedBy.Removed {
+			fixed = "The core symptom was true in the code that the reporter saw, and commit %s removed that code. It was not moved, and no successor has the symptom."
+		} else if request {
+			fixed = "What is asked for could not be done in the code that the reporter saw, all of it can be done at the checked commit, under whatever name, and commit %s added it."
+		}
+		return fmt.Sprintf(fixed, d.Draft.FixedBy.Commit) + nothingElse
 	case verdict.ByDesign:
 		var reasons []string
 		for _, decision := range d.Findings.Decisions {
@@ -133,10 +108,18 @@ func (d IssueDraft) definition() string {
 			"Words that only describe the behaviour or call it intended, or that admit a limit or give a workaround, are none. "+
 			"The record still stands, and the issue brings no fact that it did not weigh.", reasons) + nothingElse
 	case verdict.NotReproduced:
+		if request {
+			return "The project offers just what is asked for, and did in the code that the reporter saw. " +
+				"A workaround, a way that the reporter knows and rejects, or code that they would have to write themselves is not that." + nothingElse
+		}
 		return "The core symptom is false at the checked commit: given the reporter's case, this repository's code does not do it. " +
 			"That the cause was not found, or that the diagnosis is wrong, is not enough; " +
 			"that the very code complained of is in no commit is, unless the thread tells of a failure that stands without it." + nothingElse
 	}
-	return "The core symptom holds at the checked commit: given the reporter's case as the thread states it, " +
-		"with no deciding fact guessed, this repository's code or files do what is reported."
+	holds := "The core symptom holds at the checked commit"
+	if fix := d.Findings.PartFix(); fix != nil {
+		holds = fmt.Sprintf("Commit %s ended a part of what is reported, and this part holds at the checked commit, %q", fix.Commit, d.Findings.Remains())
+	}
+	return holds + ": given the reporter's case as the thread states it, with no deciding fact guessed, this repository's code or files do what is reported. " +
+		"The last step may lie in a dependency to which this code hands the case, if the thread shows the outcome."
 }

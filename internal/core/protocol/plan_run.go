@@ -46,6 +46,10 @@ func (r PlanRun) Judge(read verdict.Claim) verdict.Claim {
 		row = read
 	case !ran:
 		row.Needs = "It would be decided by " + row.Needs + "."
+	case row.Result == verdict.True && read.Result == verdict.PartlyFixed:
+		// The plan tested what remains.
+		row.Result, row.FixedBy, row.Remains = read.Result, read.FixedBy, read.Remains
+		row.Evidence = verdict.AppendNew(row.Evidence, read.Evidence...)
 	case row.Result == read.Result && (row.FixedBy == nil || row.FixedBy.Commit == read.FixedBy.Commit):
 		// A reading that agrees shows where in the code to look.
 		row.Evidence = verdict.AppendNew(row.Evidence, read.Evidence...)
@@ -75,7 +79,7 @@ func (r PlanRun) settles(draft verdict.Draft, hasModel bool) bool {
 // WithoutRun returns the core claim when it needed a run and none could be planned.
 // Reading alone may then confirm it, which keeps the issue open, but not dismiss it.
 func WithoutRun(read verdict.Claim, whyNot string) verdict.Claim {
-	if read.Result == verdict.True {
+	if read.Holds() {
 		return read
 	}
 	if read.Decided() {
@@ -89,7 +93,7 @@ func WithoutRun(read verdict.Claim, whyNot string) verdict.Claim {
 // earlier result and evidence. Last is the step that named no further commit.
 func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last NextAttempt) verdict.Claim {
 	now, control := AttemptAt(attempts, plan.Commit), AttemptAt(attempts, plan.Control)
-	claim.Evidence, claim.Needs, claim.FixedBy = citeAttempts(plan, attempts, last), "", nil
+	claim.Evidence, claim.Needs, claim.FixedBy, claim.Remains = citeAttempts(plan, attempts, last), "", nil, ""
 	how := outcomes(plan, attempts)
 	decide := func(result verdict.Result, more string) verdict.Claim {
 		claim.Result, claim.Basis, claim.How = result, verdict.Ran, how+more

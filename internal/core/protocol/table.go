@@ -25,9 +25,14 @@ type Table struct {
 	SymptomDropped bool              `json:"symptom_dropped"`
 }
 
-// Open returns the claims that have no result yet.
-func (t Table) Open() []verdict.Claim {
-	return subset.Of(t.Claims, func(c verdict.Claim) bool { return c.Result == "" })
+// Open returns the numbers of the claims that have no result yet.
+func (t Table) Open() (open []int) {
+	for _, c := range t.Claims {
+		if c.Result == "" {
+			open = append(open, c.N)
+		}
+	}
+	return open
 }
 
 // Symptoms returns the table with only its alleged failures.

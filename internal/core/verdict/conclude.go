@@ -12,7 +12,7 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 	r.Ratification, r.Demoted, r.Next = ratification, demoted, f.Next(final, demoted)
 	r.Request, r.PartlyFixedBy = f.request(final.Verdict), nil
 	if final.Verdict == Confirmed || r.Request != nil && r.Request.State == PartlyImplemented {
-		r.PartlyFixedBy = f.partFix()
+		r.PartlyFixedBy = f.PartFix()
 	}
 	if final.Original != nil {
 		r.DuplicateOf = &final.Original.Issue

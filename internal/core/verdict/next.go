@@ -16,7 +16,7 @@ func (f Findings) Next(final Draft, demoted *Demotion) string {
 	case ByDesign:
 		return "Close it with a link to the decision, or reopen that decision."
 	case Confirmed:
-		if fix := f.partFix(); fix != nil {
+		if fix := f.PartFix(); fix != nil {
 			return fmt.Sprintf("Keep it open for what %s did not fix%s: %s", Short(fix.Commit), place(", starting at ", final.Evidence), f.Remains())
 		}
 		return "Keep it open and schedule a fix" + place(", starting at ", final.Evidence) + "."
@@ -71,8 +71,8 @@ func (f Findings) whatWouldDecide() string {
 		return fmt.Sprintf("Answer the question%s: %s", place(" from ", core.Evidence), core.How)
 	case f.Type == Question:
 		return "This is a question, not a bug report: answer it, or move it to where questions go."
-	case f.Type == Feature && f.partFix() != nil:
-		return fmt.Sprintf("Decide whether the project wants what %s did not add: %s", Short(f.partFix().Commit), f.Remains())
+	case f.Type == Feature && f.PartFix() != nil:
+		return fmt.Sprintf("Decide whether the project wants what %s did not add: %s", Short(f.PartFix().Commit), f.Remains())
 	case f.Type == Feature && f.coreIs(True):
 		return "What it asks for cannot be done yet: decide whether the project wants it."
 	case f.Type == Feature && !core.Decided():

@@ -36,7 +36,7 @@ func (f Findings) request(final Verdict) *Request {
 		state = Exists
 	case final == ByDesign:
 		state = Declined
-	case f.partFix() != nil:
+	case f.PartFix() != nil:
 		state = PartlyImplemented
 	case f.coreIs(True):
 		state = Absent

@@ -51,9 +51,10 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 	if v.Dismisses() && f.Withheld() != "" {
 		return Draft{}, false
 	}
-	core, _ := f.Core()
-	// A question may repeat another, or meet a decision, whether or not it has an answer.
-	stands := core.Decided() && core.Holds() || f.Type == Question
+	core, hasCore := f.Core()
+	// A question may repeat another, or meet a decision, whatever its answer. So may a
+	// request with no row.
+	stands := core.Decided() && core.Holds() || f.Type == Question || f.Type == Feature && !hasCore
 	nothingHolds := len(f.holding()) == 0
 	switch v {
 	case Duplicate:
@@ -136,8 +137,8 @@ func (f Findings) Remaining() (Claim, bool) {
 	return Claim{}, false
 }
 
-// partFix returns the commit that ended some of what is reported while the rest holds, or nil.
-func (f Findings) partFix() *Fix {
+// PartFix returns the commit that ended some of what is reported while the rest holds, or nil.
+func (f Findings) PartFix() *Fix {
 	if _, open := f.Remaining(); open {
 		for _, c := range f.symptoms(Fixed, PartlyFixed) {
 			if c.Decided() {

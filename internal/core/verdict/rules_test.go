@@ -21,7 +21,7 @@ var (
 
 func symptom(n int, result v.Result) v.Claim {
 	c := v.Claim{N: n, Kind: v.KindRuntime, Core: n == 1, Symptom: true, Result: result, Basis: v.Read, Evidence: cited}
-	if result == v.Fixed {
+	if result == v.Fixed || result == v.PartlyFixed {
 		c.FixedBy = &v.Fix{Commit: "f1xed"}
 	}
 	return c
@@ -53,7 +53,10 @@ func TestDecide(t *testing.T) {
 		"it is false but another holds":     {bug(v.False, v.True), v.NeedsEvidence},
 		"it is false but another is open":   {bug(v.False, v.Unproven), v.NeedsEvidence},
 		"it is fixed":                       {bug(v.Fixed, v.Fixed, v.False), v.AlreadyFixed},
-		"it is fixed but another holds":     {bug(v.Fixed, v.True), v.NeedsEvidence},
+		"it is fixed but another holds":     {bug(v.Fixed, v.True), v.Confirmed},
+		"it is partly fixed":                {bug(v.PartlyFixed), v.Confirmed},
+		"it is fixed, and another partly":   {bug(v.Fixed, v.PartlyFixed), v.Confirmed},
+		"it is false, another partly fixed": {bug(v.False, v.PartlyFixed), v.NeedsEvidence},
 		"it is unproven":                    {bug(v.Unproven, v.True), v.NeedsEvidence},
 		"there are no rows":                 {bug(), v.NeedsEvidence},
 		"its row has no evidence":           {with(bug(v.True), func(f *v.Findings) { f.Claims[0].Evidence = nil }), v.NeedsEvidence},
@@ -120,7 +123,7 @@ func anyFindings(t *rapid.T) v.Findings {
 		Type: rapid.SampledFrom([]v.IssueType{v.Bug, v.Bug, v.Bug, v.Feature, v.Question}).Draw(t, "type"),
 		Cut:  rarely.Draw(t, "cut"), SymptomDropped: rarely.Draw(t, "dropped"), Newer: rarely.Draw(t, "newer"),
 	}
-	for i, result := range rapid.SliceOfN(rapid.SampledFrom([]v.Result{v.True, v.False, v.Fixed, v.Unproven}), 0, 4).Draw(t, "results") {
+	for i, result := range rapid.SliceOfN(rapid.SampledFrom([]v.Result{v.True, v.False, v.Fixed, v.PartlyFixed, v.Unproven}), 0, 4).Draw(t, "results") {
 		c := symptom(i+1, result)
 		c.Symptom = c.Core || rapid.Bool().Draw(t, "symptom")
 		if rarely.Draw(t, "uncited") {
@@ -162,7 +165,7 @@ func TestNothingUncheckedOrLiveIsDismissed(t *testing.T) {
 				}
 				require.NotEqual(t, v.Unproven, c.Result)
 				require.NotEmpty(t, c.Evidence)
-				if c.Result == v.True && (verdict != v.Duplicate || !c.Core) {
+				if c.Holds() && (verdict != v.Duplicate || !c.Core) {
 					require.Equal(t, v.ByDesign, verdict)
 					require.Contains(t, f.Decisions[0].Claims, c.N)
 				}

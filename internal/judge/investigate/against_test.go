@@ -35,8 +35,7 @@ func TestAbsenceEndsASymptomOnlyIfCodeFoundItInNoCommit(t *testing.T) {
 
 	once := coreClaim
 	once.Kind = verdict.KindBehavior
-	claim, _, err = asking(v, lacking("codec/reorder.c")).Check(t.Context(), once, symptom)
-	require.NoError(t, err)
+	claim = checkClaim(t, v, lacking("codec/reorder.c"), once)
 	require.Equal(t, verdict.False, claim.Result, "code that never existed did not fail even once")
 }
 

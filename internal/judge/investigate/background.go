@@ -18,6 +18,8 @@ type Background struct {
 	Commits  []verdict.CommitLead `json:"commits"`
 	// Against is the claim with a fact that seems to contradict the issue, if code found one.
 	Against *verdict.Claim `json:"against,omitempty"`
+	// Demoted is set in the second round. It is the first draft, with its holes.
+	Demoted *verdict.Demotion `json:"demoted,omitempty"`
 }
 
 // leadsFollowed is how many suspect files have their recent commits listed.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
@@ -20,44 +19,88 @@ type checkAnswer struct {
 	Result   verdict.Result    `json:"result"`
 	How      string            `json:"how" jsonschema:"one sentence: what you read and what it shows"`
 	Evidence []reader.Citation `json:"evidence"`
-	FixedBy  string            `json:"fixed_by,omitempty" jsonschema:"for already-fixed, the commit"`
-	Needs    string            `json:"needs,omitempty"    jsonschema:"for unproven, what exactly would decide it, as one instruction to the maintainer"`
+	FixedBy  string            `json:"fixed_by,omitempty" jsonschema:"the commit, if fixed in whole or in part"`
+	Removed  bool              `json:"removed,omitempty"  jsonschema:"that commit removed the code, with no successor"`
+	Remains  string            `json:"remains,omitempty"  jsonschema:"for partly-fixed, what still holds, in one sentence"`
+	Needs    string            `json:"needs,omitempty"    jsonschema:"for unproven, what would decide it, as one instruction to the maintainer"`
+}
+
+func (a checkAnswer) removed() bool { return a.Removed && a.Result == verdict.Fixed }
+
+// restatedAnswer is the answer about the core symptom in the second round.
+type restatedAnswer struct {
+	checkAnswer
+	CoreSymptom string `json:"core_symptom,omitempty" jsonschema:"a new statement of it, if the old one is not what the reporter said"`
+}
+
+// CheckTask is one claim to check.
+type CheckTask struct {
+	Claim       verdict.Claim `json:"claim"`
+	CoreSymptom string        `json:"core_symptom"`
+	// Type is the issue's. Empty stands for a bug.
+	Type verdict.IssueType `json:"type,omitempty"`
+	// Seen is what an earlier check cited. This one starts with the code around it.
+	Seen []verdict.Evidence `json:"seen,omitempty"`
+}
+
+// Request reports whether the claim is a thing asked for, and not a failure.
+func (t CheckTask) Request() bool {
+	return t.Claim.Symptom && (t.Type == verdict.Feature || t.Type == verdict.Question)
+}
+
+// Checked is a claim with as much of a model's answer as code could confirm.
+type Checked struct {
+	Claim verdict.Claim `json:"claim"`
+	// CoreSymptom is set if the second round stated it anew.
+	CoreSymptom string        `json:"core_symptom,omitempty"`
+	Usage       verdict.Usage `json:"usage"`
 }
 
 type checkValues struct {
-	Claim       verdict.Claim
-	CoreSymptom string
+	CheckTask
+	// Excerpts is the code around Seen.
+	Excerpts string
 	// Hooks describes the hooks that this check may run, or is empty.
 	Hooks string
 }
 
-// Check has the model try to refute one claim. It returns the claim with as much of
-// the answer as code could confirm.
-func (v Investigator) Check(ctx context.Context, claim verdict.Claim, coreSymptom string) (verdict.Claim, verdict.Usage, error) {
-	check := v.checkByReading
-	if claim.Kind == verdict.KindHook && v.Hooks.Guide != "" {
-		check = v.checkHook
+// Check has the model try to refute one claim.
+func (v Investigator) Check(ctx context.Context, task CheckTask) (checked Checked, err error) {
+	values := checkValues{CheckTask: task}
+	if values.Excerpts, err = v.excerpts(ctx, task.Seen); err != nil {
+		return checked, err
 	}
-	result, err := check(ctx, checkValues{Claim: claim, CoreSymptom: coreSymptom})
-	if result.Failed != "" {
-		result.Value = claim.Unprove("not checked: " + result.Failed)
-		result.Value.Needs = fmt.Sprintf("Verify again, since %s.", result.Failed)
+	var result reader.Result[verdict.Claim]
+	switch claim := task.Claim; {
+	case claim.Core && v.Demoted != nil:
+		var restated string
+		result, err = ask(ctx, v, "check", values, checkJob(v, claim, func(ctx context.Context, answer restatedAnswer) (verdict.Claim, []string, error) {
+			restated = verdict.Clip(answer.CoreSymptom, maxLine)
+			return v.acceptCheck(ctx, claim, answer.checkAnswer)
+		}))
+		if result.Value.Decided() {
+			checked.CoreSymptom = restated
+		}
+	case claim.Kind == verdict.KindHook && v.Hooks.Guide != "":
+		result, err = v.checkHook(ctx, values)
+	default:
+		result, err = ask(ctx, v, "check", values, checkJob(v, claim, func(ctx context.Context, answer checkAnswer) (verdict.Claim, []string, error) {
+			return v.acceptCheck(ctx, claim, answer)
+		}))
 	}
-	return result.Value, result.Usage, err
+	if checked.Claim, checked.Usage = result.Value, result.Usage; result.Failed != "" {
+		checked.Claim = task.Claim.Unprove("not checked: " + result.Failed)
+		checked.Claim.Needs = fmt.Sprintf("Verify again, since %s.", result.Failed)
+	}
+	return checked, err
 }
 
-func (v Investigator) checkByReading(ctx context.Context, values checkValues) (reader.Result[verdict.Claim], error) {
-	claim := values.Claim
-	job := reader.Job[checkAnswer, verdict.Claim]{
-		Tools: v.tools(), Turns: sideTurns, Empty: undecided,
-		Accept: func(ctx context.Context, answer checkAnswer) (verdict.Claim, []string, error) {
-			return v.acceptCheck(ctx, claim, answer)
-		},
-	}
+func checkJob[A any](v Investigator, claim verdict.Claim, accept func(context.Context, A) (verdict.Claim, []string, error)) reader.Job[A, verdict.Claim] {
+	job := reader.Job[A, verdict.Claim]{Tools: v.tools(), Turns: sideTurns, Accept: accept, Empty: undecided}
 	if claim.Symptom {
 		job.Turns = symptomTurns
 	}
-	return ask(ctx, v, "check", values, job)
+	return job
 }
 
 func undecided(c verdict.Claim) bool { return !c.Decided() }
@@ -69,6 +112,7 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 	}
 	// What the reporter says is the thing in question, so it proves nothing.
 	claim.Evidence = slices.DeleteFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue })
+	claim.FixedBy, claim.Remains = nil, "" // the first round's
 	claim.Result, claim.Basis, claim.How = answer.Result, verdict.Read, verdict.Clip(answer.How, maxSentence)
 	if len(objections) > 0 {
 		// The model's explanation may rest on what it made up, so it is not repeated.
@@ -79,13 +123,13 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 		return claim.Unprove(claim.How), objections, nil
 	}
 
-	lacks := v.lacks(claim)
-	if lacks == "" && len(objections) > 0 && claim.Symptom && claim.Result != verdict.True {
+	lacks := v.lacks(claim, answer.removed())
+	if lacks == "" && len(objections) > 0 && claim.Symptom && !claim.Holds() {
 		// Otherwise any real line could support a dismissal whose reason was made up.
 		lacks = "it ends a symptom, and rests on a citation that does not hold"
 	}
-	if lacks == "" && claim.Result == verdict.Fixed {
-		if claim.FixedBy, lacks, err = v.checkFix(ctx, answer.FixedBy, claim.Evidence); err != nil {
+	if lacks == "" && (claim.Result == verdict.Fixed || claim.Result == verdict.PartlyFixed) {
+		if claim, lacks, err = v.withFix(ctx, claim, answer); err != nil {
 			return claim, nil, err
 		}
 	}
@@ -93,49 +137,31 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 		objections = append(objections, fmt.Sprintf("The result cannot stand: %s.", lacks))
 		return claim.Unprove("code rejected a model's answer: " + lacks), objections, nil
 	}
-	if v.Against != nil && claim.Core && claim.Result != verdict.True {
+	if v.Against != nil && claim.Core && !claim.Holds() {
 		// The model was told this fact, so the result rests on it too.
 		claim.Evidence = verdict.AppendNew(claim.Evidence, v.Against.Evidence...)
-	}
-	if claim.FixedBy != nil {
-		claim.Evidence = verdict.AppendNew(claim.Evidence, verdict.Evidence{Type: verdict.EvidenceCommit, Commit: claim.FixedBy.Commit})
 	}
 	return claim, objections, nil
 }
 
-// checkFix is [history.CheckFix], but also requires a citation of code from before
-// the fix.
-func (v Investigator) checkFix(ctx context.Context, rev string, cited []verdict.Evidence) (*verdict.Fix, string, error) {
-	fix, whyNot, err := history.CheckFix(ctx, v.Source.View, v.Baseline, rev, cited)
-	if fix == nil || err != nil {
-		return nil, whyNot, err
-	}
-	for _, e := range cited {
-		if e.Type == verdict.EvidenceCommit {
-			continue
-		}
-		if hasFix, err := v.Source.View.Repo.IsAncestor(ctx, fix.Commit, e.Commit); err != nil || !hasFix {
-			return fix, "", err
-		}
-	}
-	return nil, "nothing is cited from before the fix to show that it was true", nil
-}
-
-// lacks says why a claim's result cannot stand, or returns "".
-func (v Investigator) lacks(c verdict.Claim) string {
+// lacks says why a claim's result cannot stand, or returns "". Removed is set if the
+// code complained of is said to be gone.
+func (v Investigator) lacks(c verdict.Claim, removed bool) string {
 	quoted := cites(c.Evidence, v.Commit(), verdict.EvidenceQuote)
 	switch {
-	case !slices.Contains([]verdict.Result{verdict.True, verdict.False, verdict.Fixed}, c.Result):
-		return "the result is not true, false, already-fixed or unproven"
+	case !slices.Contains([]verdict.Result{verdict.True, verdict.False, verdict.Fixed, verdict.PartlyFixed}, c.Result):
+		return "the result is not true, false, already-fixed, partly-fixed or unproven"
 	case len(c.Evidence) == 0:
 		return "no citation of the repository holds"
 	case c.Result == verdict.False && c.Kind == verdict.KindBehavior && !v.neverExisted(c):
 		return "reading cannot refute what happened once"
 	case c.Kind == verdict.KindVersion && !c.Symptom:
 		return "" // its evidence lies in older commits
+	case removed:
+		return "" // code itself finds and cites what is absent
 	case !quoted && !cites(c.Evidence, v.Commit(), verdict.EvidenceAbsent):
 		return "nothing is cited at the checked commit"
-	case !quoted && c.Symptom && c.Result != verdict.True && !v.neverExisted(c):
+	case !quoted && c.Symptom && !c.Holds() && !v.neverExisted(c):
 		return "that something is missing does not end a symptom; a line that is there must be quoted"
 	}
 	return ""

@@ -186,8 +186,7 @@ func TestCheckRefutesNoSymptomOnWeakGround(t *testing.T) {
 
 	flaky := coreClaim
 	flaky.Kind = verdict.KindBehavior
-	claim, _, err := asking(v, refuting(quote("", 4, unguarded))).Check(t.Context(), flaky, symptom)
-	require.NoError(t, err)
+	claim := checkClaim(t, v, refuting(quote("", 4, unguarded)), flaky)
 	requireUnproven(t, claim)
 }
 
@@ -233,7 +232,8 @@ func TestCheckKeepsToItsTokens(t *testing.T) {
 	v, _ := withInvisibleHistory(t)
 	for _, tokens := range []int{0, 1_000, 3_000, 10_000, 25_000} {
 		v.Session.Tokens = tokens
-		claim, usage, err := asking(v, say(call("read", obj{"path": "mean.go"}))).Check(t.Context(), coreClaim, symptom)
+		checked, err := asking(v, say(call("read", obj{"path": "mean.go"}))).Check(t.Context(), investigate.CheckTask{Claim: coreClaim})
+		claim, usage := checked.Claim, checked.Usage
 		require.NoError(t, err)
 		requireUnproven(t, claim)
 		require.LessOrEqual(t, usage.Tokens(), tokens)

@@ -29,12 +29,22 @@ type fixValues struct {
 	Claims     []verdict.Claim
 	Decisions  []verdict.Decision
 	Invariants []string
+	// Excerpts is the code that the symptoms' checks cited.
+	Excerpts string
 }
 
 // JudgeFixes judges each proposed fix, whether or not the symptom holds.
 func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
 	present := subset.Of(invariantFiles, v.Source.View.Tree.Has)
-	result, err := ask(ctx, v, "fix", fixValues{claims, decisions, present}, reader.Job[fixesAnswer, []verdict.FixJudgement]{
+	var cited []verdict.Evidence
+	for _, symptom := range (protocol.Table{Claims: claims}).Symptoms().Claims {
+		cited = append(cited, symptom.Evidence...)
+	}
+	excerpts, err := v.excerpts(ctx, cited)
+	if err != nil {
+		return nil, verdict.Usage{}, err
+	}
+	result, err := ask(ctx, v, "fix", fixValues{claims, decisions, present, excerpts}, reader.Job[fixesAnswer, []verdict.FixJudgement]{
 		Tools: v.tools(), Turns: searchTurns,
 		Accept: func(ctx context.Context, answer fixesAnswer) ([]verdict.FixJudgement, []string, error) {
 			return v.acceptFixes(ctx, claims, answer)

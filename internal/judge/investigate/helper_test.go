@@ -117,9 +117,14 @@ var coreClaim = verdict.Claim{N: 1, Text: symptom, Kind: verdict.KindRuntime, Co
 
 func check(t *testing.T, v investigate.Investigator, completer model.Completer) verdict.Claim {
 	t.Helper()
-	claim, _, err := asking(v, completer).Check(t.Context(), coreClaim, symptom)
+	return checkClaim(t, v, completer, coreClaim)
+}
+
+func checkClaim(t *testing.T, v investigate.Investigator, completer model.Completer, claim verdict.Claim) verdict.Claim {
+	t.Helper()
+	checked, err := asking(v, completer).Check(t.Context(), investigate.CheckTask{Claim: claim, CoreSymptom: symptom})
 	require.NoError(t, err)
-	return claim
+	return checked.Claim
 }
 
 func requireUnproven(t *testing.T, claim verdict.Claim) {

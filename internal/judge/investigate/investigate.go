@@ -63,6 +63,14 @@ func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V
 
 func (v Investigator) tools() []reader.Tool { return reader.NewToolset(v.Source, v.Session).Tools() }
 
+// maxExcerptBytes is what a job is shown of the code that earlier checks cited.
+const maxExcerptBytes = 3 << 10
+
+func (v Investigator) excerpts(ctx context.Context, cited []verdict.Evidence) (string, error) {
+	toolset := reader.NewToolset(v.Source, v.Session)
+	return toolset.Excerpts(ctx, cited, min(maxExcerptBytes, toolset.MaxResultBytes))
+}
+
 // cites reports whether any citation is of that type and made at commit.
 func cites(citations []verdict.Evidence, commit string, kind verdict.EvidenceType) bool {
 	return slices.ContainsFunc(citations, func(e verdict.Evidence) bool { return e.Type == kind && e.Commit == commit })
