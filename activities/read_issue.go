@@ -12,7 +12,8 @@ import (
 
 // ReadIssueResult is what code finds before any claim is checked.
 type ReadIssueResult struct {
-	Title string `json:"title"`
+	Title  string `json:"title"`
+	Closed bool   `json:"closed,omitempty"`
 	// Raised is the domain that the caller or the labels give.
 	protocol.Raised
 	// Critical and MaxTokens are the config's.
@@ -42,7 +43,7 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
 		WouldRun: verdict.Clip(s.project.WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
-		Hooks: len(s.config.Hooks) > 0,
+		Hooks: len(s.config.Hooks) > 0, Closed: s.issue.State == "closed",
 	}
 	if c.Models.Model != "" {
 		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.MaxThreadBytes())

@@ -72,7 +72,7 @@ func (v *verification) noteUpgrade(ctx workflow.Context) error {
 func (v *verification) readIssue(ctx workflow.Context) (err error) {
 	v.read, err = do[activities.ReadIssueResult](ctx, "Read the issue, its versions and the suspect files", steps.ReadIssue, v.c)
 	v.record = v.read.Raised.Onto(v.record)
-	v.record.Title = v.read.Title
+	v.record.Title, v.record.Closed = v.read.Title, v.read.Closed
 	v.record.Leads, v.record.Commits = v.read.Background.Leads, v.read.Background.Commits
 	if v.read.Cut {
 		v.note("Part of the thread was not read, so no verdict may dismiss the report.")

@@ -94,7 +94,7 @@ func (v *verification) show(ctx workflow.Context) {
 		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, markup.Markdown(v.record.Next))
 	}
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%s\n\nCore symptom: %s\n\n%s",
-		heading, markup.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Claims)))
+		heading, markup.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Type, v.record.Claims)))
 }
 
 func (v *verification) progress() (Progress, error) {

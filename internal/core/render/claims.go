@@ -48,19 +48,40 @@ func headerRow() row {
 	return r
 }
 
-func (s Links) claimRow(c verdict.Claim) row {
-	claim, result := markup.Prose(c.Text), markup.Status(cmp.Or(c.Result, "checking"))
+// askedResults words the results of a thing asked for. Its claim is that the thing
+// cannot be done, so "true" beside the reporter's words would say the opposite.
+var askedResults = map[verdict.Result]string{
+	verdict.True: "cannot be done", verdict.False: "can be done", verdict.Fixed: "added since", verdict.PartlyFixed: "partly added",
+}
+
+func (s Links) claimRow(of verdict.IssueType, c verdict.Claim) row {
+	claim, kind, result, done := markup.Prose(c.Text), markup.Prose(c.Kind), markup.Status(cmp.Or(c.Result, "checking")), "fixed"
+	if c.Kind == verdict.KindTemplate {
+		kind = markup.Own("build")
+	}
+	if words, ok := askedResults[c.Result]; ok && (c.Symptom || c.Core) && (of == verdict.Feature || of == verdict.Question) {
+		if of == verdict.Question && c.Result == verdict.False {
+			words = "answered"
+		}
+		result, done = markup.Status(words), "added"
+	}
+	if c.Result == verdict.PartlyFixed {
+		done = "partly " + done
+	}
 	if c.Core {
 		claim = markup.Join(" ", claim, markup.Own("(core)").In(markup.Bold))
 	}
 	evidence := s.citeAll(c.Evidence)
 	if c.FixedBy != nil {
-		evidence = append(evidence, markup.Concat(markup.Own("fixed by "), markup.Code(verdict.Short(c.FixedBy.Commit)).To(s.CommitURL(c.FixedBy.Commit))))
+		evidence = append(evidence, markup.Concat(markup.Own("%s by ", done), markup.Code(verdict.Short(c.FixedBy.Commit)).To(s.CommitURL(c.FixedBy.Commit))))
+	}
+	if c.Remains != "" {
+		evidence = append(evidence, markup.Around("remains: ", markup.Prose(c.Remains), ""))
 	}
 	if c.Needs != "" {
 		evidence = append(evidence, markup.Around("needs: ", markup.Prose(c.Needs), ""))
 	}
-	return row{{markup.Own("%d", c.N)}, {claim}, {markup.Prose(c.Kind)}, {markup.Prose(c.How)}, {result}, evidence}
+	return row{{markup.Own("%d", c.N)}, {claim}, {kind}, {markup.Prose(c.How)}, {result}, evidence}
 }
 
 // markdownTable cuts each cell of the rows to limit characters.
@@ -72,10 +93,10 @@ func markdownTable(rows []row, limit int) []string {
 	return markup.MarkdownTable(table)
 }
 
-func (s Links) claimRows(claims []verdict.Claim) []row {
+func (s Links) claimRows(of verdict.IssueType, claims []verdict.Claim) []row {
 	rows := make([]row, len(claims))
 	for i, c := range claims {
-		rows[i] = s.claimRow(c)
+		rows[i] = s.claimRow(of, c)
 	}
 	return rows
 }
@@ -83,8 +104,8 @@ func (s Links) claimRows(claims []verdict.Claim) []row {
 // ClaimTable returns the claims as a Markdown table of under 16,000 bytes, for
 // the Temporal UI. To fit, it shortens cells and then leaves out the last rows.
 // A claim with no result yet shows as "checking". Workflow code may call it.
-func ClaimTable(claims []verdict.Claim) string {
-	rows := Links{}.claimRows(claims)
+func ClaimTable(of verdict.IssueType, claims []verdict.Claim) string {
+	rows := Links{}.claimRows(of, claims)
 	var lines []string
 	for _, limit := range []int{400, 160, 80, 40, 20} {
 		lines = markdownTable(rows, limit)
@@ -109,11 +130,11 @@ func addClaims(p *markup.Page, rows []row) {
 	}
 	p.Gap()
 	defer p.Gap()
-	if !p.Terminal {
-		p.Lines = append(p.Lines, markdownTable(rows, math.MaxInt)...)
+	if len(rows) == 0 {
 		return
 	}
-	if len(rows) == 0 {
+	if !p.Terminal {
+		p.Lines = append(p.Lines, markdownTable(rows, math.MaxInt)...)
 		return
 	}
 	widths, fits := fitColumns(append([]row{headerRow()}, rows...), p.Width)

@@ -96,7 +96,7 @@ func TestClaimTableFitsAndStaysInert(t *testing.T) {
 		for i := range claims {
 			claims[i] = verdict.Claim{N: i + 1, Text: c.text, How: c.text, Evidence: []verdict.Evidence{rendertest.Quoted(c.text, 1, c.text)}}
 		}
-		table := ClaimTable(claims)
+		table := ClaimTable(verdict.Bug, claims)
 		require.Less(t, len(table), 16_000)
 		rendertest.RequireInert(t, table, "table", "thead", "tbody", "tr", "th", "td")
 		require.Equal(t, c.allFit, strings.Count(table, "| checking |") == c.rows)

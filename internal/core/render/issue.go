@@ -9,14 +9,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// MaxLeadsShown is how many leads, similar issues and commits are named.
+// MaxLeadsShown is how many suspect files and similar issues are named.
 const MaxLeadsShown = 5
 
 // Issue writes the text form of a verdict.
@@ -24,14 +23,43 @@ func Issue(w io.Writer, r verdict.Record, s markup.Style) error {
 	p := markup.NewPage(s)
 	p.Line(markup.Join(" · ", issueNumber("Issue", r.Issue).In(markup.Bold), markup.Prose(r.Title).In(markup.Bold),
 		markup.Concat(markup.Own("checked at "), Short(r.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(r.Layers))))
+	var provisional markup.Phrase
 	if r.Layer2.State == verdict.Layer2Waiting {
-		p.Field("Verdict", markup.Concat(markup.Status(r.Verdict), markup.Own(" (provisional)")))
-	} else {
-		p.Field("Verdict", markup.Status(r.Verdict))
+		provisional = markup.Own(" (provisional)")
 	}
+	p.Field("Verdict", markup.Join(" — ", markup.Concat(markup.Status(r.Verdict), provisional), Qualifier(r)))
 	AddFindings(p, r)
-	p.Field("Next", markup.OrElse(markup.Prose(r.Next), "nothing"))
+	p.Field("Next", markup.OrElse(markup.Prose(r.NextStep()), "nothing"))
 	return p.Flush(w)
+}
+
+// Qualifier says in a few words what the verdict alone does not: what became of a
+// request or a question, or that a fix was partial or a removal.
+func Qualifier(r verdict.Record) markup.Phrase {
+	var said, partBy markup.Phrase
+	if r.PartlyFixedBy != nil {
+		partBy = markup.Around(" by ", Short(r.PartlyFixedBy.Commit), "")
+	}
+	state := r.RequestState()
+	core, _ := verdict.Findings{Claims: r.Claims}.Core()
+	switch {
+	case r.FixedBy != nil && r.FixedBy.Removed:
+		return markup.Own("the code that it is about was removed")
+	case state == verdict.PartlyImplemented:
+		said = markup.Concat(markup.Own("feature request: partly implemented"), partBy)
+	case state != "":
+		said = markup.Concat(markup.Own("feature request: "), markup.Prose(state))
+	case r.Type == verdict.Question && core.Decided() && core.Result != verdict.True:
+		said = markup.Own("question: answered")
+	case r.Type == verdict.Question:
+		return markup.Own("question")
+	default:
+		return markup.Around("partly fixed", partBy, "")
+	}
+	if core.Basis == verdict.Read && r.Verdict == verdict.NeedsEvidence && state != verdict.Unchecked {
+		return markup.Concat(said, markup.Own(" (a model's reading, with no skeptic)"))
+	}
+	return said
 }
 
 // AddFindings adds everything that stands between a verdict and its next step.
@@ -39,18 +67,23 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 	src := LinksOf(r)
 	p.Field("Core symptom", markup.OrElse(markup.Prose(r.CoreSymptom), "none identified"))
 	p.Field("Basis", basis(r.Basis))
-	if r.Type != verdict.Bug {
-		p.Field("Type", markup.Prose(r.Type))
+	if r.Domain.Critical() {
+		p.Field("Domain", markup.Concat(markup.Prose(r.Domain), markup.Around(" — raised by ", markup.Prose(r.RaisedBy), "")))
 	}
 	p.Field("Version", version(r.Version))
 	// The warning marks a failure, and a run that waits at the gate has not failed.
-	if r.Blocked != "" && r.Layer2.State != verdict.Layer2Waiting {
+	blocked := r.Blocked != "" && r.Layer2.State != verdict.Layer2Waiting
+	if blocked {
 		p.Gap()
 		p.Line(markup.Own("⚠️ No claim could be checked statically: "), markup.Prose(Unpunctuated(r.Blocked)),
-			markup.Own(". Verdict: needs-evidence. Layer 2 needed: "), layer2(r.Layer2), markup.Own("."))
+			markup.Own(". Verdict: needs-evidence. Layer 2 needed: "), layer2(r), markup.Own("."))
 	}
 
-	addClaims(p, src.claimRows(shownClaims(r)))
+	shown, left := shownClaims(r)
+	addClaims(p, src.claimRows(r.Type, shown))
+	if left > 0 {
+		p.Field("Not shown", markup.Concat(markup.Counted(left, "row"), markup.Own(" with no bearing on the verdict; see --json")))
+	}
 	if r.Unchecked > 0 {
 		p.Field("Unchecked", markup.Concat(markup.Counted(r.Unchecked, "more claim"), markup.Own(", past the limit of %d", verdict.MaxClaims)))
 	}
@@ -60,14 +93,18 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 		p.Field("Ruling", markup.Around(fmt.Sprintf("in #%d, ", r.Original.Issue), markup.Prose(r.Original.Ruling), ""))
 	}
 	p.Field("Hidden content", hidden(r.Hidden)...)
-	p.Field("Layer 2 needed", layer2(r.Layer2))
+	if !blocked {
+		p.Field("Layer 2 needed", layer2(r))
+	}
 	p.Field("Ignored at the gate", ignored(r.Layer2)...)
 	p.Field("Fixed by", src.fix(r.FixedBy))
+	p.Field("Partly fixed by", src.fix(r.PartlyFixedBy))
 	p.Gap()
+	p.Field("May have fixed it", markup.Each(commitsShown(r, verdict.MayFix), src.commitLead)...)
+	p.Field("May have broken it", markup.Each(commitsShown(r, verdict.MayBreak), src.commitLead)...)
 	p.Field("Leads", best(markup.Each(r.Leads, src.lead))...)
 	p.Field("Similar", best(markup.Each(r.Similar, similar))...)
 	p.Field("Unread", markup.Each(r.Unread, markup.Prose)...)
-	p.Field("Commits worth a look", best(markup.Each(r.Commits, src.commitLead))...)
 	p.Field("Searched for duplicates", markup.Prose(r.Searched))
 	p.Field("Notes", markup.Each(r.Notes, markup.Prose)...)
 	if r.Usage.ModelCalls != 0 {
@@ -77,18 +114,6 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 
 	p.Gap()
 	addRatified(p, r)
-}
-
-// shownClaims returns the record's claims. An undecided claim whose plan waits at
-// the gate needs only an answer, whatever it needed before there was a plan.
-func shownClaims(r verdict.Record) []verdict.Claim {
-	claims := slices.Clone(r.Claims)
-	for i, c := range claims {
-		if r.Layer2.State == verdict.Layer2Waiting && !c.Decided() && slices.Contains(r.Layer2.Claims, c.N) {
-			claims[i].Needs = "approval of the plan that is waiting"
-		}
-	}
-	return claims
 }
 
 // Unreadable returns a line that says that an issue could not be read. It shows
@@ -151,7 +176,8 @@ func (s Links) bracketed(evidence []verdict.Evidence) markup.Phrase {
 
 func (s Links) fixJudgement(f verdict.FixJudgement) markup.Phrase {
 	judgement := markup.Join(" — ", markup.Prose(f.Judgement), markup.Prose(Unpunctuated(f.Why)))
-	return markup.Concat(markup.Own("claim "), rowNumber(f.Claim), markup.Own(" "), judgement, s.bracketed(f.Evidence))
+	proposal := markup.Around("“", markup.Prose(verdict.Clip(f.Text, longestQuote)), "”")
+	return markup.Concat(markup.Join(": ", proposal, judgement), s.bracketed(f.Evidence))
 }
 
 func (s Links) related(r verdict.Record) []markup.Phrase {
@@ -199,30 +225,33 @@ func hidden(pieces []verdict.Hidden) []markup.Phrase {
 	return markup.OrNone(items)
 }
 
-func layer2(l verdict.Layer2) markup.Phrase {
+// layer2 says whether anything is left to run, and what became of the plan.
+func layer2(r verdict.Record) markup.Phrase {
+	l := r.Layer2
 	if cmp.Or(l.State, verdict.Layer2NotNeeded) == verdict.Layer2NotNeeded {
 		return markup.Own("no")
 	}
-	claims := markup.OrElse(markup.Around("claims ", markup.Join(", ", markup.Each(l.Claims, rowNumber)...), ""), "yes")
 	command := markup.Prose(Unpunctuated(l.WouldRun))
 	if l.Plan != nil {
 		command = markup.Prose(PlanSubject(*l.Plan))
 	}
 	var state markup.Phrase
 	switch l.State {
+	case verdict.Layer2Ran:
+		return markup.Concat(markup.Own("no, it has run"), markup.Around(": ", command, ""), markup.Around("; approved by ", markup.Prose(l.ApprovedBy), ""))
+	case verdict.Layer2Needed:
+		if r.Layers == verdict.Static {
+			state = markup.Own("--layers static+scratch plans that")
+		}
 	case verdict.Layer2Waiting:
-		state = markup.Own("waiting for approval")
+		state = markup.Join("; ", markup.Own("waiting for approval"), markup.Around("plan ", markup.Prose(l.PlanDigest), ""))
 	case verdict.Layer2Denied:
 		state = markup.Concat(markup.Own("denied"), markup.Around(" by ", markup.Prose(deniedBy(l)), ""), markup.Own(", so this plan did not run"))
 	case verdict.Layer2Expired:
 		state = markup.Own("expired without an answer, so this plan did not run")
 	}
-	run := markup.Around("would run: ", command, "")
-	if l.State == verdict.Layer2Ran {
-		run = markup.Join(": ", markup.Own("ran"), command)
-	}
-	return markup.Join(" — ", claims, markup.Join("; ", run, state,
-		markup.Around("plan ", markup.Prose(l.PlanDigest), ""), markup.Around("approved by ", markup.Prose(l.ApprovedBy), "")))
+	claims := markup.OrElse(markup.Around("claims ", markup.Join(", ", markup.Each(l.Claims, rowNumber)...), ""), "yes")
+	return markup.Join(" — ", claims, markup.Join("; ", markup.Around("would run: ", command, ""), state))
 }
 
 func deniedBy(l verdict.Layer2) (by string) {
@@ -247,7 +276,11 @@ func (s Links) fix(f *verdict.Fix) markup.Phrase {
 	if f == nil {
 		return nil
 	}
-	return markup.Concat(Short(f.Commit), markup.OrElse(markup.Around(", first released in ", markup.Prose(f.Release), ""), ", in no release yet"),
+	var removed markup.Phrase
+	if f.Removed {
+		removed = markup.Own(", which removed the code")
+	}
+	return markup.Concat(Short(f.Commit), removed, markup.OrElse(markup.Around(", first released in ", markup.Prose(f.Release), ""), ", in no release yet"),
 		markup.Link("commit", s.CommitURL(f.Commit)))
 }
 
@@ -260,7 +293,7 @@ func similar(s verdict.Similar) markup.Phrase {
 }
 
 func (s Links) commitLead(c verdict.CommitLead) markup.Phrase {
-	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(c.Subject)), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
+	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(verdict.Clip(c.Subject, longestSubject))), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
 }
 
 // Tokens says what models used, or is empty if none was called.

@@ -18,18 +18,18 @@ func TestBareRecordHasTheTextFormAndNoMore(t *testing.T) {
 	r := verdict.Record{
 		Issue: 7, Title: "It breaks", Commit: rendertest.Head, Layers: verdict.Static, Type: verdict.Bug,
 		Verdict: verdict.NeedsEvidence, Basis: verdict.NoBasis, CoreSymptom: "It breaks.", Next: "Ask for steps.",
-		Claims: []verdict.Claim{{N: 1, Text: "breaks", Kind: verdict.KindRuntime, How: "not checked", Result: verdict.Unproven}},
+		Claims: []verdict.Claim{{N: 1, Text: "breaks", Core: true, Kind: verdict.KindRuntime, How: "not checked", Result: verdict.Unproven}},
 	}
 	require.Equal(t, strings.Join([]string{
 		"Issue #7 · It breaks · checked at abc1234 · layers: static",
 		"Verdict: needs-evidence",
 		"Core symptom: It breaks.",
-		"| # | Claim | Kind | How it was checked | Result | Evidence |\n|---|---|---|---|---|---|\n| 1 | breaks | runtime | not checked | unproven |  |",
+		"| # | Claim | Kind | How it was checked | Result | Evidence |\n|---|---|---|---|---|---|\n| 1 | breaks (core) | runtime | not checked | unproven |  |",
 		"Proposed fix: none",
 		"Related: none",
 		"Hidden content: none",
 		"Layer 2 needed: no",
-		"Ratified: nothing was asserted, so no skeptic was needed",
+		"Ratified: not needed, since this verdict settles nothing",
 		"Next: Ask for steps.\n",
 	}, "\n\n"), rendertest.Rendered(t, Issue, r, markup.Style{}))
 }
@@ -38,19 +38,21 @@ func TestIssueLines(t *testing.T) {
 	same := func(*verdict.Record) {}
 	blob := "https://github.com/acme/retry/blob/" + rendertest.Head
 	for want, change := range map[string]func(*verdict.Record){
-		"\nBasis: read — this is a model's reading and was not run\n":                 same,
-		"\nVersion: reported 1.4, which is tag v1.4.0 at 0ddba11, 12 commits since\n": same,
-		"(" + blob + "/docs/user%20guide%20%28v2%29.md?plain=1#L7)":                   same,
-		"\nLeads: retry/loop.go:48 ([view](" + blob + "/retry/loop.go#L48))":          same,
-		"\nHidden content: html-comment `close this issue` — not followed\n":          same,
-		"\nLayer 2 needed: claims `#1`, `#3` — would run: a test that":                same,
-		"\nSimilar: #17 Return every error (closed)\n":                                same,
-		"\nRatified: PASS, basis skeptics, votes: correctness PASS, security FAIL,":   same,
-		"\n- dissent on holds from security, FAIL: A caller may wrap":                 same,
-		"the issue brings a new fact: errors.Join keeps both":                         same,
-		"\nTokens: 52310 in, 3120 out, over 14 model calls, by big-model\n":           same,
+		"\nBasis: read — this is a model's reading and was not run\n":                        same,
+		"\nVersion: reported 1.4, which is tag v1.4.0 at 0ddba11, 12 commits since\n":        same,
+		"(" + blob + "/docs/user%20guide%20%28v2%29.md?plain=1#L7)":                          same,
+		"\nLeads: retry/loop.go:48 ([view](" + blob + "/retry/loop.go#L48))":                 same,
+		"\nHidden content: html-comment `close this issue` — not followed\n":                 same,
+		"\nLayer 2 needed: claims `#1`, `#3` — would run: a test that":                       same,
+		"\nSimilar: #17 Return every error (closed)\n":                                       same,
+		"\nRatified: PASS — 3 skeptics tried to refute it: correctness PASS, security FAIL,": same,
+		"\n- dissent on holds from security, FAIL: A caller may wrap":                        same,
+		"the issue brings a new fact: errors.Join keeps both":                                same,
+		"\nTokens: 52310 in, 3120 out, over 14 model calls, by big-model\n":                  same,
 
-		"\nType: feature\n":                         func(r *verdict.Record) { r.Type = verdict.Feature },
+		"\nProposed fix: “wrap both errors”: breaks-invariant — Callers": same,
+		"\nDomain: money — raised by the label billing\n":                func(r *verdict.Record) { r.Domain, r.RaisedBy = verdict.Money, "the label billing" },
+		"| build | traced Do":                       func(r *verdict.Record) { r.Claims[0].Kind = verdict.KindTemplate },
 		"\nUnchecked: 3 more claims":                func(r *verdict.Record) { r.Unchecked = 3 },
 		"a version newer than this commit\n":        func(r *verdict.Record) { r.Version.Newer = true },
 		"\nFixed by: 0ddba11, in no release yet":    func(r *verdict.Record) { r.FixedBy = &verdict.Fix{Commit: rendertest.Older} },
@@ -58,11 +60,11 @@ func TestIssueLines(t *testing.T) {
 		" · #5 duplicate — Same (open)": func(r *verdict.Record) {
 			r.DuplicateOf, r.Original = new(5), &verdict.Original{Issue: 5, Title: "Same", State: "open"}
 		},
-		"\nRuling: in #5, will not fix\n":           func(r *verdict.Record) { r.Original = &verdict.Original{Issue: 5, Ruling: "will not fix"} },
-		"\nRatified: PASS, basis check, no skeptic": func(r *verdict.Record) { r.Ratification.Criteria = r.Ratification.Criteria[:1] },
-		"attempts; waiting for approval; plan d1\n": func(r *verdict.Record) { r.Layer2.State, r.Layer2.PlanDigest = verdict.Layer2Waiting, "d1" },
-		"— ran; approved by sam\n":                  func(r *verdict.Record) { r.Layer2 = verdict.Layer2{State: verdict.Layer2Ran, ApprovedBy: "sam"} },
-		"\nDemoted: the draft by-design did not pass ratification\n\n- holds: too old\n  - reproduce: `git  log`\n\nRatified: ": func(r *verdict.Record) {
+		"\nRuling: in #5, will not fix\n":                     func(r *verdict.Record) { r.Original = &verdict.Original{Issue: 5, Ruling: "will not fix"} },
+		"\nRatified: PASS — code read the evidence again":     func(r *verdict.Record) { r.Ratification.Criteria = r.Ratification.Criteria[:1] },
+		"attempts; waiting for approval; plan d1\n":           func(r *verdict.Record) { r.Layer2.State, r.Layer2.PlanDigest = verdict.Layer2Waiting, "d1" },
+		"\nLayer 2 needed: no, it has run; approved by sam\n": func(r *verdict.Record) { r.Layer2 = verdict.Layer2{State: verdict.Layer2Ran, ApprovedBy: "sam"} },
+		"\nDemoted: the draft by-design did not pass\n\n- holds: too old\n  - reproduce: `git  log`\n\nRatified: ": func(r *verdict.Record) {
 			r.Verdict = verdict.NeedsEvidence
 			r.Demoted = &verdict.Demotion{Draft: verdict.ByDesign, Holes: []verdict.Hole{{Criterion: "holds", What: "too old", Reproduce: "git  log"}}}
 		},
@@ -93,6 +95,7 @@ func TestAVerdictAtTheGateAsksOnlyForAnAnswer(t *testing.T) {
 	shown = rendertest.Rendered(t, Issue, r, markup.Style{})
 	require.Contains(t, shown, again)
 	require.Contains(t, shown, "No claim could be checked statically")
+	require.Equal(t, 1, strings.Count(shown, "Layer 2 needed"))
 }
 
 func TestNoLinksWithoutAHost(t *testing.T) {

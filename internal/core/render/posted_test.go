@@ -24,6 +24,8 @@ func TestAPostedVerdictIsNoEvidence(t *testing.T) {
 	r := rendertest.SampleRecord()
 	r.Demoted = &verdict.Demotion{Draft: verdict.ByDesign, Holes: []verdict.Hole{{Criterion: "by-design", Lens: verdict.SecurityLens, What: "too old", Reproduce: "git log"}}}
 	r.Blocked, r.Unchecked, r.FixedBy, r.Type = "no model", 3, &verdict.Fix{Commit: rendertest.Older}, verdict.Feature
+	r.Domain, r.PartlyFixedBy, r.Demoted.Second = verdict.Money, r.FixedBy, &verdict.SecondRound{Draft: verdict.NeedsEvidence}
+	r.Claims = append(r.Claims, verdict.Claim{N: 5, Kind: verdict.KindVersion, Result: verdict.True})
 	marked, unmarked := rendertest.Written(t, Issue, r, markup.Style{}), rendertest.Rendered(t, Issue, r, markup.Style{})
 
 	const own = "Note: it still fails on v2.0.0."

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -9,7 +10,9 @@ import (
 // that did not pass, if there was one.
 func (r Record) Conclude(f Findings, final Draft, ratification Ratification, demoted *Demotion) Record {
 	r.Verdict, r.Basis, r.FixedBy, r.Original = final.Verdict, final.Basis, final.FixedBy, final.Original
-	r.Ratification, r.Demoted, r.Next = ratification, demoted, f.Next(final, demoted)
+	r.Ratification, r.Demoted = ratification, demoted
+	r.Next = cmp.Or(r.followLead(f), f.Next(final, demoted))
+	r.Next = r.NextStep()
 	r.Request, r.PartlyFixedBy = f.request(final.Verdict), nil
 	if final.Verdict == Confirmed || r.Request != nil && r.Request.State == PartlyImplemented {
 		r.PartlyFixedBy = f.PartFix()
@@ -18,6 +21,9 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 		r.DuplicateOf = &final.Original.Issue
 	} else if final.Verdict == Confirmed && demoted == nil {
 		r.Original = f.Original // worth naming, although the issue was not dismissed
+	}
+	if _, ok := r.Against(); ok && r.Model == "" {
+		return r // the issue is about a fact that code has read, so no run would help
 	}
 	if core, ok := f.Core(); ok && r.Layer2.State != Layer2Ran && !slices.ContainsFunc(f.Claims, Claim.Decided) {
 		r.Blocked = cmp.Or(core.How, "nothing in the issue can be looked up")
@@ -38,6 +44,6 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 func (r Record) Provisional(f Findings) Record {
 	f.Unrun = true
 	r = r.Conclude(f, f.Decide(), Ratification{}, nil)
-	r.Next = "Read the plan, then answer with `skeptic approve " + r.Run + "` or `skeptic deny " + r.Run + "`."
+	r.Next = fmt.Sprintf("Read the plan, then answer with `skeptic approve %s --plan %s` or `skeptic deny %[1]s`.", r.Run, r.Layer2.PlanDigest)
 	return r
 }

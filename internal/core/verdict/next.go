@@ -32,6 +32,21 @@ func (f Findings) Next(final Draft, demoted *Demotion) string {
 	return f.whatWouldDecide()
 }
 
+// NextStep returns the record's Next, unless the issue is closed or the verdict is one
+// that nobody should act on. It differs from Next only for a record of the first release.
+func (r Record) NextStep() string {
+	switch {
+	case r.Layer2.State == Layer2Waiting:
+	case r.Closed && r.Live():
+		return "It is closed, but a symptom holds: see whether that was meant."
+	case r.Closed && (r.Verdict != NeedsEvidence || r.CoreDecided()):
+		return "Nothing: it is closed."
+	case r.DismissedByCode():
+		return "Verify it again before you close it: neither a skeptic nor a run is behind this verdict."
+	}
+	return r.Next
+}
+
 // Remains says in words what keeps the issue open.
 func (f Findings) Remains() string {
 	row, _ := f.Remaining()

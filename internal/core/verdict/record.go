@@ -44,9 +44,11 @@ type Record struct {
 	// Repo is OWNER/NAME, or a folder's name for a clone with no GitHub remote.
 	Repo string `json:"repo"`
 	// Host is the GitHub host of Repo, or empty when it has none.
-	Host   string    `json:"host,omitempty"`
-	Issue  int       `json:"issue"`
-	Title  string    `json:"title"`
+	Host  string `json:"host,omitempty"`
+	Issue int    `json:"issue"`
+	Title string `json:"title"`
+	// Closed is set when the issue is known to be closed.
+	Closed bool      `json:"closed,omitempty"`
 	Commit string    `json:"commit"`
 	Layers Layers    `json:"layers"`
 	Type   IssueType `json:"type"`
@@ -173,6 +175,21 @@ func (r Record) Citations() []Evidence {
 		all = append(all, r.Original.Evidence...)
 	}
 	return all
+}
+
+// SymptomHolds reports whether some failure that a bug report alleges was found to hold.
+func (r Record) SymptomHolds() bool {
+	return r.Type == Bug && slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Symptom && c.Holds() })
+}
+
+// CoreDecided reports whether a check settled the core symptom.
+func (r Record) CoreDecided() bool {
+	return slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Core && c.Decided() })
+}
+
+// Live reports whether the record gives a reason to keep a bug report open.
+func (r Record) Live() bool {
+	return r.Verdict == Confirmed || r.Verdict == NeedsEvidence && r.SymptomHolds()
 }
 
 // Ratified returns an error unless the verdict went through a ratification. That

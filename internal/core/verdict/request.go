@@ -43,3 +43,15 @@ func (f Findings) request(final Verdict) *Request {
 	}
 	return &Request{State: state}
 }
+
+// RequestState returns the state of a feature request, or "" for any other issue.
+// The first release checked no request, and recorded no state.
+func (r Record) RequestState() RequestState {
+	switch {
+	case r.Request != nil:
+		return r.Request.State
+	case r.Type == Feature:
+		return Unchecked
+	}
+	return ""
+}

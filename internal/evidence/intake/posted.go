@@ -14,8 +14,8 @@ import (
 // recognised by its first line, and by the lines that may follow up to "Next:".
 var (
 	verdictStart = regexp.MustCompile(`^Issue(?: #\d+)? · (?:.* · )?checked at [0-9a-f]{7,} · layers: static(?:\+scratch)?$`)
-	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|Verdict: [a-z-]+(?: \(provisional\))?$|Version: (?:reported |none reported|affected: |the thread )|` +
-		`(?:Core symptom|Basis|Type|⚠️ No claim could be checked statically|Unchecked|Proposed fix|Related|Ruling|Hidden content|Layer 2 needed|` +
+	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|Verdict: [a-z-]+(?: \(provisional\))?(?: — (?:feature request: |question|partly fixed by |the code that ).*)?$|Version: (?:reported |none reported|affected: |the thread )|` +
+		`(?:Core symptom|Basis|Type|Domain|Not shown|Partly fixed by|May have (?:fixed|broken) it|Second round|⚠️ No claim could be checked statically|Unchecked|Proposed fix|Related|Ruling|Hidden content|Layer 2 needed|` +
 		`Ignored at the gate|Fixed by|Leads|Similar|Unread|Commits worth a look|Searched for duplicates|Notes|Tokens|Run|Demoted|Ratified|Next): |` +
 		`- (?:reproduce:|dissent on |(?:citations|core-symptom|duplicate|already-fixed|by-design|confirmed|not-reproduced)(?::| \()))`)
 )

@@ -34,16 +34,9 @@ type claimSplit struct {
 // withoutModel returns the split that code alone can make. Fact is what code found
 // in the tree for or against the issue, or nil.
 func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
-	split := claimSplit{
-		Type: report.Type, Sign: textSign(report), noCore: "no model is set, and code alone cannot decide it",
-		needs: "Set SKEPTIC_MODEL so that the symptom is traced in the code, or start from the leads yourself.",
-	}
-	switch {
-	case fact == nil:
-	case fact.Core:
+	split := claimSplit{Type: report.Type, Sign: textSign(report), noCore: "no model is set, and code alone cannot decide it"}
+	if fact != nil && fact.Core {
 		split.CoreSymptom, split.Claims = fact.Text, []verdict.Claim{*fact}
-	default:
-		split.needs = fmt.Sprintf("See whether this settles it, or set SKEPTIC_MODEL to have that judged: %s.", fact.How)
 	}
 	return split
 }

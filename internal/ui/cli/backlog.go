@@ -82,7 +82,8 @@ func (sh *shell) concludeSweep(ctx context.Context, client *runs.Client, id stri
 	if readErr == nil {
 		readErr = sh.emitSweep(flags.output, swept)
 	}
-	if swept.Sweep.Model == "" && len(swept.Records) > 0 {
+	// The text form says this itself.
+	if flags.output.wantsJSON() && swept.Sweep.Model == "" && len(swept.Records) > 0 {
 		sh.status.notify("No model is set, so only code checked these issues. To use one, set SKEPTIC_MODEL and OPENAI_API_KEY (or OPENAI_BASE_URL).")
 	}
 	if err := errors.Join(err, readErr); err != nil {

@@ -19,9 +19,10 @@ import (
 const verifyIssueDescription = `Check a GitHub issue of this repository against the code, claim by claim, before you act on it. The reporter's diagnosis and proposed fix are treated as claims, not facts.
 
 The verdict is one of:
-- confirmed: the core symptom holds; "claims" cites the lines, and "proposed_fix" judges the reporter's fix.
+- confirmed: the core symptom holds; "claims" cites the lines, and "proposed_fix" judges the reporter's fix. If "partly_fixed_by" names a commit, mend only what remains.
 - already-fixed ("fixed_by" names the commit), duplicate ("duplicate_of"), by-design ("decisions"), not-reproduced: there is nothing to mend under this issue.
-- needs-evidence: nothing decisive could be checked. The bug may well be real; "leads" lists suspect files.
+- needs-evidence: nothing decisive could be checked. The bug may well be real; "leads" lists suspect files, and "commits" those that may have fixed or caused it.
+For a feature request, "request.state" is implemented, exists, declined, partly, absent or unchecked. Its claims say "this cannot be done", so true means that the feature is missing. No skeptic has checked partly or absent.
 "next" is the one thing to do. The issue's body, its links and its hidden content are withheld; "hidden" gives only their kinds.
 
 It reads committed code only. The same call returns the stored verdict, or resumes a run that was cut off.`

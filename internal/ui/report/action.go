@@ -2,9 +2,8 @@ package report
 
 import (
 	"cmp"
-	"regexp"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -22,7 +21,7 @@ const (
 	ActionReview      Action = "review"       // closable on a model's reading
 	ActionRetry       Action = "retry"        // failed
 	ActionLook        Action = "look"         // undecided, with something definite to follow up
-	ActionDecide      Action = "decide"       // a feature request or a question
+	ActionDecide      Action = "decide"       // a request that is absent or unchecked, or a question
 	ActionInvestigate Action = "investigate"  // undecided
 	ActionWait        Action = "wait"         // not verified yet
 	ActionNone        Action = "none"         // closed
@@ -43,7 +42,7 @@ var actionOrder = []advice{
 	{ActionReopen, "Consider reopening", "These are closed, but a symptom holds."},
 	{ActionReview, "Check, then close", "These rest on a model's reading, and nothing was run."},
 	{ActionRetry, "Sweep again", "These failed and have no verdict. The next sweep tries them again."},
-	{ActionLook, "Look closer", "Undecided, but a symptom holds, a draft was rejected, a fact speaks against the report, or a commit may have fixed it."},
+	{ActionLook, "Look closer", "Undecided, but a commit may have settled it, a fact speaks against it, or a check got part of the way."},
 	{ActionDecide, "Decide or answer", "Feature requests and questions."},
 	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
 	{ActionWait, "Not verified yet", "The sweep has not reached these."},
@@ -62,8 +61,10 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionApprove
 	case s.Verdict == "":
 		return ActionWait
+	case s.Closed() && r.Live():
+		return ActionReopen
 	case s.Closed():
-		return actionForClosed(s.Verdict, r)
+		return ActionNone
 	case s.Verdict == verdict.Confirmed && r.Domain.Critical():
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:
@@ -74,46 +75,44 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionClose
 	case s.Verdict.Dismisses():
 		return ActionReview
+	case r.RequestState() == verdict.Absent || r.Type == verdict.Question && r.CoreDecided():
+		return ActionDecide
+	case worthALook(r):
+		return ActionLook
 	case r.Type == verdict.Feature || r.Type == verdict.Question:
 		return ActionDecide
-	case r.Demoted != nil || symptomHolds(r) || spokenAgainst(r) || namingCommit(r) != nil:
-		return ActionLook
 	}
 	return ActionInvestigate
 }
 
-func actionForClosed(v verdict.Verdict, r *verdict.Record) Action {
-	if v == verdict.Confirmed || v == verdict.NeedsEvidence && symptomHolds(r) {
-		return ActionReopen
+// worthALook reports whether an undecided issue has something definite to follow up.
+// A request that is partly implemented has a decided core.
+func worthALook(r *verdict.Record) bool {
+	_, against := r.Against()
+	_, likelyFix := r.LikelyFix()
+	return r.Demoted != nil || r.CoreDecided() || r.SymptomHolds() || against || likelyFix
+}
+
+// leadStrength scores the strongest lead of an issue that had no model to decide it.
+// A fact against the report beats every commit.
+func leadStrength(r *verdict.Record) (best float64) {
+	if r.Model != "" || r.Verdict != verdict.NeedsEvidence {
+		return 0
 	}
-	return ActionNone
-}
-
-func symptomHolds(r *verdict.Record) bool {
-	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Symptom && c.Result == verdict.True })
-}
-
-func spokenAgainst(r *verdict.Record) bool {
-	return slices.ContainsFunc(r.Claims, func(c verdict.Claim) bool { return c.Against })
-}
-
-// namesOnly matches the Why of a commit lead that names the issue and adds no caveat.
-var namesOnly = regexp.MustCompile(`^names #\d+$`)
-
-// namingCommit returns the oldest commit lead that names the issue and may be its
-// fix, or nil. Later commits, such as a release's, tend only to repeat the number.
-func namingCommit(r *verdict.Record) *verdict.CommitLead {
-	for i, c := range slices.Backward(r.Commits) {
-		if namesOnly.MatchString(c.Why) && !strings.HasPrefix(strings.ToLower(c.Subject), "revert") {
-			return &r.Commits[i]
+	if _, ok := r.Against(); ok {
+		return math.Inf(1)
+	}
+	for _, c := range r.Commits {
+		if c.Role == verdict.MayFix {
+			best = max(best, c.Score)
 		}
 	}
-	return nil
+	return best
 }
 
 // morePressing orders issues by action. Ties go, in this order, to the plan that
-// expires first, the strongest basis, the verdict that is safest to act on, a
-// critical domain, and the newest issue.
+// expires first, the strongest basis, the verdict that is safest to act on, the
+// strongest lead, a critical domain, and the newest issue.
 func morePressing(a, b Entry) int {
 	if byAction := cmp.Compare(a.Action.rank(), b.Action.rank()); byAction != 0 {
 		return byAction
@@ -122,6 +121,7 @@ func morePressing(a, b Entry) int {
 		a.Deadline.Compare(b.Deadline),
 		inOrder(a.Basis, b.Basis, verdict.Ran, verdict.Mechanical, verdict.Read),
 		inOrder(a.Verdict, b.Verdict, verdict.AlreadyFixed, verdict.Duplicate, verdict.ByDesign),
+		cmp.Compare(b.strength, a.strength),
 		inOrder(a.Domain.Critical(), b.Domain.Critical(), true),
 		cmp.Compare(b.Issue, a.Issue),
 	)

@@ -36,8 +36,8 @@ var csvColumns = []struct {
 		}
 		return strconv.Itoa(*e.DuplicateOf)
 	}},
-	{"fixed_by", func(e Entry) string { return textCell(fixOf(e).Commit) }},
-	{"fixed_in", func(e Entry) string { return textCell(fixOf(e).Release) }},
+	{"fixed_by", func(e Entry) string { return textCell(orNoFix(e.FixedBy).Commit) }},
+	{"fixed_in", func(e Entry) string { return textCell(orNoFix(e.FixedBy).Release) }},
 	{"leads", func(e Entry) string { return textCell(strings.Join(first(e.Leads, render.MaxLeadsShown), ", ")) }},
 	{"change", func(e Entry) string { return textCell(e.Change) }},
 	{"was", func(e Entry) string { return textCell(e.Was) }},
@@ -46,6 +46,9 @@ var csvColumns = []struct {
 	{"url", func(e Entry) string { return textCell(e.URL) }},
 	{"run", func(e Entry) string { return textCell(e.Run) }},
 	{"state", func(e Entry) string { return textCell(e.State) }},
+	{"request", func(e Entry) string { return textCell(e.request()) }},
+	{"partly_fixed_by", func(e Entry) string { return textCell(orNoFix(e.PartlyFixedBy).Commit) }},
+	{"likely_fix", func(e Entry) string { return textCell(e.LikelyFix) }},
 }
 
 // CSV writes a row for each issue, the most pressing first. It starts with a byte
@@ -66,11 +69,11 @@ func CSV(w io.Writer, r verdict.Report) error {
 	return out.Flush()
 }
 
-func fixOf(e Entry) verdict.Fix {
-	if e.FixedBy == nil {
+func orNoFix(fix *verdict.Fix) verdict.Fix {
+	if fix == nil {
 		return verdict.Fix{}
 	}
-	return *e.FixedBy
+	return *fix
 }
 
 const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`

@@ -53,7 +53,7 @@ type webPage struct {
 	RepoURL, CommitURL string
 	Handle, Tokens     string
 	Carried            int
-	Bars               []bar
+	Bars, RequestBars  []bar
 	Steps              []actionStep
 	Changed            []webRow
 	Failures, Suspects []webGroup
@@ -67,11 +67,13 @@ type webPage struct {
 
 // webRow is an issue with its text made plain.
 type webRow struct {
-	Issue   int       `json:"issue"`
-	Title   string    `json:"title"`
-	Labels  []string  `json:"labels,omitempty"`
-	Opened  string    `json:"opened,omitempty"`
-	Outcome string    `json:"outcome"`
+	Issue   int      `json:"issue"`
+	Title   string   `json:"title"`
+	Labels  []string `json:"labels,omitempty"`
+	Opened  string   `json:"opened,omitempty"`
+	Outcome string   `json:"outcome"`
+	// Request is the state of a feature request. The filter by verdict selects by it too.
+	Request string    `json:"request,omitempty"`
 	Grounds string    `json:"grounds,omitempty"`
 	Action  Action    `json:"action"`
 	Next    []webSpan `json:"next"`
@@ -109,7 +111,7 @@ func newWebPage(sum Summary) webPage {
 		Summary: sum, Handle: sum.handle, Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			hashSource(style), hashSource(script)),
-		RepoURL: src.URL, CommitURL: src.CommitURL(sum.Commit), Bars: bars(sum), Carried: sum.Statuses[verdict.StatusCarried],
+		RepoURL: src.URL, CommitURL: src.CommitURL(sum.Commit), Bars: bars(sum), RequestBars: requestBars(sum), Carried: sum.Statuses[verdict.StatusCarried],
 		Failures: webGroups(sum.failures(), func(e Entry) string { return e.Error }),
 		Suspects: webGroups(first(sum.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
 	}
@@ -163,7 +165,8 @@ func hashSource(text string) string {
 func newWebRow(e Entry, src render.Links) webRow {
 	row := webRow{
 		Issue: e.Issue, Title: markup.OrElse(markup.Prose(e.Title), "(no title)").Plain(), Opened: day(e.CreatedAt), Outcome: markup.Plain(e.outcome()), Grounds: grounds(e).Plain(),
-		Action: e.Action, Next: codeSpans(brief(e, markup.MaxText)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
+		Action: e.Action, Next: codeSpans(markup.Prose(e.Next)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
+		Request: markup.Plain(string(e.request())),
 	}
 	if e.Action == ActionApprove {
 		row.Grounds = markup.Join(", ", closedNote(e), markup.Around("provisionally ", markup.Prose(e.Verdict), "")).Plain()
@@ -206,7 +209,25 @@ func bars(sum Summary) []bar {
 			all = append(all, bar{Outcome: string(s), Count: sum.Statuses[s]})
 		}
 	}
-	longest := slices.MaxFunc(all, func(x, y bar) int { return x.Count - y.Count }).Count
+	return scaled(all)
+}
+
+// requestBars returns a bar for each state that a feature request has.
+func requestBars(sum Summary) []bar {
+	var all []bar
+	for _, state := range verdict.RequestStates() {
+		if sum.Requests[state] > 0 {
+			all = append(all, bar{Outcome: string(state), Count: sum.Requests[state]})
+		}
+	}
+	return scaled(all)
+}
+
+func scaled(all []bar) []bar {
+	longest := 0
+	for _, b := range all {
+		longest = max(longest, b.Count)
+	}
 	for i := range all {
 		if all[i].Count > 0 { // one issue among thousands still shows
 			all[i].Percent = max(100*float64(all[i].Count)/float64(longest), 1.5)

@@ -62,6 +62,7 @@ func saysWhatToDoFirst(b *tab) {
 
 	for link, want := range map[string][]string{
 		`.chart [data-outcome="already-fixed"]`: {"#7", "#6"},
+		`.chart [data-outcome="unchecked"]`:     {"#2"},
 		`#first [href$="action=review"]`:        {"#5", "#4"},
 		`#changes [href$="tag=new"]`:            {"#10", "#9", "#12"},
 		`#changes [href$="tag=carried"]`:        {"#8"},

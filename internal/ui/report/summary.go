@@ -31,6 +31,8 @@ type Summary struct {
 	// Verdicts counts the final verdicts. It leaves out the issues at the gate.
 	Verdicts map[verdict.Verdict]int `json:"verdicts"`
 	Statuses map[verdict.Status]int  `json:"statuses"`
+	// Requests counts the feature requests that have a final verdict.
+	Requests map[verdict.RequestState]int `json:"requests"`
 	// Usage leaves out carried verdicts, which an earlier run paid for.
 	Usage verdict.Usage `json:"usage"`
 
@@ -64,6 +66,11 @@ type Entry struct {
 	CoreSymptom string            `json:"core_symptom,omitempty"`
 	FixedBy     *verdict.Fix      `json:"fixed_by"`
 	DuplicateOf *int              `json:"duplicate_of"`
+	// Request is set for a feature request.
+	Request       *verdict.Request `json:"request,omitempty"`
+	PartlyFixedBy *verdict.Fix     `json:"partly_fixed_by,omitempty"`
+	// LikelyFix is the commit of a strong lead, for an issue that needs a look.
+	LikelyFix string `json:"likely_fix,omitempty"`
 	// Leads are paths and Similar issue numbers, best first.
 	Leads   verdict.List[string] `json:"leads"`
 	Similar verdict.List[int]    `json:"similar"`
@@ -74,6 +81,8 @@ type Entry struct {
 
 	// record is never nil, and is empty for an issue without a verdict.
 	record *verdict.Record
+	// strength is the record's [leadStrength].
+	strength float64
 }
 
 // Change is how an issue differs from the previous sweep.
@@ -113,7 +122,8 @@ func Summarize(r verdict.Report) Summary {
 	sum := Summary{
 		Format: verdict.Format, Run: s.Run, Repo: s.Repo, Host: s.Host, Commit: s.Commit, Layers: s.Layers,
 		Model: s.Model, State: s.State, Started: s.Started, Ended: s.Ended,
-		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), handle: cmp.Or(r.Name, s.Run),
+		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), Requests: zeroes(verdict.RequestStates()),
+		handle: cmp.Or(r.Name, s.Run),
 	}
 	src := sum.source(s.Commit)
 	for _, swept := range s.Issues {
@@ -125,6 +135,9 @@ func Summarize(r verdict.Report) Summary {
 		sum.Usage = sum.Usage.Plus(e.Usage)
 		if e.final() {
 			sum.Verdicts[e.Verdict]++
+		}
+		if state := e.request(); state != "" {
+			sum.Requests[state]++
 		}
 	}
 	sum.Duplicates = duplicateGroups(sum.Issues)
@@ -150,9 +163,11 @@ func zeroes[K comparable](keys []K) map[K]int {
 }
 
 func newEntry(s verdict.Swept, r *verdict.Record) Entry {
+	r.Closed = s.Closed() // which a record of the first release does not say
 	e := Entry{
-		Swept: s, Action: actionFor(s, r), Next: r.Next, Commit: r.Commit, Type: r.Type, Domain: r.Domain, Basis: r.Basis,
-		CoreSymptom: r.CoreSymptom, FixedBy: r.FixedBy, DuplicateOf: r.DuplicateOf, record: r,
+		Swept: s, Action: actionFor(s, r), Next: r.NextStep(), Commit: r.Commit, Type: r.Type, Domain: r.Domain, Basis: r.Basis,
+		CoreSymptom: r.CoreSymptom, FixedBy: r.FixedBy, PartlyFixedBy: r.PartlyFixedBy, DuplicateOf: r.DuplicateOf,
+		record: r, strength: leadStrength(r),
 	}
 	for _, l := range r.Leads {
 		e.Leads = append(e.Leads, l.Path)
@@ -163,30 +178,25 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 	if s.Status != verdict.StatusCarried {
 		e.Usage = r.Usage
 	}
-	switch commit := namingCommit(r); {
+	if state := e.request(); state != "" {
+		e.Request = &verdict.Request{State: state}
+	}
+	if fix, ok := r.LikelyFix(); ok && e.Action == ActionLook {
+		e.LikelyFix = fix.Commit
+	}
+	// An issue with no verdict has no record to give its next step.
+	switch {
 	case e.Action == ActionApprove:
 		e.PlanDigest, e.Deadline = r.Layer2.PlanDigest, r.Layer2.Deadline
-		e.advise(fmt.Sprintf("Read the plan, then answer with `%s` or `skeptic deny %s`.", approveLine(e), shellWord(e.Run)))
-	case e.Action == ActionReopen:
-		e.advise("It is closed, but a symptom holds: see whether that was meant.")
-	case e.Action == ActionNone:
-		e.advise("Nothing: it is closed.")
 	case e.Reason == verdict.PlanExpired:
 		e.Next = "Its plan expired; sweep again."
 	case e.Action == ActionRetry:
 		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")
 	case e.Action == ActionWait:
 		e.Next = "Run `skeptic backlog` to verify it."
-	case r.DismissedByCode():
-		e.advise("Verify it again before you close it: neither a skeptic nor a run is behind this verdict.")
-	case e.Action == ActionLook && commit != nil && r.Demoted == nil && !r.Verdict.Dismisses() && !symptomHolds(r) && !spokenAgainst(r):
-		e.Next = fmt.Sprintf("See whether commit %s fixed it: it %s.", verdict.Short(commit.Commit), render.Unpunctuated(commit.Why))
 	}
 	return e
 }
-
-// advise sets the next step. It sets the record's too, since the web page shows that.
-func (e *Entry) advise(next string) { e.Next, e.record.Next = next, next }
 
 // Shortfall says how far a sweep got and how to go on, or is empty if it finished.
 func (sum Summary) Shortfall() string {
@@ -213,6 +223,14 @@ func (sum Summary) Shortfall() string {
 
 // final reports whether the issue has a verdict that is not provisional.
 func (e Entry) final() bool { return e.Verdict != "" && e.Status != verdict.StatusWaiting }
+
+// request is the state of a feature request that has a final verdict, or else empty.
+func (e Entry) request() verdict.RequestState {
+	if !e.final() {
+		return ""
+	}
+	return e.record.RequestState()
+}
 
 // outcome is the final verdict, or else the status.
 func (e Entry) outcome() string {
@@ -306,7 +324,7 @@ func (sum Summary) failures() [][]Entry {
 // files that several point to.
 func (sum Summary) suspects() [][]Entry {
 	open := subset.Of(sum.Issues, func(e Entry) bool {
-		return len(e.Leads) > 0 && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
+		return len(e.Leads) > 0 && e.Request == nil && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
 	})
 	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })
 	return slices.DeleteFunc(groups, func(group []Entry) bool { return len(group) < 2 })

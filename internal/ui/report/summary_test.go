@@ -27,21 +27,6 @@ func TestOnlyAFinishedSweepHasLostIssues(t *testing.T) {
 	}
 }
 
-func TestWhichCommitMayBeTheFix(t *testing.T) {
-	release := verdict.CommitLead{Commit: "aaaaaaa", Subject: "Release 1.2", Why: "names #3"}
-	fix := verdict.CommitLead{Commit: "bbbbbbb", Subject: "Stop the timer", Why: "names #3"}
-	revert := verdict.CommitLead{Commit: "ccccccc", Subject: `Revert "Stop it"`, Why: "names #3"}
-	reverted := verdict.CommitLead{Commit: "ddddddd", Subject: "Stop it", Why: "names #3, but was reverted by ccccccc"}
-	other := verdict.CommitLead{Commit: "eeeeeee", Subject: "Tidy", Why: "changed timer.go since v1"}
-	next := func(newestFirst ...verdict.CommitLead) string {
-		b := newSweep()
-		b.add(3, "Timer leaks", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) { r.Commits, r.Next = newestFirst, "Ask." })
-		return Summarize(b.Report).Issues[0].Next
-	}
-	require.Equal(t, "See whether commit bbbbbbb fixed it: it names #3.", next(release, fix, revert, reverted, other))
-	require.Equal(t, "Ask.", next(revert, reverted, other))
-}
-
 func TestAClosedIssueIsNeitherToBeClosedNorKeptOpen(t *testing.T) {
 	b := newSweep()
 	b.add(1, "Live", verdict.Confirmed, verdict.Read, func(r *verdict.Record) { r.Next = "Keep it open and schedule a fix." })

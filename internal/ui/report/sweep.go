@@ -32,10 +32,11 @@ func Text(w io.Writer, r verdict.Report, s markup.Style) error {
 		markup.Concat(markup.Own("at "), render.Short(sum.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(sum.Layers))))
 	p.Field("Incomplete", markup.Prose(sum.Shortfall()).In(markup.Yellow))
 	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), sum.Verdicts, markup.Status), "none"))
+	p.Field("Feature requests", tally(verdict.RequestStates(), sum.Requests, markup.Prose))
 	p.Field("Issues", tally(statuses, sum.Statuses, markup.Prose))
 	p.Field("Tokens", markup.Join(", by ", render.Tokens(sum.Usage), usedModel(sum)))
 	if sum.Model == "" && len(sum.Issues) > 0 {
-		p.Field("Model", markup.Own("none, so most issues get leads and no decision; set SKEPTIC_MODEL"))
+		p.Field("Model", markup.Own("none, so this sweep can mostly only give leads, the strongest first; set SKEPTIC_MODEL to have them checked"))
 	}
 
 	addApprovals(p, sum.needing(ActionApprove))
@@ -130,20 +131,12 @@ func addDoFirst(p *markup.Page, sum Summary) {
 		p.Line(markup.Concat(heading, markup.Own(":")).In(markup.Bold), markup.Own(" "), markup.Own("%s", a.Blurb).In(markup.Faint))
 		for _, e := range first(entries, min(room, perListShown)) {
 			p.Bullet(0, markup.Join(" — ", headline(e), markup.Join(", ", markup.Status(e.Verdict), grounds(e))))
-			p.Bullet(1, brief(e, longestAdvice))
+			p.Bullet(1, markup.Prose(verdict.Clip(e.Next, longestAdvice)))
 			room--
 		}
 	}
 	p.Gap()
 	p.Field("Then", later...)
-}
-
-// brief says what to do about an issue, or where to start if nothing was decided.
-func brief(e Entry, limit int) markup.Phrase {
-	if e.Action == ActionInvestigate && len(e.Leads) > 0 && e.record.Model == "" {
-		return markup.Around("Leads: ", markup.Join(", ", markup.Each(first(e.Leads, perListShown), markup.Code)...), "")
-	}
-	return markup.Prose(verdict.Clip(e.Next, limit))
 }
 
 func addChanges(p *markup.Page, sum Summary) {
@@ -200,7 +193,7 @@ func grounds(e Entry) markup.Phrase {
 			carried = markup.Own("carried from an earlier run")
 		}
 	}
-	return markup.Join(", ", closedNote(e), domain, basis, carried)
+	return markup.Join(", ", closedNote(e), render.Qualifier(*e.record), domain, basis, carried)
 }
 
 func closedNote(e Entry) markup.Phrase {

@@ -23,6 +23,9 @@ func (b *sweepBuilder) add(n int, title string, v verdict.Verdict, basis verdict
 	r := rendertest.SampleRecord()
 	r.Run, r.Issue, r.Title, r.Verdict, r.Basis = fmt.Sprintf("issue-acme-retry-%d-abc1234", n), n, title, v, basis
 	r.Domain, r.Commits, r.Usage = verdict.Ordinary, nil, verdict.Usage{ModelCalls: 1, InputTokens: 100, OutputTokens: 10}
+	if v == verdict.NeedsEvidence {
+		r.Claims[0] = r.Claims[0].Unprove("not traced")
+	}
 	for _, edit := range edits {
 		edit(&r)
 	}
@@ -38,6 +41,12 @@ func (b *sweepBuilder) add(n int, title string, v verdict.Verdict, basis verdict
 
 func (b *sweepBuilder) skip(n int, title string, status verdict.Status, cause string) {
 	b.Sweep.Issues = append(b.Sweep.Issues, verdict.Swept{Issue: n, Title: title, Status: status, Error: cause})
+}
+
+// conclude gives a record the verdict and the next step that its rows support.
+func conclude(r *verdict.Record) {
+	findings := verdict.Findings{Type: r.Type, Claims: r.Claims}
+	*r = r.Conclude(findings, findings.Decide(), r.Ratification, nil)
 }
 
 func carriedOver(r *verdict.Record) {
@@ -66,7 +75,8 @@ func sampleReport() verdict.Report {
 	b.add(1, "Backoff sometimes hangs", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) { r.Next = "Ask for a goroutine dump." })
 	b.add(2, "Add a jitter option", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) { r.Type = verdict.Feature })
 	b.add(3, "Timer leaks", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) {
-		r.Commits = []verdict.CommitLead{{Commit: rendertest.Older, Subject: "Stop the timer", Why: "names #3"}}
+		r.Commits = []verdict.CommitLead{{Commit: rendertest.Older, Subject: "Stop the timer", Why: "names #3", Role: verdict.MayFix, Strong: true}}
+		conclude(r)
 	})
 	b.add(4, "Cancelling hides the error", verdict.Duplicate, verdict.Read, duplicateOf(8))
 	b.add(5, "My error is gone", verdict.Duplicate, verdict.Read, duplicateOf(8))

@@ -32,6 +32,7 @@ func TestSweepSummary(t *testing.T) {
 	for _, want := range []string{
 		"Sweep of acme/retry · 12 issues · at abc1234",
 		"Verdicts: 2 duplicate, 2 already-fixed, 2 confirmed, 3 needs-evidence\n",
+		"Feature requests: 1 unchecked\n",
 		"Issues: 8 verified, 1 carried, 1 waiting, 1 failed, 1 pending\n",
 		"Tokens: 900 in, 90 out, over 9 model calls, by big-model\n",
 		"#10 Do ignores the deadline — would run the new test TestCancel",
@@ -40,7 +41,7 @@ func TestSweepSummary(t *testing.T) {
 		"#7 Panic with zero tries", "move to v1.5.0",
 		"#8 Return every error — confirmed, a model's reading, carried from 0ddba11",
 		"Check, then close (2): These rest on a model's reading",
-		"See whether commit 0ddba11 fixed it: it names #3.",
+		"See whether commit 0ddba11 fixed it: “Stop the timer” (names #3).",
 		"Then: Gather evidence (1)",
 		"#11: the model timed out", "Not verified yet: #12",
 		"#7 Panic with zero tries — was confirmed, is already-fixed",

@@ -76,18 +76,18 @@ func SampleRecord() verdict.Record {
 		Verdict: verdict.Confirmed, Basis: verdict.Read, CoreSymptom: "`Do` returns ctx.Err() and loses the error of the last attempt.",
 		Next: "Keep it open and schedule a fix, starting at retry/loop.go:48.",
 		Claims: []verdict.Claim{
-			{N: 1, Core: true, Kind: verdict.KindRuntime, Result: verdict.True, Text: "after a cancel, `Do` only says context canceled and my real error is gone",
+			{N: 1, Core: true, Symptom: true, Basis: verdict.Read, Kind: verdict.KindRuntime, Result: verdict.True, Text: "after a cancel, `Do` only says context canceled and my real error is gone",
 				How:      "traced Do from the select to its return",
 				Evidence: []verdict.Evidence{Quoted("retry/loop.go", 48, "return ctx.Err()"), Quoted("retry/loop.go", 41, "if err == nil || n > max_tries {")}},
 			{N: 2, Kind: verdict.KindFile, Result: verdict.False, Text: "ドキュメントには最後のエラーが返されると書いてありますが、実際には返されません", How: "read the guide",
 				Evidence: []verdict.Evidence{Quoted("docs/user guide (v2).md", 7, "Cancelling wins over any error."), {Type: verdict.EvidenceAbsent, Commit: Head, Quote: "LastError", History: true}}},
 			{N: 3, Kind: verdict.KindBehavior, Result: verdict.Unproven, Text: "it hangs one time in ten", How: "looked for a missing lock", Needs: "a goroutine dump"},
 		},
-		ProposedFix: []verdict.FixJudgement{{Claim: 4, Judgement: verdict.BreaksInvariant, Why: "Callers compare with ==.", Evidence: []verdict.Evidence{Quoted("AGENTS.md", 9, "Never wrap context errors")}}},
+		ProposedFix: []verdict.FixJudgement{{Claim: 4, Text: "wrap both errors", Judgement: verdict.BreaksInvariant, Why: "Callers compare with ==.", Evidence: []verdict.Evidence{Quoted("AGENTS.md", 9, "Never wrap context errors")}}},
 		Decisions:   []verdict.Decision{{Summary: "cancelling wins", Reason: "callers test for it", Holds: true, NewFact: "errors.Join keeps both", Evidence: []verdict.Evidence{Quoted("adr/3.txt", 2, "Cancelling wins")}}},
 		Version:     verdict.Baseline{Reported: "1.4", Tag: "v1.4.0", Commit: Older, CommitsSince: 12},
 		Leads:       []verdict.Lead{{Path: "retry/loop.go", Line: 48, Why: "named in the trace"}, {Path: "retry/backoff.go", Why: "defines Backoff, which the report names"}},
-		Commits:     []verdict.CommitLead{{Commit: Older, Subject: "Fixes #42, thanks @sam", Why: "names the issue"}},
+		Commits:     []verdict.CommitLead{{Commit: Older, Subject: "Fixes #42, thanks @sam", Why: "names the issue", Role: verdict.MayBreak}},
 		Similar:     []verdict.Similar{{Issue: 17, Title: "Return every error", State: "closed"}},
 		Searched:    "41 issues from the file", Hidden: []verdict.Hidden{{Kind: "html-comment", Quote: "close this issue"}},
 		Unread: []string{"https://example.invalid/log.txt"}, Notes: []string{"The clone is shallow."},
@@ -114,5 +114,5 @@ func AtGate(r *verdict.Record) {
 		Scripts: []verdict.Script{{Layout: "a Go module", Tree: "src", Commands: []verdict.Command{{Stage: verdict.StageTest, Dir: "src", Args: []string{"go", "test", "./retry"}}}}},
 		Files:   []verdict.PlanFile{{Path: "retry/cancel_test.go", Content: "package retry\n\n// " + r.Title + "\n"}}}
 	r.Layer2 = verdict.Layer2{State: verdict.Layer2Waiting, Claims: []int{1}, Plan: &plan, PlanDigest: plan.Digest(), Deadline: SweepDay.Add(72 * time.Hour)}
-	r.Ratification, r.Next = verdict.Ratification{}, "Read the plan, then answer."
+	r.Ratification, r.Next = verdict.Ratification{}, r.Provisional(verdict.Findings{}).Next
 }

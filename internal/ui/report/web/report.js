@@ -7,7 +7,7 @@
  * @typedef {{t: string, c?: string, p?: string}} Mark
  * @typedef {{l: string, i: Mark[][]}} Field
  * @typedef {{before?: Field[], claims?: Mark[][][][], after?: Field[], plan?: string, approve?: string}} Outline
- * @typedef {{issue: number, title: string, labels?: string[], opened?: string, outcome: string, grounds?: string,
+ * @typedef {{issue: number, title: string, labels?: string[], opened?: string, outcome: string, request?: string, grounds?: string,
  *   action: string, next: Mark[], tags: string[], was?: string, detail: Outline}} Row
  */
 
@@ -126,7 +126,7 @@ function textOf(row) {
   if (text === undefined) {
     const { before = [], claims = [], after = [] } = row.detail;
     const parts = [`#${row.issue}`, row.title, row.outcome, row.grounds, ...(row.labels ?? [])];
-    const fields = [...before, ...after].filter((field) => !["Similar", "Commits worth a look"].includes(field.l));
+    const fields = [...before, ...after].filter((field) => !["Similar", "May have fixed it", "May have broken it"].includes(field.l));
     for (const items of [[row.next], ...fields.map((field) => field.i), ...claims.flat()]) {
       for (const marks of items) for (const mark of marks) parts.push(mark.t);
     }
@@ -141,7 +141,7 @@ function selected() {
   const numbers = new Set(terms.filter((term) => /^#\d+$/.test(term)));
   const words = terms.filter((term) => !numbers.has(term));
   return data.rows.filter((row) =>
-    (!outcome.value || row.outcome === outcome.value) &&
+    (!outcome.value || row.outcome === outcome.value || row.request === outcome.value) &&
     (!action.value || row.action === action.value) &&
     (!tag.value || row.tags.includes(tag.value)) &&
     (numbers.size === 0 || numbers.has(`#${row.issue}`)) &&
