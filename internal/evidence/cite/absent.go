@@ -28,7 +28,7 @@ func (s Source) verifyAbsent(ctx context.Context, e verdict.Evidence) error {
 	case utf8.RuneCountInString(e.Quote) > MaxQuote || strings.ContainsRune(e.Quote, 0):
 		return Untrue("the absence of such a text shows nothing; give the few words that matter")
 	case e.Quote == "" && tree.Has(e.Path):
-		return Untrue("%s exists at %s", e.Path, at)
+		return Untrue("%s exists at %s; give the text that it lacks", e.Path, at)
 	case BehindLink(tree, e.Path):
 		return Untrue("%s is reached through a submodule or a symbolic link, so this tree does not show what it holds", e.Path)
 	case e.Quote != "" && e.Path != "" && !tree.Has(e.Path):
@@ -91,7 +91,7 @@ func textAbsent(ctx context.Context, repo *gitrepo.Repo, tree *gitrepo.Tree, e v
 			}
 		}
 		if holds(content) {
-			return Untrue("the text is at %s:%d", unread[id], NewFolded(content).Nearest(e.Quote, 1))
+			return Untrue("the text is at %s:%d, so it is not absent; name a path that lacks it", unread[id], NewFolded(content).Nearest(e.Quote, 1))
 		}
 		delete(unread, id)
 		return nil

@@ -145,7 +145,7 @@ func (s Source) verify(ctx context.Context, e *verdict.Evidence) error {
 func (s Source) verifyQuote(ctx context.Context, e verdict.Evidence) error {
 	content, err := s.View.Repo.File(ctx, e.Commit, e.Path)
 	if errors.Is(err, gitrepo.ErrNotFound) {
-		return Untrue("there is no file %q at %s", e.Path, verdict.Short(e.Commit))
+		return Untrue("there is no file %q at %s; give its path from the root, and a commit that has it", e.Path, verdict.Short(e.Commit))
 	}
 	if err != nil {
 		return err
@@ -176,15 +176,16 @@ func onLine(content []byte, e verdict.Evidence) error {
 		return nil
 	}
 	if line := text.Nearest(e.Quote, e.Line); line > 0 {
-		return Untrue("the quote starts on line %d of %s, not on line %d", line, e.Path, e.Line)
+		return Untrue("the quote starts on line %d of %s, not on line %d; cite that line, or the commit where it has this number", line, e.Path, e.Line)
 	}
+	const remedy = "copy the text exactly, with no line number or ellipsis, and name the commit that has it"
 	if e.Line < 1 || e.Line > text.Lines() {
-		return Untrue("the quote is not in %s, which has %d lines", e.Path, text.Lines())
+		return Untrue("the quote is not in %s, which has %d lines; %s", e.Path, text.Lines(), remedy)
 	}
-	return Untrue("the quote is not in %s; line %d reads “%s”", e.Path, e.Line, verdict.Clip(text.Line(e.Line), 160))
+	return Untrue("the quote is not in %s; line %d reads “%s”; %s", e.Path, e.Line, verdict.Clip(text.Line(e.Line), 160), remedy)
 }
 
-var errTrivial = Untrue("the quote is empty or too slight to show anything; quote the words that decide it")
+var errTrivial = Untrue("a quote needs 4 characters, 2 of them letters or digits, and more than a bare keyword; quote more, or the line that decides it")
 
 func (s Source) verifyCommit(ctx context.Context, e verdict.Evidence) error {
 	commit, err := s.View.Repo.Commit(ctx, e.Commit)
@@ -192,7 +193,7 @@ func (s Source) verifyCommit(ctx context.Context, e verdict.Evidence) error {
 		return err
 	}
 	if !strings.Contains(Fold(commit.Message), e.Quote) {
-		return Untrue("the message of %s does not hold the quote; its subject is “%s”", verdict.Short(e.Commit), verdict.Clip(commit.Subject(), 160))
+		return Untrue("the message of %s does not hold the quote; its subject is “%s”; quote the message, or cite a changed line as a quote", verdict.Short(e.Commit), verdict.Clip(commit.Subject(), 160))
 	}
 	if e.Quote != "" && Trivial(e.Quote) && e.Quote != Fold(commit.Subject()) {
 		return errTrivial
@@ -208,7 +209,7 @@ func (s Source) verifyCommit(ctx context.Context, e verdict.Evidence) error {
 		return err
 	}
 	if !slices.ContainsFunc(changes, func(c gitrepo.Change) bool { return Within(c.Path, e.Path) || Within(c.From, e.Path) }) {
-		return Untrue("%s does not change %s", verdict.Short(e.Commit), e.Path)
+		return Untrue("%s does not change %s; name a path that it changes, or none", verdict.Short(e.Commit), e.Path)
 	}
 	return nil
 }
@@ -221,7 +222,7 @@ func (s Source) verifyIssue(e verdict.Evidence) error {
 	case !ok:
 		return unavailable("the text of issue #%d is not at hand", e.Issue)
 	case !report.Says(e.Quote):
-		return Untrue("the visible text of issue #%d does not hold the quote; copy its words exactly", e.Issue)
+		return Untrue("the visible text of issue #%d does not hold the quote; copy a phrase of several words exactly", e.Issue)
 	}
 	return nil
 }

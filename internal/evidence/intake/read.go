@@ -31,10 +31,12 @@ func Read(issue verdict.Issue, opts Options) Report {
 	issue = WithoutVerdicts(issue)
 	hidden := newHiddenList(opts.Templates)
 	report := Report{
-		Number:    issue.Number,
-		Title:     visibleTitle(issue.Title, hidden),
-		CreatedAt: issue.CreatedAt,
-		Partial:   issue.Partial || len(issue.Title) > maxTitleBytes,
+		Number:      issue.Number,
+		Title:       visibleTitle(issue.Title, hidden),
+		CreatedAt:   issue.CreatedAt,
+		State:       issue.State,
+		StateReason: issue.StateReason,
+		Partial:     issue.Partial || len(issue.Title) > maxTitleBytes,
 	}
 	for _, label := range issue.Labels {
 		report.Labels = append(report.Labels, verdict.Fold(hidden.scrub(label)))

@@ -19,6 +19,8 @@ type Report struct {
 	Title     string
 	Labels    []string
 	CreatedAt time.Time
+	// State and StateReason are those of the [verdict.Issue].
+	State, StateReason string
 	// Parts are the body, then each comment that GitHub shows.
 	Parts []Part
 	// Type is a guess from labels and wording; [verdict.Bug] when in doubt.

@@ -74,6 +74,9 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	if err != nil {
 		return Result[R]{}, err
 	}
+	if len(job.Tools) > 0 {
+		job.System += fmt.Sprintf("\n\nTurns of reading: at most %d, of up to %d calls each.", job.Turns, maxCallsInTurn)
+	}
 	c := newConversation(s, job.System, model.Message{Role: model.User, Text: job.Task, Images: job.Images}, job.Tools, answer)
 
 	var result Result[R]
@@ -89,7 +92,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 			break
 		}
 		if c.wantsToRead(reply) {
-			if err := c.runTools(ctx, reply); err != nil {
+			if err := c.runTools(ctx, reply, job.Turns-turn-1); err != nil {
 				return Result[R]{}, err
 			}
 			continue

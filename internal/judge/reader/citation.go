@@ -3,9 +3,11 @@ package reader
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/secret"
 )
 
@@ -43,8 +45,16 @@ func (c Citation) Evidence() verdict.Evidence {
 // Verify reads citations at their source. It returns those that hold, and for
 // each of the others an objection to send back to the model.
 func Verify(ctx context.Context, source cite.Source, citations []Citation) (held []verdict.Evidence, objections []string, err error) {
+	if len(citations) > maxCitations {
+		objections = append(objections, fmt.Sprintf("Only the first %d of %d citations in a list are read. Keep those that decide the matter.", maxCitations, len(citations)))
+	}
 	for _, citation := range citations[:min(len(citations), maxCitations)] {
-		checked, err := source.Verify(ctx, citation.Evidence())
+		e := citation.Evidence()
+		if e.Type == "" {
+			objections = append(objections, fmt.Sprintf("A citation has the type %q. Use quote, absent, commit or issue.", verdict.Clip(string(citation.Type), 40)))
+			continue
+		}
+		checked, err := source.Verify(ctx, lengthen(ctx, source, e))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -58,4 +68,29 @@ func Verify(ctx context.Context, source cite.Source, citations []Citation) (held
 		}
 	}
 	return held, objections, nil
+}
+
+// maxLinesAdded is how many lines [lengthen] may add to a quote.
+const maxLinesAdded = 5
+
+// lengthen continues the quote of a whole short line, such as a bare return, over the
+// lines that follow. Alone it would match anywhere, so no later check could tell whether
+// the line is still there. Any other citation is returned as it is.
+func lengthen(ctx context.Context, source cite.Source, e verdict.Evidence) verdict.Evidence {
+	quote := cite.Fold(e.Quote)
+	if e.Type != verdict.EvidenceQuote || !cite.Trivial(quote) || !strings.ContainsFunc(quote, cite.IsWordRune) {
+		return e
+	}
+	content, _, err := readText(ctx, source.View, e.Commit, cleanPath(e.Path))
+	lines := gitrepo.Lines(content)
+	if err != nil || e.Line < 1 || e.Line > len(lines) || cite.Fold(lines[e.Line-1]) != quote {
+		return e // the check of the citation reports what is wrong
+	}
+	for _, line := range maskLines(e.Path, lines[e.Line:min(e.Line+maxLinesAdded, len(lines))], cite.MaxQuote) {
+		if quote += " " + line; !cite.Trivial(cite.Fold(quote)) {
+			e.Quote = cite.Shorten(cite.Fold(secret.Before(quote)))
+			break
+		}
+	}
+	return e
 }

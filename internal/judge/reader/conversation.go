@@ -22,6 +22,7 @@ const (
 
 	dropped   = "[Dropped to fit the context. Read it again if you need it.]"
 	readFirst = "You have read nothing yet. Call the read or search tool first. Then give the whole answer again, citing only what you were shown."
+	notRun    = "Not run: too many calls in one turn. Ask again if you need it."
 	answerNow = "There is no more reading. Call the answer tool now, with only what you have seen."
 )
 
@@ -93,7 +94,6 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	if reply.Stop == model.Refused {
 		return reply, "the model refused to answer", nil
 	}
-	reply.Message.Calls = reply.Message.Calls[:min(len(reply.Message.Calls), maxCallsInTurn)]
 	if reply.Stop == model.Truncated {
 		reply.Message = startOf(reply.Message)
 	}
@@ -105,7 +105,7 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 // repetition, which would fill the context and which the model would continue.
 func startOf(message model.Message) model.Message {
 	const kept = 300
-	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls)
+	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls[:min(len(message.Calls), maxCallsInTurn)])
 	for i, call := range message.Calls {
 		if !json.Valid([]byte(call.Arguments)) {
 			message.Calls[i].Arguments = verdict.Clip(call.Arguments, kept)
@@ -136,19 +136,32 @@ func (c *conversation) wantsToRead(reply model.Reply) bool {
 	return !c.closed && len(reply.Message.Calls) > 0 && !slices.ContainsFunc(reply.Message.Calls, isAnswer)
 }
 
-func (c *conversation) runTools(ctx context.Context, reply model.Reply) error {
+// runTools answers every call of a reply. The last answer says how many turns of
+// reading are left.
+func (c *conversation) runTools(ctx context.Context, reply model.Reply, turnsLeft int) error {
 	c.read, c.rejected = true, nil
-	for _, call := range reply.Message.Calls {
-		text := fmt.Sprintf("There is no tool %q. You can only read, with the tools offered.", verdict.Clip(call.Name, 60))
-		if i := slices.IndexFunc(c.tools, func(t Tool) bool { return t.spec.Name == call.Name }); i >= 0 {
+	for i, call := range reply.Message.Calls {
+		text := notRun
+		if i < maxCallsInTurn {
 			var err error
-			if text, err = c.tools[i].run(ctx, call.Arguments); err != nil {
+			if text, err = c.runTool(ctx, call); err != nil {
 				return err
 			}
+		}
+		if i == len(reply.Message.Calls)-1 && turnsLeft > 0 {
+			text = fmt.Sprintf("%s\n[Turns of reading left: at most %d.]", strings.TrimSuffix(text, "\n"), turnsLeft)
 		}
 		c.add(model.Message{Role: model.ToolResult, CallID: call.ID, Text: strings.ToValidUTF8(secret.Mask(text), "\uFFFD")})
 	}
 	return nil
+}
+
+func (c *conversation) runTool(ctx context.Context, call model.Call) (string, error) {
+	i := slices.IndexFunc(c.tools, func(t Tool) bool { return t.spec.Name == call.Name })
+	if i < 0 {
+		return fmt.Sprintf("There is no tool %q. You can only read, with the tools offered.", verdict.Clip(call.Name, 60)), nil
+	}
+	return c.tools[i].run(ctx, call.Arguments)
 }
 
 // repeats reports whether reply is, word for word, the one just rejected. Objecting

@@ -130,11 +130,12 @@ func (t *Toolset) showChanges(ctx context.Context, q diffQuery, log *ReadLog) (s
 		return "", err
 	}
 	var ranked [ranks][]gitrepo.Change
-	var withheld, leftOut []string
+	var leftOut []string
+	withheld := ""
 	for _, change := range changes {
 		switch {
 		case t.withholdsChange(change):
-			withheld = append(withheld, change.Path)
+			withheld = "[Left out: files that are " + notShown + ". The list tool shows their names.]\n"
 		case q.selects(change):
 			rank := rankOf(change.Path)
 			ranked[rank] = append(ranked[rank], change)
@@ -156,7 +157,7 @@ func (t *Toolset) showChanges(ctx context.Context, q diffQuery, log *ReadLog) (s
 		log.commits = append(log.commits, q.to)
 		text = t.legend(q) + body.String()
 	}
-	return text + named("Also changed, not shown", append(unfit, leftOut...)) + named("Left out, as "+notShown, withheld), nil
+	return text + named("Also changed, not shown", append(unfit, leftOut...)) + withheld, nil
 }
 
 // legend says at which commit each line of a change can be cited.

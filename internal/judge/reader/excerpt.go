@@ -32,10 +32,7 @@ func excerpt(path string, content []byte, from, to, maxBytes int) (text string, 
 	}
 	var body strings.Builder
 	shown := lines[first-1 : min(to, first+maxLines-1, len(lines))]
-	for i, line := range shown {
-		shown[i] = line[:min(len(line), 2*maxBytes+maxLineChars)] // more is never shown, and would be slow to mask
-	}
-	for i, line := range strings.Split(secret.MaskFile(path, strings.Join(shown, "\n")), "\n") {
+	for i, line := range maskLines(path, shown, maxBytes) {
 		if body.Len() >= maxBytes {
 			break
 		}
@@ -46,6 +43,16 @@ func excerpt(path string, content []byte, from, to, maxBytes int) (text string, 
 		fmt.Fprintf(&body, "[Cut. Read on from line %d.]\n", last+1)
 	}
 	return fmt.Sprintf("lines %d-%d of %d:\n%s", first, last, len(lines), &body), first, last
+}
+
+// maskLines masks the secrets in lines of a file, of which at most maxBytes each will
+// be shown. It drops what lies far beyond that, which would be slow to mask.
+func maskLines(path string, lines []string, maxBytes int) []string {
+	kept := make([]string, len(lines))
+	for i, line := range lines {
+		kept[i] = line[:min(len(line), 2*maxBytes+4*maxLineChars)]
+	}
+	return strings.Split(secret.MaskFile(path, strings.Join(kept, "\n")), "\n")
 }
 
 // Excerpts shows the lines around each citation of a quote, as the read tool would.
@@ -59,7 +66,7 @@ func (t *Toolset) Excerpts(ctx context.Context, cited []verdict.Evidence, maxByt
 		if t.Withholds(s.path) {
 			continue
 		}
-		content, commit, err := t.file(ctx, s.source, s.path)
+		content, commit, err := readText(ctx, t.Source.View, s.source, s.path)
 		if err != nil && !gitrepo.Unreadable(err) && !errors.Is(err, gitrepo.ErrNotFound) {
 			return "", err
 		}
@@ -73,12 +80,12 @@ func (t *Toolset) Excerpts(ctx context.Context, cited []verdict.Evidence, maxByt
 	return out.String() + named("Not shown", leftOut), nil
 }
 
-// file returns the text of a file at a visible revision, and that revision's hash.
-func (t *Toolset) file(ctx context.Context, rev, path string) (content []byte, commit string, err error) {
-	if commit, err = t.Source.View.Resolve(ctx, rev); err != nil {
+// readText returns the text of a file at a visible revision, and that revision's hash.
+func readText(ctx context.Context, view *gitrepo.View, rev, path string) (content []byte, commit string, err error) {
+	if commit, err = view.Resolve(ctx, rev); err != nil {
 		return nil, "", err
 	}
-	content, err = t.Source.View.Repo.File(ctx, commit, path)
+	content, err = view.Repo.File(ctx, commit, path)
 	return textfile.Decode(content), commit, err
 }
 

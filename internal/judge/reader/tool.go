@@ -51,6 +51,7 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 func describeTool[A any](name, description string, lengths map[string]int) (model.Tool, error) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
+		reflect.TypeFor[verdict.Verdict]():      enum(verdict.Verdicts()...),
 		reflect.TypeFor[verdict.Lens]():         enum(verdict.Lenses()...),
 		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.PartlyFixed, verdict.Unproven),
 		reflect.TypeFor[verdict.Outcome]():      enum(verdict.Pass, verdict.Fail, verdict.Inconclusive),

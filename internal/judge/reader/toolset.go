@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
-	"github.com/skeptic/skeptic/internal/platform/secret"
 	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
@@ -20,7 +20,6 @@ const (
 	defaultLines = 120
 	maxLines     = 400
 	maxLineChars = 400
-	maxMatches   = 40
 	maxEntries   = 200
 )
 
@@ -43,18 +42,18 @@ func NewToolset(source cite.Source, s Session) *Toolset {
 // Tools returns the tools that read the repository's visible history.
 func (t *Toolset) Tools() []Tool {
 	return []Tool{
-		NewTool("read", "Read numbered lines of a file.", t.read),
-		NewTool("search", "Find the lines that hold a text.", t.search),
-		NewTool("list", "List a folder.", t.list),
-		NewTool("log", "List commits, newest first.", t.log),
-		NewTool("diff", "Show a commit's message and what it changed.", t.diff),
+		NewTool("read", fmt.Sprintf("Read a file's lines: %d by default, %d at most.", defaultLines, maxLines), t.read),
+		NewTool("search", fmt.Sprintf("Find lines with a text, case-sensitive: %d at most, %d a file.", maxMatches, maxInFile), t.search),
+		NewTool("list", fmt.Sprintf("List a folder: %d names at most.", maxEntries), t.list),
+		NewTool("log", fmt.Sprintf("List the newest %d commits that match. Every filter is optional.", maxCommits), t.log),
+		NewTool("diff", fmt.Sprintf("Show a commit's message and changes: %d kB at most.", t.MaxResultBytes/1000), t.diff),
 	}
 }
 
 type readArgs struct {
 	Path string `json:"path"`
-	From int    `json:"from,omitempty" jsonschema:"first line"`
-	To   int    `json:"to,omitempty"   jsonschema:"last line"`
+	From int    `json:"from,omitempty"`
+	To   int    `json:"to,omitempty"`
 	At   string `json:"at,omitempty"   jsonschema:"an older commit or tag; COMMIT^ is its parent"`
 }
 
@@ -75,67 +74,6 @@ func (t *Toolset) read(ctx context.Context, args readArgs) (string, error) {
 	text, first, last := excerpt(path, textfile.Decode(content), args.From, args.To, t.MaxResultBytes)
 	t.ReadLog.Saw(commit, path, first, last)
 	return fmt.Sprintf("%s at %s, %s", path, verdict.Short(commit), text), nil
-}
-
-type searchArgs struct {
-	Text   string `json:"text"`
-	Regexp bool   `json:"regexp,omitempty" jsonschema:"text is a POSIX extended expression"`
-	Path   string `json:"path,omitempty"   jsonschema:"a file or folder, not a glob"`
-	At     string `json:"at,omitempty"`
-}
-
-func (t *Toolset) search(ctx context.Context, args searchArgs) (string, error) {
-	commit, err := t.Source.View.Resolve(ctx, args.At)
-	if err != nil {
-		return "", err
-	}
-	path := cleanPath(args.Path)
-	query := gitrepo.Search{Patterns: []string{args.Text}, Regexp: args.Regexp, Max: maxMatches + 1 + 10*len(t.Withheld), PerFile: 10}
-	if path != "" {
-		if err := t.requirePath(ctx, commit, path); err != nil {
-			return "", err
-		}
-		if t.Withholds(path) {
-			return path + " is " + notShown + ".", nil
-		}
-		query.Paths, query.PerFile = []string{path}, 0
-	}
-	matches, err := t.Source.View.Repo.Grep(ctx, commit, query)
-	if err != nil {
-		return "The search failed: " + err.Error(), ctx.Err()
-	}
-	t.ReadLog.looked(commit, path, args.Text)
-	more := len(matches) == query.Max
-	matches = slices.DeleteFunc(matches, func(m gitrepo.Match) bool { return t.Withholds(m.Path) })
-	var out strings.Builder
-	for i, match := range matches {
-		if i == maxMatches || out.Len() > t.MaxResultBytes {
-			more = true
-			break
-		}
-		if gitrepo.Binary([]byte(match.Text)) {
-			match.Text = "(not text)"
-		}
-		fmt.Fprintf(&out, "%s:%d|%s\n", match.Path, match.Line, cutLine(secret.MaskFile(match.Path, strings.TrimSpace(match.Text)), maxLineChars))
-		t.ReadLog.Saw(commit, match.Path, match.Line, match.Line)
-	}
-	if more {
-		return out.String() + "There are more. Narrow the text or the path.", nil
-	}
-	if len(matches) == 0 {
-		return "No line holds it.", nil
-	}
-	return out.String(), nil
-}
-
-// requirePath fails unless path is a file or a folder at commit, so that an empty
-// result never hides a mistyped path.
-func (t *Toolset) requirePath(ctx context.Context, commit, path string) error {
-	tree, err := t.Source.View.Repo.Tree(ctx, commit)
-	if err == nil && !tree.Has(path) {
-		return fmt.Errorf("%q at %s: %w", path, verdict.Short(commit), gitrepo.ErrNotFound)
-	}
-	return err
 }
 
 type listArgs struct {
@@ -163,7 +101,7 @@ func (t *Toolset) list(ctx context.Context, args listArgs) (string, error) {
 		names = append(names, name)
 	}
 	if names = slices.Compact(names); len(names) > maxEntries {
-		names = append(names[:maxEntries], fmt.Sprintf("and %d more", len(names)-maxEntries))
+		names = append(names[:maxEntries], fmt.Sprintf("[Cut: %d more. Search, or list a folder inside.]", len(names)-maxEntries))
 	}
 	if len(names) == 0 {
 		return fmt.Sprintf("There is no folder %q at %s.", dir, verdict.Short(commit)), nil
@@ -176,14 +114,22 @@ func (t *Toolset) IssueTool() Tool {
 	type args struct {
 		Number int `json:"number"`
 	}
-	return NewTool("issue", "Read an issue's thread.", func(_ context.Context, a args) (string, error) {
+	return NewTool("issue", fmt.Sprintf("Read an issue's state and thread: %d kB at most.", t.MaxResultBytes/1000), func(_ context.Context, a args) (string, error) {
 		report, ok := t.Source.Issues[a.Number]
 		if !ok {
 			return fmt.Sprintf("Issue #%d is not at hand.", a.Number), nil
 		}
 		t.ReadLog.issues = append(t.ReadLog.issues, a.Number)
-		thread, _ := report.Thread(t.MaxResultBytes)
-		return Data(thread), nil
+		state := cmp.Or(report.State, "unknown")
+		if report.StateReason != "" {
+			state += " (" + report.StateReason + ")"
+		}
+		thread, cut := report.Thread(t.MaxResultBytes)
+		text := Data("State: " + verdict.Clip(state, 60) + "\n" + thread)
+		if cut {
+			text += "\n[Cut: part of this thread cannot be shown.]"
+		}
+		return text, nil
 	})
 }
 

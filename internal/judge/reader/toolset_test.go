@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"context"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -8,12 +10,14 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
 func use(t *testing.T, tools *Toolset, name, arguments string) string {
-	for _, tool := range tools.Tools() {
+	for _, tool := range append(tools.Tools(), tools.IssueTool()) {
 		if tool.spec.Name == name {
 			text, err := tool.run(t.Context(), arguments)
 			require.NoError(t, err)
@@ -40,7 +44,9 @@ func TestTheReadLogHoldsWhatWasShownAndNoMore(t *testing.T) {
 		shown, unseen   verdict.Evidence
 	}{
 		{"read", `{"path": "./a.txt", "from": 2, "to": 3}`, line(3), line(4)},
-		{"search", `{"text": "needle"}`, line(20), line(19)},
+		{"search", `{"text": "needle"}`, line(17), line(16)},
+		{"search", `{"text": "needle", "context": 0}`, line(20), line(19)},
+		{"search", `{"text": "needle", "no_tests": true}`, line(20), absent("needle")},
 		{"search", `{"text": "thread"}`, absent("thread"), absent("other")},
 		{"diff", `{"commit": "HEAD"}`, line(20), line(1)},
 	} {
@@ -82,4 +88,69 @@ func TestOpenStartsNearTheQuoteOfWhatIsStored(t *testing.T) {
 	require.False(t, tools.ReadLog.Reopened(run, 0))
 	require.Contains(t, open(log), "501|panic: boom")
 	require.True(t, tools.ReadLog.Reopened(run, 0))
+}
+
+func TestEachToolSaysWhenItCuts(t *testing.T) {
+	repo := gittest.New(t)
+	files := gittest.Files{"a.go": numbered("needle", 1, 11), "b.go": "needle\n", "long.txt": strings.Repeat("x\n", 500)}
+	for n := range maxEntries + 2 {
+		files[fmt.Sprintf("many/%03d", n)] = "hay\n"
+	}
+	repo.Commit("Start\n\n"+strings.Repeat("word ", 500), files)
+	tools := toolsAt(repo)
+	tools.Source.Issues = map[int]intake.Report{
+		1: intake.Read(verdict.Issue{Title: "Long", Body: strings.Repeat("word ", 1000), State: "closed", StateReason: "not_planned"}, intake.Options{}),
+	}
+	for _, c := range [][3]string{
+		{"read", `{"path": "long.txt", "to": 500}`, "400|x\n[Cut. Read on from line 401.]"},
+		{"search", `{"text": "needle"}`, "10|needle 10\n== b.go\n1|needle\n[Cut. Narrow the text or the path. More matches in: a.go]"},
+		{"search", `{"text": "hay"}`, "many/054 and 147 more]"},
+		{"list", `{"path": "many"}`, "199\n[Cut: 2 more."},
+		{"diff", `{"commit": "HEAD", "path": "b.go"}`, "[message cut]"},
+		{"issue", `{"number": 1}`, "[Cut: part of this thread"},
+		{"issue", `{"number": 1}`, "State: closed (not_planned)"},
+	} {
+		require.Contains(t, use(t, tools, c[0], c[1]), c[2])
+	}
+	require.NotContains(t, use(t, tools, "search", `{"text": "needle", "path": "a.go"}`), "Cut")
+}
+
+func TestSearchShowsProductSourceFirstWithItsContext(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{
+		"README.md": "needle\n", "a_test.go": "needle\nthread\n", "z.go": "one\ntwo\n\tneedle\n\tneedle\nfive\nsix\n", ".env": "NAME=1\nPASSWORD=hunter2\n",
+	})
+	tools := toolsAt(repo)
+
+	require.Equal(t, "== z.go\n3|needle\n4|needle\n== a_test.go\n1|needle\n== README.md\n1|needle\n", use(t, tools, "search", `{"text": "needle", "context": 0}`))
+	require.Equal(t, "== z.go\n2|two\n3|\tneedle\n4|\tneedle\n5|five\n== README.md\n1|needle\n", use(t, tools, "search", `{"text": "needle", "context": 1, "no_tests": true}`))
+	require.Equal(t, "No line outside the tests holds it.", use(t, tools, "search", `{"text": "thread", "no_tests": true}`))
+	require.Contains(t, use(t, tools, "search", `{"text": "NAME"}`), "2|PASSWORD=[secret withheld]")
+}
+
+func TestLogSearchesEveryFileAndSaysHowFarItGot(t *testing.T) {
+	repo := gittest.New(t)
+	var hashes []string
+	for n := range 5 {
+		hashes = append(hashes, repo.Commit(fmt.Sprint("Step ", n), gittest.Files{fmt.Sprint("f", n): "needle\n"}))
+	}
+	tools := toolsAt(repo)
+	require.Equal(t, 5, strings.Count(use(t, tools, "log", `{}`), "Step"))
+	require.Equal(t, 3, strings.Count(use(t, tools, "log", `{"text": "needle", "since": "HEAD~3"}`), "Step"))
+
+	log, query := tools.Source.View.Repo.Log, gitrepo.LogQuery{From: hashes[4:], Text: "needle", Max: 10}
+	whole, err := log(t.Context(), query)
+	require.NoError(t, err)
+	found, _, err := logInSteps(t.Context(), log, query, 2)
+	require.NoError(t, err)
+	require.Equal(t, whole, found)
+
+	found, reached, err := logInSteps(t.Context(), func(ctx context.Context, q gitrepo.LogQuery) ([]gitrepo.Commit, error) {
+		if q.From[0] != hashes[4] {
+			return nil, context.DeadlineExceeded
+		}
+		return log(ctx, q)
+	}, query, 2)
+	require.Equal(t, whole[:2], found)
+	require.Contains(t, unfinished(err, reached), "only the commits after "+hashes[2][:10]+" (2024-01-03): it took too long")
 }

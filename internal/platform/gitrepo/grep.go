@@ -19,6 +19,8 @@ type Search struct {
 	Word bool
 	// Paths limits the search to these files and folders.
 	Paths []string
+	// Skip, if set, leaves out the files that it reports.
+	Skip func(path string) bool
 	// PerFile and Max limit the matches in one file and in all; 0 is no limit.
 	PerFile, Max int
 }
@@ -60,6 +62,9 @@ func (r *Repo) Grep(ctx context.Context, commit string, s Search) ([]Match, erro
 			match, err := readMatch(out, commit)
 			if err != nil {
 				return err
+			}
+			if s.Skip != nil && s.Skip(match.Path) {
+				continue
 			}
 			if inFile[match.Path]++; s.PerFile == 0 || inFile[match.Path] <= s.PerFile {
 				matches = append(matches, match)
