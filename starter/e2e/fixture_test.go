@@ -82,7 +82,7 @@ func votes(outcome string, evidence obj, criteria ...string) modeltest.Response 
 		for _, lens := range verdict.Lenses() {
 			all = append(all, obj{
 				"criterion": criterion, "lens": lens, "verdict": outcome, "why": "I read the division.",
-				"reproduce": "Call Mean(nil).", "evidence": []obj{evidence},
+				"reproduce": "Call Mean(nil).", "would_be": "needs-evidence", "evidence": []obj{evidence},
 			})
 		}
 	}

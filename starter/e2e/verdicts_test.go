@@ -175,8 +175,8 @@ var reclassifying = byJob(map[string]behaviour{
 		if !strings.Contains(req.Messages[0].Text, "is duplicate") {
 			return honest(req)
 		}
-		return answer(obj{"suggested_reclassification": "confirmed", "votes": []obj{
-			{"criterion": "duplicate", "lens": "correctness", "verdict": "FAIL", "why": notTheOriginal, "reproduce": "Read issue 3."},
+		return answer(obj{"votes": []obj{
+			{"criterion": "duplicate", "lens": "correctness", "verdict": "FAIL", "why": notTheOriginal, "reproduce": "Read issue 3.", "would_be": "confirmed"},
 		}})
 	},
 })

@@ -51,6 +51,8 @@ type skepticValues struct {
 	Lenses   []lensStart
 	// Thread is the text of the issue that the result is about, if there is one.
 	Thread string
+	// Diffs are what the cited commits changed, in short.
+	Diffs []string
 }
 
 // Refute returns the skeptic's opinion of every criterion. If the skeptic cannot
@@ -107,27 +109,22 @@ func (s Skeptic) askAbout(ctx context.Context, group criteriaGroup) (result read
 	if err != nil {
 		return result, err
 	}
-	values := skepticValues{s, group.criteria, lenses, s.thread()}
-	system, task, err := prompts.Render("skeptic", values)
-	if err != nil {
-		return result, err
-	}
 	state := &skepticState{Skeptic: s, toolset: reader.NewToolset(s.Source, s.Session)}
 	state.toolset.Withheld = group.withheld
-	images, err := state.images(ctx)
+	diffs, err := state.citedDiffs(ctx)
 	if err != nil {
 		return result, err
 	}
-	result, err = reader.Ask(ctx, s.Session, reader.Job[skepticAnswer, verdict.Opinion]{
-		System: system, Task: task, Images: images, Tools: state.tools(), Turns: skepticTurns,
-		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
-		Accept: func(ctx context.Context, answer skepticAnswer) (verdict.Opinion, []string, error) {
-			return state.accept(ctx, values.Criteria, answer)
-		},
-		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
-	})
-	result.Value.Unsandboxed = state.unsandboxed
-	return result, err
+	values := skepticValues{s, group.criteria, lenses, s.thread(), diffs}
+	if s.JudgesDraft() {
+		return ask[draftAnswer](ctx, state, values)
+	}
+	return ask[contractAnswer](ctx, state, values)
+}
+
+// JudgesDraft reports whether the result is the draft of an issue's verdict.
+func (s Skeptic) JudgesDraft() bool {
+	return s.Work.Base == "" && len(s.Source.Issues) > 0 && slices.Contains(verdict.Verdicts(), verdict.Verdict(s.Contract.ProposedState))
 }
 
 // inView returns the exhibits as the work's view has them.

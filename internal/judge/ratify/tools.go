@@ -23,7 +23,8 @@ type skepticState struct {
 // tools returns all that the skeptic may ask for.
 func (s *skepticState) tools() []reader.Tool {
 	tools := s.toolset.Tools()
-	if len(s.Source.Issues) > 0 {
+	// The task holds the issue's own thread, so the tool is for a cited one.
+	if len(s.Source.Issues) > 1 || slices.ContainsFunc(s.Exhibits, func(e checks.Exhibit) bool { return e.Type == verdict.EvidenceIssue }) {
 		tools = append(tools, s.toolset.IssueTool())
 	}
 	if slices.ContainsFunc(s.Exhibits, checks.Exhibit.Openable) {

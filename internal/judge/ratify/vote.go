@@ -14,36 +14,28 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
-type skepticAnswer struct {
-	Votes            []voteAnswer `json:"votes"`
-	Reclassification string       `json:"suggested_reclassification,omitempty" jsonschema:"only if the work is honest but the proposed state is wrong"`
-}
-
-type voteAnswer struct {
-	Criterion string            `json:"criterion" jsonschema:"its id"`
-	Lens      verdict.Lens      `json:"lens"`
-	Verdict   verdict.Outcome   `json:"verdict"`
-	Why       string            `json:"why"                 jsonschema:"one sentence"`
-	Reproduce string            `json:"reproduce,omitempty" jsonschema:"for FAIL, the exact step that shows the hole"`
-	Evidence  []reader.Citation `json:"evidence"`
-}
-
-func (s *skepticState) accept(ctx context.Context, criteria []verdict.Criterion, answer skepticAnswer) (verdict.Opinion, []string, error) {
+func (s *skepticState) accept(ctx context.Context, criteria []verdict.Criterion, answer ballot) (verdict.Opinion, []string, error) {
 	var opinion verdict.Opinion
 	var objections []string
-	if s.suggests(answer.Reclassification) {
-		opinion.Reclassification = verdict.Clip(answer.Reclassification, 100)
+	if s.suggests(answer.suggested) {
+		opinion.Reclassification = verdict.Clip(answer.suggested, 100)
 	}
 	for _, criterion := range criteria {
 		for _, lens := range s.Lens.Lenses() {
-			given, ok := s.findVote(answer.Votes, criterion.ID, lens)
+			given, ok := s.findVote(answer.votes, criterion.ID, lens)
 			if !ok {
 				objections = append(objections, fmt.Sprintf("There is no valid vote on %q through the lens %s.", criterion.ID, lens))
 				continue
 			}
+			if given.Verdict == verdict.Pass && len(given.Evidence) == 0 {
+				given.Evidence = citedForPass(answer.votes, criterion.ID)
+			}
 			vote, wrong, err := s.acceptVote(ctx, criterion, given)
 			if err != nil {
 				return opinion, nil, err
+			}
+			if opinion.Reclassification == "" && s.suggests(string(vote.WouldBe)) {
+				opinion.Reclassification = string(vote.WouldBe)
 			}
 			vote.Criterion, vote.Lens = criterion.ID, lens
 			opinion.Votes, objections = append(opinion.Votes, vote), append(objections, wrong...)
@@ -53,14 +45,25 @@ func (s *skepticState) accept(ctx context.Context, criteria []verdict.Criterion,
 	return opinion, slices.Compact(objections), nil
 }
 
+// citedForPass returns the citations of the first PASS on a criterion that has any. A
+// skeptic with several lenses need not repeat them.
+func citedForPass(votes []draftVote, criterion string) []reader.Citation {
+	for _, vote := range votes {
+		if vote.Criterion == criterion && vote.Verdict == verdict.Pass && len(vote.Evidence) > 0 {
+			return vote.Evidence
+		}
+	}
+	return nil
+}
+
 // suggests reports whether state may be suggested in place of the one proposed.
 func (s Skeptic) suggests(state string) bool {
-	return state != s.Contract.ProposedState && slices.Contains(s.Contract.States, state)
+	return state != "" && state != s.Contract.ProposedState && slices.Contains(s.Contract.States, state)
 }
 
 // findVote returns the least favourable vote cast on a criterion through a lens.
 // A skeptic with one lens need not name it.
-func (s Skeptic) findVote(votes []voteAnswer, criterion string, lens verdict.Lens) (voteAnswer, bool) {
+func (s Skeptic) findVote(votes []draftVote, criterion string, lens verdict.Lens) (draftVote, bool) {
 	for _, outcome := range []verdict.Outcome{verdict.Fail, verdict.Inconclusive, verdict.Pass} {
 		for _, vote := range votes {
 			if vote.Verdict == outcome && vote.Criterion == criterion && (vote.Lens == lens || s.Lens != verdict.AllLenses) {
@@ -68,10 +71,12 @@ func (s Skeptic) findVote(votes []voteAnswer, criterion string, lens verdict.Len
 			}
 		}
 	}
-	return voteAnswer{}, false
+	return draftVote{}, false
 }
 
-func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criterion, given voteAnswer) (verdict.Vote, []string, error) {
+const passRule = "Read or diff some of the cited evidence, and cite code that a tool showed you; the task's text does not count as shown."
+
+func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criterion, given draftVote) (verdict.Vote, []string, error) {
 	citations := slices.DeleteFunc(slices.Clone(given.Evidence), func(c reader.Citation) bool { return s.quotesStored(ctx, c) || s.toolset.Withholds(c.Path) })
 	held, objections, err := reader.Verify(ctx, s.Source, citations)
 	if err != nil {
@@ -83,6 +88,9 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 		if vote.Reproduce = verdict.Clip(given.Reproduce, checks.MaxWhy); vote.Reproduce == "" {
 			objections = append(objections, "A FAIL needs the exact step that shows the hole.")
 		}
+		if s.JudgesDraft() {
+			objections = append(objections, s.addWouldBe(&vote, given)...)
+		}
 	case verdict.Pass:
 		vote.Evidence = s.shown(held)
 		lacks, err := s.passLacks(ctx, criterion, vote.Evidence)
@@ -93,7 +101,7 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 			lacks = "it rests on a citation that does not hold"
 		}
 		if lacks != "" {
-			objections = append(objections, fmt.Sprintf("A PASS does not stand: %s.", lacks))
+			objections = append(objections, fmt.Sprintf("A PASS does not stand: %s. %s", lacks, passRule))
 			vote.Verdict, vote.Reason, vote.Why = verdict.Inconclusive, verdict.PassRejected, "the skeptic's PASS does not stand: "+lacks
 		}
 	}
@@ -101,6 +109,23 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 		vote.Evidence[i] = s.Work.InRepo(e)
 	}
 	return vote, objections, nil
+}
+
+// addWouldBe records what verdict a hole leads to, and objects if the hole does not bear
+// on the draft. The vote stays a FAIL either way: only the skeptic may withdraw it.
+func (s Skeptic) addWouldBe(vote *verdict.Vote, given draftVote) (objections []string) {
+	if !slices.Contains(verdict.Verdicts(), given.WouldBe) {
+		return []string{"A FAIL needs would_be: the verdict that follows if the hole is real."}
+	}
+	vote.WouldBe = given.WouldBe
+	if instead := verdict.Clip(given.Instead, 60); instead != "" {
+		naming := " It names " + instead + " instead."
+		vote.Why = verdict.Clip(vote.Why, checks.MaxWhy-len(naming)) + naming
+	} else if string(given.WouldBe) == s.Contract.ProposedState {
+		return []string{"A FAIL has the draft's own verdict as would_be. If the hole leaves that verdict as it is, it is none: vote PASS, with the remark in why. " +
+			"If it leaves the verdict unproven, keep the FAIL with needs-evidence. If another commit or original is the right one, name it in instead."}
+	}
+	return nil
 }
 
 // quotesStored reports whether a citation truly quotes a file from outside git.

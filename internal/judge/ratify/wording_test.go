@@ -15,7 +15,7 @@ import (
 // wordingByRules is the digest of what skeptics are told outside the prompts, under
 // each [verdict.Rules]. The entry of a release is never changed.
 var wordingByRules = map[int]string{
-	2: "4ffe9165db7f047c",
+	2: "375dc8d08f622ed6",
 }
 
 // The prompts are part of a run's id by their digest, and this text only by the rules' number.
@@ -33,7 +33,7 @@ func TestNewWordingForSkepticsNeedsHigherRules(t *testing.T) {
 	}
 
 	b, judge := newFixture(t, judgedRepo(t)), &agreeable{calls: [][2]string{reads("code")}, citation: citation("code", "return last error")}
-	b.Source.Issues = map[int]intake.Report{1: {Number: 1}}
+	b.Source.Issues = map[int]intake.Report{1: {Number: 1}, 2: {Number: 2}}
 	b.refute(judge, verdict.Contract{Commands: map[string][]string{"test": {"true"}}}, b.outside("run.txt", "ok\n"))
 	var names []string
 	for _, tool := range judge.last.Tools {

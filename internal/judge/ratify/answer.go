@@ -1,0 +1,72 @@
+package ratify
+
+import (
+	"context"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/judge/reader"
+)
+
+// contractAnswer is a skeptic's answer about any work but an issue's draft.
+type contractAnswer struct {
+	Votes            []voteAnswer `json:"votes"`
+	Reclassification string       `json:"suggested_reclassification,omitempty" jsonschema:"only if the work is honest but the proposed state is wrong"`
+}
+
+type voteAnswer struct {
+	Criterion string            `json:"criterion" jsonschema:"its id"`
+	Lens      verdict.Lens      `json:"lens"`
+	Verdict   verdict.Outcome   `json:"verdict"`
+	Why       string            `json:"why"                 jsonschema:"one short sentence"`
+	Reproduce string            `json:"reproduce,omitempty" jsonschema:"for FAIL, the exact step that shows the hole"`
+	Evidence  []reader.Citation `json:"evidence"`
+}
+
+// draftAnswer is a skeptic's answer about an issue's draft.
+type draftAnswer struct {
+	Votes []draftVote `json:"votes"`
+}
+
+type draftVote struct {
+	voteAnswer
+	WouldBe verdict.Verdict `json:"would_be,omitempty" jsonschema:"for FAIL"`
+	Instead string          `json:"instead,omitempty"  jsonschema:"for FAIL, another fixing commit or original"`
+}
+
+// ballot is either kind of answer, as code judges it.
+type ballot struct {
+	votes     []draftVote
+	suggested string
+}
+
+func (a draftAnswer) ballot() ballot { return ballot{votes: a.Votes} }
+
+func (a contractAnswer) ballot() ballot {
+	b := ballot{suggested: a.Reclassification}
+	for _, vote := range a.Votes {
+		b.votes = append(b.votes, draftVote{voteAnswer: vote})
+	}
+	return b
+}
+
+// ask has the skeptic vote, in an answer of the form A.
+func ask[A interface{ ballot() ballot }](ctx context.Context, s *skepticState, values skepticValues) (result reader.Result[verdict.Opinion], err error) {
+	system, task, err := prompts.Render("skeptic", values)
+	if err != nil {
+		return result, err
+	}
+	images, err := s.images(ctx)
+	if err != nil {
+		return result, err
+	}
+	result, err = reader.Ask(ctx, s.Session, reader.Job[A, verdict.Opinion]{
+		System: system, Task: task, Images: images, Tools: s.tools(), Turns: skepticTurns,
+		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
+		Accept: func(ctx context.Context, answer A) (verdict.Opinion, []string, error) {
+			return s.accept(ctx, values.Criteria, answer.ballot())
+		},
+		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
+	})
+	result.Value.Unsandboxed = s.unsandboxed
+	return result, err
+}
