@@ -151,6 +151,7 @@ func version(v verdict.Baseline) markup.Phrase {
 	parts := []markup.Phrase{markup.Around("reported ", markup.Prose(v.Reported), "")}
 	since := markup.Concat(markup.Counted(v.CommitsSince, "commit"), markup.Own(" since"))
 	switch {
+	case v.Reported == "" && v.CommitsSince == 0: // the reporter is taken to have seen the checked commit
 	case v.ByDate && v.Commit != "":
 		parts[0] = markup.OrElse(parts[0], "none reported")
 		parts = append(parts, markup.Concat(Short(v.Commit), markup.Own(" on the day of the report")), since)

@@ -18,7 +18,8 @@ func TestBareRecordHasTheTextFormAndNoMore(t *testing.T) {
 	r := verdict.Record{
 		Issue: 7, Title: "It breaks", Commit: rendertest.Head, Layers: verdict.Static, Type: verdict.Bug,
 		Verdict: verdict.NeedsEvidence, Basis: verdict.NoBasis, CoreSymptom: "It breaks.", Next: "Ask for steps.",
-		Claims: []verdict.Claim{{N: 1, Text: "breaks", Core: true, Kind: verdict.KindRuntime, How: "not checked", Result: verdict.Unproven}},
+		Version: verdict.Baseline{Commit: rendertest.Head, ByDate: true},
+		Claims:  []verdict.Claim{{N: 1, Text: "breaks", Core: true, Kind: verdict.KindRuntime, How: "not checked", Result: verdict.Unproven}},
 	}
 	require.Equal(t, strings.Join([]string{
 		"Issue #7 · It breaks · checked at abc1234 · layers: static",

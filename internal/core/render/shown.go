@@ -23,7 +23,7 @@ func shownClaims(r verdict.Record) (shown []verdict.Claim, left int) {
 			c.Needs = "approval of the plan that is waiting"
 		}
 		switch {
-		case bears(c):
+		case bears(c, shown):
 			shown = append(shown, c)
 		case !slices.ContainsFunc(r.ProposedFix, func(f verdict.FixJudgement) bool { return f.Claim == c.N }):
 			left++
@@ -33,8 +33,9 @@ func shownClaims(r verdict.Record) (shown []verdict.Claim, left int) {
 }
 
 // bears reports whether a row bears on the verdict. Those are the symptoms, the
-// reporter's diagnoses, and whatever in the tree is not as the report has it.
-func bears(c verdict.Claim) bool {
+// reporter's diagnoses, and whatever in the tree is not as the report has it, unless
+// an earlier row has shown that.
+func bears(c verdict.Claim, earlier []verdict.Claim) bool {
 	switch {
 	case c.Core || c.Symptom || c.Against:
 		return true
@@ -44,19 +45,32 @@ func bears(c verdict.Claim) bool {
 		// That code found a name proves nothing, and versions have a line of their own.
 		return c.Basis != verdict.Mechanical && c.Kind != verdict.KindVersion
 	case c.Result == verdict.Unproven && (c.Kind == verdict.KindFile || c.Kind == verdict.KindVersion):
-		return c.Needs != "" || slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceAbsent })
+		return c.Needs != "" || slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool {
+			return e.Type == verdict.EvidenceAbsent && !showMissing(earlier, e)
+		})
 	}
 	return true
 }
 
-// commitsShown returns the best commits of one role. Once the core symptom is decided,
-// only a strong lead to a fix is worth naming, and none is once the fix is known.
+// showMissing reports whether one of the rows cites the same absence, at any commit.
+func showMissing(rows []verdict.Claim, missing verdict.Evidence) bool {
+	return slices.ContainsFunc(rows, func(c verdict.Claim) bool {
+		return slices.ContainsFunc(c.Evidence, func(e verdict.Evidence) bool {
+			return e.Type == missing.Type && e.Path == missing.Path && e.Quote == missing.Quote
+		})
+	})
+}
+
+// commitsShown returns the best commits of one role. Beside a decided core symptom or a
+// fact against the report, only a strong lead to a fix is worth naming. None is once
+// the fix is known.
 func commitsShown(r verdict.Record, role verdict.CommitRole) []verdict.CommitLead {
+	_, against := r.Against()
 	commits := subset.Of(r.Commits, func(c verdict.CommitLead) bool {
 		switch {
 		case cmp.Or(c.Role, verdict.MayFix) != role || r.FixedBy != nil:
 			return false
-		case role == verdict.MayFix && r.CoreDecided() && r.Demoted == nil:
+		case role == verdict.MayFix && (r.CoreDecided() || against) && r.Demoted == nil:
 			return c.Strong && r.PartlyFixedBy == nil
 		}
 		return true

@@ -35,6 +35,7 @@ func TestOnlyRowsThatBearOnTheVerdictAreShown(t *testing.T) {
 		{Text: "a name that was found", Kind: file, Result: yes, Basis: verdict.Mechanical, Evidence: found},
 		{Text: "a name that occurs", Kind: file, Result: open, Evidence: found},
 		{Text: "a version that holds", Kind: version, Result: yes, Basis: verdict.Read},
+		{Text: "the same missing file", Kind: file, Result: open, Evidence: missing},
 		{Text: "a branch", Kind: version, Result: open},
 	}
 	r := rendertest.SampleRecord()
@@ -48,10 +49,10 @@ func TestOnlyRowsThatBearOnTheVerdictAreShown(t *testing.T) {
 	for _, c := range idle {
 		require.NotContains(t, shown, c.Text)
 	}
-	require.Contains(t, shown, "\nNot shown: 4 rows with no bearing")
+	require.Contains(t, shown, "\nNot shown: 5 rows with no bearing")
 	require.Equal(t, 1, strings.Count(shown, "wrap both errors"))
 
-	r.Claims = idle
+	r.Claims = idle[:2]
 	require.NotContains(t, markdownOf(t, r), "| Claim |", "a table with no rows has no heading")
 }
 
@@ -125,6 +126,9 @@ func TestFewCommitsAreNamed(t *testing.T) {
 
 	r.Claims[0] = r.Claims[0].Unprove("no model")
 	require.Contains(t, markdownOf(t, r), "\nMay have fixed it: c0 Mend — has its words · c1 Mend — has its words · c2 Mend — has its words\n"+broke)
+
+	r.Claims[2].Against, r.Commits[1].Strong = true, true
+	require.Contains(t, markdownOf(t, r), "\nMay have fixed it: c0 Mend — has its words\n")
 
 	r.FixedBy = &verdict.Fix{Commit: rendertest.Older}
 	require.NotContains(t, markdownOf(t, r), "May have")
