@@ -24,6 +24,7 @@ type finder struct {
 	refs     []Reference
 	versions []Version
 	unread   []string
+	images   int
 	seen     map[string]bool
 	ofKind   map[ReferenceKind]int
 

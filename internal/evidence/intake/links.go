@@ -3,7 +3,9 @@ package intake
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -66,9 +68,17 @@ func (f *finder) link(l link) {
 			return
 		}
 	}
+	if l.image || err == nil && uploadedImage(u.Path) {
+		f.images++
+	}
 	if !strings.HasPrefix(l.target, "#") && f.first("unread "+l.target) {
 		f.unread = append(f.unread, clip(spellOut(head(l.target, maxLine)), 300))
 	}
+}
+
+// uploadedImage reports whether the path of a URL is that of a picture or a recording.
+func uploadedImage(name string) bool {
+	return strings.HasPrefix(name, "/user-attachments/assets/") || slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(name)))
 }
 
 // ownLink resolves a relative link, or a URL of a file, commit or issue here.

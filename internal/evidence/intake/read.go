@@ -63,7 +63,7 @@ func Read(issue verdict.Issue, opts Options) Report {
 	report.Partial = report.Partial || budget.exceeded
 	report.Hidden = hidden.list()
 	report.References, report.Versions = found.references(), found.versions
-	report.Unread = found.unread
+	report.Unread, report.Images = found.unread, found.images
 	if more := len(report.Unread) - maxUnread; more > 0 {
 		report.Unread = append(report.Unread[:maxUnread:maxUnread], fmt.Sprintf("and %d more", more))
 	}
@@ -93,6 +93,9 @@ func newPart(comment verdict.Comment, blocks []block) Part {
 			for _, p := range b.passages() {
 				if !p.output {
 					part.Sentences = append(part.Sentences, p.text)
+				}
+				if !p.output && !b.fromForm() {
+					part.written = append(part.written, p.text)
 				}
 			}
 		}

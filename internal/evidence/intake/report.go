@@ -29,6 +29,8 @@ type Report struct {
 	Hidden []verdict.Hidden
 	// Unread lists the links and images that are never fetched.
 	Unread []string
+	// Images counts the pictures and recordings in the thread.
+	Images int
 	// References are distinct and in order of appearance.
 	References []Reference
 	// Versions are in order of appearance.
@@ -55,6 +57,8 @@ type Part struct {
 	Sentences []string
 	// Code holds the content of each code block.
 	Code []string
+	// written is Sentences without those that an issue form supplies.
+	written []string
 }
 
 // ReferenceKind says what a reference points at.

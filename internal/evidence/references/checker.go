@@ -5,8 +5,8 @@
 // leads. [TreeFact] can confirm a report that is about one simple fact, such as a dead
 // link or a misspelled word.
 //
-// The patterns for English are in wording.go, corrections.go and the file of each
-// fact. They can confirm a report, but never dismiss one.
+// A fact comes from the tree and from the paths and words that the report holds, so it
+// needs no English. subject.go decides whether the report is about that fact.
 package references
 
 import (

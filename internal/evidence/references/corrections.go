@@ -3,189 +3,141 @@ package references
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 )
 
-// correction is a text that a report calls wrong, and what it should be, if said.
+// correction is a text that a report calls wrong, and what it should be.
 type correction struct {
 	wrong, right string
-	sentence     string
+	// known is set if the dictionary says which of the two is wrong. Otherwise only
+	// their order in the report says so.
+	known bool
 }
 
 var (
 	typoWord = anyOf(`typos?|mis-?spel\w+|spel(?:l|ls|led|t|ling)|misprint|mistyped|gramma\w+|(?:duplicated?|repeated|doubled) word`)
-	saysWord = anyOf(`says?|reads?|states?|written|wording|sentence|word`)
-	notTypo  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never)|n't)(?: \w+){0,2} (?:typo|mis-?spel|wrong|incorrect|mistake|replace|change)|should(?: not|n't)|\b(?:is|are|looks) (?:fine|ok|right|correct)\W*$|\b(?:already|now) (?:fixed|corrected)`)
-	sedForm  = regexp.MustCompile(`\bs/([^/]+)/([^/]+?)(?:/g?\B|/g\b|\x60|\s|$)`)
+	// corrects marks two texts as a correction, where their spelling alone would not.
+	corrects = regexp.MustCompile(`(?i)\bshould (?:\w+ )?(?:be|say|read)\b|\binstead of\b|[-=]>|→|\bs/`)
+	// rightFirst marks a correction that gives the right text before the wrong one.
+	rightFirst = anyOf(`(?:should|please|write|use|so|expected)\b.*(?:instead of|rather than|, not)|(?:spel\w+|written|typed) as`)
 )
 
-// phrasings are tried in order on a sentence whose quotations were replaced by «0»,
-// «1» and so on. W is the wrong text and R the right one, each a quotation or a bare
-// word. Q is the right text where it must be a quotation.
-//
-// Phrasings that people also use the other way round are left out, such as a bare "X
-// instead of Y" or "X is misspelled".
-var phrasings = compile(
-	`(?:should|must|ought to|please) (?:be|read|say|use|write) R,? (?:not|instead of|rather than) W`,
-	`R (?:is|was) (?:mis-?spel\w+|mistyped|spel(?:led|t)|written)(?: as)? W`,
-	`mis-?spells R as W`,
-	`W is an? (?:typo|misspelling) (?:for|of) R`,
-	`(?:replace|change|correct) W (?:with|to|by|into) R`,
-	`W should (?:\w+ly )?be (?:replaced|changed|corrected) (?:with|to|by) R`,
-	`W ?(?:-+>|=>|→) ?R`,
-	foundVerb+`W(?: (?:in|on|at) [^«]*?)?,? (?:instead of|rather than|in place of) R`,
-	`W[^«]{0,80}?\b(?:should|ought to|must) (?:\w+ly )?(?:be|read|say)(?: spel(?:led|t)| written)?:? Q`,
-	`W(?: (?:in|on|at) (?:line \d+|\S+))?[ ,(-]+(?:(?:but|and|when|where|which|it|that) )*(?:should|ought to) (?:\w+ly )?(?:be|read|say):? R`,
-	`W(?: (?:in|on|at) [^«]*?)? is (?:an? )?(?:typo|misspelling|wrong|incorrect)`,
-	`(?:typo|misspelling|misspelled word|spelling (?:mistake|error))(?: (?:in|on|at) [^«]*?)?[:,]? W`,
-)
+// maxTerms bounds how many words and quotations of a report are compared with each other.
+const maxTerms = 300
 
-func compile(forms ...string) []*regexp.Regexp {
-	const term = `«\d+»|\pL[\pL'-]*\pL`
-	fill := strings.NewReplacer("W", `(?P<wrong>`+term+`)`, "R", `(?P<right>`+term+`)`, "Q", `(?P<right>«\d+»)`)
-	var all []*regexp.Regexp
-	for i, form := range forms {
-		// Where other words may stand between, only a quotation marks the text meant.
-		if strings.Contains(form, "Q") || i == len(forms)-1 {
-			form = strings.Replace(form, "W", `(?P<wrong>«\d+»)`, 1)
-		}
-		all = append(all, regexp.MustCompile(`(?i)`+fill.Replace(form)))
-	}
-	return all
+// wordReport is what a report says that may correct a text.
+type wordReport struct {
+	// quotes and words are distinct and in order of appearance. The words are in lower case.
+	quotes, words []string
+	// typo, corrects and rightFirst are set if the pattern of that name matches.
+	typo, corrects, rightFirst bool
 }
 
-// corrections returns the distinct corrections that sentences make. isFile tells
-// a file's name in quotes from a quotation.
-func corrections(sentences []string, isFile func(string) bool) []correction {
-	var all []correction
-	for i, sentence := range sentences {
-		// "It says X. It should say Y." is one statement.
-		text := sentence
-		if i+1 < len(sentences) && continues.MatchString(sentences[i+1]) {
-			text += " " + sentences[i+1]
-		}
-		for _, c := range correctionsIn(text, isFile) {
-			c.sentence = sentence
-			if at := slices.IndexFunc(all, func(o correction) bool { return o.wrong == c.wrong }); at < 0 {
-				all = append(all, c)
-			} else if all[at].right == "" {
-				all[at] = c
-			}
-		}
+// readWordReport reads the title and the body. Names are the files that they mention.
+func readWordReport(text string, names []string) wordReport {
+	var wr wordReport
+	for line := range strings.Lines(text) {
+		wr.quotes = append(wr.quotes, subset.Of(quotations(line), func(q string) bool { return !slices.Contains(names, q) && len(q) <= cite.MaxQuote })...)
 	}
-	if len(all) == 0 {
-		return soleQuotation(sentences, isFile)
+	prose := ownWords(text)
+	wr.typo, wr.corrects, wr.rightFirst = typoWord.MatchString(prose), corrects.MatchString(text), rightFirst.MatchString(prose)
+	for _, name := range names {
+		text = strings.ReplaceAll(text, name, " ")
 	}
-	return all
+	wr.quotes, wr.words = firstDistinct(wr.quotes), firstDistinct(wordsOf(text))
+	return wr
 }
 
-// foundVerb comes before the words that the reporter found, as opposed to those that
-// should be there.
-const foundVerb = `\b(?:says|reads|has|contains|uses|spells it|noticed|spotted|found|written as)(?: the (?:word|text))?:? `
+func firstDistinct(texts []string) (distinct []string) {
+	for _, text := range texts {
+		if len(distinct) < maxTerms && !slices.Contains(distinct, text) {
+			distinct = append(distinct, text)
+		}
+	}
+	return distinct
+}
 
-var (
-	asFound = regexp.MustCompile(`(?i)` + foundVerb + `$`)
-	// asWanted matches the same verb where it comes before the right words, as in "fix
-	// it so that it reads".
-	asWanted = regexp.MustCompile(`(?i)(\b(?:please|should|must|so|sure|ensure|expect\w*|prefer\w*|want\w*|fix\w*|correct\w*|right)\b[^«]*)` + foundVerb)
-)
-
-// soleQuotation handles a report that speaks of a typo and quotes only one text, as
-// what a file says. That text is taken to be the wrong one.
-func soleQuotation(sentences []string, isFile func(string) bool) []correction {
+// corrections returns what the report may correct, the surest first.
+func (wr wordReport) corrections() []correction {
 	var found []correction
-	for _, sentence := range sentences {
-		for _, at := range quoted.FindAllStringIndex(sentence, -1) {
-			text := quotations(sentence[at[0]:at[1]])[0]
-			if isFile(text) || slices.ContainsFunc(found, func(c correction) bool { return len(wordIndexes(c.wrong, text)) > 0 }) {
-				continue
-			}
-			if len(found) > 0 || !asFound.MatchString(asWanted.ReplaceAllString(sentence[:at[0]], "$1")) {
-				return nil
-			}
-			found = append(found, correction{wrong: text, sentence: sentence})
-		}
-	}
-	if !typoWord.MatchString(ownWords(strings.Join(sentences, "\n"))) {
-		return nil
-	}
-	return found
-}
-
-var continues = regexp.MustCompile(`(?i)^(?:(?:it|this|that) )?should\b`)
-
-func correctionsIn(sentence string, isFile func(string) bool) []correction {
-	var found []correction
-	for _, m := range sedForm.FindAllStringSubmatch(sentence, -1) {
-		found = append(found, correction{wrong: cite.Fold(m[1]), right: cite.Fold(m[2])})
-	}
-	if len(found) > 0 {
-		return found
-	}
-	var texts []string
-	masked := quoted.ReplaceAllStringFunc(sentence, func(q string) string {
-		if texts = append(texts, quotations(q)...); len(texts) == 0 || isFile(texts[len(texts)-1]) {
-			return "1.file"
-		}
-		return "«" + strconv.Itoa(len(texts)-1) + "»"
-	})
-	masked = asWanted.ReplaceAllString(masked, "$1")
-	for _, form := range phrasings {
-		masked = form.ReplaceAllStringFunc(masked, func(match string) string {
-			c, ok := readCorrection(form, match, texts)
-			if !ok {
-				return match
-			}
+	add := func(c correction, ok bool) {
+		// A text that is accounted for is not corrected again, least of all the other way round.
+		if ok && !slices.ContainsFunc(found, c.overlaps) {
 			found = append(found, c)
-			return "…"
-		})
+		}
+	}
+	for _, word := range wr.words {
+		add(wr.misspelling(word))
+	}
+	for _, terms := range [][]string{wr.quotes, wr.words} {
+		for i, first := range terms {
+			for _, second := range terms[i+1:] {
+				add(wr.pair(first, second))
+			}
+		}
+	}
+	for _, quote := range wr.quotes {
+		add(wr.lone(quote))
 	}
 	return found
 }
 
-// readCorrection reads one match of a phrasing. It accepts a bare word only if the two
-// texts are spelled alike.
-func readCorrection(form *regexp.Regexp, match string, texts []string) (correction, bool) {
-	m := form.FindStringSubmatch(match)
-	bare := false
-	term := func(name string) string {
-		i := form.SubexpIndex(name)
-		if i < 0 || m == nil {
-			return ""
-		}
-		if n, err := strconv.Atoi(strings.Trim(m[i], "«»")); err == nil && n < len(texts) {
-			return texts[n]
-		}
-		bare = true
-		return m[i]
-	}
-	c := correction{wrong: term("wrong"), right: term("right")}
-	return c, c.wrong != c.right && strings.IndexFunc(c.wrong, unicode.IsLetter) >= 0 && len(c.wrong) >= 2 && (!bare || c.spelledAlike())
+// overlaps reports whether either text of c holds the wrong text of other.
+func (c correction) overlaps(other correction) bool {
+	return holds(c.wrong, other.wrong) || holds(c.right, other.wrong)
 }
 
-// spelledAlike reports whether the two texts differ by a letter or two.
-func (c correction) spelledAlike() bool {
-	a, b := []rune(strings.ToLower(c.wrong)), []rune(strings.ToLower(c.right))
-	if len(b) < 3 || len(a) > cite.MaxQuote || len(b) > cite.MaxQuote || strings.ContainsAny(c.wrong+c.right, "0123456789") {
-		return false
+func (wr wordReport) quoted(text string) bool {
+	return slices.ContainsFunc(wr.quotes, func(quote string) bool { return strings.EqualFold(quote, text) })
+}
+
+// misspelling corrects a known misspelling, if the report singles it out. A reporter may
+// also misspell a word, or quote a line that does for another reason.
+func (wr wordReport) misspelling(word string) (correction, bool) {
+	right, listed := english().corrected[word]
+	return correction{word, right, true}, listed && (wr.typo || wr.quoted(word) || slices.Contains(wr.words, right))
+}
+
+// pair corrects one of two texts to the other, if they are spelled alike.
+func (wr wordReport) pair(first, second string) (correction, bool) {
+	diff := differ(first, second)
+	if diff.start+diff.end < 2 || strings.ContainsFunc(string(diff.a)+string(diff.b), unicode.IsDigit) {
+		return correction{}, false
 	}
-	edits := make([]int, len(b)+1)
-	for j := range edits {
-		edits[j] = j
+	c := correction{wrong: first, right: second}
+	if wr.rightFirst {
+		c = c.reversed()
 	}
-	for i := range a {
-		diagonal := edits[0]
-		edits[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, edits[j+1] = edits[j+1], min(diagonal, edits[j]+1, edits[j+1]+1)
+	if d := english(); diff.slip() && d.knows(first) != d.knows(second) {
+		if c.known = true; d.knows(c.wrong) {
+			c = c.reversed()
 		}
 	}
-	return edits[len(b)] <= 2
+	told, quoted := wr.typo || wr.corrects, wr.quoted(first) && wr.quoted(second)
+	switch {
+	case diff.slip() && (long(first) || long(second)):
+		return c, told || quoted || c.known && !diff.changedLetter() && veryLong(c.wrong)
+	case diff.size() <= 2:
+		return c, told && quoted
+	}
+	return c, wr.typo && quoted && diff.size() <= 2*(diff.start+diff.end)
+}
+
+func (c correction) reversed() correction { return correction{c.right, c.wrong, c.known} }
+
+// lone corrects a quotation that comes with no second spelling: a word that is one slip
+// away from a right one, or a word that is doubled.
+func (wr wordReport) lone(quote string) (correction, bool) {
+	switch words, d := wordsOf(quote), english(); {
+	case len(words) == 2 && words[0] == words[1]:
+		return correction{quote, words[0], true}, true
+	case len(words) == 1 && strings.EqualFold(words[0], quote) && !d.knows(quote) && (wr.typo || veryLong(quote)):
+		right := d.nearest(words[0])
+		return correction{quote, right, true}, right != ""
+	}
+	return correction{}, false
 }

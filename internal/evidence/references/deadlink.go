@@ -1,7 +1,6 @@
 package references
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -12,53 +11,49 @@ import (
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 var (
-	linkWord = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href`)
-	deadWord = anyOf(`dead|broken|dangling|404(?:s|ing|'s)?|not found|no such file|non-?existent|nowhere|(?:missing|deleted|removed) (?:file|page)|(?:does|do|did) ?n[o']t (?:exist|work|open|resolve)|no longer (?:exists?|works?)|not working|(?:is ?n[o']t|not) there`)
-	// bareDead is a whole clause with no subject of its own, as in ", which no longer exists".
-	bareDead = regexp.MustCompile(`^\W*` + deadWord.String() + `\W*$`)
-	notDead  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never|longer|none|without)|n't)(?: \w+){0,2} (?:dead|broken|dangling|404)|\b(?:works?|opens?|resolves?) (?:fine|now|ok|correctly|for me)|\b(?:was|were) (?:dead|broken)|\b(?:is|are) (?:fine|ok)`)
+	// linkWord matches a text that is about a link. Many languages borrow the English word.
+	linkWord = regexp.MustCompile(`(?i)\b(?:(?:hyper)?link\w{0,3}|href|urls?|404|click\w*|not found|liens?|enlaces?)\b|сылк|链接|連結|リンク|링크`)
+	deadWord = regexp.MustCompile(`(?i)\b(?:dead|broken|dangling|404|missing|nowhere|no such|no longer|non-?exist)|(?:not|n't) (?:found|exist|work|open|there)`)
 	// otherSite marks a link that may be dead only where the file is shown or shipped.
-	otherSite = anyOf(`pypi|npm\w*|crates|rubygems|nuget|maven|packagist|docker ?hub|godoc|rustdoc|javadoc|marketplace|registry|read ?the ?docs|web ?site|site|homepage|(?:github|gh).pages|wiki|` +
-		`rendered|published|hosted|deployed|online|built|tarball|wheel|sdist|installed|package page|mirror|gitlab|offline|locally|preview\w*|editor|ide|vs ?code|mobile|app|checker|anchors?|fragments?`)
-	linkTopic = anyOf(`(?:hyper)?link(?:s|ed|ing)?|href|urls?|404\w*|click\w*|target|(?:the|that|this|such) (?:file|page|name|path)|moved|renamed|not found|points?|leads?`)
-	linkLabel = regexp.MustCompile(`(?i)\b(?:the|broken|dead) ((?:[\w-]+ ){1,3}?)link\b|\blink (?:to|for) (?:the )?((?:[\w-]+ ){1,3}?)(?:in|on|is|from|gives)\b`)
-	onGitHub  = anyOf(`github`)
+	otherSite = anyOf(`pypi|npm\w*|crates|docs\.rs|\w+doc|registry|(?:web ?)?site|wiki|rendered|published|hosted|installed|anchors?|\w+\.(?:io|org|com|dev|net)`)
 )
 
-// linkReport is what a report says of a dead link.
+// linkReport is what a report says that may point at a link.
 type linkReport struct {
-	sentence string
-	prose    string
-	// names are the paths mentioned, quotes the quoted texts, and labels the
-	// words that describe the link, as in "the install guide link".
-	names, quotes, labels []string
+	// names are the paths mentioned, and quotes the quoted texts.
+	names, quotes []string
+	// sentences are those about a link, without their paths.
+	sentences []string
+	// places are the lines of files that the report points at.
+	places []intake.Reference
+	// calledDead is set if the report says, in English or by a 404, that a link is dead.
+	calledDead bool
 }
 
-func (r *checker) readLinkReport() (linkReport, bool) {
-	sentences := statement(r.report)
-	names, ours := r.mentioned()
-	report := linkReport{names: names, prose: ownWords(strings.Join(sentences, "\n"))}
-	for _, sentence := range sentences {
-		if words := ownWords(sentence); deadWord.MatchString(words) && linkWord.MatchString(report.prose) && (report.sentence == "" || linkWord.MatchString(words) && report.sentence == r.report.Title) {
-			report.sentence = sentence
-		}
-		report.quotes = append(report.quotes, quotations(sentence)...)
-		for _, m := range linkLabel.FindAllStringSubmatch(sentence, -1) {
-			report.labels = append(report.labels, strings.ToLower(cite.Fold(m[1]+m[2])))
+func callsLinkDead(text string) bool {
+	words := ownWords(text)
+	return linkWord.MatchString(words) && deadWord.MatchString(words)
+}
+
+func (r *checker) readLinkReport(names []string) linkReport {
+	said := append(opening(r.report), spaced(r.report.Title))
+	lr := linkReport{names: names, calledDead: callsLinkDead(strings.Join(said, "\n"))}
+	for _, sentence := range said {
+		lr.quotes = append(lr.quotes, quotations(sentence)...)
+		if words := pathWord.ReplaceAllString(sentence, " "); linkWord.MatchString(words) {
+			lr.sentences = append(lr.sentences, words)
 		}
 	}
-	all := ownWords(strings.Join(thread(r.report), "\n"))
-	elsewhere := otherSite.MatchString(all) || slices.ContainsFunc(paths(thread(r.report)), siteName.MatchString)
-	return report, ours && report.sentence != "" && !elsewhere && !notDead.MatchString(all)
+	lr.places = subset.Of(r.report.References, func(ref intake.Reference) bool { return ref.Part == 0 && ref.Line > 0 })
+	return lr
 }
 
-var siteName = regexp.MustCompile(`(?i)^[\w.-]+\.(io|org|com|dev|net)(/|$)|^(docs|lib)\.rs`)
-
-// spells reports whether a word of the report is the target or the text of l.
+// spells reports whether a path in the report is the target or the text of l.
 func spells(word string, l link, doc string) bool {
 	word, _, _ = strings.Cut(word, "#")
 	name := strings.TrimPrefix(path.Clean(word), "/")
@@ -68,38 +63,46 @@ func spells(word string, l link, doc string) bool {
 	return l.file() != "" && (name == path.Clean(l.file()) || word == l.target || strings.HasSuffix("/"+l.from(doc), "/"+name) && l.from(doc) != doc) || strings.EqualFold(word, l.text)
 }
 
-// meant returns the links of doc that the report means. If the report only describes
-// the link, the description must fit exactly one target.
+// meant returns the links of doc that the report means. A target is enough. Anything else
+// counts only in a report about a link, and must fit exactly one target.
 func (lr linkReport) meant(doc string, links []link) []link {
-	words := subset.Of(slices.Concat(lr.names, lr.quotes), func(word string) bool {
-		return !strings.HasSuffix("/"+doc, "/"+word) && !strings.EqualFold(word, strings.TrimSuffix(doc, path.Ext(doc)))
+	names := subset.Of(lr.names, func(name string) bool {
+		return !strings.HasSuffix("/"+doc, "/"+name) && !strings.EqualFold(name, strings.TrimSuffix(doc, path.Ext(doc)))
 	})
 	found := subset.Of(links, func(l link) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return spells(word, l, doc) })
+		return slices.ContainsFunc(names, func(name string) bool { return spells(name, l, doc) })
 	})
-	if len(found) > 0 {
+	if len(found) > 0 || len(lr.sentences) == 0 {
 		return found
 	}
-	found = subset.Of(links, lr.describes)
+	onLine := func(l link) bool {
+		return slices.ContainsFunc(lr.places, func(ref intake.Reference) bool { return ref.Line == l.line && strings.HasSuffix("/"+doc, "/"+ref.Path) })
+	}
+	// A page with one link leaves no doubt, if the report names it and no other path.
+	only := func(link) bool { return lr.calledDead && len(names) == 0 && len(lr.names) > 0 }
+	for _, fits := range []func(link) bool{lr.quotesLink, onLine, lr.describes, only} {
+		if found = subset.Of(links, fits); len(found) > 0 {
+			break
+		}
+	}
 	if slices.ContainsFunc(found, func(l link) bool { return l.target != found[0].target }) {
 		return nil
 	}
 	return found
 }
 
-func (lr linkReport) describes(l link) bool {
-	return slices.ContainsFunc(lr.labels, func(label string) bool { return len(wordIndexes(strings.ToLower(l.text), label)) > 0 })
+func (lr linkReport) quotesLink(l link) bool {
+	return slices.ContainsFunc(lr.quotes, func(quote string) bool { return strings.EqualFold(quote, l.text) || quote == l.target })
 }
 
-// sentenceOn returns the sentence that calls l dead. The report's first sentence about
-// a dead link may be about another one, which has been fixed.
-func (r *checker) sentenceOn(l link, lr linkReport) string {
-	for _, sentence := range append([]string{lr.sentence}, statement(r.report)...) {
-		if strings.Contains(sentence, l.file()) && deadWord.MatchString(ownWords(sentence)) {
-			return sentence
-		}
-	}
-	return lr.sentence
+// describes reports whether a sentence about a link holds the text of l, or the name of its target.
+func (lr linkReport) describes(l link) bool {
+	name := strings.Join(wordsOf(strings.TrimSuffix(path.Base(l.file()), path.Ext(l.file()))), " ")
+	return slices.ContainsFunc(lr.sentences, func(sentence string) bool {
+		return slices.ContainsFunc([]string{l.text, name}, func(label string) bool {
+			return len(label) > 2 && !linkWord.MatchString(label) && holds(sentence, label)
+		})
+	})
 }
 
 // page is a document at one commit.
@@ -157,10 +160,11 @@ func (p page) cite(links []link) []verdict.Evidence {
 	return evidence
 }
 
-// deadLink looks up a relative link that the report calls dead.
+// deadLink looks up a relative link that the report points at.
 func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
-	lr, ok := r.readLinkReport()
-	if !ok {
+	names, ours := r.mentioned()
+	lr := r.readLinkReport(names)
+	if !ours || len(lr.names)+len(lr.sentences) == 0 {
 		return nil, nil
 	}
 	file, now, then, err := r.linkingPage(ctx, lr)
@@ -171,23 +175,25 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 		return nil, err
 	}
 	broken := now.in(dead, now.meant)
-	inTree := onGitHub.MatchString(lr.prose) || !onSite(now.tree, now.name)
-	switch {
-	case len(now.in(undecided, now.meant)) > 0 || !inTree && (len(broken) == 0 || !markdownFile.MatchString(broken[0].file())):
+	inTree := holds(r.said(), "github") || !onSite(now.tree, now.name)
+	if len(now.in(undecided, now.meant)) > 0 || !inTree && (len(broken) == 0 || !markdownFile.MatchString(broken[0].file())) {
 		return nil, nil
-	case len(broken) == 0:
-		claim, err := r.liveLink(ctx, lr, file, now)
-		return stated(claim, lr.sentence), err
 	}
-	about := topic{words: linkTopic, sequel: bareDead}
+	about := subject{words: linkWord, file: now.name, titled: callsLinkDead(r.report.Title)}
 	for _, l := range slices.Concat(now.meant, then.meant) {
-		about.texts = append(about.texts, l.file(), l.text)
+		about.texts = append(about.texts, l.file(), path.Base(l.file()), l.text)
 	}
-	if !about.alone(r.report, false) {
+	switch {
+	case len(broken) > 0 && about.of(r.report):
+		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
+		return stated(row(verdict.True, how, now.cite(broken)...), about.sentence(r.report, path.Base(broken[0].file()))), nil
+	case len(broken) > 0 || slices.ContainsFunc(names, external) || slices.ContainsFunc(statement(r.report), otherSite.MatchString):
+		return nil, nil
+	case !lr.calledDead && (len(then.in(dead, then.meant)) == 0 || !about.of(r.report)):
 		return nil, nil
 	}
-	how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
-	return stated(row(verdict.True, how, now.cite(broken)...), r.sentenceOn(broken[0], lr)), nil
+	claim, err := r.liveLink(ctx, lr, file, now)
+	return stated(claim, about.sentence(r.report, "")), err
 }
 
 // liveLink returns a row against the report for a link that is not dead now. The row
@@ -223,18 +229,15 @@ func (r *checker) liveLink(ctx context.Context, lr linkReport, file trackedFile,
 	return against(strings.Join(facts, "; "), append(before, now.cite(live)...)...), nil
 }
 
-// maxNamedFiles bounds how many files of one name are compared.
-const maxNamedFiles = 50
-
 // linkingPage returns the document that has or had the link meant, if the report names
 // exactly one. Documents that share a name count as one if their links lead to the
 // same place.
 func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file trackedFile, now, then page, err error) {
-	files, err := r.namedFiles(ctx, lr.names)
+	files, err := r.linkingFiles(ctx, lr)
 	if err != nil || len(files) > maxNamedFiles {
 		return trackedFile{}, now, then, err
 	}
-	for _, f := range subset.Of(files, func(f trackedFile) bool { return linkingFile.MatchString(cmp.Or(f.now, f.then)) }) {
+	for _, f := range files {
 		n, err := r.page(ctx, lr, r.head, f.now)
 		if err != nil {
 			return trackedFile{}, now, then, err
@@ -255,11 +258,21 @@ func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file trackedF
 			file, now, then = f, n, t
 		}
 	}
-	if linking := subset.Of(files, func(f trackedFile) bool { return linkingFile.MatchString(f.now) }); file == (trackedFile{}) && r.baseline.Commit == "" && len(linking) == 1 {
-		file = linking[0] // with no baseline, only the file's history can still show the link
+	if file == (trackedFile{}) && lr.calledDead && r.baseline.Commit == "" && len(files) == 1 {
+		file = files[0] // with no baseline, only the file's history can still show the link
 		now, err = r.page(ctx, lr, r.head, file.now)
 	}
 	return file, now, then, err
+}
+
+// linkingFiles returns the documents that the report names, or else those that it implies.
+func (r *checker) linkingFiles(ctx context.Context, lr linkReport) ([]trackedFile, error) {
+	linking := func(f trackedFile) bool { return linkingFile.MatchString(f.now) }
+	files, err := r.namedFiles(ctx, lr.names)
+	if files = subset.Of(files, linking); len(files) == 0 && (len(lr.sentences) > 0 || slices.ContainsFunc(lr.names, linkingFile.MatchString)) {
+		files = subset.Of(r.impliedFiles(), linking)
+	}
+	return files, err
 }
 
 var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|go(?:es)?|leads?|moved|renamed) (?:to|at) [`\"']?([\\w./-]*\\w)")

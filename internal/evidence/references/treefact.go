@@ -20,21 +20,21 @@ const maxStatement = 40
 
 // TreeFact looks up the one fact about the tree that a report seems to be about. That
 // is a relative link, a word in a file that it names, or code that it places in a
-// file. TreeFact understands only English, so it may confirm a report and never
-// dismisses one.
+// file. TreeFact cannot tell all that the reporter meant, so it may confirm a report
+// and never dismisses one.
 //
-// If the report plainly states that fact and the tree agrees, it returns a true row
+// If the report is about that fact and the tree agrees, it returns a true row
 // for the core symptom. If the tree says the opposite, it returns an unproven row that
 // is marked [verdict.Claim.Against]. Otherwise it returns nil.
 func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (*verdict.Claim, error) {
-	if report.Type != verdict.Bug || len(statement(report)) > maxStatement {
+	if report.Type == verdict.Feature || len(report.Parts) == 0 || len(statement(report)) > maxStatement {
 		return nil, nil
 	}
 	r, err := newChecker(ctx, view, repo, report, baseline)
 	if err != nil {
 		return nil, err
 	}
-	var fact *verdict.Claim
+	var lead *verdict.Claim
 	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.wrongWord, r.neverExisted} {
 		claim, err := check(ctx)
 		switch {
@@ -43,19 +43,14 @@ func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intak
 		case err != nil:
 			return nil, err
 		case claim == nil || len(claim.Evidence) == 0:
-		case claim.Against && baseline.Newer:
-			return nil, nil // this tree says nothing of a later one
-		case claim.Against:
+		case !claim.Against && !report.Partial:
+			claim.Core, claim.Symptom = true, true
 			return claim, nil
-		case fact == nil:
-			fact = claim
+		case claim.Against && lead == nil && report.Type == verdict.Bug && !baseline.Newer: // this tree says nothing of a later one
+			lead = claim
 		}
 	}
-	if fact == nil || report.Partial || len(thread(report)) > maxStatement || !isPlainComplaint(report) {
-		return nil, nil
-	}
-	fact.Core, fact.Symptom = true, true
-	return fact, nil
+	return lead, nil
 }
 
 // against returns the row of a fact that speaks against the report.
@@ -104,32 +99,55 @@ func (r *checker) local(word string) string {
 	return word
 }
 
-// mentioned returns the paths in the title and the body, and whether they could
-// all be about this repository's files.
+// said returns the title and all of the body, its code and its tables too.
+func (r *checker) said() string {
+	const most = 16 << 10
+	body := r.report.Parts[0].Text
+	return spaced(r.report.Title + "\n" + body[:min(len(body), most)])
+}
+
+// mentioned returns the paths and addresses in the title and the body. It returns false
+// if the reporter calls one of them their own.
 func (r *checker) mentioned() (words []string, ours bool) {
-	sentences := statement(r.report)
+	texts := []string{r.said()}
 	for _, ref := range r.report.References {
 		if ref.Part == 0 && (ref.Kind == intake.RefPermalink || ref.Kind == intake.RefLink) {
-			sentences = append(sentences, ref.Path)
+			texts = append(texts, ref.Path)
 		}
 	}
-	for _, word := range paths(sentences) {
-		if slices.ContainsFunc(sentences, func(s string) bool { return theirFile(s, word) }) {
+	for _, word := range paths(texts) {
+		if slices.ContainsFunc(statement(r.report), func(s string) bool { return theirFile(s, word) }) {
 			return nil, false
 		}
-		if word = r.local(word); strings.Contains(word, "://") {
-			return nil, false
-		}
-		words = append(words, word)
+		words = append(words, r.local(word))
 	}
 	return words, true
 }
+
+// external reports whether a word is the address of something outside this repository.
+func external(word string) bool { return strings.Contains(word, "://") }
+
+// impliedFiles returns the documents that a report may mean if it names none. They are
+// the README, and those whose name is one of its words, as in "the usage page".
+func (r *checker) impliedFiles() (files []trackedFile) {
+	words := firstDistinct(wordsOf(r.said()))
+	for _, entry := range r.view.Tree.Entries {
+		stem := strings.ToLower(strings.TrimSuffix(path.Base(entry.Path), path.Ext(entry.Path)))
+		if (stem == "readme" && path.Dir(entry.Path) == "." || stem != "readme" && slices.Contains(words, stem)) && proseFile.MatchString(entry.Path) {
+			files = append(files, trackedFile{now: entry.Path})
+		}
+	}
+	return files
+}
+
+// maxNamedFiles bounds how many files are compared.
+const maxNamedFiles = 50
 
 // namedFiles returns the files that words may name, at the view's commit or at
 // the baseline.
 func (r *checker) namedFiles(ctx context.Context, words []string) ([]trackedFile, error) {
 	var files []trackedFile
-	for _, word := range words {
+	for _, word := range words[:min(len(words), maxNamedFiles)] {
 		for _, name := range r.named(r.then, word) {
 			file, err := r.track(ctx, r.baseline.Commit, name)
 			if err != nil {

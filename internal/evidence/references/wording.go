@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/evidence/cite"
@@ -16,26 +17,15 @@ func anyOf(alternatives string) *regexp.Regexp {
 }
 
 var (
-	hedge = anyOf(`maybe|perhaps|possibly|might|may be|not (?:\w+ )?(?:sure|certain)|unsure|i (?:guess|suspect|wonder)|wondering|whether|if|unless|` +
-		`sometimes|intermittent\w*|occasionally|used to|no longer an?|never ?mind|my (?:bad|mistake)|intentional\w*|on purpose|deliberate\w*|will (?:be|break)|would (?:be|break)`)
+	greeting = regexp.MustCompile(`(?i)^\W*(?:hi|hello|hey|thanks|thank you|cheers)\b`)
 	// courtesy matches an offer or a request, in which "if" expresses no doubt.
 	courtesy = regexp.MustCompile(`(?i)\b(?:happy|glad|willing) to\b|\b(?:send|open|submit|make|raise) an? (?:pr|pull request|patch)\b|\blet me know\b|\bif (?:you|i) (?:click|open|follow)`)
-	wish     = anyOf(`feature|propos\w+|would be (?:nice|good|great|better)|prefer\w*|style guide|(?:please|should|could|let's|to) (?:add|create|implement)|add (?:a|an|support)|new file|i(?:'d| would) like`)
 	// notOurs marks a report about code that is not this repository's as it stands.
 	notOurs = anyOf(`fork\w*|(?:my|our) (?:own|copy|branch|clone|repo\w*|patch\w*|pr|pull request|changes?)|patched|downstream|upstream|third.party|(?:other|another) (?:repo\w*|project)|(?:pr|pull request) #?\d+|generated|generates?|scaffold\w*`)
-	// another marks a second complaint.
-	another = anyOf(`also|additionally|in addition|besides|separately|unrelated|another|second(?:ly)?|furthermore|moreover|plus|as well|by the way|btw|on top of|apart from|other (?:issue|problem|bug|links?|typos?)s?|(?:real|main|bigger|actual) (?:issue|problem|bug)`)
 	severe  = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
 	failure = regexp.MustCompile(`(?i)n't\b|\b(?:fail\w*|errors?|wrong\w*|incorrect\w*|broken|breaks?|bugs?|missing|outdated|out of date|stale|not|cannot|never|nothing|unable|unexpected\w*|slow|invalid|instead|should|stops?|lacks?|empty|garbled|rejects?|returns?|prints?)\b`)
-	// unlisted marks a report that gives one example of several, or says that the
-	// problem is still there after a fix.
-	unlisted = anyOf(`e\.g|for (?:example|instance)|such as|etc|others?|more|several|multiple|many|a few|some|lots|full of|one of|` +
-		`same|similar\w*|likewise|too|elsewhere|everywhere|throughout|places|still|again`)
 	// misbehaves marks a clause about what a program does, whatever word it holds.
 	misbehaves = anyOf(`fail\w*|errors?|breaks?|slow|stops?|rejects?|returns?|prints?`)
-	// setting is a sentence that says where or how the reporter was reading.
-	setting = regexp.MustCompile(`(?i)^\W*(?:hi|hello|hey|thanks|thank you|cheers|please|see|steps?|open|go to|scroll|visit|look)\b|\bv?\d+\.\d+|\blines? \d+|` +
-		`\b(?:master|main|develop|latest|branch|section|paragraph|heading|noticed|spotted|found|reading|browsing|no response)\b`)
 	clauseEnd  = regexp.MustCompile(`(?i)[;:]\s|, (?:the|my) |\s[-–—]+\s|,?\s(?:and|but|so|because|while|which|then|although)\s`)
 	pronoun    = regexp.MustCompile(`(?i)^\W*(?:it|they|this|that|these|both|all|each|there is no|there's no|is|are|does|do|should|gives?|i get|get)\b`)
 	quoted     = regexp.MustCompile("`+([^`]+)`+|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|\\*\\*([^*]+)\\*\\*|\\B'((?:[^']|\\b'\\b)+)'\\B")
@@ -63,6 +53,38 @@ func wordIndexes(text, phrase string) []int {
 		}
 	}
 	return found
+}
+
+// holds reports whether text holds phrase as whole words, in any case.
+func holds(text, phrase string) bool {
+	return len(wordIndexes(strings.ToLower(cite.Fold(text)), strings.ToLower(phrase))) > 0
+}
+
+// wordsOf returns the runs of letters in text, in lower case.
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// spaced returns text with plain quotation marks, and with a space between a Latin word
+// and a script that sets none there.
+func spaced(text string) string {
+	latin := func(r rune) bool { return r < utf8.RuneSelf && cite.IsWordRune(r) }
+	unspaced := func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	}
+	var out strings.Builder
+	last := ' '
+	for _, r := range text {
+		switch {
+		case strings.ContainsRune("“”„«»「」『』", r):
+			r = '"'
+		case latin(last) && unspaced(r), unspaced(last) && latin(r):
+			out.WriteByte(' ')
+		}
+		out.WriteRune(r)
+		last = r
+	}
+	return out.String()
 }
 
 // theirFile reports whether the sentence calls name the reporter's own.
@@ -116,101 +138,4 @@ func thread(report intake.Report) []string {
 		sentences = append(sentences, part.Sentences...)
 	}
 	return sentences
-}
-
-// isPlainComplaint reports whether the thread states one complaint about this
-// repository, without doubt and without asking for something new.
-func isPlainComplaint(report intake.Report) bool {
-	return !slices.ContainsFunc(thread(report), func(sentence string) bool {
-		words := ownWords(sentence)
-		doubt := hedge.MatchString(words) || strings.HasSuffix(words, "?")
-		return doubt && !courtesy.MatchString(words) && !askToFix.MatchString(words) || wish.MatchString(words) || notOurs.MatchString(words) || another.MatchString(words)
-	})
-}
-
-var askToFix = regexp.MustCompile(`(?i)^(?:can|could|would) (?:you|someone|this|it|that|we) (?:please )?(?:be )?(?:fix|correct|updat)`)
-
-// topic is the one subject that a report may talk about, such as a link or a word.
-type topic struct {
-	// words match a clause that is about it.
-	words *regexp.Regexp
-	// sequel, if set, matches a clause that is about it only after one that is.
-	sequel *regexp.Regexp
-	// texts are the link's or the word's own spellings.
-	texts []string
-}
-
-func (t topic) spelledIn(text string) bool {
-	return slices.ContainsFunc(t.texts, func(own string) bool { return own != "" && len(wordIndexes(cite.Fold(text), own)) > 0 })
-}
-
-// alone reports whether the thread tells of no failure besides the topic. With
-// dismissing, it asks for more: every sentence must be about the topic or be an aside.
-// A failure can be told in words that no list foresees.
-func (t topic) alone(report intake.Report, dismissing bool) bool {
-	for _, part := range report.Parts {
-		if slices.ContainsFunc(part.Code, func(code string) bool { return !t.spelledIn(code) || strings.Count(code, "\n") > 8 }) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(report.References, func(ref intake.Reference) bool { return ref.Kind == intake.RefFrame }) &&
-		!slices.ContainsFunc(thread(report), func(sentence string) bool { return t.offTopic(sentence, dismissing) })
-}
-
-func (t topic) offTopic(sentence string, dismissing bool) bool {
-	if severe.MatchString(ownWords(sentence)) {
-		return true
-	}
-	// Quoted text is masked first, so that an "and" inside it ends no clause.
-	masked := quoted.ReplaceAllStringFunc(sentence, func(q string) string {
-		if t.spelledIn(q) {
-			return "TOPIC"
-		}
-		return "QUOTED"
-	})
-	if dismissing && unlisted.MatchString(masked) {
-		return true
-	}
-	about := false
-	for _, clause := range clauseEnd.Split(masked, -1) {
-		words := ownWords(clause)
-		spelled := (strings.Contains(clause, "TOPIC") || t.spelledIn(clause)) && !misbehaves.MatchString(words)
-		if spelled || t.words.MatchString(words) || about && (pronoun.MatchString(words) || t.sequel != nil && t.sequel.MatchString(words)) {
-			about = true
-			continue
-		}
-		if failure.MatchString(words) || dismissing && !isAside(words) {
-			return true
-		}
-	}
-	return false
-}
-
-// isAside reports whether a clause is too short, or too plainly a courtesy or a
-// setting, to tell of a failure.
-func isAside(words string) bool {
-	length := len(strings.Fields(words))
-	return length <= 2 || length <= 4 && strings.Contains(words, "PATH") ||
-		setting.MatchString(words) || courtesy.MatchString(words) || askToFix.MatchString(words)
-}
-
-var (
-	aboutBuild = anyOf(`build\w*|compil\w+`)
-	aboutTest  = anyOf(`test`)
-	testName   = regexp.MustCompile(`\b[Tt]est[A-Z_]\w*(\.\w)?`)
-)
-
-// OnlyAboutRun reports whether the thread is about nothing but one build or test that
-// fails. test is that test's name, and printed is the error. Either may be empty.
-func OnlyAboutRun(report intake.Report, test, printed string) bool {
-	about := topic{words: aboutBuild, texts: []string{test, printed}}
-	if test != "" {
-		about.words = aboutTest
-	}
-	for _, m := range testName.FindAllStringSubmatch(report.Text(), -1) {
-		if isFile := m[1] != ""; !isFile && m[0] != test && !strings.Contains(printed, m[0]) {
-			return false
-		}
-	}
-	return isPlainComplaint(report) && about.alone(report, true)
 }

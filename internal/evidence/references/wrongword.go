@@ -15,62 +15,58 @@ import (
 
 var (
 	proseFile = regexp.MustCompile(`(?i)\.(md|markdown|mdx|rst|txt|adoc|html?|[1-9])$|(^|/)(readme|license|notice|changelog|contributing)$`)
-	wordTopic = anyOf(`typos?|mis-?spel\w+|spel(?:l|ls|led|t|ling)|misprint|mistyped|gramma\w+|word(?:s|ing)?|sentence|letter|should (?:\w+ly )?(?:say|read)`)
-	// everyday words are right in most places, so finding one shows nothing.
-	everyday = anyOf(`an|and|are|as|be|for|form|from|in|is|it|its|it's|of|off|on|or|than|that|the|their|then|there|they|this|to|too|use|was|were|where|with|you|your`)
+	// wordTopic matches a text that is about how something is written.
+	wordTopic = regexp.MustCompile(typoWord.String() + `|\b(?:word(?:s|ing)?|letters?|says|reads)\b`)
 )
 
-// wrongWord looks up the words or sentences that the report calls wrong in a file
-// that it names.
+// wrongWord looks up the texts that the report corrects, in the files that it names. One
+// that is still there confirms the report, even if others are gone.
 func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
-	sentences := statement(r.report)
-	all := corrections(sentences, func(word string) bool {
-		return pathWord.FindString(word) == word && len(r.named(r.view.Tree, word))+len(r.named(r.then, word)) > 0
-	})
 	names, ours := r.mentioned()
-	prose := ownWords(strings.Join(thread(r.report), "\n"))
-	if len(all) == 0 || !ours || slices.ContainsFunc(thread(r.report), func(s string) bool { return notTypo.MatchString(ownWords(s)) }) {
+	names = subset.Of(names, func(name string) bool {
+		return external(name) || proseFile.MatchString(name) || len(r.named(r.view.Tree, name)) > 0
+	})
+	wr := readWordReport(r.said(), names)
+	all := wr.corrections()
+	if len(all) == 0 || len(all) > maxCorrections || !ours {
 		return nil, nil
 	}
-	about := topic{words: wordTopic}
-	for _, c := range all {
-		if about.texts = append(about.texts, c.wrong); everyday.FindString(c.right) != c.right {
-			about.texts = append(about.texts, c.right)
-		}
+	files, err := r.namedFiles(ctx, names)
+	if len(names) == 0 {
+		files = r.impliedFiles()
 	}
-	files, err := r.namedFiles(ctx, subset.Of(names, func(name string) bool { return !slices.Contains(about.texts, name) }))
 	if err != nil || len(files) > maxNamedFiles {
 		return nil, err
 	}
-	var first *verdict.Claim
+	about := subject{words: wordTopic, titled: typoWord.MatchString(ownWords(r.report.Title))}
 	for _, c := range all {
-		file, err := r.fileWith(ctx, files, c)
-		if err != nil || file.now == "" || !c.aboutWording(file.now, prose) {
-			return nil, err
-		}
-		claim, err := r.checkWord(ctx, file, c)
-		if claim == nil || first != nil && claim.Against != first.Against {
-			return nil, err
-		}
-		if first == nil {
-			first = stated(claim, c.sentence)
-		} else {
-			first.Evidence = verdict.AppendNew(first.Evidence, claim.Evidence...)
+		if about.texts = append(about.texts, c.wrong); len(c.right) > len("than") {
+			about.texts = append(about.texts, c.right)
 		}
 	}
-	if !first.Against && !about.alone(r.report, false) {
-		return nil, nil
+	var first *verdict.Claim
+	for _, c := range all {
+		claim, err := r.checkWord(ctx, files, wr, c, about)
+		switch {
+		case err != nil:
+			return nil, err
+		case claim == nil || claim.Against && (len(names) == 0 || slices.ContainsFunc(names, external)):
+		case first == nil || first.Against && !claim.Against:
+			first = stated(claim, about.sentence(r.report, c.wrong))
+		case first.Against == claim.Against:
+			first.Evidence = verdict.AppendNew(first.Evidence, claim.Evidence...)
+		}
 	}
 	return first, nil
 }
 
-// aboutWording tells a typo from a diagnosis such as "`min` should be `max`". Finding
-// the text in the file proves a typo, but not a diagnosis.
-func (c correction) aboutWording(file, prose string) bool {
-	if proseFile.MatchString(file) {
-		return typoWord.MatchString(prose) || saysWord.MatchString(prose) || c.spelledAlike()
-	}
-	return typoWord.MatchString(prose) && (c.right == "" || c.spelledAlike() || strings.Contains(c.wrong, " ") && !strings.ContainsAny(c.wrong, "=<>()[]+*&|"))
+// maxCorrections bounds how many texts of one report are looked up.
+const maxCorrections = 20
+
+// aboutWording tells a typo in code from a name that a report quotes, and from a diagnosis
+// such as "`>=` should be `>`". Finding the text in the file proves only a typo.
+func (wr wordReport) aboutWording(c correction, file string) bool {
+	return proseFile.MatchString(file) || wr.typo && !strings.ContainsAny(c.wrong, "=<>()[]+*&|") || c.known && slices.Contains(wr.words, strings.ToLower(c.right))
 }
 
 // in returns the lines on which the wrong text starts. Case is ignored unless that is
@@ -115,8 +111,13 @@ func (r *checker) fileWith(ctx context.Context, files []trackedFile, c correctio
 	return with[0], nil
 }
 
-func (r *checker) checkWord(ctx context.Context, file trackedFile, c correction) (*verdict.Claim, error) {
-	now, then, err := r.texts(ctx, file)
+// checkWord returns the row of one correction, if the report is about it.
+func (r *checker) checkWord(ctx context.Context, files []trackedFile, wr wordReport, c correction, about subject) (*verdict.Claim, error) {
+	file, err := r.fileWith(ctx, files, c)
+	if about.file = file.now; file.now == "" || !wr.aboutWording(c, file.now) || !about.of(r.report) {
+		return nil, err
+	}
+	now, err := r.text(ctx, r.head, file.now)
 	if err != nil {
 		return nil, err
 	}
@@ -124,27 +125,29 @@ func (r *checker) checkWord(ctx context.Context, file trackedFile, c correction)
 	if len(lines) == 0 {
 		return r.missingWord(ctx, file, now, c)
 	}
-	// A text that came or went since the reporter looked may not be the one meant.
-	if file.then != "" && len(lines) != len(c.in(then)) || len(lines) > 1 && everyday.FindString(c.wrong) == c.wrong {
-		return nil, nil
-	}
-	if corrected, err := r.respelledAs(ctx, file.now, c.wrong); corrected || err != nil {
+	if doubt, err := r.mayBeRight(ctx, file.now, now, c); doubt || err != nil {
 		return nil, err
 	}
 	return row(verdict.True, fmt.Sprintf("%s:%d says “%s”", file.now, lines[0], verdict.Clip(c.wrong, 80)), c.cite(r.head, file.now, now)...), nil
 }
 
-// respelledAs reports whether word replaced a word of similar spelling in a file. If
-// so, word may be the corrected spelling, whatever the report seemed to say.
-func (r *checker) respelledAs(ctx context.Context, name, word string) (bool, error) {
-	commits, err := r.repo.Log(ctx, gitrepo.LogQuery{From: []string{r.head}, Paths: []string{name}, Text: strings.ReplaceAll(word, "\x00", ""), Max: 1})
-	if len(commits) == 0 || len(commits[0].Parents) == 0 {
-		return false, err
+// mayBeRight reports whether a text that is not a known misspelling may be right where it
+// stands. It may if it is short and the file repeats it, if other files use it too, or if
+// it took the place of the other spelling.
+func (r *checker) mayBeRight(ctx context.Context, name string, text cite.Folded, c correction) (bool, error) {
+	const mostFiles = 2
+	switch {
+	case english().corrected[c.wrong] != "":
+		return false, nil
+	case len(c.in(text)) > 1 && !long(c.wrong), strings.ContainsRune(c.wrong+c.right, 0):
+		return true, nil
 	}
-	now, before, err := r.texts(ctx, trackedFile{now: name, then: name, since: commits[0].Parents[0]})
-	return slices.ContainsFunc(strings.FieldsFunc(before.Text, func(r rune) bool { return !cite.IsWordRune(r) }), func(old string) bool {
-		return correction{wrong: old, right: word}.spelledAlike() && len(wordIndexes(now.Text, old)) == 0
-	}), err
+	used, err := r.repo.Grep(ctx, r.head, gitrepo.Search{Patterns: []string{c.wrong}, Word: true, PerFile: 1, Max: mostFiles + 1})
+	if common := len(used) > mostFiles; common || err != nil || c.known || strings.Contains(text.Text, c.right) {
+		return common, err
+	}
+	commits, err := r.repo.Log(ctx, gitrepo.LogQuery{From: []string{r.head}, Paths: []string{name}, Text: c.right, Max: 1})
+	return len(commits) > 0, err
 }
 
 // missingWord returns a row against the report for a text that the file does not have.
@@ -154,8 +157,9 @@ func (r *checker) missingWord(ctx context.Context, file trackedFile, now cite.Fo
 		text, err := r.text(ctx, commit, name)
 		return c.cite(commit, name, text), err
 	})
-	right := correction{wrong: c.right, right: c.wrong}.cite(r.head, file.now, now)
-	if err != nil || len(evidence)+len(right) == 0 {
+	right := c.reversed().cite(r.head, file.now, now)
+	// With neither history nor the dictionary, the text that is there may be the wrong one.
+	if err != nil || len(evidence) == 0 && (len(right) == 0 || !c.known) {
 		return nil, err
 	}
 	how := fmt.Sprintf("%s does not say “%s”", file.now, verdict.Clip(c.wrong, 80))
@@ -166,8 +170,8 @@ func (r *checker) missingWord(ctx context.Context, file trackedFile, now cite.Fo
 		how += fmt.Sprintf("; line %d says “%s”", right[0].Line, verdict.Clip(c.right, 80))
 	}
 	gone := cite.AbsenceOf(r.head, file.now, c.wrong)
-	holds, err := r.holdsAll(ctx, gone)
-	if holds { // it does not where the text is part of a longer word
+	absent, err := r.holdsAll(ctx, gone)
+	if absent { // it does not where the text is part of a longer word
 		evidence = append(evidence, gone)
 	}
 	return against(how, append(evidence, right...)...), err
