@@ -30,7 +30,7 @@ func (r Record) followLead(f Findings) string {
 		return ""
 	}
 	if fact, ok := r.Against(); ok {
-		return fmt.Sprintf("See whether this settles it: %s.", fact.How)
+		return fmt.Sprintf("In the repository, %s. If that is what the reporter means, tell them so and close it.", fact.How)
 	}
 	if fix, ok := r.LikelyFix(); ok {
 		did := "fixed"

@@ -34,13 +34,13 @@ func (d dictionary) knows(word string) bool {
 }
 
 // nearest returns a right word that becomes word if one inner letter is dropped or added,
-// or two are swapped. A changed letter does not count, since it often gives another word.
+// or two are swapped. A changed letter or ending does not count, since it often gives another word.
 func (d dictionary) nearest(word string) string {
 	for _, right := range d.right {
 		if right[0] != word[0] {
 			continue
 		}
-		if diff := differ(word, right); diff.slip() && !diff.changedLetter() {
+		if diff := differ(word, right); diff.slip() && !diff.changedLetter() && diff.end > len("ed") {
 			return right
 		}
 	}

@@ -91,6 +91,8 @@ func (v Investigator) Check(ctx context.Context, task CheckTask) (checked Checke
 	if checked.Claim, checked.Usage = result.Value, result.Usage; result.Failed != "" {
 		checked.Claim = task.Claim.Unprove("not checked: " + result.Failed)
 		checked.Claim.Needs = fmt.Sprintf("Verify again, since %s.", result.Failed)
+	} else if task.Claim.Core && !checked.Claim.Decided() && v.Report.OnlyImages() {
+		checked.Claim.Needs = askForText
 	}
 	return checked, err
 }

@@ -31,10 +31,16 @@ type claimSplit struct {
 	noCore, needs string
 }
 
+// askForText is what a report needs if it shows its problem only in pictures.
+const askForText = "Ask the reporter to paste what the image shows as text, with the steps that led to it: skeptic reads no images."
+
 // withoutModel returns the split that code alone can make. Fact is what code found
 // in the tree for or against the issue, or nil.
 func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
 	split := claimSplit{Type: report.Type, Sign: textSign(report), noCore: "no model is set, and code alone cannot decide it"}
+	if report.OnlyImages() {
+		split.needs = askForText
+	}
 	if fact != nil && fact.Core {
 		split.CoreSymptom, split.Claims = fact.Text, []verdict.Claim{*fact}
 	}
@@ -74,7 +80,7 @@ type splitClaim struct {
 }
 
 type splitValues struct {
-	// Fact is the core symptom, when code alone has settled it.
+	// Fact is a complaint that code has confirmed, and takes for the core symptom.
 	Fact *verdict.Claim
 	// Checked are the rows that code has made of the issue's references.
 	Checked []verdict.Claim
@@ -82,8 +88,8 @@ type splitValues struct {
 	Sign protocol.TextSign
 }
 
-// split asks the model for the issue's claims. If fact is a core claim, code has
-// settled the core symptom already.
+// split asks the model for the issue's claims. If fact is a core claim, it stays the
+// core unless the model names another.
 func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []verdict.Claim) (claimSplit, verdict.Usage, error) {
 	if fact != nil && !fact.Core {
 		fact = nil
@@ -103,22 +109,28 @@ func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []
 		split.SymptomDropped = true
 	}
 	split.noCore = "the issue was not split into claims: " + cmp.Or(result.Failed, "the model named no core symptom in the reporter's words")
-	split.needs = "Verify again, or use a stronger model."
+	if split.needs = "Verify again, or use a stronger model."; v.Report.OnlyImages() {
+		split.needs = askForText
+	}
 	return split, result.Usage, err
 }
 
 func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (claimSplit, []string) {
 	var objections []string
 	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine), Versions: answer.Versions}
+	factIsCore := fact != nil && !v.namesOtherCore(answer, *fact)
 	switch {
-	case split.Type == verdict.Bug || split.Type == v.Report.Type || fact != nil:
+	case split.Type == verdict.Bug || split.Type == v.Report.Type || factIsCore:
 	case split.Type != verdict.Feature && split.Type != verdict.Question:
 		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
 	case !v.says(answer.TypeWords):
 		split.Type, objections = v.Report.Type, append(objections, "type_words must be copied from the thread.")
 	}
 	if fact != nil {
-		split.Type, split.CoreSymptom, split.Claims = verdict.Bug, fact.Text, []verdict.Claim{*fact}
+		split.Claims = []verdict.Claim{*fact}
+		if split.Claims[0].Core = factIsCore; factIsCore {
+			split.Type, split.CoreSymptom = verdict.Bug, fact.Text
+		}
 	}
 
 	for _, given := range answer.Claims {
@@ -138,6 +150,13 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (clai
 		split.CoreSymptom = ""
 	}
 	return split, objections
+}
+
+// namesOtherCore reports whether the model gives a core claim that is not the fact.
+func (v Investigator) namesOtherCore(answer splitAnswer, fact verdict.Claim) bool {
+	return slices.ContainsFunc(answer.Claims, func(c splitClaim) bool {
+		return c.Core && c.Kind != verdict.KindFix && v.objectToClaim(c) == "" && verdict.Fold(c.Text) != fact.Text
+	})
 }
 
 // acceptSign returns the model's sign of the domain if its words check, and otherwise the

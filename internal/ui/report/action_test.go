@@ -15,14 +15,14 @@ func TestWhatCodeAloneFoundAgainstAReportEarnsALook(t *testing.T) {
 	b := newSweep()
 	b.add(1, "Dead link", verdict.AlreadyFixed, verdict.Mechanical, fixedEarlier)
 	b.add(2, "Typo", verdict.NeedsEvidence, verdict.NoBasis, func(r *verdict.Record) {
-		r.Claims, r.Next = []verdict.Claim{{N: 1, Result: verdict.Unproven, Against: true}}, "See whether this settles it."
+		r.Claims, r.Next = []verdict.Claim{{N: 1, Result: verdict.Unproven, Against: true}}, "In the repository, the link works."
 	})
 
 	rows := rowsOf(t, b.Report)
 
 	require.Subset(t, rows[0], map[string]string{"issue": "1", "action": "look", "verdict": "already-fixed"})
 	require.Contains(t, rows[0]["next"], "Verify it again")
-	require.Subset(t, rows[1], map[string]string{"issue": "2", "action": "look", "next": "See whether this settles it."})
+	require.Subset(t, rows[1], map[string]string{"issue": "2", "action": "look", "next": "In the repository, the link works."})
 }
 
 func TestADismissalCarriedFromAnotherCommitEarnsALook(t *testing.T) {
