@@ -25,7 +25,9 @@ type Repo struct {
 	Dir string
 	// Now is the time of the next commit.
 	Now time.Time
-	t   testing.TB
+	// Name and Email are those of the next commit's author.
+	Name, Email string
+	t           testing.TB
 }
 
 // New makes an empty repository that is removed when the test ends.
@@ -34,7 +36,7 @@ func New(t testing.TB) *Repo {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	r := &Repo{Dir: t.TempDir(), Now: Start, t: t}
+	r := &Repo{Dir: t.TempDir(), Now: Start, Name: "test", Email: "test@example.com", t: t}
 	r.Git("init", "-q", "-b", "main")
 	return r
 }
@@ -47,8 +49,8 @@ func (r *Repo) Git(args ...string) string {
 	cmd.Dir = r.Dir
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_AUTHOR_DATE=" + date,
-		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "GIT_COMMITTER_DATE=" + date,
+		"GIT_AUTHOR_NAME=" + r.Name, "GIT_AUTHOR_EMAIL=" + r.Email, "GIT_AUTHOR_DATE=" + date,
+		"GIT_COMMITTER_NAME=" + r.Name, "GIT_COMMITTER_EMAIL=" + r.Email, "GIT_COMMITTER_DATE=" + date,
 	}
 	out, err := cmd.CombinedOutput()
 	require.NoError(r.t, err, "git %v: %s", args, out)
