@@ -33,13 +33,16 @@ const maxTerms = 300
 type wordReport struct {
 	// quotes and words are distinct and in order of appearance. The words are in lower case.
 	quotes, words []string
+	// own are the words of the reporter's sentences, without those in quotations.
+	own []string
 	// typo, corrects and rightFirst are set if the pattern of that name matches.
 	typo, corrects, rightFirst bool
 }
 
 // readWordReport reads the title and the body. Names are the files that they mention.
-func readWordReport(text string, names []string) wordReport {
-	var wr wordReport
+func (r *checker) readWordReport(names []string) wordReport {
+	text, sentences := r.said(), append(opening(r.report), spaced(r.report.Title))
+	wr := wordReport{own: wordsOf(ownWords(strings.Join(sentences, "\n")))}
 	for line := range strings.Lines(text) {
 		wr.quotes = append(wr.quotes, subset.Of(quotations(line), func(q string) bool { return !slices.Contains(names, q) && len(q) <= cite.MaxQuote })...)
 	}
@@ -73,11 +76,14 @@ func (wr wordReport) corrections() []correction {
 	for _, word := range wr.words {
 		add(wr.misspelling(word))
 	}
-	for _, terms := range [][]string{wr.quotes, wr.words} {
-		for i, first := range terms {
-			for _, second := range terms[i+1:] {
-				add(wr.pair(first, second))
-			}
+	for i, first := range wr.quotes {
+		for _, second := range wr.quotes[i+1:] {
+			add(wr.pair(first, second))
+		}
+	}
+	for i, first := range wr.words {
+		for _, second := range subset.Of(wr.words[i+1:], func(word string) bool { return word[0] == first[0] }) {
+			add(wr.pair(first, second))
 		}
 	}
 	for _, quote := range wr.quotes {
@@ -99,7 +105,15 @@ func (wr wordReport) quoted(text string) bool {
 // also misspell a word, or quote a line that does for another reason.
 func (wr wordReport) misspelling(word string) (correction, bool) {
 	right, listed := english().corrected[word]
-	return correction{word, right, true}, listed && (wr.typo || wr.quoted(word) || slices.Contains(wr.words, right))
+	c := correction{word, right, true}
+	return c, listed && (wr.typo || wr.quoted(word) || wr.contrasts(c))
+}
+
+// contrasts reports whether the report sets the two spellings side by side. It does not if
+// it quotes a line with the wrong one, and merely uses the right one.
+func (wr wordReport) contrasts(c correction) bool {
+	wrong, right := strings.ToLower(c.wrong), strings.ToLower(c.right)
+	return slices.Contains(wr.words, right) && (wr.corrects || slices.Contains(wr.own, wrong) || !slices.Contains(wr.own, right))
 }
 
 // pair corrects one of two texts to the other, if they are spelled alike.
@@ -120,7 +134,7 @@ func (wr wordReport) pair(first, second string) (correction, bool) {
 	told, quoted := wr.typo || wr.corrects, wr.quoted(first) && wr.quoted(second)
 	switch {
 	case diff.slip() && (long(first) || long(second)):
-		return c, told || quoted || c.known && !diff.changedLetter() && veryLong(c.wrong)
+		return c, told || quoted || c.known && !diff.changedLetter() && veryLong(c.wrong) && wr.contrasts(c)
 	case diff.size() <= 2:
 		return c, told && quoted
 	}

@@ -181,7 +181,8 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	}
 	about := subject{words: linkWord, file: now.name, titled: callsLinkDead(r.report.Title)}
 	for _, l := range slices.Concat(now.meant, then.meant) {
-		about.texts = append(about.texts, l.file(), path.Base(l.file()), l.text)
+		// One plain word, such as "install", may be used of anything.
+		about.texts = append(about.texts, subset.Of([]string{l.file(), path.Base(l.file()), l.text}, func(text string) bool { return strings.ContainsAny(text, " ./") })...)
 	}
 	switch {
 	case len(broken) > 0 && about.of(r.report):
@@ -268,7 +269,10 @@ func (r *checker) linkingPage(ctx context.Context, lr linkReport) (file trackedF
 // linkingFiles returns the documents that the report names, or else those that it implies.
 func (r *checker) linkingFiles(ctx context.Context, lr linkReport) ([]trackedFile, error) {
 	linking := func(f trackedFile) bool { return linkingFile.MatchString(f.now) }
-	files, err := r.namedFiles(ctx, lr.names)
+	files, err := r.namedFiles(ctx, subset.Of(lr.names, func(name string) bool {
+		name, _, _ = strings.Cut(name, "#")
+		return path.Ext(name) == "" || linkingFile.MatchString(name)
+	}))
 	if files = subset.Of(files, linking); len(files) == 0 && (len(lr.sentences) > 0 || slices.ContainsFunc(lr.names, linkingFile.MatchString)) {
 		files = subset.Of(r.impliedFiles(), linking)
 	}

@@ -26,7 +26,7 @@ func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	names = subset.Of(names, func(name string) bool {
 		return external(name) || proseFile.MatchString(name) || len(r.named(r.view.Tree, name)) > 0
 	})
-	wr := readWordReport(r.said(), names)
+	wr := r.readWordReport(names)
 	all := wr.corrections()
 	if len(all) == 0 || len(all) > maxCorrections || !ours {
 		return nil, nil
@@ -40,7 +40,8 @@ func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	}
 	about := subject{words: wordTopic, titled: typoWord.MatchString(ownWords(r.report.Title))}
 	for _, c := range all {
-		if about.texts = append(about.texts, c.wrong); len(c.right) > len("than") {
+		// The right word shows nothing if it is a short one, or if the title uses it.
+		if about.texts = append(about.texts, c.wrong); len(c.right) > len("than") && !holds(r.report.Title, c.right) {
 			about.texts = append(about.texts, c.right)
 		}
 	}
@@ -66,7 +67,7 @@ const maxCorrections = 20
 // aboutWording tells a typo in code from a name that a report quotes, and from a diagnosis
 // such as "`>=` should be `>`". Finding the text in the file proves only a typo.
 func (wr wordReport) aboutWording(c correction, file string) bool {
-	return proseFile.MatchString(file) || wr.typo && !strings.ContainsAny(c.wrong, "=<>()[]+*&|") || c.known && slices.Contains(wr.words, strings.ToLower(c.right))
+	return proseFile.MatchString(file) || wr.typo && !strings.ContainsAny(c.wrong, "=<>()[]+*&|") || c.known && wr.contrasts(c)
 }
 
 // in returns the lines on which the wrong text starts. Case is ignored unless that is
