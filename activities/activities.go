@@ -12,6 +12,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/evidence/fixsearch"
 	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 	"github.com/skeptic/skeptic/internal/platform/clones"
@@ -27,6 +28,7 @@ type Activities struct {
 	Store  *store.Store
 	Clones *clones.Cache
 	Index  *search.Index
+	Fixes  *fixsearch.Finder
 	// Models are this worker's. It refuses a run that was started with others.
 	Models protocol.Models
 	// Completer and GitHub make their clients when first needed, so that a run

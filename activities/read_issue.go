@@ -48,6 +48,6 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	if c.Models.Model != "" {
 		_, result.Cut = s.report.Thread(reader.Session{Context: c.Models.Context}.MaxThreadBytes())
 	}
-	result.Background, err = investigate.FindBackground(ctx, s.view, a.Index, c.Source.Repo, c.Issue, s.report)
+	result.Background, err = investigate.FindBackground(ctx, s.view, a.Index, c.Source.Repo, s.report)
 	return result, err
 }

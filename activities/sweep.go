@@ -11,6 +11,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/core/window"
+	"github.com/skeptic/skeptic/internal/evidence/fixsearch"
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
@@ -56,6 +57,9 @@ func (s Sweep) Planner(ctx context.Context, a *Activities) (*sweep.Planner, erro
 		},
 		Leads: func(ctx context.Context, issue verdict.Issue) ([]verdict.Lead, error) {
 			return a.Index.Leads(ctx, view, s.Case.read(issue))
+		},
+		Commits: func(ctx context.Context, issue verdict.Issue, baseline verdict.Baseline, suspects []verdict.Lead) ([]verdict.CommitLead, error) {
+			return a.Fixes.Find(ctx, fixsearch.Query{View: view, Repo: s.Case.Source.Repo, Report: s.Case.read(issue), Baseline: baseline, Suspects: suspects})
 		},
 	}, err
 }

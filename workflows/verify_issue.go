@@ -90,6 +90,10 @@ func (v *verification) splitClaims(ctx workflow.Context) error {
 	v.record.Type, v.record.CoreSymptom, v.record.Version = split.Table.Type, split.Table.CoreSymptom, split.Baseline
 	v.record.Claims, v.record.Unchecked = split.Table.Claims, split.Table.Unchecked
 	v.record = split.Raised.Onto(v.record)
+	// The first release found the commits when it read the issue, and its split has none.
+	if len(split.Commits) > 0 {
+		v.record.Commits, v.read.Background.Commits = split.Commits, split.Commits
+	}
 	v.spend(split.Usage)
 	return err
 }

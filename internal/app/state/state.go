@@ -17,6 +17,7 @@ import (
 
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/evidence/fixsearch"
 	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/platform/clones"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -69,8 +70,9 @@ func Open(ctx context.Context, env config.Env, options Options) (*State, error) 
 	s := &State{Env: env, Options: options, Store: bucket, Cache: cache}
 	s.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Remote: options.Worker}
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
+	index := search.NewIndex(filepath.Join(cache, "index"))
 	s.Activities = &activities.Activities{
-		Store: bucket, Clones: s.Clones, Index: search.NewIndex(filepath.Join(cache, "index")),
+		Store: bucket, Clones: s.Clones, Index: index, Fixes: fixsearch.New(index),
 		Models: env.Models, GitHub: github.New, Drafts: cache,
 		Completer: sync.OnceValues(func() (model.Completer, error) {
 			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI, Timeout: env.ModelTimeout})

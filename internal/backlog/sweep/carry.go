@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/evidence/history"
+	"github.com/skeptic/skeptic/internal/evidence/fixsearch"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
@@ -30,6 +31,7 @@ const (
 	whyFile       = "a file that it cites or leads to changed"
 	whyRan        = "it rests on a run or a build, and the tree has changed"
 	whyNamed      = "a new commit names it"
+	whyStrong     = "the commit that most likely fixed it is not the same"
 )
 
 // whyAgain says why an issue must be verified again, or returns "" if its verdict
@@ -85,13 +87,23 @@ func (p *Planner) whyChanged(ctx context.Context, issue verdict.Issue, record ve
 	// A changed file may have become a lead. One shared word is enough to make a lead,
 	// so only the leads with at least half of the best score count.
 	leads, err := p.Leads(ctx, issue)
-	if weak := slices.IndexFunc(leads, func(lead verdict.Lead) bool { return lead.Score < leads[0].Score/2 }); weak >= 0 {
-		leads = leads[:weak]
-	}
-	if err != nil || leadsTo(leads, changed) {
+	if err != nil || leadsTo(subset.Of(leads, func(lead verdict.Lead) bool { return lead.Score >= leads[0].Score/2 }), changed) {
 		return whyFile, err
 	}
+	commits, err := p.Commits(ctx, issue, record.Version, leads)
+	if err != nil || !slices.Equal(strongLeads(commits), strongLeads(record.Commits)) {
+		return whyStrong, err
+	}
 	return "", nil
+}
+
+func strongLeads(leads []verdict.CommitLead) (commits []string) {
+	for _, lead := range leads {
+		if lead.Strong {
+			commits = append(commits, lead.Commit)
+		}
+	}
+	return commits
 }
 
 // restsOnWholeTree reports whether any file may have had a part in the verdict, as
@@ -130,7 +142,7 @@ func (p *Planner) diffSince(ctx context.Context, commit string) (d historyDiff, 
 	}
 	slices.Sort(d.paths)
 	d.paths = slices.Compact(d.paths)
-	d.named, err = history.NamedSince(ctx, p.View, p.Source.Repo, commit)
+	d.named, err = fixsearch.NamedSince(ctx, p.View, p.Source.Repo, commit)
 	return d, err
 }
 

@@ -39,8 +39,9 @@ type earlier struct {
 	repo    *gittest.Repo
 	record  verdict.Record
 	reached Reached
-	// leads are those of the next sweep, and superseded the run that --fresh was asked for.
+	// leads and commits are those of the next sweep, and superseded the run that --fresh was asked for.
 	leads      []verdict.Lead
+	commits    []verdict.CommitLead
 	superseded string
 }
 
@@ -75,6 +76,16 @@ func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 			e.leads = []verdict.Lead{{Path: "lead.go", Score: 9}, {Path: "guard.go", Score: 5}}
 			e.commit("Add", "guard.go", "x\n")
 		}, whyFile},
+		"a new strong commit": {func(e *earlier) {
+			e.commits = []verdict.CommitLead{{Commit: "new", Strong: true}}
+			e.commit("Guard", "guard.go", "x\n")
+		}, whyStrong},
+		"a new weak commit": {func(e *earlier) {
+			e.record.Commits = []verdict.CommitLead{{Commit: "old", Strong: true}}
+			e.commits = []verdict.CommitLead{{Commit: "old", Strong: true}, {Commit: "new"}}
+			e.commit("Guard", "guard.go", "x\n")
+		}, ""},
+		"a strong commit that no longer is": {afterAnEdit(func(r *verdict.Record) { r.Commits = []verdict.CommitLead{{Commit: "old", Strong: true}} }), whyStrong},
 		"a faint new lead": {func(e *earlier) {
 			e.leads = []verdict.Lead{{Path: "lead.go", Score: 9}, {Path: "guard.go", Score: 2}}
 			e.commit("Add", "guard.go", "x\n")
@@ -123,6 +134,9 @@ func TestWhenAVerdictIsVerifiedAgain(t *testing.T) {
 					return window.Task{Run: "now", Lineage: "of-7"}, nil
 				},
 				Leads: func(context.Context, verdict.Issue) ([]verdict.Lead, error) { return e.leads, nil },
+				Commits: func(context.Context, verdict.Issue, verdict.Baseline, []verdict.Lead) ([]verdict.CommitLead, error) {
+					return e.commits, nil
+				},
 			}
 
 			entries, err := planner.Preview(ctx)

@@ -49,9 +49,10 @@ type Planner struct {
 	View   *gitrepo.View
 	Source verdict.Source
 	// Identify describes the run that would verify an issue. Leads returns the files
-	// that the run would suspect.
+	// that the run would suspect, and Commits its commit leads.
 	Identify func(context.Context, verdict.Issue) (window.Task, error)
 	Leads    func(context.Context, verdict.Issue) ([]verdict.Lead, error)
+	Commits  func(context.Context, verdict.Issue, verdict.Baseline, []verdict.Lead) ([]verdict.CommitLead, error)
 	// RunPrefix starts every id that Identify returns.
 	RunPrefix string
 	// Fresh carries nothing over.

@@ -96,7 +96,7 @@ type CommitLead struct {
 	Why     string `json:"why"`
 	// Role is empty in a record of the first release.
 	Role CommitRole `json:"role,omitempty"`
-	// Score orders the leads, within an issue and across issues.
+	// Score is about the chance that the lead is right, so it compares across issues.
 	Score float64 `json:"score,omitempty"`
 	// Strong marks a commit that is likely enough to be the whole fix to be worth a
 	// maintainer's time.

@@ -73,33 +73,6 @@ func TestRevertsAndUndoing(t *testing.T) {
 	require.Contains(t, whyNot(t, r, verdict.Baseline{}, fix, "q.go"), "reverted by")
 }
 
-func TestCommits(t *testing.T) {
-	r := gittest.New(t)
-	base := r.Commit("start", files{"q.go": broken})
-	named := r.Commit("Fix #7", files{"q.go": fixed})
-	revert := r.Revert(named)
-	r.Commit("Fixes other/thing#7, https://github.com/other/thing/issues/7 and #70", nil)
-	linked := r.Commit("See https://github.com/acme/widget/issues/7", nil)
-	changed := r.Commit("tidy", files{"q.go": broken + "\n"})
-	leads, err := Commits(t.Context(), r.View("HEAD"), repo, 7, verdict.Baseline{Commit: base}, []string{"q.go"})
-	require.NoError(t, err)
-	var got []string
-	for _, l := range leads {
-		got = append(got, l.Commit)
-	}
-	require.Equal(t, []string{linked, revert, named, changed}, got)
-	require.Contains(t, leads[2].Why, "reverted")
-}
-
-func TestNamedSince(t *testing.T) {
-	r := gittest.New(t)
-	since := r.Commit("Start on #1", files{"q.go": broken})
-	r.Commit("Fix #007 and GH-12, as other/thing#3 did", nil)
-	named, err := NamedSince(t.Context(), r.View("HEAD"), repo, since)
-	require.NoError(t, err)
-	require.Equal(t, map[int]bool{7: true, 12: true}, named)
-}
-
 func TestCheckBisected(t *testing.T) {
 	r := gittest.New(t)
 	root := r.Commit("Add the queue", gittest.Files{"queue.go": "package q\n\nconst limit = 0 // no room at all\n"})

@@ -61,7 +61,7 @@ func standingRevert(later []gitrepo.Commit, targets ...gitrepo.Commit) *gitrepo.
 
 // reverts reports whether the message of commit says that it reverts target.
 func reverts(commit, target gitrepo.Commit) bool {
-	pull := pullNumber(target)
+	pull := PullNumber(target)
 	mayName := strings.Contains(commit.Message, target.Hash[:min(len(target.Hash), 7)]) || pull != "" && strings.Contains(commit.Message, pull)
 	if !mayName && !strings.HasPrefix(strings.ToLower(commit.Subject()), "revert") {
 		return false
@@ -75,10 +75,9 @@ func reverts(commit, target gitrepo.Commit) bool {
 			return true
 		}
 	}
-	title := pullSuffix.ReplaceAllString(target.Subject(), "")
-	if pullMerge.MatchString(title) {
-		_, body, _ := strings.Cut(target.Message, "\n\n")
-		title, _, _ = strings.Cut(body, "\n")
+	title, merged := PullTitle(target)
+	if !merged {
+		title = pullSuffix.ReplaceAllString(target.Subject(), "")
 	}
 	for _, name := range []string{target.Subject(), title} {
 		if name != "" && revertsByName(commit.Subject(), name) {
@@ -95,12 +94,23 @@ func revertsByName(subject, name string) bool {
 	return ok && strings.Trim(rest, wrapping) == strings.Trim(strings.ToLower(name), wrapping)
 }
 
-// pullNumber returns the number of the pull request that commit lands, or "".
-func pullNumber(commit gitrepo.Commit) string {
+// PullNumber returns the number of the pull request that commit lands, or "".
+func PullNumber(commit gitrepo.Commit) string {
 	for _, pattern := range []*regexp.Regexp{pullMerge, pullSuffix} {
 		if m := pattern.FindStringSubmatch(commit.Subject()); m != nil {
 			return m[1]
 		}
 	}
 	return ""
+}
+
+// PullTitle reports whether commit is the merge of a pull request, and returns the
+// request's title if the message has it.
+func PullTitle(commit gitrepo.Commit) (title string, merged bool) {
+	if !pullMerge.MatchString(commit.Subject()) {
+		return "", false
+	}
+	_, body, _ := strings.Cut(commit.Message, "\n\n")
+	title, _, _ = strings.Cut(body, "\n")
+	return title, true
 }

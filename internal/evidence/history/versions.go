@@ -1,6 +1,6 @@
 // Package history answers questions about a repository's history, with no model.
 // [ResolveVersions] says which commit a reporter saw. [CheckFix] says whether a commit
-// may be named as the fix, and [Commits] lists commits that are worth a look.
+// may be named as the fix, and [Caveat] says why a lead cannot be.
 // [Recheck] says whether a stored verdict still stands.
 //
 // [Project] tells the repository's own names and paths from those of other projects.

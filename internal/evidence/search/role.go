@@ -61,3 +61,9 @@ func roleOf(file string) role {
 }
 
 var dataFolders = wordSet(`test tests testdata fixtures vendor node_modules`)
+
+// IsSource reports whether a path is of the product's own code.
+func IsSource(file string) bool { return roleOf(file) == roleSource }
+
+// IsTest reports whether a path is of a test's code.
+func IsTest(file string) bool { return roleOf(file) == roleTest }

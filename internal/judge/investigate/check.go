@@ -61,13 +61,17 @@ type checkValues struct {
 	// Excerpts is the code around Seen.
 	Excerpts string
 	// Hooks describes the hooks that this check may run, or is empty.
-	Hooks string
+	Hooks   string
+	Commits []shownCommit
 }
 
 // Check has the model try to refute one claim.
 func (v Investigator) Check(ctx context.Context, task CheckTask) (checked Checked, err error) {
 	values := checkValues{CheckTask: task}
 	if values.Excerpts, err = v.excerpts(ctx, task.Seen); err != nil {
+		return checked, err
+	}
+	if values.Commits, err = v.commitsFor(ctx, task.Claim); err != nil {
 		return checked, err
 	}
 	var result reader.Result[verdict.Claim]

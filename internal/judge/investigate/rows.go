@@ -20,6 +20,8 @@ type Rows struct {
 	Baseline verdict.Baseline `json:"baseline"`
 	// Raised is the domain that the thread's text gives.
 	Raised protocol.Raised `json:"raised,omitzero"`
+	// Commits are the leads that follow from that baseline. The caller finds them.
+	Commits []verdict.CommitLead `json:"commits,omitempty"`
 	// Against is the row of a fact that speaks against the report, if there is one.
 	Against *verdict.Claim `json:"against,omitempty"`
 	Usage   verdict.Usage  `json:"usage"`

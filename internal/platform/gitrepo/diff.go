@@ -93,3 +93,37 @@ func (r *Repo) Diff(ctx context.Context, from, to string, limit int, paths ...st
 	})
 	return string(text[:min(len(text), limit)]), len(text) > limit, err
 }
+
+// definitionLine is what git puts in a hunk's header. Its own rule misses methods,
+// since they are indented.
+const definitionLine = `^([A-Za-z_$].*|[[:space:]]+(def|fn|func|fun|function|pub|async|public|private|protected|static)[[:space:]].*)$`
+
+// DiffLines compares each of commits with its first parent, in one process, and calls
+// each with the commit's index and every line. The lines are the changed paths, or with
+// patch set, a diff with no context and no file of over 1 MiB.
+func (r *Repo) DiffLines(ctx context.Context, commits []Commit, patch bool, each func(i int, line string)) error {
+	var pairs strings.Builder
+	for _, c := range commits {
+		pairs.WriteString(strings.Join(append([]string{c.Hash}, c.Parents[:min(len(c.Parents), 1)]...), " ") + "\n")
+	}
+	args := []string{
+		"-c", "core.bigFileThreshold=1m", "-c", "diff.default.xfuncname=" + definitionLine,
+		"diff-tree", "--stdin", "--always", "-r", "--no-renames", "--no-textconv", "--no-ext-diff", "--name-only",
+	}
+	if patch {
+		args[len(args)-1] = "-U0"
+	}
+	return r.stream(ctx, strings.NewReader(pairs.String()), args, func(out *bufio.Reader) error {
+		for i := -1; ; {
+			line, err := out.ReadString('\n')
+			if err != nil {
+				return err
+			}
+			if line = line[:len(line)-1]; i+1 < len(commits) && line == commits[i+1].Hash {
+				i++
+			} else if i >= 0 {
+				each(i, line)
+			}
+		}
+	})
+}

@@ -1,0 +1,77 @@
+package fixsearch
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+)
+
+// issueMention captures a closing keyword of GitHub's, the repository and the issue's
+// number. Only the number is always there.
+var issueMention = regexp.MustCompile(`(?i)(?:\b(clos(?:e|es|ed)|fix(?:es|ed)?|resolve[sd]?):? *)?` +
+	`(?:(?:https?://[\w.-]+/)?([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue #?))(\d+)\b`)
+
+// mentions returns the issues of repo that a message names. An issue's value is true if
+// a closing keyword comes before it.
+func mentions(message, repo string) map[int]bool {
+	closes := map[int]bool{}
+	for _, m := range issueMention.FindAllStringSubmatch(message, -1) {
+		if issue, err := strconv.Atoi(m[3]); err == nil && (m[2] == "" || strings.EqualFold(m[2], repo)) {
+			closes[issue] = closes[issue] || m[1] != ""
+		}
+	}
+	return closes
+}
+
+// NamedSince returns the issues of repo that the view's commits after since name.
+func NamedSince(ctx context.Context, view *gitrepo.View, repo, since string) (map[int]bool, error) {
+	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Not: []string{since}})
+	named := map[int]bool{}
+	for _, commit := range commits {
+		for issue := range mentions(commit.Message, repo) {
+			named[issue] = true
+		}
+	}
+	return named, err
+}
+
+// naming returns the newest commits that name the issue, oldest first. Later ones, such
+// as a release's, tend only to repeat the number. No commit names issue 0.
+func (q Query) naming(ctx context.Context) ([]gitrepo.Commit, error) {
+	if q.Report.Number <= 0 {
+		return nil, nil
+	}
+	query := gitrepo.LogQuery{From: []string{q.View.Head.Hash}, Message: []string{strconv.Itoa(q.Report.Number)}}
+	if q.Baseline.Commit != "" {
+		seen, err := q.View.Repo.Commit(ctx, q.Baseline.Commit)
+		if err != nil {
+			return nil, err
+		}
+		// Commits from long before the baseline cannot name the issue. They are most of
+		// the history, so they are left out.
+		if old := subset.Of(q.View.Tags, func(tag gitrepo.Tag) bool { return tag.Time.Before(seen.Time.AddDate(-2, 0, 0)) }); len(old) > 0 {
+			query.Not = []string{old[len(old)-1].Commit}
+		}
+	}
+	commits, err := q.View.Repo.Log(ctx, query)
+	commits = subset.Of(commits, func(c gitrepo.Commit) bool {
+		_, named := mentions(c.Message, q.Repo)[q.Report.Number]
+		return named
+	})
+	commits = commits[:min(len(commits), maxNaming)]
+	slices.Reverse(commits)
+	return commits, err
+}
+
+// closes reports whether a commit says that it closes the issue. The subject of a revert
+// only quotes another commit.
+func (q Query) closes(c gitrepo.Commit) bool {
+	return mentions(revertSubject.ReplaceAllString(c.Message, ""), q.Repo)[q.Report.Number]
+}
+
+var revertSubject = regexp.MustCompile(`(?is)^(revert "[^\n]*|merge [^\n]*\n\nrevert "[^\n]*)`)
