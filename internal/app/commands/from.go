@@ -62,34 +62,19 @@ func readPool(ctx context.Context, st *state.State, req IssueRequest, accept fun
 	if err != nil {
 		return "", err
 	}
-	s := &selection{source: source, number: req.Number, repos: map[string]bool{}}
-	if s.draft, err = tracker.NewWriter(st.Cache); err != nil {
+	draft, err := tracker.NewWriter(st.Cache)
+	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, s.draft.Close()) }()
-
-	var writeErr error
-	err = issuefile.EachIssue(req.From.Name, req.From, func(issue github.Saved) error {
-		writeErr = errors.Join(ctx.Err(), s.add(issue))
-		return writeErr
-	})
-	if writeErr != nil {
-		return "", writeErr
-	}
-	if err != nil {
-		return "", &badinput.Error{Err: err}
-	}
-	if left := s.seen - s.count; left > 0 {
-		if !s.isOurs(s.taken) && (s.taken != "" || s.count == 0) {
-			return "", badinput.Errorf("%s holds issues of %s, and the code is that of %s; say whose issues to verify with -R OWNER/REPO, and give its clone with -C DIR",
-				req.From.Name, verdict.Clip(strings.Join(slices.Sorted(maps.Keys(s.repos)), ", "), 200), source.Repo)
-		}
-		st.Notify("Of the %d issues in %s, only those of %s are read, which leaves out %d.", s.seen, req.From.Name, source.Repo, left)
+	defer func() { err = errors.Join(err, draft.Close()) }()
+	s := &selection{source: source, number: req.Number, keep: func(issue github.Saved) error { return draft.Add(issue.Issue) }, reset: draft.Reset}
+	if err := s.read(ctx, st, req.From); err != nil {
+		return "", err
 	}
 	if keep, err := accept(s.tally); err != nil || !keep {
 		return "", err
 	}
-	return s.draft.Save(ctx, st.Store)
+	return draft.Save(ctx, st.Store)
 }
 
 // tally describes the issues that were kept of a file.
@@ -106,13 +91,39 @@ type tally struct {
 type selection struct {
 	source verdict.Source
 	number int
-	draft  *tracker.Writer
+	// keep is given each issue that is kept, and reset drops those so far.
+	keep  func(github.Saved) error
+	reset func() error
 	tally
 	// taken is the repository whose issues are kept, in lower case.
 	taken string
 	// seen counts all the issues, and repos holds all the repositories.
 	seen  int
 	repos map[string]bool
+}
+
+// read goes through the file, and says what it left out.
+func (s *selection) read(ctx context.Context, st *state.State, from *From) error {
+	s.repos = map[string]bool{}
+	var keepErr error
+	err := issuefile.EachIssue(from.Name, from, func(issue github.Saved) error {
+		keepErr = errors.Join(ctx.Err(), s.add(issue))
+		return keepErr
+	})
+	if keepErr != nil {
+		return keepErr
+	}
+	if err != nil {
+		return &badinput.Error{Err: err}
+	}
+	if left := s.seen - s.count; left > 0 {
+		if !s.isOurs(s.taken) && (s.taken != "" || s.count == 0) {
+			return badinput.Errorf("%s holds issues of %s, and the code is that of %s; say whose issues to verify with -R OWNER/REPO, and give its clone with -C DIR",
+				from.Name, verdict.Clip(strings.Join(slices.Sorted(maps.Keys(s.repos)), ", "), 200), s.source.Repo)
+		}
+		st.Notify("Of the %d issues in %s, only those of %s are read, which leaves out %d.", s.seen, from.Name, s.source.Repo, left)
+	}
+	return nil
 }
 
 func (s *selection) isOurs(repo string) bool { return strings.EqualFold(repo, s.source.Repo) }
@@ -132,7 +143,7 @@ func (s *selection) add(issue github.Saved) error {
 		case s.isOurs(repo):
 			// The issues kept so far belong to another repository of the same name.
 			s.taken, s.tally = repo, tally{}
-			if err := s.draft.Reset(); err != nil {
+			if err := s.reset(); err != nil {
 				return err
 			}
 		default:
@@ -145,5 +156,5 @@ func (s *selection) add(issue github.Saved) error {
 	if issue.Number == 0 && s.unnumbered == "" {
 		s.unnumbered = issue.Title
 	}
-	return s.draft.Add(issue.Issue)
+	return s.keep(issue)
 }

@@ -50,12 +50,11 @@ type Ranking struct {
 // rank searches the older issues of a case and, if its label names one of them,
 // the source files of its commit that are not tests.
 func (l *baseline) rank(ctx context.Context, repo *gitrepo.Repo, c Case) (found Ranking, err error) {
-	text := func(issue verdict.Issue) bag { return newBag(issue.Title + "\n" + issue.Body) }
-	query := text(c.Input.Issue)
+	query := issueBag(c.Input.Issue)
 	var numbers []int
 	var issues []bag
 	for _, other := range c.Input.Others {
-		numbers, issues = append(numbers, other.Number), append(issues, text(other))
+		numbers, issues = append(numbers, other.Number), append(issues, issueBag(other))
 	}
 	found.Issues = bm25(query, numbers, issues)
 	if len(c.Truth.scoredFiles()) > 0 {
@@ -125,6 +124,8 @@ func newBag(text string) bag {
 	}
 	return g
 }
+
+func issueBag(issue verdict.Issue) bag { return newBag(issue.Title + "\n" + issue.Body) }
 
 func (g bag) count(word uint64) float64 {
 	if i, ok := slices.BinarySearch(g.words, word); ok {

@@ -30,7 +30,12 @@ type Input struct {
 	Issue    verdict.Issue
 	// Others is the pool for duplicates. Cases may share it.
 	Others []verdict.Issue
+	// HideNumber has the issue asked under a number that no commit names.
+	HideNumber bool
 }
+
+// hiddenNumbers is added to a number that is hidden.
+const hiddenNumbers = 9_000_000
 
 // HasCode reports whether there is a repository to verify the issue against.
 func (in Input) HasCode() bool { return in.Repo != "" }
@@ -78,6 +83,9 @@ func (t Truth) scoredFiles() []string { return subset.Of(t.Files, searchable) }
 func (in Input) Blind() Input {
 	blind := Input{Repo: in.Repo, At: in.At, Issue: in.Issue}
 	blind.Issue.State, blind.Issue.StateReason = "", ""
+	if in.HideNumber {
+		blind.Issue.Number = hiddenNumbers + in.Issue.Number%hiddenNumbers
+	}
 	for _, other := range in.Others {
 		if other.Number != in.Issue.Number && other.OlderThan(in.Issue) {
 			blind.Others = append(blind.Others, other)
@@ -87,7 +95,7 @@ func (in Input) Blind() Input {
 }
 
 // laterComments counts the comments that a run sees, on the issue and on the
-// others, that were written after both the issue and the commit.
+// others, that were written after both the issue and the commit or its later fix.
 // Only the case's author can tell a late detail from a word of the outcome.
 func (in Input) laterComments(commit time.Time) int {
 	later := 0

@@ -14,6 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
@@ -21,7 +22,8 @@ import (
 // locatedCase is a case with its clone. Its Input.At is a full hash.
 type locatedCase struct {
 	Case
-	repo      *gitrepo.Repo
+	repo *gitrepo.Repo
+	// committed is the time of the commit, or of a live bug's later fix.
 	committed time.Time
 	// missing says why the clone or the commit was not found.
 	missing error
@@ -38,7 +40,7 @@ func locateCases(ctx context.Context, st *state.State, req Request) ([]locatedCa
 	for i, c := range req.Cases {
 		known, ok := clones[c.Input.Repo]
 		if !ok {
-			known.repo, known.err = cloneFor(ctx, st, c.Input, req.Repos)
+			known.repo, known.err = cloneFor(ctx, st, c.Input, req)
 			clones[c.Input.Repo] = known
 		}
 		t, err := locatedCase{Case: c, repo: known.repo}, known.err
@@ -73,8 +75,12 @@ func (t *locatedCase) resolve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.Input.At = hash
+	if fix, err := repo.Resolve(ctx, t.Truth.FixedAt); err == nil && t.Truth.live() {
+		hash = fix
+	}
 	commit, err := repo.Commit(ctx, hash)
-	t.Input.At, t.committed = hash, commit.Time
+	t.committed = commit.Time
 	return err
 }
 
@@ -97,7 +103,7 @@ func (t *locatedCase) doubts(ctx context.Context) (doubts []string) {
 	return doubts
 }
 
-func cloneFor(ctx context.Context, st *state.State, in Input, repos string) (*gitrepo.Repo, error) {
+func cloneFor(ctx context.Context, st *state.State, in Input, req Request) (*gitrepo.Repo, error) {
 	if !in.HasCode() {
 		return emptyRepo(ctx, st)
 	}
@@ -105,10 +111,34 @@ func cloneFor(ctx context.Context, st *state.State, in Input, repos string) (*gi
 	switch {
 	case err != nil:
 		return nil, err
-	case repos == "":
-		return target.CachedClone(ctx, st, verdict.Source{Host: host, Repo: name}, false)
+	case req.Repos != "":
+		return cloneUnder(ctx, req.Repos, name)
+	case req.Dir != "":
+		repo, err := gitrepo.Open(ctx, req.Dir)
+		if errors.Is(err, gitrepo.ErrNotRepository) {
+			err = badinput.Errorf("%w; -C takes a clone, bare or not", err)
+		}
+		return repo, err
 	}
-	return cloneUnder(ctx, repos, name)
+	if here := currentCloneWith(ctx, in.Repo, req.Cases); here != nil {
+		return here, nil
+	}
+	return target.CachedClone(ctx, st, verdict.Source{Host: host, Repo: name}, false)
+}
+
+// currentCloneWith returns the clone of the current folder if it is whole and has the
+// commit of every case of repo. Only a full hash shows that it is the same repository.
+func currentCloneWith(ctx context.Context, repo string, cases []Case) *gitrepo.Repo {
+	here, err := gitrepo.Open(ctx, ".")
+	if err != nil || here.Shallow() {
+		return nil
+	}
+	for _, c := range subset.Of(cases, func(c Case) bool { return c.Input.Repo == repo }) {
+		if hash, err := here.Resolve(ctx, c.Input.At); err != nil || hash != c.Input.At || here.CheckComplete(ctx, hash) != nil {
+			return nil
+		}
+	}
+	return here
 }
 
 // emptyRepo is for a tracker's reports, since every run needs a commit.

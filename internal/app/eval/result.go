@@ -147,8 +147,8 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 	} else if seated {
 		r.Draft, r.sound = record.Verdict, r.Outcome == Right
 	}
-	// Code alone is not expected to confirm a bug of which only the fix is known.
-	excused := r.Outcome == Abstained && t.Implied && record.Model == ""
+	// Where only the fix is known, code alone is expected to give leads and no verdict.
+	excused := r.Outcome == Abstained && (t.Implied || r.FixPlace != nil) && record.Model == ""
 	r.Miss = r.Miss || r.Outcome != Right && !excused
 	return r
 }

@@ -19,12 +19,13 @@ import (
 // row is one object of a file: a case, or a tracker's report. Other fields are
 // the author's notes.
 type row struct {
-	ID     caseID            `json:"id"`
-	Repo   string            `json:"repo"`
-	At     string            `json:"at"`
-	Issue  *json.RawMessage  `json:"issue"`
-	Others []json.RawMessage `json:"others"`
-	Truth  *label            `json:"truth"`
+	ID         caseID            `json:"id"`
+	Repo       string            `json:"repo"`
+	At         string            `json:"at"`
+	Issue      *json.RawMessage  `json:"issue"`
+	Others     []json.RawMessage `json:"others"`
+	Truth      *label            `json:"truth"`
+	HideNumber bool              `json:"hide_number"`
 
 	Number      *json.RawMessage `json:"number"`
 	Title       *json.RawMessage `json:"title"`
@@ -79,13 +80,13 @@ func describeField(err error) error {
 	if !ok {
 		return err
 	}
-	wanted := map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list", reflect.Struct: "an object"}
+	wanted := map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list", reflect.Struct: "an object", reflect.Bool: "true or false"}
 	return fmt.Errorf("%q holds a JSON %s; write %s there", wrong.Field, wrong.Value, wanted[wrong.Type.Kind()])
 }
 
 func (r row) toCase(line int) (Case, error) {
 	c := Case{ID: cmp.Or(strings.TrimSpace(string(r.ID)), fmt.Sprint("line-", line)), Line: line}
-	c.Input.Repo, c.Input.At = strings.TrimSpace(r.Repo), strings.TrimSpace(r.At)
+	c.Input.Repo, c.Input.At, c.Input.HideNumber = strings.TrimSpace(r.Repo), strings.TrimSpace(r.At), r.HideNumber
 	switch {
 	case r.Issue == nil:
 		return c, errors.New(`there is no "issue"; add it as "issue": {"number": 1, "title": "...", "body": "..."}`)

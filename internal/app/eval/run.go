@@ -21,6 +21,8 @@ type Request struct {
 	Cases []Case
 	// Repos, if set, holds each clone as OWNER/NAME.
 	Repos string
+	// Dir, if set, is the clone of every case.
+	Dir string
 	// How is used for every case, but for its Where, Number and From.
 	How         commands.IssueRequest
 	Concurrency int

@@ -82,6 +82,7 @@ func TestTheFixIsPlacedAmongTheCommitsThatMayFix(t *testing.T) {
 	}).Commits
 
 	require.Equal(t, verdict.List[FixHits]{{1, newRate(1, 3)}, {5, newRate(2, 3)}}, hits)
+	require.Equal(t, []bool{false, true}, []bool{offering(fixed, verdict.CommitLead{Commit: "merge"}).Miss, offering(fixed).Miss}, "with no model, only the lead can miss")
 }
 
 func TestSecondRoundsAreCounted(t *testing.T) {

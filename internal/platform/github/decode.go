@@ -37,7 +37,8 @@ var (
 type Saved struct {
 	verdict.Issue
 	// Repo is OWNER/REPO, if the file tells.
-	Repo string
+	Repo    string
+	Closure Closure
 }
 
 // Decode reads one issue as gh, REST or GraphQL write it, or an event that holds
@@ -67,12 +68,13 @@ func Decode(data []byte, listed bool) (Saved, error) {
 		return Saved{}, fmt.Errorf("the issue is %w", ErrTooLarge)
 	}
 	found.Partial = found.Partial || listed && !found.counted && len(found.Comments) == pageSize
-	return Saved{found.Issue, cmp.Or(found.repo, issue.repo(), outer.repo())}, nil
+	return Saved{found.Issue, cmp.Or(found.repo, issue.repo(), outer.repo()), found.closure}, nil
 }
 
 // record is an issue with what the client needs to read the rest of it.
 type record struct {
 	Synced
+	closure Closure
 	// repo is OWNER/REPO, if the JSON tells.
 	repo string
 	// commentIDs holds the node id of each comment.
@@ -138,6 +140,9 @@ func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
 	}
 	if m := repositoryURL.FindStringSubmatch(j.RepositoryURL); m != nil {
 		r.repo = CleanText(m[1])
+	}
+	if j.ClosedAt != nil || j.ClosingPulls != nil || j.TimelineItems != nil {
+		r.closure = j.closure(cmp.Or(r.repo, j.repo()))
 	}
 	j.Comments.Nodes = append(beside, j.Comments.Nodes...)
 	r.addThread(j.Comments)

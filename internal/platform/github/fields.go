@@ -32,6 +32,8 @@ type issueJSON struct {
 	User          *named                  `json:"user"`
 	CreatedAt     date                    `json:"createdAt"`
 
+	closureJSON
+
 	// These tell the repository.
 	URL           string `json:"url"`
 	HTMLURL       string `json:"htmlUrl"`

@@ -128,23 +128,9 @@ type issueConnection struct {
 }
 
 func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables) (Page, error) {
-	vars.First = pageSize
-	listed, err := c.listIssues(ctx, subject, vars)
-	for tooHeavy(err) && vars.First > 1 {
-		vars.First /= 2
-		listed, err = c.listIssues(ctx, subject, vars)
-	}
+	records, listed, err := c.listRecords(ctx, subject, issuesQuery, vars)
 	if err != nil {
 		return Page{}, err
-	}
-	records, err := decodeAll(listed.Nodes)
-	if err != nil {
-		return Page{}, c.unexpected(subject, err)
-	}
-	for range threadRounds {
-		if err := c.extendThreads(ctx, subject, vars, unfinished(records)); err != nil {
-			return Page{}, err
-		}
 	}
 	page := Page{Issues: synced(records), Total: listed.total}
 	if listed.PageInfo.HasNextPage {
@@ -153,14 +139,37 @@ func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables
 	return page, nil
 }
 
-func (c *Client) listIssues(ctx context.Context, subject string, vars variables) (*issueConnection, error) {
+// listRecords reads the page of issues that query selects, and then their long threads.
+func (c *Client) listRecords(ctx context.Context, subject, query string, vars variables) ([]record, *issueConnection, error) {
+	vars.First = pageSize
+	listed, err := c.listIssues(ctx, subject, query, vars)
+	for tooHeavy(err) && vars.First > 1 {
+		vars.First /= 2
+		listed, err = c.listIssues(ctx, subject, query, vars)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	records, err := decodeAll(listed.Nodes)
+	if err != nil {
+		return nil, nil, c.unexpected(subject, err)
+	}
+	for range threadRounds {
+		if err := c.extendThreads(ctx, subject, vars, unfinished(records)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return records, listed, nil
+}
+
+func (c *Client) listIssues(ctx context.Context, subject, query string, vars variables) (*issueConnection, error) {
 	var data struct {
 		Repository struct {
 			All    struct{ TotalCount *int }
 			Issues *issueConnection
 		}
 	}
-	partial, err := c.query(ctx, subject, issuesQuery, vars, &data)
+	partial, err := c.query(ctx, subject, query, vars, &data)
 	listed := data.Repository.Issues
 	switch {
 	case err != nil:

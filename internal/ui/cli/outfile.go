@@ -17,15 +17,16 @@ import (
 )
 
 // writeFile puts all that write writes at path, or leaves what is there as it
-// was. A link is followed, and a pipe or a device is written to as it is.
-func writeFile(path string, write func(io.Writer) error) error {
+// was. A link is followed, and a pipe or a device is written to as it is. Errors
+// name the flag that gave the path.
+func writeFile(flag, path string, write func(io.Writer) error) error {
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir(), strings.HasSuffix(path, string(filepath.Separator)):
-		return badinput.Errorf("-o %s is a folder; name a file in it", path)
+		return badinput.Errorf("%s %s is a folder; name a file in it", flag, path)
 	case err == nil && !info.Mode().IsRegular():
-		return writeError(path, writeStream(path, write))
+		return writeError(flag, path, writeStream(path, write))
 	}
-	return writeError(path, replaceFile(path, write))
+	return writeError(flag, path, replaceFile(path, write))
 }
 
 func writeStream(path string, write func(io.Writer) error) error {
@@ -61,15 +62,15 @@ func buffered(w io.Writer, write func(io.Writer) error) error {
 }
 
 // writeError names the user's path, where the system's error names the draft.
-func writeError(path string, err error) error {
+func writeError(flag, path string, err error) error {
 	cause, ok := errors.AsType[syscall.Errno](err)
 	switch {
 	case !ok:
 		return err
 	case errors.Is(cause, fs.ErrNotExist), cause == syscall.ENOTDIR:
-		return badinput.Errorf("-o %s: there is no folder %s; make it, or choose another path", path, filepath.Dir(path))
+		return badinput.Errorf("%s %s: there is no folder %s; make it, or choose another path", flag, path, filepath.Dir(path))
 	case errors.Is(cause, fs.ErrPermission), cause == syscall.EROFS, cause == syscall.ENAMETOOLONG:
-		return badinput.Errorf("-o %s: %w; choose another path", path, cause)
+		return badinput.Errorf("%s %s: %w; choose another path", flag, path, cause)
 	}
 	return fmt.Errorf("%s was not written: %w; make room there, or choose another path", path, cause)
 }

@@ -30,9 +30,9 @@ func requireHolds(t *testing.T, path, want string) {
 
 func TestAWriteThatFailsLeavesTheOldFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report.html")
-	require.NoError(t, writeFile(path, writing("old")))
+	require.NoError(t, writeFile("-o", path, writing("old")))
 
-	err := writeFile(path, func(w io.Writer) error {
+	err := writeFile("-o", path, func(w io.Writer) error {
 		require.NoError(t, writing(strings.Repeat("new", 10_000))(w))
 		return &fs.PathError{Op: "write", Path: ".draft", Err: syscall.ENOSPC}
 	})
@@ -49,7 +49,7 @@ func TestWriteFileKeepsALinkAndTheMode(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
 	require.NoError(t, os.Symlink(path, link))
 
-	require.NoError(t, writeFile(link, writing("new")))
+	require.NoError(t, writeFile("-o", link, writing("new")))
 
 	requireHolds(t, path, "new")
 	info, err := os.Stat(path)
@@ -64,7 +64,7 @@ func TestWriteFileWritesIntoAPipe(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { _ = reader.Close() }()
 
-	require.NoError(t, writeFile(path, writing("rows")))
+	require.NoError(t, writeFile("-o", path, writing("rows")))
 
 	got, err := io.ReadAll(reader)
 	require.NoError(t, err)
@@ -81,7 +81,7 @@ func TestAPathThatCannotBeWrittenIsBadInput(t *testing.T) {
 		dir + "/file/report.html":            "there is no folder " + dir + "/file;",
 		dir + "/" + strings.Repeat("x", 300): "file name too long",
 	} {
-		err := writeFile(path, writing("text"))
+		err := writeFile("-o", path, writing("text"))
 		require.ErrorContains(t, err, want)
 		require.ErrorAs(t, err, new(*badinput.Error))
 	}

@@ -130,7 +130,7 @@ func (sh *shell) deliver(swept verdict.Report, flags reportFlags) error {
 	if flags.file == "" {
 		return write(sh.Out)
 	}
-	if err := writeFile(flags.file, write); err != nil {
+	if err := writeFile("-o", flags.file, write); err != nil {
 		return err
 	}
 	sh.status.notify("Wrote " + flags.file + ".")

@@ -60,6 +60,8 @@ type entry struct {
 	pull, deleted bool
 	movedTo       *repository
 	movedNumber   int
+	closed        time.Time
+	closings      []closedEvent
 }
 
 // Request is what a client sent.

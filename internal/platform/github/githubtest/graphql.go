@@ -95,11 +95,13 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, body []byte) {
 	case repo == nil:
 		a.Data = &data{}
 		a.Errors = []queryError{{"NOT_FOUND", "Could not resolve to a Repository."}}
-	case name == "Issues" && (vars.First < 1 || vars.First > 100):
+	case (name == "Issues" || name == "Closed") && (vars.First < 1 || vars.First > 100):
 		a.Errors = []queryError{{"EXCESSIVE_PAGINATION", "first must be from 1 to 100"}}
 	case name == "Issues":
 		a.fields()["issues"] = issuePage(repo, vars)
 		a.fields()["all"] = count{len(slices.DeleteFunc(repo.changed(time.Time{}), func(e *entry) bool { return e.pull }))}
+	case name == "Closed":
+		a.fields()["issues"] = closedPage(repo, vars)
 	case name == "Minimized":
 		a.addThread("issue", repo.issues[vars.Number], vars.After)
 	case name == "Threads":
@@ -128,17 +130,24 @@ func (a *answer) addThread(field string, e *entry, after string) {
 
 func issuePage(repo *repository, vars variables) connection[issueNode] {
 	entries := slices.DeleteFunc(repo.changed(vars.Since), func(e *entry) bool { return e.pull || e.cursor() <= vars.After })
-	page := connection[issueNode]{Nodes: []issueNode{}}
-	page.PageInfo.HasNextPage = len(entries) > vars.First
-	for _, e := range entries[:min(len(entries), vars.First)] {
-		page.PageInfo.EndCursor = e.cursor()
-		page.Nodes = append(page.Nodes, issueNode{
-			Number: e.Number, Title: e.Title, Body: e.Body, Author: author(e.Author), Labels: connection[label]{Nodes: labels(e)},
-			State: strings.ToUpper(e.State), StateReason: orNull(strings.ToUpper(e.StateReason)),
-			CreatedAt: e.CreatedAt, UpdatedAt: e.updated, thread: threadPage(e, 0),
-		})
+	return pageOf(entries, vars.First, nodeOf)
+}
+
+func pageOf[T any](entries []*entry, first int, node func(*entry) T) connection[T] {
+	page := connection[T]{Nodes: []T{}}
+	page.PageInfo.HasNextPage = len(entries) > first
+	for _, e := range entries[:min(len(entries), first)] {
+		page.PageInfo.EndCursor, page.Nodes = e.cursor(), append(page.Nodes, node(e))
 	}
 	return page
+}
+
+func nodeOf(e *entry) issueNode {
+	return issueNode{
+		Number: e.Number, Title: e.Title, Body: e.Body, Author: author(e.Author), Labels: connection[label]{Nodes: labels(e)},
+		State: strings.ToUpper(e.State), StateReason: orNull(strings.ToUpper(e.StateReason)),
+		CreatedAt: e.CreatedAt, UpdatedAt: e.updated, thread: threadPage(e, 0),
+	}
 }
 
 func threadPage(e *entry, start int) thread {
