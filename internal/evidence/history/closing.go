@@ -37,7 +37,7 @@ func FindClosings(ctx context.Context, view *gitrepo.View, repo string) (Closing
 	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Message: []string{"#", "gh-", "/issues/"}})
 	found := Closings{Issues: map[int][]gitrepo.Commit{}, Pulls: map[int][]gitrepo.Commit{}}
 	for _, commit := range commits {
-		if pull, err := strconv.Atoi(pullNumber(commit)); err == nil {
+		if pull, err := strconv.Atoi(PullNumber(commit)); err == nil {
 			found.Pulls[pull] = append(found.Pulls[pull], commit)
 		}
 		for _, m := range closingKeyword.FindAllStringSubmatch(revertLine.ReplaceAllString(commit.Message, ""), -1) {
@@ -92,7 +92,7 @@ func LandingOf(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit) (
 		if author, ok := authors[c.Hash]; ok && author.Time.Before(l.Begun) {
 			l.Begun = author.Time
 		}
-		if pull, err := strconv.Atoi(pullNumber(c)); err == nil {
+		if pull, err := strconv.Atoi(PullNumber(c)); err == nil {
 			l.Pulls = append(l.Pulls, pull)
 		}
 	}
@@ -116,7 +116,7 @@ func mergedWith(ctx context.Context, repo *gitrepo.Repo, commit, merge gitrepo.C
 			continue
 		}
 		merged, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{c.Hash}, Not: c.Parents[:1], Max: maxSeries + 1})
-		otherPull := func(m gitrepo.Commit) bool { return m.Hash != c.Hash && pullNumber(m) != "" }
+		otherPull := func(m gitrepo.Commit) bool { return m.Hash != c.Hash && PullNumber(m) != "" }
 		if err != nil || len(merged) <= maxSeries && !slices.ContainsFunc(merged, otherPull) {
 			return merged, err
 		}
