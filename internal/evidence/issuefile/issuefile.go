@@ -43,9 +43,9 @@ var (
 )
 
 // EachIssue calls each for every issue in r, in order, holding one at a time.
-// It reads JSON from gh, the REST API or an event, in any mix of lists, pages and
-// lines. Other text is one issue, as Markdown. Pull requests in lists are skipped,
-// and an empty list is no error.
+// It reads JSON from gh, the REST API, an event or GitLab, in any mix of lists, pages
+// and lines. Other text is one issue, as Markdown. Pull requests in lists are skipped,
+// and an empty list is no error. An issue of a list may lack a title, unless all do.
 //
 // An error from each is returned as it is. Any other error starts with name, and
 // says where and why the file is broken. The issues before that place have

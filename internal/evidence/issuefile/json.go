@@ -50,6 +50,10 @@ type jsonFile struct {
 	each    func(github.Saved) error
 	// count is how many issues and pull requests were read.
 	count int
+	// titled is set once an issue has a title. Until then, untitled is about the first
+	// that has none.
+	titled   bool
+	untitled error
 }
 
 // readJSON calls each for the issues of the file called name.
@@ -68,6 +72,9 @@ func readJSON(name string, in *itemReader, each func(github.Saved) error) error 
 	}
 	if _, err := f.decoder.Token(); !errors.Is(err, io.EOF) {
 		return f.broken(err)
+	}
+	if !f.titled {
+		return f.untitled // the titles were not saved
 	}
 	return nil
 }
@@ -143,6 +150,9 @@ func (f *jsonFile) issue(raw []byte, line int, listed bool) error {
 		return f.failAt(line, fmt.Errorf("this is %w; save an issue, or judge the change with `skeptic ratify`", err))
 	case err != nil:
 		return f.failAt(line, err)
+	}
+	if f.titled = f.titled || issue.Title != github.Untitled; !f.titled && f.untitled == nil {
+		f.untitled = f.failAt(line, github.ErrNoTitle)
 	}
 	f.count++
 	return f.each(issue)

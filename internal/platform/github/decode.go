@@ -33,6 +33,9 @@ var (
 	stateReasons = []string{"completed", "not_planned", "duplicate", "reopened"}
 )
 
+// Untitled is the title of an issue that has none.
+const Untitled = "(no title)"
+
 // Saved is an issue from a file.
 type Saved struct {
 	verdict.Issue
@@ -41,16 +44,19 @@ type Saved struct {
 	Closure Closure
 }
 
-// Decode reads one issue as gh, REST or GraphQL write it, or an event that holds
-// one. Only a title is required. A null counts as absent, and unknown fields are
+// Decode reads one issue as gh, REST, GraphQL or GitLab write it, or an event that
+// holds one. Only a title is required. A null counts as absent, and unknown fields are
 // ignored. Set listed for an issue that may come from `gh issue list`, which stops
-// at 100 comments without saying so.
+// at 100 comments without saying so. A listed issue with a number may be [Untitled].
 //
 // The error is [ErrNoTitle], [ErrPullRequest] or [ErrTooLarge], or else it names
 // the field that is wrong.
 func Decode(data []byte, listed bool) (Saved, error) {
 	var outer issueJSON
 	if err := unmarshal(data, &outer); err != nil {
+		return Saved{}, err
+	}
+	if err := outer.readGitLab(data); err != nil {
 		return Saved{}, err
 	}
 	issue := &outer
@@ -60,7 +66,7 @@ func Decode(data []byte, listed bool) (Saved, error) {
 			beside = slices.Concat(outer.Comments.Nodes, []*commentJSON{outer.Comment})
 		}
 	}
-	found, err := issue.record(beside)
+	found, err := issue.record(beside, listed)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -91,7 +97,7 @@ func decode(data []byte) (record, error) {
 	if err := unmarshal(data, &issue); err != nil {
 		return record{}, err
 	}
-	return issue.record(nil)
+	return issue.record(nil, true)
 }
 
 // decodeAll decodes a page of issues, leaving out pull requests and nulls.
@@ -114,17 +120,23 @@ func decodeAll(items []json.RawMessage) ([]record, error) {
 }
 
 // record converts the issue. The comments that an event holds beside it come first.
-func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
-	if j.Title == nil {
+// With mayLackTitle, a number is enough to make it an issue.
+func (j *issueJSON) record(beside []*commentJSON, mayLackTitle bool) (r record, err error) {
+	if j.Title != nil {
+		r.Title = strings.TrimSpace(CleanText(*j.Title))
+	}
+	if r.Title == "" && (!mayLackTitle || j.Number == 0) {
 		return r, ErrNoTitle
 	}
 	if j.isPullRequest() {
 		return r, ErrPullRequest
 	}
-	if r.Title = strings.TrimSpace(CleanText(*j.Title)); r.Title == "" {
-		return r, ErrNoTitle
-	}
-	if r.State = keyword(j.State, "_"); r.State != "" && r.State != "open" && r.State != "closed" {
+	r.Title = cmp.Or(r.Title, Untitled)
+	switch r.State = keyword(j.State, "_"); r.State {
+	case "", "open", "closed":
+	case "opened", "reopened":
+		r.State = "open"
+	default:
 		return r, fmt.Errorf(`"state" is %q; make it "open" or "closed"`, shown(j.State))
 	}
 	if reason := keyword(j.StateReason, "_"); slices.Contains(stateReasons, reason) {
@@ -134,7 +146,7 @@ func (j *issueJSON) record(beside []*commentJSON) (r record, err error) {
 	r.CreatedAt, r.UpdatedAt = j.CreatedAt.Time, j.UpdatedAt.Time
 	for _, label := range j.Labels.Nodes {
 		label = cmp.Or(label, &named{})
-		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name))); name != "" {
+		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name, label.Title))); name != "" {
 			r.Labels = append(r.Labels, name)
 		}
 	}
@@ -190,7 +202,7 @@ func (r *record) addThread(page connection[commentJSON]) {
 		r.moreAfter = info.EndCursor
 	}
 	r.counted = page.TotalCount != nil || page.PageInfo != nil
-	r.Partial = info.HasNextPage || info.HasPreviousPage || int(*total) > len(r.Comments)
+	r.Partial = info.incomplete() || int(*total) > len(r.Comments)
 }
 
 func (c *commentJSON) comment() verdict.Comment {
@@ -225,7 +237,7 @@ func (c *commentJSON) whyMinimized() string {
 // account returns the one name that all of GitHub's forms agree on. A bot's name
 // has neither "app/" nor "[bot]", and a deleted account has no name.
 func (n *named) account() string {
-	name := strings.TrimSpace(CleanText(cmp.Or(n.text, n.Login)))
+	name := strings.TrimSpace(CleanText(cmp.Or(n.text, n.Login, n.Username)))
 	if name = strings.TrimSuffix(strings.TrimPrefix(name, "app/"), "[bot]"); name == "ghost" {
 		return ""
 	}

@@ -34,6 +34,10 @@ type issueJSON struct {
 
 	closureJSON
 
+	// These are GitLab's. Other trackers use the names for other things.
+	IID         count           `json:"iid"`
+	Description json.RawMessage `json:"description"`
+
 	// These tell the repository.
 	URL           string `json:"url"`
 	HTMLURL       string `json:"htmlUrl"`
@@ -76,6 +80,8 @@ type named struct {
 	text   string
 
 	Login         string `json:"login"`
+	Username      string `json:"username"`
+	Title         string `json:"title"`
 	Type          string `json:"type"`
 	Typename      string `json:"__typename"`
 	IsBot         bool   `json:"isBot"`
