@@ -34,6 +34,8 @@ var Go = Builtin{
 	Guide: "a file NAME_test.go in the folder of the package under test, with func TestName(t *testing.T). Declare that same " +
 		"package and import only the standard library where you can, since import paths change between versions. Set race for a data race",
 	makeScript: goScript,
+
+	needsNoManifest: true,
 }
 
 func goScript(_ context.Context, src Source, t Target) (Setup, error) {

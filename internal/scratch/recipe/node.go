@@ -26,6 +26,7 @@ var nodeRecipe = Builtin{
 	Guide: "a file NAME.test.js (or .ts) beside the project's tests, with test('name', ...) or it('name', ...) for the runner that " +
 		"package.json lists: vitest, jest or mocha, else node:test. The name has only letters, digits, spaces and _ . , -",
 	makeScript: nodeScript,
+	listsTools: true,
 }
 
 type packageJSON struct {

@@ -31,6 +31,9 @@ var Python = Builtin{
 	Summary:    "pip install of wheels, then pip install of the project or pytest",
 	Guide:      "a file test_NAME.py beside the project's tests, with def test_name(), for pytest",
 	makeScript: pythonScript,
+
+	needsNoManifest: true,
+	listsTools:      true,
 }
 
 func pythonScript(ctx context.Context, src Source, t Target) (Setup, error) {

@@ -32,6 +32,10 @@ type Builtin struct {
 	// Manifests are the names of the files that mark a project's folder.
 	Manifests  []string
 	extensions []string
+	// needsNoManifest is set where source files alone can make a project.
+	needsNoManifest bool
+	// listsTools is set where projects in other languages keep such a manifest for their tools.
+	listsTools bool
 	// Programs are those that need this recipe's dependencies when a check starts them.
 	Programs []string
 	// TestFile matches the paths that a reproduction may have, and testName the names of tests.
@@ -147,12 +151,11 @@ func BuiltinAt(tree *gitrepo.Tree, name string) *Builtin {
 	return nil
 }
 
-// Present reports whether the tree holds a project of this kind.
+// Present reports whether the tree holds a project of this kind anywhere, or its tests.
 func (b *Builtin) Present(tree *gitrepo.Tree) bool {
 	return slices.ContainsFunc(tree.Entries, func(e gitrepo.Entry) bool {
 		manifest := slices.Contains(b.Manifests, path.Base(e.Path))
-		needsNone := b.Name == "go" || b.Name == "python"
-		return (manifest || needsNone && b.TestFile.MatchString(e.Path)) && !ThirdParty.MatchString(e.Path)
+		return (manifest || b.needsNoManifest && b.TestFile.MatchString(e.Path)) && !ThirdParty.MatchString(e.Path)
 	})
 }
 

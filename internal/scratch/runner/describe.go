@@ -52,7 +52,7 @@ Write it afresh: one that copies a code block, a URL or a shell command from the
 func (p Project) recipeNames(tree *gitrepo.Tree) []string {
 	var names []string
 	for _, b := range recipe.Builtins {
-		if _, declared := p.Config.Recipes[b.Name]; !declared && (b.Present(tree) || recipe.BuiltinAt(tree, ".") == b) {
+		if _, declared := p.Config.Recipes[b.Name]; !declared && b.Fits(tree) {
 			names = append(names, b.Name)
 		}
 	}
