@@ -79,7 +79,7 @@ func (s *originalSearch) takeSynced(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	for _, similar := range synced.Similar(s.report) {
+	for _, similar := range synced.Nearest(s.report) {
 		if s.found[similar.Issue], err = synced.Issue(ctx, similar.Issue); err != nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func (s *originalSearch) readCandidates(ctx context.Context) {
 		for _, issue := range s.issues() {
 			ranked.Add(issue)
 		}
-		if _, err := investigate.Candidates(s.issue, ranked.Similar(s.report), func(number int) (verdict.Issue, error) {
+		if _, err := investigate.Candidates(s.issue, ranked.Nearest(s.report), func(number int) (verdict.Issue, error) {
 			if s.settled[number] {
 				return s.found[number], nil
 			}

@@ -15,7 +15,8 @@ import (
 // Older are the issues of a pool that are most like one issue.
 type Older struct {
 	Similar []verdict.Similar
-	// Candidates are those that a model is asked about. With no model there are none.
+	// Candidates are those that a model is asked about. They need not reach the floor
+	// of Similar. With no model there are none.
 	Candidates []verdict.Issue
 	// Covered says what was searched.
 	Covered string
@@ -27,7 +28,7 @@ type Older struct {
 func (p *Pool) Older(ctx context.Context, issue verdict.Issue, report intake.Report, hasModel bool) (older Older, err error) {
 	older = Older{Similar: p.Similar(report), Covered: fmt.Sprintf("%d other issues at hand", p.Others(issue.Number)), hasModel: hasModel}
 	if hasModel {
-		older.Candidates, err = investigate.Candidates(issue, older.Similar, func(number int) (verdict.Issue, error) { return p.Issue(ctx, number) })
+		older.Candidates, err = investigate.Candidates(issue, p.Nearest(report), func(number int) (verdict.Issue, error) { return p.Issue(ctx, number) })
 	}
 	return older, err
 }

@@ -95,7 +95,10 @@ func (p *Pool) Others(number int) int {
 	return len(p.lines)
 }
 
-// Similar returns the ten older issues most like report, best first.
+// Nearest returns the ten older issues most like report, best first.
+func (p *Pool) Nearest(report intake.Report) []verdict.Similar { return p.index.Nearest(report) }
+
+// Similar returns those of [Pool.Nearest] that are worth showing.
 func (p *Pool) Similar(report intake.Report) []verdict.Similar { return p.index.Similar(report) }
 
 // Issue reads one of the pool's issues whole.

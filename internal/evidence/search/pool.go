@@ -37,6 +37,8 @@ type Pool struct {
 	lists  [][]use
 	// norms gives the length of each issue's vector, which every Add changes.
 	norms func() []float64
+	// plainNorms holds the [plainNorm] of each issue.
+	plainNorms []float64
 }
 
 type use struct {
@@ -59,7 +61,9 @@ func (p *Pool) Add(issue verdict.Issue) {
 		return
 	}
 	title, body := intake.Visible(issue)
-	for _, t := range issueVector(title, body).terms {
+	vector := issueVector(title, body)
+	p.plainNorms = append(p.plainNorms, plainNorm(vector))
+	for _, t := range vector.terms {
 		place, ok := p.places[t.term]
 		if !ok {
 			place, p.lists = len(p.lists), append(p.lists, nil)
@@ -95,6 +99,21 @@ func issueVector(title, body string) *query {
 		vector.add(t.term, t.text, titleWeight)
 	}
 	return vector
+}
+
+func reportVector(report intake.Report) *query {
+	if len(report.Parts) == 0 {
+		return issueVector(report.Title, "")
+	}
+	return issueVector(report.Title, report.Parts[0].Text)
+}
+
+// uses returns the issues that use a term, in the order in which they were added.
+func (p *Pool) uses(t term) []use {
+	if place, ok := p.places[t]; ok {
+		return p.lists[place]
+	}
+	return nil
 }
 
 // opening returns the lines that hold the first bodyTerms terms of a text.
@@ -134,15 +153,8 @@ func (p *Pool) measure() []float64 {
 // cosines compares the report with every issue.
 func (p *Pool) cosines(report intake.Report) []float64 {
 	cosines, squares := make([]float64, len(p.issues)), 0.0
-	body := ""
-	if len(report.Parts) > 0 {
-		body = report.Parts[0].Text
-	}
-	for _, t := range issueVector(report.Title, body).terms {
-		var list []use
-		if place, ok := p.places[t.term]; ok {
-			list = p.lists[place]
-		}
+	for _, t := range reportVector(report).terms {
+		list := p.uses(t.term)
 		rarity := p.rarity(len(list))
 		squares += t.weight * rarity * t.weight * rarity
 		for _, u := range list {
@@ -157,10 +169,10 @@ func (p *Pool) cosines(report intake.Report) []float64 {
 	return cosines
 }
 
-// Similar returns the ten older issues most like the report, best first, and
+// Nearest returns the ten older issues most like the report, best first, and
 // never the report itself. Wording counts most, then closeness in time and being
 // named in the thread. It is safe for concurrent use once adding is over.
-func (p *Pool) Similar(report intake.Report) []verdict.Similar {
+func (p *Pool) Nearest(report intake.Report) []verdict.Similar {
 	self := verdict.Issue{Number: report.Number, CreatedAt: report.CreatedAt}
 	scores := p.cosines(report)
 	for i, issue := range p.issues {
