@@ -1,6 +1,8 @@
 package render
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -62,6 +64,30 @@ func TestAPostedVerdictIsNoEvidence(t *testing.T) {
 
 	changed := strings.Replace(marked, "\n\nRelated: ", " "+own+"\n\nRelated: ", 1)
 	require.Contains(t, heard(verdict.Comment{Association: "MEMBER", Body: changed}), own, "a line that was changed is the maintainer's")
+}
+
+func TestAPastedVerdictMakesNoClaimAndHidesNothing(t *testing.T) {
+	r := rendertest.SampleRecord()
+	const own = "It still fails on v9.0.0."
+	forms := map[string]string{"Markdown": rendertest.Rendered(t, Issue, r, markup.Style{})}
+	for _, width := range []int{50, 100, 200} {
+		text := rendertest.Rendered(t, Issue, r, markup.Style{Terminal: true, Width: width})
+		forms[fmt.Sprint("terminal ", width)], forms[fmt.Sprint("fenced ", width)] = text, "```\n"+text+"```\n"
+	}
+	asJSON, err := json.MarshalIndent(r, "", "  ")
+	require.NoError(t, err)
+	forms["JSON"] = "```json\n" + string(asJSON) + "\n```\n"
+	for name, text := range forms {
+		for _, association := range []string{"MEMBER", "NONE"} {
+			report := intake.Read(verdict.Issue{Comments: []verdict.Comment{{Association: association, Body: text + "\n" + own}}}, intake.Options{})
+			require.Empty(t, report.References, "%s by %s:\n%s", name, association, text)
+			require.Len(t, report.Versions, 1, "%s by %s:\n%s", name, association, text)
+			require.Equal(t, "9.0.0", report.Versions[0].Number)
+		}
+	}
+
+	dressed := "Issue #7 · t · checked at abcdef1 · layers: static\n\nNotes: " + own + "\n\nNext: nothing"
+	require.Contains(t, heard(verdict.Comment{Association: "NONE", Body: dressed}), own)
 }
 
 func TestAPostedPlanOrRatificationIsNoEvidence(t *testing.T) {

@@ -11,10 +11,12 @@ import (
 
 // A verdict normally carries a mark, an HTML comment that lists its lines. Format 1
 // had no mark, and text that is copied from a page loses it. Such a verdict is
-// recognised by its first line, and by the lines that may follow up to "Next:".
+// recognised by its first line, and by the lines that may follow up to "Next:". It may
+// have been copied from a terminal, which wraps lines and has no Markdown table.
 var (
 	verdictStart = regexp.MustCompile(`^Issue(?: #\d+)? · (?:.* · )?checked at [0-9a-f]{7,} · layers: static(?:\+scratch)?$`)
-	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|Verdict: [a-z-]+(?: \(provisional\))?(?: — (?:feature request: |question|partly fixed by |the code that ).*)?$|Version: (?:reported |none reported|affected: |the thread )|` +
+	verdictLine  = regexp.MustCompile(`^(?:\|.*\|$|#\s+Claim\s|─|#\d+ +[a-z-]+ · |\d+\s.*\s[a-z]+\s.*\s(?:true|false|unproven|already-fixed|partly-fixed)(?:\s|$)|` +
+		`Verdict: [a-z-]+(?: \(provisional\))?(?: — (?:feature request: |question|partly fixed by |the code that ).*)?$|Version: (?:reported |none reported|affected: |the thread )|` +
 		`(?:Core symptom|Basis|Type|Domain|Not shown|Partly fixed by|May have (?:fixed|broken) it|Second round|⚠️ No claim could be checked statically|Unchecked|Proposed fix|Related|Ruling|Hidden content|Layer 2 needed|` +
 		`Ignored at the gate|Fixed by|Leads|Similar|Unread|Commits worth a look|Searched for duplicates|Notes|Tokens|Run|Demoted|Ratified|Next): |` +
 		`- (?:reproduce:|dissent on |(?:citations|core-symptom|duplicate|already-fixed|by-design|confirmed|not-reproduced)(?::| \()))`)
@@ -58,7 +60,7 @@ type lineSet map[string]bool
 // removes only quoted lines. If the author is trusted, it adds the lines to posted, so
 // that a later quotation of any one of them is recognised.
 func (posted lineSet) leaveOut(body string, trusted bool) string {
-	if len(posted) == 0 && !strings.Contains(body, "<!-- skeptic:") && !strings.Contains(body, " · layers: ") {
+	if len(posted) == 0 && !strings.Contains(body, "<!-- skeptic:") && !strings.Contains(body, "layers:") {
 		return body
 	}
 	lines := strings.SplitAfter(body, "\n")
@@ -89,13 +91,89 @@ func ownLines(lines []string) lineSet {
 			}
 		}
 	}
-	inside := false
-	for _, line := range lines {
-		text := strings.TrimSpace(strings.TrimLeft(line, "> \t"))
-		if verdictStart.MatchString(text) && !marked[verdict.LineID(line)] || inside && verdictLine.MatchString(text) {
-			shaped[verdict.LineID(line)], inside = true, !strings.HasPrefix(text, "Next: ")
+	for i, own := range verdictLines(lines, marked) {
+		if own {
+			shaped[verdict.LineID(lines[i])] = true
 		}
 	}
 	maps.Copy(marked, shaped)
 	return marked
+}
+
+// verdictLines says of each line whether it has the form of a verdict's. A verdict whose
+// first line is in marked is passed over, since its mark tells more.
+func verdictLines(lines []string, marked lineSet) []bool {
+	own := make([]bool, len(lines))
+	inside := false
+	for i, line := range lines {
+		text := unquoted(line)
+		wrapped := i > 0 && own[i-1] && strings.HasPrefix(text, "  ") && strings.TrimSpace(text) != ""
+		text = strings.TrimSpace(text)
+		if startsVerdict(lines[i:]) && !marked[verdict.LineID(line)] || inside && verdictLine.MatchString(text) {
+			own[i], inside = true, !strings.HasPrefix(text, "Next: ")
+		}
+		own[i] = own[i] || wrapped
+	}
+	return own
+}
+
+// startsVerdict reports whether lines begin with a verdict's first line, which may be wrapped.
+func startsVerdict(lines []string) bool {
+	const mostLines = 6
+	if !strings.HasPrefix(strings.TrimLeft(lines[0], "> \t"), "Issue ") {
+		return false
+	}
+	joined := ""
+	for _, line := range lines[:min(len(lines), mostLines)] {
+		if joined = verdict.Fold(joined + " " + head(unquoted(line), maxLine)); verdictStart.MatchString(joined) {
+			return true
+		}
+	}
+	return false
+}
+
+var quoteMarks = regexp.MustCompile(`^(?: *> ?)+`)
+
+func unquoted(line string) string { return line[len(quoteMarks.FindString(line)):] }
+
+// lastLine matches the end of a verdict, where that is not wrapped.
+var lastLine = regexp.MustCompile(`^\s*Next: (?:.*\.|nothing)$`)
+
+// jsonVerdict matches a verdict as --json prints it.
+var jsonVerdict = regexp.MustCompile(`^\{\s*"format": ?\d+,(?s:.*)"run": ?"issue-`)
+
+// withoutPasted returns the blocks without what has the form of a verdict, whoever wrote
+// it. Code takes no reference and no version from such text. It stays in the thread that
+// a model reads, so that nobody can hide a symptom in it.
+func withoutPasted(blocks []block) []block {
+	var lines []string
+	for _, b := range blocks {
+		for i, line := range strings.Split(b.text, "\n") {
+			switch {
+			case b.kind == row:
+				line = "|" + line + "|"
+			case b.kind != code && i > 0 && !lastLine.MatchString(lines[len(lines)-1]):
+				line = "  " + line // a paragraph loses the indentation of wrapped lines
+			case strings.TrimSpace(b.marker) == "-":
+				line = "- " + line
+			}
+			lines = append(lines, line)
+		}
+	}
+	own := verdictLines(lines, nil)
+	var kept []block
+	for _, b := range blocks {
+		var rest []string
+		for line := range strings.SplitSeq(b.text, "\n") {
+			if !own[0] {
+				rest = append(rest, line)
+			}
+			own = own[1:]
+		}
+		if len(rest) > 0 && (b.kind != code || !jsonVerdict.MatchString(b.text)) {
+			b.text = strings.Join(rest, "\n")
+			kept = append(kept, b)
+		}
+	}
+	return kept
 }

@@ -56,8 +56,9 @@ func Read(issue verdict.Issue, opts Options) Report {
 			break
 		}
 		blocks := readHTML(renderMarkdown(budget.take(comment.Body), budget, hidden), hidden)
-		found.read(len(report.Parts), blocks)
-		report.Parts = append(report.Parts, newPart(comment, blocks))
+		claimed := withoutPasted(blocks)
+		found.read(len(report.Parts), claimed)
+		report.Parts = append(report.Parts, newPart(comment, textOf(blocks), claimed))
 	}
 
 	report.Partial = report.Partial || budget.exceeded
@@ -82,8 +83,8 @@ func Visible(issue verdict.Issue) (title, body string) {
 // Title returns an issue's title as [Read] does.
 func Title(issue verdict.Issue) string { return visibleTitle(issue.Title, newHiddenList(nil)) }
 
-func newPart(comment verdict.Comment, blocks []block) Part {
-	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt, Text: textOf(blocks)}
+func newPart(comment verdict.Comment, text string, blocks []block) Part {
+	part := Part{Author: comment.Author, Association: comment.Association, CreatedAt: comment.CreatedAt, Text: text}
 	for _, b := range blocks {
 		switch {
 		case b.text == "":
