@@ -76,6 +76,39 @@ func TestReferences(t *testing.T) {
 	}
 }
 
+func TestFramesOfOtherRuntimes(t *testing.T) {
+	for line, want := range map[string]string{
+		`   at A.Shelf.Take(String key) in C:\my work\Shelf.cs:line 7`:                           "C:/my work/Shelf.cs 7 A.Shelf.Take @0",
+		`   bei A.Shelf.<TakeAsync>d__3.MoveNext() in /s/Shelf.cs:Zeile 7.`:                      "/s/Shelf.cs 7 A.Shelf.TakeAsync @0",
+		"   at A.Shelf`1.Take[T](T key)":                                                         "A.Shelf.Take @0",
+		`   at A.Shelf.<>c__DisplayClass1_0.<Take>b__0(Item x)`:                                  "A.Shelf.Take @0",
+		`   at A.Shelf..ctor()`:                                                                  "A.Shelf @0",
+		`  at A.Shelf.Take (System.String key) [0x00001] in /s/Shelf.cs:7`:                       "/s/Shelf.cs 7 A.Shelf.Take @0",
+		`0   Easel    0x0000000102a4c1f0 Palette.shade(named:) + 112`:                            "Palette.shade @0",
+		"3   My App \t0x102a4c1f0 closure #1 in Palette.shade(named:) + 9 (Palette.swift:5)":     "Palette.swift 5 Palette.shade @0",
+		`1   Easel  0x0000000102a4c1f0 -[Easel(Ink) drawRect:] + 40`:                             "Easel drawRect @0",
+		`0 0x0000aaaab4c1f000 specialized Palette.shade(named:) + 1 in Easel at /s/P.swift:5:20`: "/s/P.swift 5 Palette.shade @0",
+		"  * frame #0: 0x0000000100003f50 demo`ring_put(r=0x0) at ring.c:12:3":                   "ring.c 12 ring_put @0",
+		"/app/lib/shelf.rb:7:in `block (2 levels) in take': undefined method":                    "/app/lib/shelf.rb 7 take @0",
+		"\tfrom lib/shelf.rb:7:in 'Shop::Shelf#take'":                                            "lib/shelf.rb 7 Shop::Shelf#take @0",
+		`#0 /w/src/Cart.php(12): App\Shelf->take('a')`:                                           `App\Shelf->take @0; /w/src/Cart.php 12 @1`,
+		`Shelf::take("a") called at lib/Cart.pm line 12`:                                         "Shelf::take @0; lib/Cart.pm 12 @1",
+		`    (shop 0.1.0) lib/shelf.ex:7: Shop.Shelf.take/2`:                                     "lib/shelf.ex 7 Shop.Shelf.take @0",
+		`     in function  shelf:take/1 (src/shelf.erl, line 7)`:                                 "src/shelf.erl 7 shelf:take @0",
+		`#0      Shelf.take.<anonymous closure> (package:shop/src/shelf.dart:7:12)`:              "lib/src/shelf.dart 7 Shelf.take @0",
+		`	at a.Shelf$take$1.invokeSuspend(Shelf.kt:7)`:                                           "Shelf.kt 7 a.Shelf.take @0",
+		`	at a.Shelf.lambda$take$0(Shelf.java:7)`:                                                "Shelf.java 7 a.Shelf.take @0",
+		`	lua/shelf.lua:7: in function 'take'`:                                                   "lua/shelf.lua 7 take @0",
+		`/s/shelf.zig:7:5: 0x1034f2 in take (shop)`:                                              "/s/shelf.zig 7 take @0",
+		`#1  0x0000555555555171 in Shelf::take (this=0x0, key=...) at src/shelf.cc:7`:            "src/shelf.cc 7 Shelf::take @0",
+		`    #2 0x4f5a in shop::Shelf::take(char const*) /s/shelf.cc:7:3`:                        "/s/shelf.cc 7 shop::Shelf::take @0",
+		`at noon (or later) it fails`:                                                            "",
+		`src/a.c:7: warning: unused(x)`:                                                          "",
+	} {
+		require.Equal(t, want, summarize(readBody(fenced(line)), RefFrame), line)
+	}
+}
+
 func TestReferencesKnowTheirSentenceAndPart(t *testing.T) {
 	r := Read(verdict.Issue{Title: "Bad a.go", Comments: []verdict.Comment{{Body: "Hm. Also b.go:2 here.\n\n> c.go"}}}, Options{})
 	require.Equal(t, []Reference{
