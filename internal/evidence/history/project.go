@@ -54,6 +54,11 @@ var (
 	absolutePath    = regexp.MustCompile(`^([/~]|[A-Za-z]:/)`)
 )
 
+// Installed reports whether a path lies among installed packages or in a standard library.
+func Installed(name string) bool {
+	return installed.MatchString(name) || Dependency.MatchString(name) || standardLibrary.MatchString(name)
+}
+
 // Locate returns the files of tree that a path from a report may mean: none if
 // it is somebody else's, and several if it is ambiguous.
 func (p Project) Locate(tree *gitrepo.Tree, written string) []string {
@@ -65,7 +70,7 @@ func (p Project) Locate(tree *gitrepo.Tree, written string) []string {
 		name = name[len(prefix):]
 		return subset.Of(EndingIn(tree, name), func(found string) bool { return strings.Count(found, "/") <= strings.Count(name, "/")+1 })
 	}
-	if found := p.belowOwnFolder(tree, name); len(found) > 0 || Dependency.MatchString(name) || standardLibrary.MatchString(name) {
+	if found := p.belowOwnFolder(tree, name); len(found) > 0 || Installed(name) {
 		return found
 	}
 	for strings.HasPrefix(name, "../") {

@@ -5,9 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/definition"
 	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/textfile"
@@ -28,13 +30,24 @@ const (
 type matcher struct {
 	// needles are the texts to search for. A line that fits holds one of them.
 	needles []string
-	// related are further texts that score looks for among the file's lines.
-	related []string
 	// score rates one of the lines that were found in a file; 0 is no fit.
-	score func(line gitrepo.Match, file []gitrepo.Match) int
-	// latest makes the later of two equal lines the best.
-	latest bool
-	best   hit
+	score func(line gitrepo.Match, definedAt definitions) int
+	best  hit
+}
+
+// definitions returns what a line of one file defines, if anything.
+type definitions func(line int) definition.Definition
+
+// definitionsIn asks for a file's content only when a line is first looked up.
+func definitionsIn(content func() []byte) definitions {
+	byLine := sync.OnceValue(func() map[int]definition.Definition {
+		found := map[int]definition.Definition{}
+		for _, d := range definition.All(gitrepo.Lines(content())) {
+			found[d.Line] = d
+		}
+		return found
+	})
+	return func(line int) definition.Definition { return byLine()[line] }
 }
 
 // hit is a line that fits, with its text folded.
@@ -50,7 +63,7 @@ type hit struct {
 func grep(ctx context.Context, repo *gitrepo.Repo, commit string, entries []gitrepo.Entry, matchers []*matcher) error {
 	var texts, paths []string
 	for _, m := range matchers {
-		texts = slices.Concat(texts, m.needles, m.related)
+		texts = slices.Concat(texts, m.needles)
 	}
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
@@ -70,15 +83,20 @@ func grep(ctx context.Context, repo *gitrepo.Repo, commit string, entries []gitr
 				end++
 			}
 			file := lines[:end]
+			var readErr error
+			content := sync.OnceValue(func() (content []byte) {
+				content, readErr = repo.File(ctx, commit, lines[0].Path)
+				return textfile.Decode(content)
+			})
 			if startsUTF16(file[0]) {
-				content, err := repo.File(ctx, commit, file[0].Path)
-				if err != nil && !gitrepo.Unreadable(err) {
-					return err
-				}
-				file = linesOf(file[0].Path, textfile.Decode(content))
+				file = linesOf(file[0].Path, content())
 			}
+			definedAt := definitionsIn(content)
 			for _, m := range matchers {
-				m.read(file)
+				m.read(file, definedAt)
+			}
+			if readErr != nil && !gitrepo.Unreadable(readErr) {
+				return readErr
 			}
 			lines = lines[end:]
 		}
@@ -102,7 +120,7 @@ func linesOf(name string, content []byte) (lines []gitrepo.Match) {
 }
 
 // read updates the best hit from some lines of one file.
-func (m *matcher) read(file []gitrepo.Match) {
+func (m *matcher) read(file []gitrepo.Match, definedAt definitions) {
 	for _, needle := range m.needles {
 		lines := subset.Of(file, func(line gitrepo.Match) bool { return strings.Contains(line.Text, needle) })
 		for _, line := range lines[:min(len(lines), maxHitsInFile)] {
@@ -110,8 +128,8 @@ func (m *matcher) read(file []gitrepo.Match) {
 				continue
 			}
 			line.Text = strings.TrimPrefix(line.Text, "\uFEFF")
-			score := m.score(line, file)
-			if better := score > m.best.score || m.latest && score > 0 && score == m.best.score; better && !cite.Trivial(cite.Fold(line.Text)) {
+			score := m.score(line, definedAt)
+			if score > m.best.score && !cite.Trivial(cite.Fold(line.Text)) {
 				m.best = hit{line.Path, line.Line, cite.Fold(line.Text), score}
 			}
 		}
@@ -122,8 +140,8 @@ func (m *matcher) read(file []gitrepo.Match) {
 const (
 	used = iota + 1
 	defined
-	// definedThere is a definition that is neither a prototype nor another
-	// type's method of the same name.
+	// definedThere is a definition whose owner is the one named, or that has none if
+	// none is named.
 	definedThere
 )
 
@@ -131,7 +149,6 @@ var (
 	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 	// closure matches what a runtime appends to a function's name in a trace.
 	closure     = regexp.MustCompile(`(\.func\d+|\.\d+|::h[0-9a-f]{16}|::\{\{closure\}\}|\$\w*|\.<\w+>|\([^*][^)]*\)|\(\))+$`)
-	declaring   = regexp.MustCompile(`(?:\b(?:func|def|fn|function|class|struct|enum|trait|interface|type|const|macro_rules!)|^func \([^)]*\)|^#\s*define|^var|^\s*(?:public|private|protected)\b[^=(]*|^[A-Za-z][\w *]*[\w*])\s+\**$`)
 	commentLine = regexp.MustCompile(`^\s*(//|/\*|\*|# |>>>|from |import |use )`)
 )
 
@@ -146,36 +163,40 @@ func splitSymbol(symbol string) (owner, name string) {
 // fits only where its owner does too, so that another package's name is not taken for
 // this project's.
 func symbolMatcher(p history.Project, owner, name string) *matcher {
-	ours := owner == "" || p.Called(owner)
-	var types []string
-	if owner != "" {
-		types = []string{"class " + owner, "struct " + owner}
-	}
-	declaresOwner := func(line gitrepo.Match) bool {
-		return slices.ContainsFunc(types, func(text string) bool { return strings.Contains(line.Text, text) })
-	}
-	return &matcher{needles: []string{name}, related: types, score: func(line gitrepo.Match, file []gitrepo.Match) int {
-		at := wordIndexes(line.Text, name)
-		if len(at) == 0 {
+	return ownedMatcher(owner, name, owner == "" || p.Called(owner))
+}
+
+// ownedMatcher is [symbolMatcher], where ours says that the name is known to be this
+// project's. Even then a member of one type does not fit the name of another's.
+func ownedMatcher(owner, name string, ours bool) *matcher {
+	return &matcher{needles: []string{name}, score: func(line gitrepo.Match, definedAt definitions) int {
+		if len(wordIndexes(line.Text, name)) == 0 {
 			return 0
 		}
-		before := line.Text[:at[0]]
-		declares := before == "" && cite.SourceFile.MatchString(line.Path) || declaring.MatchString(before)
+		var d definition.Definition
+		if definition.Possible(line.Text, name) {
+			d = definedAt(line.Line)
+		}
 		switch {
-		case !declares && !ours, commentLine.MatchString(line.Text):
-			return 0
-		case !declares:
+		case d.Name != name && ours && !commentLine.MatchString(line.Text):
 			return used
-		case owner != "" && (strings.Contains(before, owner) || slices.ContainsFunc(file, declaresOwner)):
-			return definedThere
-		case !ours && len(wordIndexes(line.Path, owner)) == 0:
+		case d.Name != name:
 			return 0
-		}
-		if strings.HasPrefix(before, "func (") || strings.HasSuffix(line.Path, ".h") {
+		case strings.EqualFold(d.Owner, owner):
+			return definedThere
+		case namesType(owner) && namesType(d.Owner):
+			return 0
+		case ours || len(wordIndexes(line.Path, owner)) > 0:
 			return defined
 		}
-		return definedThere
+		return 0
 	}}
+}
+
+// namesType reports whether an owner is spelled as a type, and not as a package or a variable.
+func namesType(owner string) bool {
+	owner = strings.TrimLeft(owner, "_")
+	return owner != "" && 'A' <= owner[0] && owner[0] <= 'Z'
 }
 
 var (
@@ -199,7 +220,7 @@ func messageMatcher(message string) *matcher {
 		return nil
 	}
 	slices.SortStableFunc(pairs, func(a, b string) int { return len(b) - len(a) })
-	return &matcher{needles: pairs[:min(len(pairs), mostNeedles)], score: func(line gitrepo.Match, _ []gitrepo.Match) int {
+	return &matcher{needles: pairs[:min(len(pairs), mostNeedles)], score: func(line gitrepo.Match, _ definitions) int {
 		best := 0
 		for _, text := range literal.FindAllString(line.Text, -1) {
 			best = max(best, printed(text[1:len(text)-1], message))

@@ -30,6 +30,9 @@ func (r *checker) locate(ctx context.Context, ref intake.Reference) (trackedFile
 	}
 	for _, tree := range []*gitrepo.Tree{r.then, r.view.Tree} {
 		found := r.project.Locate(tree, ref.Path)
+		if len(found) == 0 {
+			found = underAnyFolder(tree, ref)
+		}
 		if len(found) > 1 {
 			found = subset.Of(found, history.ProductCode)
 		}
@@ -41,6 +44,16 @@ func (r *checker) locate(ctx context.Context, ref intake.Reference) (trackedFile
 		}
 	}
 	return trackedFile{}, nil
+}
+
+// underAnyFolder finds the file of a frame such as /app/lib/shelf.rb by its last two
+// segments. Those could match by chance, so the frame must name a symbol to look for.
+func underAnyFolder(tree *gitrepo.Tree, ref intake.Reference) []string {
+	name := path.Join(path.Base(path.Dir(ref.Path)), path.Base(ref.Path))
+	if _, ok := tree.Lookup(name); !ok || ref.Kind != intake.RefFrame || ref.Symbol == "" || history.Installed(ref.Path) {
+		return nil
+	}
+	return []string{name}
 }
 
 // track follows a file from commit to the view's commit. An empty commit is the view's.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
@@ -109,18 +110,18 @@ func (r *checker) foundRow(result verdict.Result, symbol string, h hit, note str
 
 // symbolRow checks a symbol that a frame or a sentence places in one of our files.
 func (r *checker) symbolRow(ctx context.Context, file trackedFile, ref intake.Reference, elsewhere *symbolSearch) (*verdict.Claim, error) {
-	_, name := splitSymbol(ref.Symbol)
+	owner, name := splitSymbol(ref.Symbol)
 	if name == "" || strings.HasPrefix(ref.Symbol, "<") {
 		return nil, nil
 	}
-	now, err := r.findIn(ctx, r.head, file.now, name, ref.Line)
+	now, err := r.findIn(ctx, r.head, file.now, owner, name, ref.Line)
 	if err != nil || now.score > 0 {
 		return r.foundRow(verdict.True, name, now, r.renamed(file)), err
 	}
 	if elsewhere != nil && elsewhere.fits(elsewhere.now.best) {
 		return r.foundRow(verdict.Unproven, name, elsewhere.now.best, ", not in "+ref.Path), nil
 	}
-	then, err := r.findIn(ctx, file.since, file.then, name, ref.Line)
+	then, err := r.findIn(ctx, file.since, file.then, owner, name, ref.Line)
 	switch {
 	case err != nil:
 		return nil, err
@@ -134,14 +135,15 @@ func (r *checker) symbolRow(ctx context.Context, file trackedFile, ref intake.Re
 
 // findIn finds name in one file. Of several definitions it takes the last one
 // above line, which is the one that a frame at that line is in.
-func (r *checker) findIn(ctx context.Context, commit, file, name string, line int) (hit, error) {
+func (r *checker) findIn(ctx context.Context, commit, file, owner, name string, line int) (hit, error) {
 	content, err := r.content(ctx, commit, file)
-	above, anywhere := symbolMatcher(r.project, "", name), symbolMatcher(r.project, "", name)
-	above.latest = true
-	lines := linesOf(file, content)
-	if above.read(lines[:min(max(line, 0), len(lines))]); above.best.score > used {
-		return above.best, err
+	lines, definedAt := linesOf(file, content), definitionsIn(func() []byte { return content })
+	above, anywhere := ownedMatcher("", name, true), ownedMatcher(owner, name, true)
+	for _, candidate := range slices.Backward(lines[:min(max(line, 0), len(lines))]) {
+		if above.read([]gitrepo.Match{candidate}, definedAt); above.best.score > used {
+			return above.best, err
+		}
 	}
-	anywhere.read(lines)
+	anywhere.read(lines, definedAt)
 	return anywhere.best, err
 }

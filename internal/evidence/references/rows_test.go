@@ -87,6 +87,45 @@ func TestRowsOfFramesPermalinksAndDiffs(t *testing.T) {
 	}
 }
 
+func TestOnlyADefinitionIsCalledOne(t *testing.T) {
+	r := gittest.New(t)
+	view := r.View(r.Commit("start", files{
+		"Client.java":      "class Client {\n    private final RetryPolicy policy;\n    public void wait(WaitRule back) {\n    }\n}\n",
+		"RetryPolicy.java": "public class RetryPolicy {\n}\n",
+		"a.py":             "from b import set_up_all\nset_up_all(3)\n",
+		"ring.h":           "#  define RING_ALIGN(n) aligned(n)\nint ring_put(int n);\nint ring_get(void);\n",
+		"src/ring.c":       "int ring_put(int n)\n{\n}\n",
+		"store.py":         "class ReaderCache:\n    def read_block(self):\n        pass\nclass Reader:\n    def read_block(self):\n        pass\nclass Writer:\n    pass\n",
+		"lib/shelf.rb":     "class Shelf\n  def take(key)\n    items[key].name\n  end\nend\n",
+		"Ink.swift":        "extension Palette {\n    func shade(named name: String) -> Int {\n    }\n}\n",
+	}))
+	const unsure = ", which may be a field, a local name or a use of other code"
+	for body, want := range map[string]string{
+		"`RetryPolicy`":                     "RetryPolicy is defined at RetryPolicy.java:1",
+		"`WaitRule`":                        "WaitRule occurs at Client.java:3" + unsure,
+		"`set_up_all`":                      "set_up_all occurs at a.py:2" + unsure,
+		"`RING_ALIGN`":                      "RING_ALIGN is defined at ring.h:1",
+		"`ring_put`":                        "ring_put is defined at src/ring.c:1",
+		"`ring_get`":                        "ring_get occurs at ring.h:3" + unsure,
+		"`Reader.read_block()`":             "read_block is defined at store.py:5",
+		"`Reader.read_block()` in store.py": "read_block is defined at store.py:5",
+		"`Writer.read_block()`":             "",
+
+		"/app/lib/shelf.rb:3:in 'Shelf#take'":                       "take is defined at lib/shelf.rb:2",
+		"/usr/gems/other-1.0/lib/shelf.rb:3:in 'Shelf#take'":        "",
+		"0   Easel  0x0000000102a4c1f0 Palette.shade(named:) + 112": "shade is defined at Ink.swift:2",
+	} {
+		rows, err := Rows(t.Context(), view, repo, read("fails", body), verdict.Baseline{})
+		require.NoError(t, err)
+		how := ""
+		for _, claim := range rows {
+			requireCited(t, view, claim)
+			how = claim.How
+		}
+		require.Equal(t, want, how, body)
+	}
+}
+
 func TestTheVersionRowSaysWhoseVersionItIs(t *testing.T) {
 	r := gittest.New(t)
 	r.Git("tag", "v1.2.0", r.Commit("start", files{"q.go": broken}))

@@ -9,7 +9,7 @@ import (
 
 // cacheVersion names the cache's subfolder. It changes with anything that
 // changes a cached value: the encoding, the terms or the chunks.
-const cacheVersion = "search-3"
+const cacheVersion = "search-4"
 
 // cache is a folder of checksummed documents, each named after its blob. With
 // no folder it keeps nothing.

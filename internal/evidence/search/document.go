@@ -3,6 +3,8 @@ package search
 import (
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/evidence/definition"
 )
 
 // posting is a term with, in its low bits, how often it occurs.
@@ -70,11 +72,16 @@ func parse(text string) *document {
 	if head := clip(text, maxLineBytes/2); strings.Contains(head, "DO NOT EDIT") || strings.Contains(head, "@generated") {
 		add(generatedMark)
 	}
-	number := uint32(0)
-	for line := range strings.Lines(text) {
-		number++
-		line = line[:min(len(line), maxLineBytes)]
-		name := definedName(line)
+	lines := slices.Collect(strings.Lines(text))
+	for i, line := range lines {
+		lines[i] = line[:min(len(line), maxLineBytes)]
+	}
+	defined := definition.All(lines)
+	for i, line := range lines {
+		number, name := uint32(i+1), ""
+		if len(defined) > 0 && defined[0].Line == i+1 {
+			name, defined = defined[0].Name, defined[1:]
+		}
 		if size := number - current.line; size >= maxChunkLines || name != "" && size >= minChunkLines {
 			finish(number)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/memo"
+	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
 const (
@@ -100,7 +101,7 @@ func (x *Index) load(ctx context.Context, view *gitrepo.View, s *snapshot) error
 		docs[f.blob] = doc
 	}
 	err := view.Repo.Blobs(ctx, missing, maxBlobBytes, func(id string, data []byte) error {
-		if gitrepo.Binary(data) {
+		if data = textfile.Decode(data); gitrepo.Binary(data) {
 			data = nil
 		}
 		docs[id] = parse(string(data))

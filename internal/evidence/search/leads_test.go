@@ -70,6 +70,12 @@ func TestLeadsUseVisibleHistoryOnly(t *testing.T) {
 	require.Empty(t, leads(t, x, repo.View("HEAD~1"), r))
 }
 
+func TestLeadsReadUTF16(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{"a.cs": "\xff\xfer\x00y\x00e\x00\n\x00"})
+	require.Equal(t, "a.cs", leads(t, NewIndex(""), repo.View("HEAD"), report("rye", ""))[0].Path)
+}
+
 func TestLeadsAreTenAndTiesGoByPath(t *testing.T) {
 	repo, files := gittest.New(t), gittest.Files{}
 	for i := range 15 {

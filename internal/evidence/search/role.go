@@ -35,6 +35,14 @@ var (
 	auxiliaryName = regexp.MustCompile(`\.(min|pb|generated|d)\.|_pb2\.|^zz_generated`)
 )
 
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }
 
 func roleOf(file string) role {

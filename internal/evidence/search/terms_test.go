@@ -25,26 +25,6 @@ func TestSpellingsOfOneNameAgree(t *testing.T) {
 	require.NotEqual(t, termsOf("reader"), termsOf("writer"))
 }
 
-func TestDefinedName(t *testing.T) {
-	for line, name := range map[string]string{
-		"func (s *Server) Close() error {":         "Close",
-		"    async def fetch(self):":               "fetch",
-		"pub(crate) const fn width() -> u8 {":      "width",
-		"macro_rules! retry {":                     "retry",
-		"export const clamp = (a, b) => {":         "clamp",
-		"  proto.shift = function (n) {":           "shift",
-		"    public List<Row> rows(int limit)":     "rows",
-		"static int drain(struct queue *q)":        "drain",
-		"#define MAX_DEPTH 4":                      "MAX_DEPTH",
-		"    if (ready(x)) {":                      "",
-		"    total = sum(rows)":                    "",
-		"    rows.forEach(function (row) {":        "",
-		"// class names are explained in the docs": "",
-	} {
-		require.Equal(t, name, definedName(line), line)
-	}
-}
-
 func TestAnyTextSurvivesTheCacheEncoding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")
