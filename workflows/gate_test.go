@@ -34,6 +34,8 @@ type gateWorld struct {
 	plans    []activities.PlanScratchResult
 	outcomes []protocol.AttemptOutcome
 	onPark   func()
+	// readCommits and splitCommits are the commit leads that those two steps give.
+	readCommits, splitCommits []verdict.CommitLead
 
 	asked    []activities.PlanScratchInput
 	ran      []string
@@ -68,10 +70,12 @@ func newGateWorld(t *testing.T) *gateWorld {
 	w.env.SetTestTimeout(time.Minute)
 	w.env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
 	fake(w.env, "ReadIssue", func(context.Context, activities.Case) (activities.ReadIssueResult, error) {
-		return activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}, nil
+		result := activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}
+		result.Background.Commits = w.readCommits
+		return result, nil
 	})
 	fake(w.env, "SplitClaims", func(context.Context, activities.Step) (activities.SplitClaimsResult, error) {
-		return activities.SplitClaimsResult{Table: protocol.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}}, nil
+		return activities.SplitClaimsResult{Table: protocol.Table{Type: verdict.Bug, Claims: []verdict.Claim{w.reading}}, Commits: w.splitCommits}, nil
 	})
 	fake(w.env, "FindDecisions", func(context.Context, activities.FindDecisionsInput) (activities.FindDecisionsResult, error) {
 		return activities.FindDecisionsResult{Decisions: w.decisions}, nil
@@ -370,4 +374,14 @@ func TestTheStaticLayerPlansNothing(t *testing.T) {
 
 	require.Empty(t, w.asked)
 	require.Equal(t, verdict.Layer2{State: verdict.Layer2Needed, Claims: []int{1}, WouldRun: "go test"}, layer2)
+}
+
+func TestTheCommitLeadsComeFromTheSplitOrFromAnEarlierRelease(t *testing.T) {
+	leads := []verdict.CommitLead{{Commit: "fix"}}
+	today, released := newGateWorld(t), newGateWorld(t)
+	today.splitCommits, released.readCommits = leads, leads
+	for _, w := range []*gateWorld{today, released} {
+		w.in.Case.Layers = verdict.Static
+		require.EqualValues(t, leads, w.run().Commits)
+	}
 }

@@ -30,8 +30,15 @@ type outline struct {
 	source, tests bool
 }
 
+// mergeWords are those that git and GitHub put in a merge's subject.
+var mergeWords = regexp.MustCompile(`(?m)^Merge (pull request|(remote-tracking )?branch)`)
+
+func ownWords(message string) *search.Text {
+	return search.Words(mergeWords.ReplaceAllString(message, ""))
+}
+
 func newOutline(l landing, paths []string) (o *outline, size int) {
-	o = &outline{title: search.Words(title(l.Commit)), message: search.Words(l.message()), sweeping: len(paths) > maxPaths}
+	o = &outline{title: ownWords(title(l.Commit)), message: ownWords(l.message()), sweeping: len(paths) > maxPaths}
 	if !o.sweeping {
 		o.paths = paths
 	}

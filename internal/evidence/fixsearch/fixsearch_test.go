@@ -3,6 +3,7 @@ package fixsearch
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -119,11 +120,13 @@ func TestAMergeIsOnePieceOfWorkUnlessItBringsOtherPullRequests(t *testing.T) {
 	require.Equal(t, "Handle an edge", leads[0].Subject)
 	require.True(t, leads[0].Strong)
 
+	require.Equal(t, "changes stats.py", find(t, r, verdict.Issue{Title: "A pull request will not merge"})[0].Why)
+
 	revert := r.Revert(fix)
-	for _, lead := range find(t, r, issue()) {
-		require.False(t, lead.Strong)
-		require.Equal(t, lead.Commit == pull, lead.Commit != revert)
-	}
+	leads = find(t, r, issue())
+	require.ElementsMatch(t, []string{pull, revert}, commitsOf(leads))
+	require.False(t, leads[0].Strong)
+	require.Contains(t, leads[slices.Index(commitsOf(leads), pull)].Why, "reverted")
 
 	r = start(t)
 	merge(r, "Merge pull request #22 from acme/dev\n\nRelease", func() {

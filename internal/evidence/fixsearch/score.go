@@ -38,10 +38,10 @@ const (
 	titleWords, messageWords, partWords = 8, 40, 40
 	// focusedFiles is how many files a landing may change before a suspect one counts for less.
 	focusedFiles = 5
-	// A signal is given as a reason if it brings reasonPoints.
-	reasonPoints = 0.25
-	maxReasons   = 3
-	maxShared    = 3
+	// A signal is given as a reason if it reaches clearSignal.
+	clearSignal = 0.2
+	maxReasons  = 3
+	maxShared   = 3
 )
 
 // candidate is a landing with what speaks for it.
@@ -142,31 +142,33 @@ func addDiffs(wording *search.Wording, candidates []candidate, patches []*patch)
 			symbol, name = changed.Symbol/2, changed.SymbolName
 		}
 		diff := []reason{
-			{weightMessage * max(0, fits[inNotes][i].Title-c.messageFit), "its changelog entry reads like the title"},
-			{weightTests * fits[inTests][i].Own, "its tests use the report's words"},
-			{weightPhrases * fits[anywhere][i].Phrases, "its diff has text of the report"},
-			{weightSymbol * symbol, "touches " + name},
+			{weightMessage, max(0, fits[inNotes][i].Title-c.messageFit), "its changelog entry reads like the title"},
+			{weightTests, fits[inTests][i].Own, "its tests use the report's words"},
+			{weightPhrases, fits[anywhere][i].Phrases, "its diff has text of the report"},
+			{weightSymbol, symbol, "touches " + name},
 		}
 		for _, r := range diff {
-			c.points += r.points
+			c.points += r.points()
 		}
 		c.why = explain(append(diff,
-			reason{weightTitle*c.titleFit + weightMessage*c.messageFit, "its message shares " + strings.Join(wording.Shared(c.outline.message, maxShared), ", ")},
-			reason{weightSuspect * c.suspect, "changes " + c.suspectPath},
+			reason{weightTitle + weightMessage, max(c.titleFit, c.messageFit), "its message shares " + strings.Join(wording.Shared(c.outline.message, maxShared), ", ")},
+			reason{weightSuspect, c.suspect, "changes " + c.suspectPath},
 		))
 	}
 }
 
-// reason is a signal's points, with the words for it.
+// reason is a signal, with the words for it.
 type reason struct {
-	points float64
-	text   string
+	weight, signal float64
+	text           string
 }
+
+func (r reason) points() float64 { return r.weight * r.signal }
 
 // explain joins the weightiest reasons.
 func explain(reasons []reason) string {
-	reasons = subset.Of(reasons, func(r reason) bool { return r.points >= reasonPoints })
-	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(b.points, a.points) })
+	reasons = subset.Of(reasons, func(r reason) bool { return r.signal >= clearSignal })
+	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(b.points(), a.points()) })
 	return strings.Join(each(reasons[:min(len(reasons), maxReasons)], func(r reason) string { return r.text }), "; ")
 }
 
