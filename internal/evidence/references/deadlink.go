@@ -20,7 +20,7 @@ var (
 	linkWord = regexp.MustCompile(`(?i)\b(?:(?:hyper)?link\w{0,3}|href|urls?|404|click\w*|not found|liens?|enlaces?)\b|сылк|链接|連結|リンク|링크`)
 	deadWord = regexp.MustCompile(`(?i)\b(?:dead|broken|dangling|404|missing|nowhere|no such|no longer|non-?exist)|(?:not|n't) (?:found|exist|work|open|there)`)
 	// otherSite marks a link that may be dead only where the file is shown or shipped.
-	otherSite = anyOf(`pypi|npm\w*|crates|docs\.rs|\w+doc|registry|(?:web ?)?site|wiki|rendered|published|hosted|installed|anchors?|\w+\.(?:io|org|com|dev|net)`)
+	otherSite = anyOf(`pypi|npm\w*|crates|\w+doc|registry|(?:web ?)?site|wiki|rendered|published|hosted|installed|anchors?`)
 )
 
 // linkReport is what a report says that may point at a link.
@@ -188,7 +188,7 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	case len(broken) > 0 && about.of(r.report):
 		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
 		return stated(row(verdict.True, how, now.cite(broken)...), about.sentence(r.report, path.Base(broken[0].file()))), nil
-	case len(broken) > 0 || slices.ContainsFunc(names, external) || slices.ContainsFunc(statement(r.report), otherSite.MatchString):
+	case len(broken) > 0 || slices.ContainsFunc(names, external) || otherSite.MatchString(ownWords(strings.Join(thread(r.report), "\n"))):
 		return nil, nil
 	case !lr.calledDead && (len(then.in(dead, then.meant)) == 0 || !about.of(r.report)):
 		return nil, nil

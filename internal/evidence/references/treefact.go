@@ -125,7 +125,10 @@ func (r *checker) mentioned() (words []string, ours bool) {
 }
 
 // external reports whether a word is the address of something outside this repository.
-func external(word string) bool { return strings.Contains(word, "://") }
+func external(word string) bool {
+	host, _, _ := strings.Cut(word, "/")
+	return strings.Contains(word, "://") || host == "docs.rs" || slices.Contains([]string{".com", ".dev", ".io", ".net", ".org"}, path.Ext(host))
+}
 
 // impliedFiles returns the documents that a report may mean if it names none. They are
 // the README, and those whose name is one of its words, as in "the usage page".

@@ -120,3 +120,13 @@ func TestThatATargetExistsIsStaleOnceItIsDeleted(t *testing.T) {
 		}
 	}
 }
+
+func TestALiveLinkIsALeadUnlessItIsDeadOnAnotherSite(t *testing.T) {
+	r := gittest.New(t)
+	view := r.View(r.Commit("start", files{"site/help.md": "See [this](shell.md).\n", "site/shell.md": "# Shell\n"}))
+	for place, lead := range map[string]bool{"": true, " on the website": false, " on pkg.go.dev": false, " at https://example.com/help": false} {
+		fact, err := TreeFact(t.Context(), view, repo, read("Dead link", "In site/help.md the link to shell.md gives a 404"+place+"."), verdict.Baseline{})
+		require.NoError(t, err)
+		require.Equal(t, lead, fact != nil && fact.Against, place)
+	}
+}
