@@ -55,7 +55,7 @@ func (q Query) doubt(c candidate) string {
 		return "the issue has open tasks"
 	case onlyAPart.MatchString(c.message()):
 		return "it may do only a part"
-	case !closes && revertSubject.MatchString(c.shown().Message):
+	case !closes && strings.HasPrefix(strings.ToLower(title(c.shown())), "revert"):
 		return "it is a revert"
 	case !closes && q.Baseline.Commit == "":
 		return "the reporter may already have had it"

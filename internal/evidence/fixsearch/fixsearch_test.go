@@ -236,21 +236,10 @@ func TestShallowAndPartialClones(t *testing.T) {
 	}
 }
 
-func TestMentions(t *testing.T) {
-	for message, want := range map[string]map[int]bool{
-		"Fix #007 and GH-12, as other/thing#3 did":              {7: true, 12: false},
-		"Resolves https://github.com/acme/widget/issues/7":      {7: true},
-		"closed: acme/widget#7, see issue 8, fixes issue #9":    {7: true, 8: false, 9: true},
-		"Fix the prefix #7, &#8; and https://x.test/a/b/pull/9": {7: false},
-	} {
-		require.Equal(t, want, mentions(message, repo), message)
-	}
-}
-
 func TestNamedSince(t *testing.T) {
 	r := gittest.New(t)
 	since := r.Commit("Start on #1", nil)
-	r.Commit("Fix #7, and see #12", nil)
+	r.Commit("Fix #007 and GH-12, as other/thing#3 did", nil)
 	named, err := NamedSince(t.Context(), r.View("HEAD"), repo, since)
 	require.NoError(t, err)
 	require.Equal(t, map[int]bool{7: true, 12: true}, named)

@@ -8,24 +8,21 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
-// issueMention captures a closing keyword of GitHub's, the repository and the issue's
-// number. Only the number is always there.
-var issueMention = regexp.MustCompile(`(?i)(?:\b(clos(?:e|es|ed)|fix(?:es|ed)?|resolve[sd]?):? *)?` +
-	`(?:(?:https?://[\w.-]+/)?([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue #?))(\d+)\b`)
+// issueMention captures the repository, if one is given, and the issue's number.
+var issueMention = regexp.MustCompile(`(?i)(?:([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)|(?:^|[^\w/&])(?:#|gh-|issue ))(\d+)\b`)
 
-// mentions returns the issues of repo that a message names. An issue's value is true if
-// a closing keyword comes before it.
-func mentions(message, repo string) map[int]bool {
-	closes := map[int]bool{}
-	for _, m := range issueMention.FindAllStringSubmatch(message, -1) {
-		if issue, err := strconv.Atoi(m[3]); err == nil && (m[2] == "" || strings.EqualFold(m[2], repo)) {
-			closes[issue] = closes[issue] || m[1] != ""
+// issuesNamed returns the issues of repo that a commit's message names.
+func issuesNamed(c gitrepo.Commit, repo string) (issues []int) {
+	for _, m := range issueMention.FindAllStringSubmatch(c.Message, -1) {
+		if issue, err := strconv.Atoi(m[2]); err == nil && (m[1] == "" || strings.EqualFold(m[1], repo)) {
+			issues = append(issues, issue)
 		}
 	}
-	return closes
+	return issues
 }
 
 // NamedSince returns the issues of repo that the view's commits after since name.
@@ -33,7 +30,7 @@ func NamedSince(ctx context.Context, view *gitrepo.View, repo, since string) (ma
 	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, Not: []string{since}})
 	named := map[int]bool{}
 	for _, commit := range commits {
-		for issue := range mentions(commit.Message, repo) {
+		for _, issue := range issuesNamed(commit, repo) {
 			named[issue] = true
 		}
 	}
@@ -59,19 +56,13 @@ func (q Query) naming(ctx context.Context) ([]gitrepo.Commit, error) {
 		}
 	}
 	commits, err := q.View.Repo.Log(ctx, query)
-	commits = subset.Of(commits, func(c gitrepo.Commit) bool {
-		_, named := mentions(c.Message, q.Repo)[q.Report.Number]
-		return named
-	})
+	commits = subset.Of(commits, func(c gitrepo.Commit) bool { return slices.Contains(issuesNamed(c, q.Repo), q.Report.Number) })
 	commits = commits[:min(len(commits), maxNaming)]
 	slices.Reverse(commits)
 	return commits, err
 }
 
-// closes reports whether a commit says that it closes the issue. The subject of a revert
-// only quotes another commit.
+// closes reports whether a commit says that it closes the issue.
 func (q Query) closes(c gitrepo.Commit) bool {
-	return mentions(revertSubject.ReplaceAllString(c.Message, ""), q.Repo)[q.Report.Number]
+	return slices.Contains(history.ClosedBy(c, q.Repo), q.Report.Number)
 }
-
-var revertSubject = regexp.MustCompile(`(?is)^(revert "[^\n]*|merge [^\n]*\n\nrevert "[^\n]*)`)

@@ -40,13 +40,21 @@ func FindClosings(ctx context.Context, view *gitrepo.View, repo string) (Closing
 		if pull, err := strconv.Atoi(PullNumber(commit)); err == nil {
 			found.Pulls[pull] = append(found.Pulls[pull], commit)
 		}
-		for _, m := range closingKeyword.FindAllStringSubmatch(revertLine.ReplaceAllString(commit.Message, ""), -1) {
-			if issue, err := strconv.Atoi(m[2]); err == nil && (m[1] == "" || strings.EqualFold(m[1], repo)) {
-				found.Issues[issue] = append(found.Issues[issue], commit)
-			}
+		for _, issue := range ClosedBy(commit, repo) {
+			found.Issues[issue] = append(found.Issues[issue], commit)
 		}
 	}
 	return found, err
+}
+
+// ClosedBy returns the issues of repo that a commit says that it closes.
+func ClosedBy(commit gitrepo.Commit, repo string) (issues []int) {
+	for _, m := range closingKeyword.FindAllStringSubmatch(revertLine.ReplaceAllString(commit.Message, ""), -1) {
+		if issue, err := strconv.Atoi(m[2]); err == nil && (m[1] == "" || strings.EqualFold(m[1], repo)) {
+			issues = append(issues, issue)
+		}
+	}
+	return issues
 }
 
 // Landing is how one commit reached the line of first parents of a view's commit.
