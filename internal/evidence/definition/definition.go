@@ -17,6 +17,8 @@ type Definition struct {
 	Owner string
 	// Line counts from 1.
 	Line int
+	// IsType is set for a type or a module.
+	IsType bool
 }
 
 // Possible reports whether a line may define name. Only [All] can tell whether it does,
@@ -51,7 +53,7 @@ func All(lines []string) []Definition {
 			d.owner = open.owner()
 		}
 		if d.shape != extension && d.shape != group {
-			found = append(found, Definition{d.name, d.owner, i + 1})
+			found = append(found, Definition{d.name, d.owner, i + 1, d.shape == container})
 		}
 		open = append(open, scope{d, indent})
 	}

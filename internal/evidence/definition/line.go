@@ -58,9 +58,9 @@ func readLine(text string) declaration {
 		name, _ := cutName(skipPair(strings.TrimSpace(text[1:]), "()"))
 		return named(function, name)
 	}
-	if rest, ok := strings.CutPrefix(text, "} "); ok { // the end of a typedef
+	if rest, ok := strings.CutPrefix(text, "} "); ok { // the end of a typedef, or of a field's own type
 		if name, end := cutName(rest); end == ";" {
-			return named(alias, name)
+			return named(variable, name)
 		}
 	}
 	text, modified := skipModifiers(text)

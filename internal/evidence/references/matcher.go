@@ -140,8 +140,8 @@ func (m *matcher) read(file []gitrepo.Match, definedAt definitions) {
 const (
 	used = iota + 1
 	defined
-	// definedThere is a definition whose owner is the one named, or that has none if
-	// none is named.
+	// definedThere is a definition whose owner is the one named. If none is named, it
+	// is a type or has no owner.
 	definedThere
 )
 
@@ -182,7 +182,7 @@ func ownedMatcher(owner, name string, ours bool) *matcher {
 			return used
 		case d.Name != name:
 			return 0
-		case strings.EqualFold(d.Owner, owner):
+		case strings.EqualFold(d.Owner, owner), owner == "" && d.IsType:
 			return definedThere
 		case namesType(owner) && namesType(d.Owner):
 			return 0

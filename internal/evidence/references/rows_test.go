@@ -92,6 +92,8 @@ func TestOnlyADefinitionIsCalledOne(t *testing.T) {
 	view := r.View(r.Commit("start", files{
 		"Client.java":      "class Client {\n    private final RetryPolicy policy;\n    public void wait(WaitRule back) {\n    }\n}\n",
 		"RetryPolicy.java": "public class RetryPolicy {\n}\n",
+		"A.cs":             "class A {\n  public TimeRule TimeRule { get; }\n}\n",
+		"B.cs":             "namespace Shop {\n  class TimeRule {\n  }\n}\n",
 		"a.py":             "from b import set_up_all\nset_up_all(3)\n",
 		"ring.h":           "#  define RING_ALIGN(n) aligned(n)\nint ring_put(int n);\nint ring_get(void);\n",
 		"src/ring.c":       "int ring_put(int n)\n{\n}\n",
@@ -102,6 +104,7 @@ func TestOnlyADefinitionIsCalledOne(t *testing.T) {
 	const unsure = ", which may be a field, a local name or a use of other code"
 	for body, want := range map[string]string{
 		"`RetryPolicy`":                     "RetryPolicy is defined at RetryPolicy.java:1",
+		"`TimeRule`":                        "TimeRule is defined at B.cs:2",
 		"`WaitRule`":                        "WaitRule occurs at Client.java:3" + unsure,
 		"`set_up_all`":                      "set_up_all occurs at a.py:2" + unsure,
 		"`RING_ALIGN`":                      "RING_ALIGN is defined at ring.h:1",
