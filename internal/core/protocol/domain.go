@@ -88,10 +88,23 @@ type TextSign struct {
 	Words  string
 }
 
+// noSign matches what may hold a sign's word and is none: a denial, a question that is
+// answered "no", and a path, an address or a dotted name.
+var noSign = regexp.MustCompile(`(?im)(?:(?:\b(?:is|was|are)|['’]s|^\W*) ?n[o'’]t (?:\w+ly )?(?:an?|about|related to)|n[o'’]t think \w+(?:.s| is| has)|` +
+	`\b(?:no|non|not)[ -]security[ -](?:imp|risk|concern|issue|relat)\w*)(?: [\w-]+){0,3}|^.*[?:]\W*(?:no|none|n/a)\W*$|\S*(?:/\S*/|\w\.[a-z])\S*`)
+
 // FindTextSign returns the first built-in sign in an issue's text.
 func FindTextSign(text string) TextSign {
+	text = strings.ReplaceAll(text, " but ", ", but ")
+	stated := ""
 	for _, sign := range signs {
-		if words := sign.text.FindString(text); words != "" {
+		if !sign.text.MatchString(text) {
+			continue
+		}
+		if stated == "" {
+			stated = noSign.ReplaceAllString(text, ";")
+		}
+		if words := sign.text.FindString(stated); words != "" {
 			return TextSign{sign.domain, words}
 		}
 	}

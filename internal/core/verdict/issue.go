@@ -14,6 +14,8 @@ type Issue struct {
 	// Author is empty when the account is unknown or deleted.
 	Author string   `json:"author,omitempty"`
 	Labels []string `json:"labels,omitempty"`
+	// Type is the name of GitHub's issue type, such as "Bug", if one is set.
+	Type string `json:"type,omitempty"`
 	// State is "open", "closed" or empty when unknown.
 	State string `json:"state,omitempty"`
 	// StateReason is "completed", "not_planned", "duplicate", "reopened" or empty.

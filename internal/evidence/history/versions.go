@@ -28,8 +28,9 @@ import (
 // of that version in the same part. Any other can only add to Affected and set Newer.
 func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, readings []Reading) (verdict.Baseline, error) {
 	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags), readings: placed(report, readings)}
-	for _, add := range []func(context.Context) error{r.addNumbers, r.addHashes, r.addBranches, r.addReadings} {
-		if err := add(ctx); err != nil {
+	r.main = r.mainLine()
+	for _, step := range []func(context.Context) error{r.findPackages, r.addNumbers, r.addHashes, r.addBranches, r.addReadings, r.dropAssumed} {
+		if err := step(ctx); err != nil {
 			return verdict.Baseline{}, err
 		}
 	}
@@ -39,7 +40,7 @@ func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, repor
 	}
 	slices.SortStableFunc(r.unaffected, func(a, b versionMention) int { return a.number.compare(b.number) })
 	for _, s := range r.unaffected {
-		if slices.ContainsFunc(b.Affected, func(affected verdict.Release) bool { return affected.Commit == s.Commit }) {
+		if slices.Contains(b.Affected, s.Release) {
 			continue
 		}
 		if b.Working = appendRelease(b.Working, s.Release); s.role == intake.FixedIn {
@@ -71,6 +72,9 @@ type versionMention struct {
 	// tagged is set when Release is a tag. dated is set when Release was chosen by a
 	// date, because the text names no exact version.
 	tagged, dated bool
+	// sentence holds the version. assumed is set when it does not tell of the symptom.
+	sentence string
+	assumed  bool
 	// newer is set when the version is later than the view's commit.
 	newer bool
 }
@@ -81,18 +85,47 @@ type resolver struct {
 	project  Project
 	report   intake.Report
 	releases []release
+	// main are the releases of the project itself. packages holds the thread's names for
+	// what is released with it.
+	main     []release
+	packages map[string]bool
 	readings []placedReading
 	// mentions are where the symptom is said to show, and unaffected where it is said not to.
 	mentions, unaffected []versionMention
 }
 
-// record keeps a mention with those of its role.
+// record keeps a mention with those of its role. Only an exact version can be said to work.
 func (r *resolver) record(s versionMention) {
-	if s.role == intake.Works || s.role == intake.FixedIn {
-		r.unaffected = append(r.unaffected, s)
-	} else {
+	switch {
+	case s.role != intake.Works && s.role != intake.FixedIn:
 		r.mentions = append(r.mentions, s)
+	case !s.dated:
+		r.unaffected = append(r.unaffected, s)
 	}
+}
+
+// dropAssumed drops an old release that a part merely names, if another sentence of that part
+// gives an affected release that contains it. It may be the one that worked, and the later
+// release guards against every commit that it would.
+func (r *resolver) dropAssumed(ctx context.Context) error {
+	var kept []versionMention
+	for _, s := range r.mentions {
+		i := slices.IndexFunc(r.mentions, func(later versionMention) bool {
+			return later.tagged && later.part == s.part && later.sentence != s.sentence && later.number.compare(s.number) > 0
+		})
+		if s.assumed && s.tagged && !s.newer && i >= 0 {
+			contained, err := r.view.Repo.IsAncestor(ctx, s.Commit, r.mentions[i].Commit)
+			if err != nil {
+				return err
+			}
+			if contained {
+				continue
+			}
+		}
+		kept = append(kept, s)
+	}
+	r.mentions = kept
+	return nil
 }
 
 // baseline picks the mention that says best what the reporter saw. In order, it
@@ -177,22 +210,17 @@ func (r *resolver) atHash(ctx context.Context, s versionMention, hash string) (b
 }
 
 var (
-	ranAt = `(?i)(\b(on|at|version|using|running|built from|with|as of|master|main|head|revision|rev)\b|^)\W*((git|commit|hash|sha)\W+)*(\S*/)?`
-	// notSeenThere marks a sentence that names code in which the symptom was not seen.
-	notSeenThere = regexp.MustCompile(`(?i)\b(works|worked|fine|fixed|resolved|gone|no longer|(not|n't|never) (\w+ )?(tried|tested|checked|try|test|check|reproduc\w+|happen\w*))\b|n't (\w+ )?(tr[iy]|test|check|reproduc|happen)`)
-	stillSeen    = regexp.MustCompile(`(?i)\b(still|but|fails?|broken|(not|isn't|never) (been )?(fixed|resolved|gone))\b`)
-	branchTip    = regexp.MustCompile("(?im)(?:\\b(?:on|in|at|with|against|from|using|current|latest|version:?) (?:the )?(?:current |latest |git )?|^)`?(master|main|trunk|develop|HEAD|nightly)`?(?: branch|[.,;:)]?$|[.,;:)] | (?:as|too|and|at|but|today|now|it|the|I|this)\\b| \\()")
-	latest       = regexp.MustCompile(`(?im)(?:\b(?:on|in|with|using|version:?) (?:the )?|^)(latest|newest)( (?:stable|release|version|tag)|[.,]?$|[.,] )`)
+	ranAt     = `(?i)(\b(on|at|version|using|running|built from|with|as of|master|main|head|revision|rev)\b|^)\W*((git|commit|hash|sha)\W+)*(\S*/)?`
+	branchTip = regexp.MustCompile("(?im)(?:\\b(?:on|in|at|with|against|from|using|current|latest|version:?) (?:the )?(?:current |latest |git )?|^)`?(master|main|trunk|develop|HEAD|nightly)`?(?: branch|[.,;:)]?$|[.,;:)] | (?:as|too|and|at|but|today|now|it|the|I|this)\\b| \\()")
+	latest    = regexp.MustCompile(`(?im)(?:\b(?:on|in|with|using|version:?) (?:the )?|^)(latest|newest)( (?:stable|release|version|tag)|[.,]?$|[.,] )`)
 )
-
-func affirms(sentence string) bool {
-	return !notSeenThere.MatchString(sentence) || stillSeen.MatchString(sentence)
-}
 
 // addHashes records the commits that the thread gives in place of a version.
 func (r *resolver) addHashes(ctx context.Context) error {
 	const most = 10
-	refs := subset.Of(r.report.References, func(ref intake.Reference) bool { return ref.Kind == intake.RefCommit && affirms(ref.Sentence) })
+	refs := subset.Of(r.report.References, func(ref intake.Reference) bool {
+		return ref.Kind == intake.RefCommit && intake.Affirms(ref.Sentence, ref.Rev)
+	})
 	for _, ref := range refs[:min(len(refs), most)] {
 		if r.overruled(ref.Rev, ref.Part) || !regexp.MustCompile(ranAt+regexp.QuoteMeta(ref.Rev)).MatchString(ref.Sentence) {
 			continue
@@ -222,7 +250,7 @@ func (r *resolver) addBranches(ctx context.Context) error {
 		var part int
 		for i, p := range r.report.Parts {
 			for _, sentence := range p.Sentences {
-				if m := pattern.FindStringSubmatch(sentence); m != nil && affirms(sentence) && !r.overruled(m[1], i) {
+				if m := pattern.FindStringSubmatch(sentence); m != nil && intake.Affirms(sentence, m[1]) && !r.overruled(m[1], i) {
 					last, part = m, i
 				}
 			}
@@ -231,7 +259,7 @@ func (r *resolver) addBranches(ctx context.Context) error {
 			continue
 		}
 		s := versionMention{written: last[1], part: part}
-		if out := r.releasedBy(r.mainLine(), part); pattern == latest && len(last[2]) > 2 && len(out) > 0 {
+		if out := r.releasedBy(r.main, part); pattern == latest && len(last[2]) > 2 && len(out) > 0 {
 			s.dated = true
 			r.atRelease(s, newest(out))
 		} else if err := r.atTip(ctx, s); err != nil {

@@ -35,26 +35,23 @@ type placedReading struct {
 	source source
 }
 
-var (
-	branchName = regexp.MustCompile(`(?i)\b(master|main|trunk|develop|head|nightly|latest|newest)\b`)
-	// BareHash matches a text that is only a commit's hash, whole or abbreviated.
-	BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
-)
+// BareHash matches a text that is only a commit's hash, whole or abbreviated.
+var BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 
 // placed finds the parts that say each reading's words. It drops a reading whose words do
 // not check, unless it calls a version in the thread affected. That one only guards against
 // a dismissal, and it takes the date of the last part.
 func placed(report intake.Report, readings []Reading) []placedReading {
-	const most = 20
+	const most, longest = 20, 100
 	var all []placedReading
 	for _, reading := range readings[:min(len(readings), most)] {
 		v := reading.version()
-		if v.Text == "" || !slices.Contains([]intake.VersionRole{intake.Affected, intake.Works, intake.FixedIn, intake.OtherProduct}, v.Role) {
+		if v.Text == "" || len(v.Text) > longest || !slices.Contains([]intake.VersionRole{intake.Affected, intake.Works, intake.FixedIn, intake.OtherProduct}, v.Role) {
 			continue
 		}
 		parts, from := report.PartsSaying(reading.Words), byModel
 		if len(parts) == 0 || !holdsVersion(reading.Words, v) {
-			if v.Role != intake.Affected || v.Number != "" && !holdsVersion(report.Text(), v) {
+			if v.Role != intake.Affected || !holdsVersion(report.Text(), v) {
 				continue
 			}
 			parts, from = []int{max(len(report.Parts)-1, 0)}, unchecked
@@ -66,7 +63,7 @@ func placed(report intake.Report, readings []Reading) []placedReading {
 	return all
 }
 
-// version parses what a model wrote. Its Text is empty if that is no version.
+// version parses what a model wrote. What is neither a number nor a hash is a branch.
 func (reading Reading) version() intake.Version {
 	v := intake.Version{Role: reading.Role, Context: reading.Words}
 	name := ""
@@ -80,11 +77,11 @@ func (reading Reading) version() intake.Version {
 			v.Text, v.Number, v.Of = word, word, cmp.Or(family, name)
 			return v
 		}
-		if word = strings.ToLower(word); name == "" && word != "version" && !branchName.MatchString(word) {
+		if word = strings.ToLower(word); name == "" && word != "version" {
 			name = word
 		}
 	}
-	v.Text = branchName.FindString(reading.Version)
+	v.Text = strings.Trim(reading.Version, "` ")
 	return v
 }
 
@@ -100,7 +97,7 @@ func holdsVersion(text string, v intake.Version) bool {
 // overruled reports whether a model read a hash or a branch in a part as not affected.
 func (r *resolver) overruled(name string, part int) bool {
 	return slices.ContainsFunc(r.readings, func(read placedReading) bool {
-		return read.Part == part && read.Role != intake.Affected && strings.EqualFold(read.Text, name)
+		return read.Part == part && read.Role != intake.Affected && slices.Contains(strings.Fields(strings.ToLower(read.Text)), strings.ToLower(name))
 	})
 }
 
@@ -114,7 +111,7 @@ func (r *resolver) numberOverruled(v intake.Version) bool {
 			return false
 		case read.Role == intake.OtherProduct:
 			// The project's name beside a number is a fact.
-			return !r.project.Called(v.Of)
+			return !r.project.Called(v.Of) && !r.packages[v.Of]
 		}
 		// That a version works is no denial that the later ones fail.
 		return read.Role != intake.Works || v.Role != intake.After

@@ -61,11 +61,11 @@ func TestAModelsReadings(t *testing.T) {
 	}{
 		"works":                  {two, Reading{"1.3.0", intake.Works, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 +v1.3.0"},
 		"fixed":                  {two, Reading{"v1.3.0", intake.FixedIn, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 +v1.3.0 !v1.3.0"},
-		"left out":               {two, Reading{"v1.2.0", intake.Affected, "Kaputt mit v1.2.0"}, "v1.2.0 -v1.2.0 -v1.3.0"},
-		"invented words":         {two, Reading{"v1.3.0", intake.Works, "v1.3.0 works"}, "v1.3.0 -v1.2.0 -v1.3.0"},
-		"words of another":       {two, Reading{"v1.3.0", intake.Works, "Kaputt mit v1.2.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
-		"an invented role":       {two, Reading{"v1.3.0", "fine", "Es geht mit v1.3.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
-		"an invented version":    {two, Reading{"v9.0.0", intake.Affected, "Kaputt mit v9.0.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
+		"left out":               {two, Reading{"v1.2.0", intake.Affected, "Kaputt mit v1.2.0"}, "v1.2.0 -v1.3.0 -v1.2.0"},
+		"invented words":         {two, Reading{"v1.3.0", intake.Works, "v1.3.0 works"}, "v1.3.0 -v1.3.0"},
+		"words of another":       {two, Reading{"v1.3.0", intake.Works, "Kaputt mit v1.2.0"}, "v1.3.0 -v1.3.0"},
+		"an invented role":       {two, Reading{"v1.3.0", "fine", "Es geht mit v1.3.0"}, "v1.3.0 -v1.3.0"},
+		"an invented version":    {two, Reading{"v9.0.0", intake.Affected, "Kaputt mit v9.0.0"}, "v1.3.0 -v1.3.0"},
 		"denied in a later part": {two + "\n--\nEs ist auch mit v1.3.0 kaputt.", Reading{"v1.3.0", intake.FixedIn, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 -v1.3.0"},
 		"another product's":      {"Datenbank (v2.0.0) ist leer.", Reading{"v2.0.0", intake.OtherProduct, "Datenbank (v2.0.0)"}, ""},
 		"named as ours":          {"With widget 2.0.0.", Reading{"2.0.0", intake.OtherProduct, "widget 2.0.0"}, "newer"},
@@ -74,6 +74,8 @@ func TestAModelsReadings(t *testing.T) {
 		"newer":                  {"Kaputt seit 1.5 hier.", Reading{"1.5", intake.Affected, "seit 1.5 hier"}, "newer"},
 		"a package's":            {"With util 1.3.0.", Reading{"1.3.0", intake.Affected, "util 1.3.0"}, "util-1.3.0 -util-1.3.0"},
 		"a bound":                {"All newer than 1.4.0 hang.", Reading{"1.4.0", intake.Works, "newer than 1.4.0"}, "+v1.4.0 newer"},
+		"a branch of any name":   {"Kaputt auf canary.", Reading{"canary", intake.Affected, "auf canary"}, "-canary"},
+		"no version":             {"Kaputt.", Reading{"unknown", intake.Affected, "Kaputt"}, ""},
 		"a branch":               {"All is well on master.", Reading{"master", intake.Works, "well on master"}, ""},
 	} {
 		require.Equal(t, c.want, summary(resolve(t, view, thread(c.thread), c.reading)), name)

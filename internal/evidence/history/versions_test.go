@@ -23,7 +23,7 @@ func TestResolveVersions(t *testing.T) {
 		b := resolve(t, view, read("fails", body))
 		require.Equal(t, []any{tag, at[tag], false}, []any{b.Tag, b.Commit, b.Newer}, body)
 	}
-	for _, body := range []string{"On v1.4.0.", "widget 1.2.1", "Seen on v1.2.0 and v2.0.0.", "On anything newer than 1.3.0."} {
+	for _, body := range []string{"On v1.4.0.", "widget 1.3.1", "Seen on v1.2.0 and v2.0.0.", "On anything newer than 1.3.0."} {
 		require.True(t, resolve(t, view, read("fails", body)).Newer, body)
 	}
 	require.Equal(t, at["v1.2.0"], resolve(t, view, read("fails", "Built from commit "+at["v1.2.0"]+".")).Commit)

@@ -4,44 +4,84 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 var (
-	bugLabel      = regexp.MustCompile(`(?i)\b(?:bugs?|defect|regression|crash)\b`)
-	notBugLabel   = regexp.MustCompile(`(?i)\bnot?[ -](?:a[ -])?bug\b`)
-	featureLabel  = regexp.MustCompile(`(?i)^(?:(?:type|kind|[ct])\W+)?(?:new\W)?(?:feature|enhancement|proposal|suggestion|idea|rfc|improvement)s?(?:\Wrequest)?\W*$`)
-	questionLabel = regexp.MustCompile(`(?i)^(?:(?:type|kind|[ct])\W+)?(?:question|support|usage|how-?to)s?\W*$`)
+	bugNames      = wordSet("bug bugs defect regression crash")
+	featureNames  = wordSet("feature features feat enh enhancement enhancements proposal suggestion idea rfc improvement fr")
+	questionNames = wordSet("question questions q support usage help howto 请教 请问 提问 質問")
+	// labelFillers may stand beside the name of a type in a label.
+	labelFillers = wordSet("type kind c t new request req")
 
-	featureTag  = regexp.MustCompile(`(?i)^\W*(?:(?:feature(?: request)?|feat|enh|enhancement|proposal|rfc|suggestion|idea|fr)\s*(?:\(.*?\))?[:\]]|feature request\b)`)
-	questionTag = regexp.MustCompile(`(?i)^\W*(?:question|q|help|usage)\s*[:\]]|^[\[【]?(?:请教|请问|提问|質問)`)
-
-	featureTitle  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|(?:an? )?(?:option|ability|way) to)\s`)
-	featureBody   = regexp.MustCompile(`(?i)\bwould be (?:really |very )?(?:nice|great|useful|helpful|handy)\b|describe the solution you.d like|\bfeature request\b|\bplease add\b`)
-	questionTitle = regexp.MustCompile(`(?i)^(?:how (?:do|can|to|should|would)|is (?:there|it possible)|what(?:'s| is) the (?:\w+ )?way|can (?:i|we)|where (?:is|do|can))\b`)
-
-	failure = regexp.MustCompile(`(?i)\b(?:bug|crash\w*|panic\w*|segfault\w*|fail\w*|broken?|breaks?|regress\w*|wrong\w*|incorrect\w*|unexpected\w*|hangs?|leaks?|typo|throws|raises|errors?|exception|to reproduce|(?:expected|actual) (?:behaviou?r|result|output)|(?:does ?n.t|does not|not|no longer|stopped) work\w*)\b`)
+	titleTag = regexp.MustCompile(`^[^\pL]*([\pL _-]+)(?:\(.*?\))?[:\]】：]`)
+	request  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|offer|(?:an? )?(?:option|ability|way) (?:to|for))\s`)
+	wish     = regexp.MustCompile(`(?i)(?:would|['’]d) (?:be (?:\w+ )?(?:nice|great|good|useful|helpful|handy)|love|like (?:an?|to (?:have|see)) )|solution you.d like|feature request|\bI (?:wish|propose)\b|(?:please|(?:could|can) (?:you|we)) add\b`)
+	asking   = regexp.MustCompile(`(?i)^(?:how (?:do|can|to|should|would)|is (?:there|it possible)|what(?:'s| is) the|which|can (?:i|we)|where)\b|^(?:请教|请问)`)
+	bugSign  = regexp.MustCompile(`(?i)\b(?:bug|segfault|regress|leaks|typo|to reproduce|(?:expected|actual) (?:behav|result|output)|no longer)|n[o'’]t work`)
 )
 
-// classify guesses the issue's type. It trusts labels first, then a tag in the title.
-// It goes by wording alone only if the report tells of no failure.
-func classify(r Report) verdict.IssueType {
-	isBug := func(label string) bool { return bugLabel.MatchString(label) && !notBugLabel.MatchString(label) }
-	body := r.Parts[0].Text
+// classify guesses the issue's type. It trusts GitHub's issue type first, then labels, then a
+// tag in the title. It goes by wording only if the report shows no error or trace.
+func classify(r Report, issueType string) verdict.IssueType {
+	var tag []string
+	if m := titleTag.FindStringSubmatch(r.Title); m != nil {
+		tag = m[1:]
+	}
+	for _, names := range [][]string{{issueType}, r.Labels, tag} {
+		for _, t := range []verdict.IssueType{verdict.Bug, verdict.Feature, verdict.Question} {
+			if slices.ContainsFunc(names, func(name string) bool { return typeNamed(name) == t }) {
+				return t
+			}
+		}
+	}
+	if slices.ContainsFunc(r.References, showsFailure) {
+		return verdict.Bug
+	}
+	return typeByWording(r.Title, r.Parts[0])
+}
+
+// typeNamed returns the type that a label or a tag names, or "". Any label about a bug names
+// one, but "feature: parser" names a part of the product.
+func typeNamed(label string) verdict.IssueType {
+	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(label), "how-to", "howto"), func(r rune) bool { return !unicode.IsLetter(r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return labelFillers[word] })
 	switch {
-	case slices.ContainsFunc(r.Labels, isBug):
+	case len(words) == 0 || slices.Contains(words, "not") || slices.Contains(words, "no"):
+	case slices.ContainsFunc(words, func(word string) bool { return bugNames[word] }):
 		return verdict.Bug
-	case slices.ContainsFunc(r.Labels, featureLabel.MatchString), featureTag.MatchString(r.Title):
+	case len(words) == 1 && featureNames[words[0]]:
 		return verdict.Feature
-	case slices.ContainsFunc(r.Labels, questionLabel.MatchString), questionTag.MatchString(r.Title):
+	case len(words) == 1 && questionNames[words[0]]:
 		return verdict.Question
-	case failure.MatchString(r.Title), failure.MatchString(body), slices.ContainsFunc(r.References, showsFailure):
+	}
+	return ""
+}
+
+// typeByWording returns [verdict.Bug] in doubt. A failure that is only named in a request
+// or a wish is not one that the reporter saw.
+func typeByWording(title string, body Part) verdict.IssueType {
+	requests, wishes := request.MatchString(title), wish.MatchString(title+"\n"+body.Text)
+	tellsOfFailure := func(s string) bool { return (failing.MatchString(s) || bugSign.MatchString(s)) && !wish.MatchString(s) }
+	fails := !requests && tellsOfFailure(title)
+	for line := range strings.Lines(body.Text) {
+		fails = fails || slices.ContainsFunc(sentences(line), tellsOfFailure)
+	}
+	asks := func(sentence string) bool { return asking.MatchString(sentence) && strings.HasSuffix(sentence, "?") }
+	switch {
+	case requests && (wishes || !fails):
+		return verdict.Feature
+	case fails:
 		return verdict.Bug
-	case questionTitle.MatchString(r.Title):
+	case asking.MatchString(title):
 		return verdict.Question
-	case featureTitle.MatchString(r.Title), featureBody.MatchString(strings.Join(r.Parts[0].Sentences, " ")):
+	case wishes:
 		return verdict.Feature
+	case len(body.Code) > 0, negation.MatchString(title), strings.HasPrefix(title, "Why"): // these tell of a surprise
+	case strings.HasSuffix(title, "?"), slices.ContainsFunc(body.Sentences, asks):
+		return verdict.Question
 	}
 	return verdict.Bug
 }

@@ -63,7 +63,7 @@ func (f *finder) read(part int, blocks []block) {
 				links = f.linksIn(text, links)
 				f.prose(text)
 			}
-			f.readVersions(text, p.output, b.kind == heading)
+			f.readVersions(text, p.output, b)
 		}
 		f.sentence = ""
 		for _, l := range links {

@@ -63,12 +63,12 @@ func Read(issue verdict.Issue, opts Options) Report {
 
 	report.Partial = report.Partial || budget.exceeded
 	report.Hidden = hidden.list()
-	report.References, report.Versions = found.references(), found.versions
+	report.References, report.Versions = found.references(), report.claimed(found.versions)
 	report.Unread, report.Images = found.unread, found.images
 	if more := len(report.Unread) - maxUnread; more > 0 {
 		report.Unread = append(report.Unread[:maxUnread:maxUnread], fmt.Sprintf("and %d more", more))
 	}
-	report.Type = classify(report)
+	report.Type = classify(report, issue.Type)
 	return report
 }
 

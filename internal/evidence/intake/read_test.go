@@ -33,8 +33,28 @@ func TestType(t *testing.T) {
 		{"Retries", "", "feature: parser", verdict.Bug},
 		{"How do I retry?", "", "", verdict.Question},
 		{"Retries", "", "question", verdict.Question},
+		{"Retries", "", "not a bug", verdict.Bug},
+		{"[FEATURE_REQ] Retries", "", "", verdict.Feature},
+		{"feat(queue): retries", "", "", verdict.Feature},
+		{"Support retrying failed jobs", "Errors from the network are often brief.", "", verdict.Feature},
+		{"Add a flag to keep going", "Today it fails at the first file. I'd love to see them all.", "", verdict.Feature},
+		{"Quieter logs", "It would be great if an error took one line.", "", verdict.Feature},
+		{"Sharing a queue between threads?", "We have four workers.", "", verdict.Question},
+		{"Behind a proxy", "We use nginx. Which headers should it pass on?", "", verdict.Question},
+		{"How to log errors to a file", "", "", verdict.Question},
+		{"请教：路由怎么组织？", "", "", verdict.Question},
+		{"Why is the queue empty?", "I pushed two items.", "", verdict.Bug},
+		{"Pop on an empty queue?", "It panics.", "", verdict.Bug},
+		{"No items in the queue", "How can I get them back?", "", verdict.Bug},
+		{"Slow start", "It hangs for a minute. Is there a way around it?", "", verdict.Bug},
 	} {
 		require.Equal(t, c.want, Read(verdict.Issue{Title: c.title, Body: c.body, Labels: []string{c.label}}, Options{}).Type, c)
+	}
+}
+
+func TestGitHubsIssueTypeComesFirst(t *testing.T) {
+	for name, want := range map[string]verdict.IssueType{"Feature": verdict.Feature, "Bug": verdict.Bug, "Task": verdict.Question} {
+		require.Equal(t, want, Read(verdict.Issue{Title: "It crashes", Type: name, Labels: []string{"question"}}, Options{}).Type, name)
 	}
 }
 

@@ -23,7 +23,7 @@ type Report struct {
 	State, StateReason string
 	// Parts are the body, then each comment that GitHub shows.
 	Parts []Part
-	// Type is a guess from labels and wording; [verdict.Bug] when in doubt.
+	// Type is a guess from GitHub's issue type, labels and wording; [verdict.Bug] when in doubt.
 	Type verdict.IssueType
 	// Hidden lists hidden content, with the templates' own comments last.
 	Hidden []verdict.Hidden
@@ -124,6 +124,8 @@ type Version struct {
 	// "python" or "github.com/spf13/cobra". It is empty when none is named.
 	Of   string
 	Role VersionRole
+	// Assumed is set when the role is Affected only because no words say otherwise.
+	Assumed bool
 	// Context is the sentence or line that holds it.
 	Context string
 	// Part indexes [Report.Parts]. The title counts as part 0.

@@ -11,19 +11,20 @@ import (
 const maxVersions = 200
 
 var (
-	versionNumber = regexp.MustCompile(`(\d+(?:\.\d+)+|-\d+(?:_\d+){1,3})((?i:[-.]?(?:alpha|beta|rc|dev|pre|post|snapshot)(?:\.?\d+)?|[ab]\d+)\b|-(?:0\.)?\d{14}-[0-9a-f]{12})?`)
+	versionNumber = regexp.MustCompile(`(\d+(?:\.\d+)+|-\d+(?:_\d+){1,3})((?i:[-.]?(?:alpha|beta|rc|dev|pre|post|snapshot)(?:\.?\d+)?|[ab]\d+)\b|-(?:0\.)?\d{14}-[0-9a-f]{12})?(?:(?:-\d+-|\+(?:\d+\.)?)g[0-9a-f]{7,40}\b)?`)
 	date          = regexp.MustCompile(`^(?:(?:19|20)\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.(?:19|20)\d\d)$`)
 	unit          = regexp.MustCompile(`^(?:[A-Za-z_%]|e[-+]|\.\d| ?(?:[mµnu]?s|secs?|seconds?|minutes?|hours?|[KMG]i?B|GHz|times|px|percent)\b)`)
 	// The groups are the name, the word "version", and what joins them to the number.
 	beforeVersion = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*\x60'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,\x60'"]*v?)$`)
 	versionOf     = regexp.MustCompile("^`? of `?([A-Za-z][\\w./-]*\\w)")
-	proseCue      = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:newer|older|later) than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ .*\\b(?:to|from)|\\b(?:up|down)grad\\w+ (?:to|from)) `?$")
-	namingCue     = regexp.MustCompile(`(?i)(?:^|\b(?:with|using|and|on|in|under|to|from)|[,(])[\s*|-]*$`)
-	participle    = regexp.MustCompile(`^[A-Z][a-z]{3,}(?:ing|ed|ly)$`)
-	comparedTo    = regexp.MustCompile("\\d\\.\\d.*\\b(?:with|to|and|or|vs\\.?) `?$")
-	osField       = regexp.MustCompile(`(?i)\b(?:operating system|os|platform|distribution)\b`)
-	fieldName     = regexp.MustCompile("(?i)\\bversions? of (?:the )?`?([a-z][\\w./-]*\\w)|([a-z][\\w./-]*)`? (?:--)?version|\\bversions?\\b")
-	fieldLabel    = regexp.MustCompile(`^(?:\*\*.*\*\*:?|.{1,60}[:?])$`)
+	proseCue      = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:new|old|lat)er than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ (?:.* )?(?:to|from)) `?$")
+	// The group is what a sentence such as "our broker is at version 1.2" is about.
+	subjectOf  = regexp.MustCompile(`(?i)\b(?:the|our|my|their|an?) (\w+)(?:['’]s)?(?: \w+)??(?: (?:that|which|we|I)(?: \w+){1,4})? (?:is|was|runs|running)(?: at| on| running)? (?:version )?v?$`)
+	namingCue  = regexp.MustCompile(`(?i)(?:^|\b(?:with|using|and|or|on|in|under|to|from)|[,(])[\s*|-]*$`)
+	participle = regexp.MustCompile(`^[A-Z][a-z]{3,}(?:ing|ed|ly)$`)
+	osField    = regexp.MustCompile(`(?i)\b(?:operating system|os|platform|distribution)\b`)
+	fieldName  = regexp.MustCompile("(?i)\\bversions? of (?:the )?`?([a-z][\\w./-]*\\w)|([a-z][\\w./-]*)`? (?:--)?version|\\bversions?\\b")
+	fieldLabel = regexp.MustCompile(`^(?:\*\*.*\*\*:?|.{1,60}[:?])$`)
 
 	// Platforms that reports name beside the project, often with two-part versions.
 	platforms = wordSet("python go golang node nodejs node.js npm yarn java jdk openjdk rust rustc cargo ruby php gcc clang ubuntu debian centos rhel fedora alpine linux macos osx windows ios android chrome firefox safari bash zsh fish docker pip typescript")
@@ -31,7 +32,7 @@ var (
 		using use used uses running run tried tested try testing upgrading upgraded upgrade updated update downgrading downgraded installed install affects affected
 		latest current currently new newer newest old older previous last stable same which what e.g i.e version versions release released tag branch master main now only even both between about
 		works worked fine ok broken fails failed bug regression reproduced confirmed happens like least say says see got get under via when if so then here there library package module crate app software
-		blob tree tags github edit note yes no me us up back just exact specific next recent`)
+		problem issue blob tree tags github edit note yes no me us up back just exact specific next recent`)
 	notProduct = regexp.MustCompile(`(?i)^(?:section|chapter|figure|step|rule|https?|tls|xml|.*\.so\.?)$`)
 )
 
@@ -39,18 +40,27 @@ var (
 type field struct {
 	asksVersion bool
 	of          string
+	// works is set if the field asks for a version that works.
+	works bool
 	// listing is set if this sentence, or the previous line of output, has already given
 	// a version.
 	listing bool
 }
 
-func (f *finder) readVersions(text string, output, isHeading bool) {
+// readVersions reads one passage of a block.
+func (f *finder) readVersions(text string, output bool, b block) {
+	if unticked(b.text) {
+		return
+	}
 	count := 0
 	f.field.listing = f.field.listing && output
 	for _, at := range versionNumber.FindAllStringSubmatchIndex(text, -1) {
 		version, ok := f.version(text, at, output)
 		if !ok {
 			continue
+		}
+		if version.Assumed = version.Assumed && !ticked(b.text); b.quoted && f.part > 0 && !output {
+			version.Role = unclaimed
 		}
 		count++
 		f.field.listing = true
@@ -64,8 +74,12 @@ func (f *finder) readVersions(text string, output, isHeading bool) {
 	switch {
 	case output:
 		f.field.listing = count > 0 || strings.HasPrefix(text, "---")
-	case count == 0 && (isHeading || fieldLabel.MatchString(text)):
+	case ticked(b.text): // the field goes on to the next box
+	case count == 0 && (b.kind == heading || fieldLabel.MatchString(text)):
 		f.field = f.fieldOf(text)
+		if f.field.asksVersion && roleOf(text, "", false) == Works {
+			f.field = field{asksVersion: true, works: true}
+		}
 	default:
 		f.field = field{}
 	}
@@ -136,10 +150,25 @@ func (f *finder) version(text string, at []int, output bool) (Version, bool) {
 		v.Text = preceding[len(preceding)-1:] + v.Text
 	}
 	if !output {
-		v.Role = roleOf(preceding, after(text, end))
+		v.Role = roleOf(preceding, after(text, end), f.part > 0)
+		v.Assumed = v.Role == Affected && !f.field.asksVersion && !tellsOfSymptom(text)
 	}
-	v.Of = cmp.Or(v.Of, f.field.of)
+	if f.field.works && v.Role == Affected && !failing.MatchString(text) {
+		v.Role = Works
+	}
+	if v.Of = cmp.Or(v.Of, f.field.of); v.Of == "" && v.Assumed {
+		v.Of = f.subject(preceding)
+	}
 	return v, true
+}
+
+// subject returns the thing that a sentence says is at a version, unless that may be this project.
+func (f *finder) subject(preceding string) string {
+	m := subjectOf.FindStringSubmatch(strings.ToLower(preceding))
+	if m == nil || notNames[m[1]] || f.isOurs(m[0]) || strings.HasSuffix(m[1], "ed") {
+		return ""
+	}
+	return m[1]
 }
 
 // isVersion tells a version from a float, an address or a date.
@@ -171,7 +200,7 @@ func (f *finder) isShortVersion(v Version, prefix versionPrefix, preceding strin
 	case v.Of != "":
 		return prefix.joint == "==" || prefix.joint == " " && v.Of != prefix.name && !entry
 	}
-	return proseCue.MatchString(preceding) || f.field.listing && comparedTo.MatchString(preceding)
+	return proseCue.MatchString(preceding) || f.field.listing && namingCue.MatchString(preceding)
 }
 
 // product returns the name that a prefix ties its number to. Any word can come
@@ -197,50 +226,4 @@ func (f *finder) product(prefix versionPrefix, output bool) string {
 		return name
 	}
 	return ""
-}
-
-var (
-	clauseBreak = regexp.MustCompile(`(?i)[,;]\s|\b(?:but|and|however|while|whereas|although|though)\b`)
-	newerThan   = regexp.MustCompile("(?i)(?:\\b(?:newer|later|greater|higher) than|\\bafter|\\babove|\\bpast|\\s>) ?(?:(?:version|release) )?`?v?$")
-	// The symptom starts at a version that follows these, whatever worked before it.
-	boundary     = regexp.MustCompile(`(?i)\b(?:before|until|till|prior to|since|(?:older|earlier) than)\b`)
-	upgradedFrom = regexp.MustCompile("(?i)\\b(?:upgrad|updat|migrat|bump)\\w* (?:\\S+ ){0,2}from (?:[a-z]\\S* )?`?v?$")
-	downgradedTo = regexp.MustCompile("(?i)\\b(?:downgrad\\w+|revert\\w*|back|pinn\\w+) (?:\\S+ )?to (?:[a-z]\\S* )?`?v?$")
-	working      = regexp.MustCompile(`(?i)\b(?:work(?:s|ed|ing)|used to work|fine|ok(?:ay)?|passe[sd]|fixed|unaffected|last good)\b`)
-	laterState   = regexp.MustCompile(`(?i)\b(?:now|master|main|latest|any ?more|no longer|newer|upgrad\w+)\b`)
-	noSymptom    = regexp.MustCompile(`(?i)(?:\bnot|n.t|cannot|never) (?:\w+ )?(?:happen|occur|reproduc|affected|present|crash|fail)|\bno (?:such )?(?:problem|issue|error|crash)`)
-	failing      = regexp.MustCompile(`(?i)\b(?:not|no|never|stopped|fail\w*|broke\w*|breaks?|crash\w*|errors?|incorrect\w*|wrong\w*|differently|unexpected\w*|still|same|supposed\w*|should|if|whether)\b|n['’]t\b`)
-)
-
-// roleOf reads the clause around a version. In doubt it returns [Affected]. That is
-// the safe choice, since all it can do is keep a report from being dismissed.
-func roleOf(preceding, rest string) VersionRole {
-	if newerThan.MatchString(preceding) {
-		return After
-	}
-	if upgradedFrom.MatchString(preceding) {
-		return Works
-	}
-	clauses := clauseBreak.Split(preceding, -1)
-	ahead, behind := clauses[len(clauses)-1], clauseBreak.Split(rest, 2)[0]
-	clause := ahead + " " + behind
-	switch {
-	case boundary.MatchString(ahead):
-		return Affected
-	case noSymptom.MatchString(clause):
-		return Works
-	case failing.MatchString(clause):
-		return Affected
-	case downgradedTo.MatchString(ahead) && !failing.MatchString(rest):
-		return Works
-	case working.MatchString(clause) && !qualified(rest[len(behind):]):
-		return Works
-	}
-	return Affected
-}
-
-// qualified reports whether what follows takes back "it works" without naming
-// another version, as in "on 2.1 reading works, but writing fails".
-func qualified(rest string) bool {
-	return failing.MatchString(rest) && !strings.ContainsAny(rest, "0123456789") && !laterState.MatchString(rest)
 }

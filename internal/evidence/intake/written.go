@@ -8,7 +8,7 @@ import (
 // fromForm reports whether an issue form supplied the block: an item of a checklist, or
 // the mark of a field that was left empty.
 func (b block) fromForm() bool {
-	return b.text == "_No response_" || slices.ContainsFunc([]string{"[ ] ", "[x] ", "[X] "}, func(box string) bool { return strings.HasPrefix(b.text, box) })
+	return b.text == "_No response_" || ticked(b.text) || unticked(b.text)
 }
 
 // Written returns the sentences that the reporter wrote in the body. An issue form's
@@ -32,4 +32,29 @@ func (r Report) OnlyImages() bool {
 	}
 	printed := func(ref Reference) bool { return ref.Kind == RefError || ref.Kind == RefFrame }
 	return r.Images > 0 && size <= caption && !slices.ContainsFunc(r.References, printed)
+}
+
+// Statements returns the visible text without the lines that a form supplies and that state
+// nothing of the problem: headings, unticked boxes, and boxes such as "I have read the policy".
+func (r Report) Statements() string {
+	var text strings.Builder
+	text.WriteString(r.Title + "\n")
+	for _, part := range r.Parts {
+		for line := range strings.Lines(part.Text + "\n") {
+			item := strings.TrimLeft(line, " -")
+			pledge := ticked(item) && (strings.HasPrefix(item[len("[x] "):], "I ") || strings.HasPrefix(item[len("[x] "):], "I'"))
+			if !strings.HasPrefix(line, "##") && !unticked(item) && !pledge {
+				text.WriteString(line)
+			}
+		}
+	}
+	return text.String()
+}
+
+func ticked(text string) bool {
+	return strings.HasPrefix(text, "[x] ") || strings.HasPrefix(text, "[X] ")
+}
+
+func unticked(text string) bool {
+	return strings.HasPrefix(text, "[ ] ") || strings.HasPrefix(text, "[] ") || strings.HasPrefix(text, "☐")
 }

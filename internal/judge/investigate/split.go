@@ -48,7 +48,9 @@ func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {
 }
 
 // textSign returns the sign of a critical domain that patterns find in the thread.
-func textSign(report intake.Report) protocol.TextSign { return protocol.FindTextSign(report.Text()) }
+func textSign(report intake.Report) protocol.TextSign {
+	return protocol.FindTextSign(report.Statements())
+}
 
 // recognisedSplit returns the split of an issue whose core symptom code knows how to run.
 // If the thread says anything else, that may be a failure with no claim, and so

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
@@ -153,5 +154,31 @@ func TestRowsFollowTheModelsBaseline(t *testing.T) {
 	require.Equal(t, "v1.1.0", rows.Baseline.FixedIn[0].Name)
 	for _, row := range rows.Table.Claims {
 		require.NotEqual(t, "v1.1.0", row.Text)
+	}
+}
+
+func TestWithNoModelOnlyAStatementRaisesTheDomain(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Commit("Add Mean", mean(unguarded))
+	for want, bodies := range map[verdict.Domain][]string{
+		verdict.Ordinary: {
+			"- [x] This is not a security vulnerability", "- [ ] This affects billing", "- [x] I have read the security policy",
+			"### Deployment method\n\nDocker", "**Is this a security issue?**\n\nNo.", "Not a security problem, just odd.",
+			"I don't think it's a security issue.", "There is no security impact.", "It logs to /home/deploy/app.log, as SECURITY.md says.",
+		},
+		verdict.Security: {
+			"- [x] This is a security vulnerability", "It is not a crash but a security hole.", "There is no security check on the path.",
+			"```\nERROR: AddressSanitizer: heap-buffer-overflow\n```", "- [x] This is not a security issue\n\nIt allows path traversal.",
+		},
+		verdict.Money: {"It does not create an invoice.", "The order is not refunded."},
+	} {
+		for _, body := range bodies {
+			v := investigator(t, repo, "HEAD", report(body), nil)
+			v.Session.Model = ""
+			rows, err := v.Rows(t.Context(), nil)
+			require.NoError(t, err)
+			assert.Equal(t, want, rows.Raised.Domain, body)
+		}
 	}
 }

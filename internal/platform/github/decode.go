@@ -143,7 +143,7 @@ func (j *issueJSON) record(beside []*commentJSON, mayLackTitle bool) (r record, 
 		r.StateReason = reason
 	}
 	r.Number, r.Body, r.Author = int(j.Number), CleanText(j.Body), cmp.Or(j.Author, j.User, &named{}).account()
-	r.CreatedAt, r.UpdatedAt = j.CreatedAt.Time, j.UpdatedAt.Time
+	r.Type, r.CreatedAt, r.UpdatedAt = j.typeName(), j.CreatedAt.Time, j.UpdatedAt.Time
 	for _, label := range j.Labels.Nodes {
 		label = cmp.Or(label, &named{})
 		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name, label.Title))); name != "" {

@@ -38,6 +38,10 @@ type issueJSON struct {
 	IID         count           `json:"iid"`
 	Description json.RawMessage `json:"description"`
 
+	// These give the issue's type. Other trackers put anything under such keys.
+	Type      json.RawMessage `json:"type"`
+	IssueType json.RawMessage `json:"issueType"`
+
 	// These tell the repository.
 	URL           string `json:"url"`
 	HTMLURL       string `json:"htmlUrl"`
@@ -54,6 +58,17 @@ type issueJSON struct {
 	Action  string       `json:"action"`
 	Issue   *issueJSON   `json:"issue"`
 	Comment *commentJSON `json:"comment"`
+}
+
+// typeName returns the name of the issue's type, or "".
+func (j *issueJSON) typeName() string {
+	for _, raw := range []json.RawMessage{j.IssueType, j.Type} {
+		var n named
+		if !isNull(raw) && json.Unmarshal(raw, &n) == nil {
+			return strings.TrimSpace(CleanText(cmp.Or(n.text, n.Name)))
+		}
+	}
+	return ""
 }
 
 // commentJSON is to a comment what [issueJSON] is to an issue.

@@ -30,6 +30,9 @@ fragment Thread on IssueCommentConnection {
   nodes { author { __typename login } authorAssociation body createdAt isMinimized minimizedReason }
 }`
 
+// typeField is unknown to older Enterprise servers, which reject a query that has it.
+const typeField = "issueType { name }"
+
 const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!, $after: String, $since: DateTime) {
   repository(owner: $owner, name: $name) {
     all: issues { totalCount }
@@ -37,7 +40,7 @@ const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!,
       pageInfo { hasNextPage endCursor }
       nodes {
         number title body state stateReason createdAt updatedAt author { login }
-        labels(first: 100) { nodes { name } }
+        labels(first: 100) { nodes { name } } ` + typeField + `
         comments(first: 100) { ...Thread }
       }
     }
@@ -170,6 +173,9 @@ func (c *Client) listIssues(ctx context.Context, subject, query string, vars var
 		}
 	}
 	partial, err := c.query(ctx, subject, query, vars, &data)
+	if err != nil && strings.Contains(err.Error(), "issueType") {
+		partial, err = c.query(ctx, subject, strings.Replace(query, typeField, "", 1), vars, &data)
+	}
 	listed := data.Repository.Issues
 	switch {
 	case err != nil:
