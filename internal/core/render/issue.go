@@ -294,7 +294,7 @@ func similar(s verdict.Similar) markup.Phrase {
 }
 
 func (s Links) commitLead(c verdict.CommitLead) markup.Phrase {
-	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(verdict.Clip(c.Subject, longestSubject))), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
+	return markup.Concat(markup.Join(" ", Short(c.Commit), markup.Prose(c.Subject)), markup.Link("commit", s.CommitURL(c.Commit)), markup.Around(" — ", markup.Prose(c.Why), "").In(markup.Faint))
 }
 
 // Tokens says what models used, or is empty if none was called.

@@ -8,11 +8,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-const (
-	// maxCommitsShown is how many commits of one role are named.
-	maxCommitsShown = 3
-	longestSubject  = 80
-)
+// maxCommitsShown is how many commits of one role are named.
+const maxCommitsShown = 3
 
 // shownClaims returns the rows of the table, and counts those that the text leaves
 // out. A proposed fix that was judged is in neither, since it has a line of its own.

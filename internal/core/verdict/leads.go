@@ -37,7 +37,7 @@ func (r Record) followLead(f Findings) string {
 		if f.Type != Bug {
 			did = "settled"
 		}
-		return fmt.Sprintf("See whether commit %s %s it: “%s” (%s).", Short(fix.Commit), did, Clip(fix.Subject, 80), fix.Why)
+		return fmt.Sprintf("See whether commit %s %s it: “%s”.", Short(fix.Commit), did, fix.Subject)
 	}
 	if r.Model != "" || f.Type != Bug || core.Needs != "" || len(r.Leads) == 0 {
 		return ""

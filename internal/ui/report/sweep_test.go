@@ -41,7 +41,7 @@ func TestSweepSummary(t *testing.T) {
 		"#7 Panic with zero tries", "move to v1.5.0",
 		"#8 Return every error — confirmed, a model's reading, carried from 0ddba11",
 		"Check, then close (2): These rest on a model's reading",
-		"See whether commit 0ddba11 fixed it: “Stop the timer” (names #3).",
+		"See whether commit 0ddba11 fixed it: “Stop the timer”.",
 		"Then: Gather evidence (1)",
 		"#11: the model timed out", "Not verified yet: #12",
 		"#7 Panic with zero tries — was confirmed, is already-fixed",
