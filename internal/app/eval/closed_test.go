@@ -89,6 +89,13 @@ func TestAClosedIssueIsAskedOnBothSidesOfItsFix(t *testing.T) {
 			merge := p.merge("Merge the release", "Something else (#6)", "Guard the division (#8)\n\nFix #7")
 			return "", sides{p.rev("HEAD^"), merge, []string{p.rev("side"), merge}}
 		},
+		"a pull request merged into a branch": func(p *project) (string, sides) {
+			inner := p.merge("Merge pull request #8 from a/b", "Fix #7")
+			p.Git("reset", "--hard", p.start)
+			before := p.Commit("On the branch itself", gittest.Files{"third.go": "package stats\n"})
+			p.Git("merge", "-m", "Merge the features", inner)
+			return "", sides{before, p.rev("HEAD"), []string{p.rev("side"), p.rev("HEAD"), inner}}
+		},
 		"a pull request's number": func(p *project) (string, sides) {
 			fix := p.change("Guard the division (#8)")
 			return `, "closedByPullRequestsReferences": [{"number": 8, "url": "https://github.com/acme/stats/pull/8"}]`, sides{p.start, fix, []string{fix}}

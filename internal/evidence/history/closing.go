@@ -76,11 +76,8 @@ type Landing struct {
 
 // LandingOf returns the landing of commit, which must be an ancestor of the view's commit.
 func LandingOf(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit) (Landing, error) {
-	l := Landing{Commit: commit, Begun: commit.Time}
-	merge, err := view.Repo.MergedBy(ctx, commit.Hash, view.Head.Hash)
-	if err == nil && merge != "" {
-		l.Commit, err = view.Repo.Commit(ctx, merge)
-	}
+	landed, err := broughtInBy(ctx, view.Repo, commit, view.Head.Hash)
+	l := Landing{Commit: landed, Begun: commit.Time}
 	if err != nil || len(l.Commit.Parents) == 0 {
 		return l, err
 	}
@@ -115,21 +112,36 @@ func LandingOf(ctx context.Context, view *gitrepo.View, commit gitrepo.Commit) (
 	return l, nil
 }
 
-// mergedWith returns a merge of one change with the commits that it merged. It tries
-// commit and then merge, and returns commit alone if neither is one. A merge of many
-// commits, or of other pull requests, brings in a whole branch.
+// mergedWith returns the outermost merge of one change that brought commit in, with the
+// commits that it merged. With no such merge it returns commit alone. A merge of many
+// commits, or of other pull requests, brings in a whole branch, and is looked into.
 func mergedWith(ctx context.Context, repo *gitrepo.Repo, commit, merge gitrepo.Commit) ([]gitrepo.Commit, error) {
-	for _, c := range []gitrepo.Commit{commit, merge} {
-		if len(c.Parents) < 2 {
-			continue
-		}
-		merged, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{c.Hash}, Not: c.Parents[:1], Max: maxSeries + 1})
-		otherPull := func(m gitrepo.Commit) bool { return m.Hash != c.Hash && PullNumber(m) != "" }
-		if err != nil || len(merged) <= maxSeries && !slices.ContainsFunc(merged, otherPull) {
-			return merged, err
-		}
+	if len(merge.Parents) < 2 {
+		return []gitrepo.Commit{commit}, nil
 	}
-	return []gitrepo.Commit{commit}, nil
+	merged, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{merge.Hash}, Not: merge.Parents[:1], Max: maxSeries + 1})
+	otherPull := func(c gitrepo.Commit) bool { return c.Hash != merge.Hash && PullNumber(c) != "" }
+	if err != nil || len(merged) <= maxSeries && !slices.ContainsFunc(merged, otherPull) {
+		return merged, err
+	}
+	if merge.Hash == commit.Hash {
+		return []gitrepo.Commit{commit}, nil
+	}
+	inner, err := broughtInBy(ctx, repo, commit, merge.Parents[1])
+	if err != nil {
+		return nil, err
+	}
+	return mergedWith(ctx, repo, commit, inner)
+}
+
+// broughtInBy returns the merge that brought commit to tip's line of first parents, or
+// else commit itself.
+func broughtInBy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit, tip string) (gitrepo.Commit, error) {
+	merge, err := repo.MergedBy(ctx, commit.Hash, tip)
+	if err != nil || merge == "" {
+		return commit, err
+	}
+	return repo.Commit(ctx, merge)
 }
 
 // rebasedWith returns commit and the commits just before it that its author wrote
