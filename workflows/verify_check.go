@@ -12,14 +12,14 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// checkClaims checks every open claim while it searches for decisions and duplicates.
+// checkClaims checks every open claim, and searches for decisions and duplicates.
 func (v *verification) checkClaims(ctx workflow.Context) error {
 	return v.investigate(ctx, protocol.Work{Claims: v.table.Open(), Decisions: v.c.Models.Model != "", Duplicates: true})
 }
 
-// investigate does one round of work. The core symptom is checked beside the searches,
-// and the other claims then start from what its check cited.
-func (v *verification) investigate(ctx workflow.Context, work protocol.Work) error {
+// investigate does one round of work. The core symptom goes first: the other claims
+// start from what its check cited, and only a symptom that may hold can be on purpose.
+func (v *verification) investigate(ctx workflow.Context, work protocol.Work) (err error) {
 	if err := v.enter(ctx, Checking); err != nil {
 		return err
 	}
@@ -28,13 +28,20 @@ func (v *verification) investigate(ctx workflow.Context, work protocol.Work) err
 		claims = append(claims, v.record.Claims[n-1])
 	}
 	claimTokens, searchTokens := v.tokensLeft().ForChecks(claims)
-	first := len(claims)
-	if first > 1 && claims[0].Core && workflow.GetVersion(ctx, "core-first", workflow.DefaultVersion, 1) == 1 {
-		first = 1
-	}
 
 	all := newFanOut(ctx)
-	for i, claim := range claims[:first] {
+	if len(claims) > 0 && claims[0].Core && workflow.GetVersion(ctx, "core-first", workflow.DefaultVersion, 1) == 1 {
+		v.startCheck(ctx, all, claims[0], claimTokens[0])
+		if err := all.wait(ctx); err != nil {
+			return err
+		}
+		claims, claimTokens = claims[1:], claimTokens[1:]
+		work, err = recorded(ctx, "What is left to ask", func() protocol.Work { return work.After(v.findings(), v.c.Layers) })
+		if err != nil {
+			return err
+		}
+	}
+	for i, claim := range claims {
 		v.startCheck(ctx, all, claim, claimTokens[i])
 	}
 	if work.Decisions {
@@ -42,12 +49,6 @@ func (v *verification) investigate(ctx workflow.Context, work protocol.Work) err
 	}
 	if work.Duplicates {
 		v.startDuplicates(ctx, all, searchTokens)
-	}
-	if err := all.wait(ctx); err != nil {
-		return err
-	}
-	for i, claim := range claims[first:] {
-		v.startCheck(ctx, all, claim, claimTokens[first+i])
 	}
 	return all.wait(ctx)
 }

@@ -93,7 +93,7 @@ func (d IssueDraft) definition() string {
 		if d.Draft.FixedBy.Removed {
 			fixed = "The core symptom was true in the code that the reporter saw, and commit %s removed that code. It was not moved, and no successor has the symptom."
 		} else if request {
-			fixed = "What is asked for could not be done in the code that the reporter saw, all of it can be done at the checked commit, under whatever name, and commit %s added it."
+			fixed = "What is asked for could not be done in the code that the reporter saw, the whole need is met at the checked commit, if in another form than the one proposed, and commit %s added it."
 		}
 		return fmt.Sprintf(fixed, d.Draft.FixedBy.Commit) + nothingElse
 	case verdict.ByDesign:

@@ -29,18 +29,6 @@ func Suggested(findings verdict.Findings, draft verdict.Draft, result verdict.Ra
 	return draft
 }
 
-// Work is what the investigator is asked in one round.
-type Work struct {
-	// Claims are the numbers of the rows to check, the core symptom first.
-	Claims []int `json:"claims,omitempty"`
-	// Decisions and Duplicates ask for those searches.
-	Decisions  bool `json:"decisions,omitempty"`
-	Duplicates bool `json:"duplicates,omitempty"`
-}
-
-// None reports whether there is nothing to ask.
-func (w Work) None() bool { return len(w.Claims) == 0 && !w.Decisions && !w.Duplicates }
-
 // Rework returns the steps that are asked again about a draft's holes: those in which a
 // model read something for the draft. There are none if no skeptic gave an opinion, or
 // if one was lost. Ran is set if a plan ran, whose result no reading may replace.
@@ -53,7 +41,9 @@ func Rework(findings verdict.Findings, draft verdict.Draft, result verdict.Ratif
 			w.Claims = append(w.Claims, c.N)
 		}
 	}
-	w.Decisions, w.Duplicates = draft.Verdict == verdict.ByDesign, draft.Verdict == verdict.Duplicate
+	// A symptom that was taken to be over may now be found to hold, and to be on purpose.
+	w.Decisions = draft.Verdict == verdict.ByDesign || over(findings) && len(w.Claims) > 0 && !ran
+	w.Duplicates = draft.Verdict == verdict.Duplicate
 	return w
 }
 

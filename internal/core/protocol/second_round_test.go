@@ -58,3 +58,15 @@ func TestHolesGoBackOnlyToWhatAModelRead(t *testing.T) {
 	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{}, false).None())
 	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{Lost: "refused"}}}, false).None())
 }
+
+func TestDecisionsAreSoughtOnceASymptomMayHold(t *testing.T) {
+	refuted, holds := coreRead(verdict.False, lineAt(3, "x := y")), coreRead(verdict.True, lineAt(3, "x := y"))
+	first := Work{Decisions: true}
+	require.False(t, first.After(refuted, verdict.Static).Decisions)
+	require.True(t, first.After(refuted, verdict.StaticScratch).Decisions)
+	require.True(t, first.After(holds, verdict.Static).Decisions)
+
+	second := Rework(refuted, refuted.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{}}}, false)
+	require.True(t, second.After(holds, verdict.Static).Decisions)
+	require.False(t, second.After(refuted, verdict.Static).Decisions)
+}

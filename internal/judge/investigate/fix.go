@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skeptic/skeptic/internal/core/glob"
 	"github.com/skeptic/skeptic/internal/core/protocol"
-	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
 // invariantFiles are where a project writes down what no change may break.
-var invariantFiles = []string{"CLAUDE.md", "AGENTS.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"}
+var invariantFiles = glob.List{"/CLAUDE.md", "/AGENTS.md", "/CONTRIBUTING.*", "/.github/CONTRIBUTING.*", "/docs/CONTRIBUTING.*"}
 
 type fixesAnswer struct {
 	Fixes []fixAnswer `json:"fixes"`
@@ -35,7 +35,12 @@ type fixValues struct {
 
 // JudgeFixes judges each proposed fix, whether or not the symptom holds.
 func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
-	present := subset.Of(invariantFiles, v.Source.View.Tree.Has)
+	var present []string
+	for _, entry := range v.Source.View.Tree.Entries {
+		if invariantFiles.Match(entry.Path) {
+			present = append(present, entry.Path)
+		}
+	}
 	var cited []verdict.Evidence
 	for _, symptom := range (protocol.Table{Claims: claims}).Symptoms().Claims {
 		cited = append(cited, symptom.Evidence...)

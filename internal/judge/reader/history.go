@@ -60,7 +60,9 @@ func (t *Toolset) log(ctx context.Context, args logArgs) (string, error) {
 	if err != nil {
 		return out.String() + unfinished(err, reached), ctx.Err()
 	}
-	t.ReadLog.looked(from, path, args.Text)
+	if path != "" || args.Text != "" { // a list of all commits shows nothing to be absent
+		t.ReadLog.looked(from, path, args.Text)
+	}
 	switch {
 	case len(commits) > maxCommits:
 		out.WriteString("[Cut. Narrow the query, or set at to the last of these.]")

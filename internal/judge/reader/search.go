@@ -26,7 +26,7 @@ type searchArgs struct {
 	Text    string `json:"text"`
 	Regexp  bool   `json:"regexp,omitempty"   jsonschema:"POSIX extended"`
 	Path    string `json:"path,omitempty"     jsonschema:"file or folder, no glob"`
-	Context *int   `json:"context,omitempty"  jsonschema:"lines around each match"`
+	Context *int   `json:"context,omitempty"  jsonschema:"lines around each match, 20 at most"`
 	NoTests bool   `json:"no_tests,omitempty"`
 	At      string `json:"at,omitempty"`
 }
