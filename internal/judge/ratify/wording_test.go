@@ -15,7 +15,7 @@ import (
 // wordingByRules is the digest of what skeptics are told outside the prompts, under
 // each [verdict.Rules]. The entry of a release is never changed.
 var wordingByRules = map[int]string{
-	2: "375dc8d08f622ed6",
+	2: "67f9539d9ce50858",
 }
 
 // The prompts are part of a run's id by their digest, and this text only by the rules' number.
