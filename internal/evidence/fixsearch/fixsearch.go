@@ -20,10 +20,12 @@ import (
 )
 
 const (
-	// maxCommits is how many of the newest commits in a range are searched, and
+	// maxCommits is how many of the newest commits in a range are listed, and
 	// maxWithoutBaseline how many if the range has no start.
-	maxCommits         = 20_000
+	maxCommits         = 50_000
 	maxWithoutBaseline = 2000
+	// maxLandings is how many pieces of work among them are searched.
+	maxLandings = 20_000
 
 	// These limit each kind of lead.
 	maxNaming = 5

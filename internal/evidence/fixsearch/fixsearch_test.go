@@ -222,6 +222,11 @@ func TestLeadsAreFew(t *testing.T) {
 	require.False(t, leads[0].Strong, "none of several alike stands out")
 }
 
+func TestALongRangeIsSearchedAtBothEnds(t *testing.T) {
+	all := each([]string{"a", "b", "c", "d", "e", "f"}, func(hash string) landing { return landing{Commit: gitrepo.Commit{Hash: hash}} })
+	require.Equal(t, []string{"a", "b", "c", "f"}, each(atBothEnds(all, 4), func(l landing) string { return l.Hash }))
+}
+
 func TestShallowAndPartialClones(t *testing.T) {
 	t.Parallel()
 	r := start(t)

@@ -54,6 +54,16 @@ func landings(tip string, commits []gitrepo.Commit) []landing {
 	return found
 }
 
+// atBothEnds keeps at most limit landings. Most are the oldest, since a fix tends to come
+// soon after its report. The rest are the newest, so that a new fix is seen.
+func atBothEnds(all []landing, limit int) []landing {
+	if len(all) <= limit {
+		return all
+	}
+	newest := limit / 4
+	return slices.Delete(all, limit-newest, len(all)-newest)
+}
+
 // broughtBy returns the commits among left that a merge brought, and whether they are
 // one piece of work.
 func broughtBy(merge *gitrepo.Commit, left map[string]*gitrepo.Commit) (brought []gitrepo.Commit, whole bool) {

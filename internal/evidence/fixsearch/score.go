@@ -73,7 +73,7 @@ func (f *Finder) rank(ctx context.Context, q Query, from, to string, pointsNone 
 		query.Not, query.Max = nil, maxWithoutBaseline
 	}
 	commits, err := q.View.Repo.Log(ctx, query)
-	all := landings(to, commits)
+	all := atBothEnds(landings(to, commits), maxLandings)
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
