@@ -89,9 +89,10 @@ type TextSign struct {
 }
 
 // noSign matches what may hold a sign's word and is none: a denial, a question that is
-// answered "no", and a path, an address or a dotted name.
+// answered "no", a form's advice on where to report, and a path, an address or a dotted name.
 var noSign = regexp.MustCompile(`(?im)(?:(?:\b(?:is|was|are)|['’]s|^\W*) ?n[o'’]t (?:\w+ly )?(?:an?|about|related to)|n[o'’]t think \w+(?:.s| is| has)|` +
-	`\b(?:no|non|not)[ -]security[ -](?:imp|risk|concern|issue|relat)\w*)(?: [\w-]+){0,3}|^.*[?:]\W*(?:no|none|n/a)\W*$|\S*(?:/\S*/|\w\.[a-z])\S*`)
+	`^\W*(?:(?:please )?do(?: not|n.t) (?:report|disclose|file|use this)|if you(?:.ve| have)? (?:found|discovered|are reporting))\b[^.,\n]*|` +
+	`\b(?:no|non|not)[ -](?:\w+ (?:\w+ )?n?or )?security[ -](?:imp|risk|concern|issue|relat)\w*)(?: [\w-]+){0,3}|^.*[?:]\W*(?:no|none|n/a)\W*$|\S*(?:/\S*/|\w\.[a-z])\S*`)
 
 // FindTextSign returns the first built-in sign in an issue's text.
 func FindTextSign(text string) TextSign {

@@ -31,3 +31,15 @@ func TestARecordSaysWhatRaisedItsDomain(t *testing.T) {
 		}
 	}
 }
+
+func TestAFormsAdviceAndAJointDenialAreNoSign(t *testing.T) {
+	for text, want := range map[string]verdict.Domain{
+		"**Please do not report security vulnerabilities here.**":  "",
+		"If you have found a security hole, write to us.":          "",
+		"Cosmetic, no data loss or security impact.":               "",
+		"Do not report security holes here.\nThe name allows XSS.": verdict.Security,
+		"Expected: no data loss":                                   verdict.Schema,
+	} {
+		require.Equal(t, want, protocol.FindTextSign(text).Domain, text)
+	}
+}

@@ -106,12 +106,12 @@ func (r *resolver) record(s versionMention) {
 
 // dropAssumed drops an old release that a part merely names, if another sentence of that part
 // gives an affected release that contains it. It may be the one that worked, and the later
-// release guards against every commit that it would.
+// release guards against every commit that it would. It stays if that sentence says "also".
 func (r *resolver) dropAssumed(ctx context.Context) error {
 	var kept []versionMention
 	for _, s := range r.mentions {
 		i := slices.IndexFunc(r.mentions, func(later versionMention) bool {
-			return later.tagged && later.part == s.part && later.sentence != s.sentence && later.number.compare(s.number) > 0
+			return later.tagged && later.part == s.part && later.sentence != s.sentence && !intake.SaysAlso(later.sentence) && later.number.compare(s.number) > 0
 		})
 		if s.assumed && s.tagged && !s.newer && i >= 0 {
 			contained, err := r.view.Repo.IsAncestor(ctx, s.Commit, r.mentions[i].Commit)

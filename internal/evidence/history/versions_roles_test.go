@@ -15,24 +15,28 @@ func TestRolesWithNoModel(t *testing.T) {
 	for want, threads := range map[string][]string{
 		"v1.2.0 -v1.2.0 +v1.3.0 !v1.3.0": {
 			seen + "Thanks, the fix went out in v1.3.0.", seen + "This should be fixed in 1.3.0.", seen + "Released in v1.3.0, closing.",
-			seen + "v1.3.0 resolves this.", seen + "It was addressed in 1.3.0.\n--\nYes, it works now.",
+			seen + "Upgraded to v1.3.0 and the problem went away.", seen + "v1.3.0 resolves this.", seen + "It was addressed in 1.3.0.\n--\nYes, it works now.",
 		},
 		"v1.2.0 -v1.2.0": {
-			seen + "> Could you try v1.4.0?\n\nI can't install anything, sorry.", seen + "Does it happen on 1.4.0?", seen + "Please try v1.4.0.",
+			seen + "> Could you try v1.4.0?\n\nI can't install anything, sorry.", seen + "Does it happen on 1.4.0?", seen + "Please try v1.4.0.", seen + "Please try 1.4.0 to see if it works.",
+			seen + "Next week.\n\n-----Original Message-----\nFrom: Sam\n\nWe are at v1.4.0 now.",
 			seen + "On Monday Ann wrote:\n> Upgrade to 1.4.0 first.\n\nNext week.", "Seen on 1.2.0. I have not tried 1.4.0.",
 			"Versions:\n\n- [x] v1.2.0\n- [ ] v1.3.0", "### Version\n\n* [ ] 1.4\n* [X] 1.2\n* [ ] It shows on master",
 		},
 		"v1.2.0 -v1.2.0 -v1.4.0": {
 			seen + "Could you try v1.4.0?\n--\nStill the same.", seen + "> Try v1.4.0\n\nThat didn't help.", seen + "Fixed in v1.4.0.\n--\nI still see it.",
 			seen + "The fix in 1.4.0 does not cover this.", seen + "We need a fix for 1.4.0.", seen + "Is anyone else seeing this on 1.4.0?",
-			seen + "My server is on 1.4.0 and it fails.",
+			seen + "Upgraded to 1.4.0 and it works, but the item is lost.", seen + "My server is on 1.4.0 and it fails.",
 		},
 		"v1.4.0 -v1.4.0": {
 			"On v1.4.0 a job is retried for ever. v1.3.0 gave up after three tries, as documented.", "With 1.4.0 the list is empty. We never saw that with 1.3.0.",
 			"In 1.3.0 the order was kept. In 1.4.0 it is reversed.", "The bug is in version 1.4.0.", "The installed version is 1.4.0.", "Our widget server runs v1.4.0.",
 		},
 		"v1.4.0 -v1.4.0 +v1.3.0": {"### Version\n\n1.4.0\n\n### Last working version\n\n1.3.0", "It hangs on 1.4.0. Going back to 1.3.0 helps."},
-		"v1.4.0 -v1.3.0 -v1.4.0": {"Seen on 1.3.0 and 1.4.0.", "v1.3.0 has it too. I run v1.4.0.", "- [x] 1.3.0\n- [x] 1.4.0"},
+		"v1.4.0 -v1.3.0 -v1.4.0": {
+			"Doesn't work in v1.3.0. Not fixed in v1.4.0 either.", "I first noticed this in 1.3.0. I am now on 1.4.0.", "The list is empty on 1.3.0. It is also empty on 1.4.0.",
+			"Seen on 1.3.0 and 1.4.0.", "v1.3.0 has it too. I run v1.4.0.", "- [x] 1.3.0\n- [x] 1.4.0",
+		},
 		"": {
 			"The broker that we connect to is at version 1.3.0.", "Our database server runs v1.3.0.", "The proxy's version is 1.3.0.", "It talks to a gateway running 1.3.0.",
 		},

@@ -18,19 +18,18 @@ var (
 
 	titleTag = regexp.MustCompile(`^[^\pL]*([\pL _-]+)(?:\(.*?\))?[:\]】：]`)
 	request  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|offer|(?:an? )?(?:option|ability|way) (?:to|for))\s`)
-	wish     = regexp.MustCompile(`(?i)(?:would|['’]d) (?:be (?:\w+ )?(?:nice|great|good|useful|helpful|handy)|love|like (?:an?|to (?:have|see)) )|solution you.d like|feature request|\bI (?:wish|propose)\b|(?:please|(?:could|can) (?:you|we)) add\b`)
+	wish     = regexp.MustCompile(`(?i)(?:would|['’]d) (?:be (?:\w+ )?(?:nice|great|good|useful|helpful|handy)|love|like (?:an?|to (?:have|see)) )|solution you.d like|feature request|\bI (?:wish|propose)\b|(?:please|(?:could|can) (?:you|we)) (?:add|allow|support|let us|make it possible)\b`)
 	asking   = regexp.MustCompile(`(?i)^(?:how (?:do|can|to|should|would)|is (?:there|it possible)|what(?:'s| is) the|which|can (?:i|we)|where)\b|^(?:请教|请问)`)
-	bugSign  = regexp.MustCompile(`(?i)\b(?:bug|segfault|regress|leaks|typo|to reproduce|(?:expected|actual) (?:behav|result|output)|no longer)|n[o'’]t work`)
+	// onFailure names an occasion, and tells of no failure that was seen.
+	onFailure = regexp.MustCompile(`(?i)\b(?:on|after|upon) failures?\b`)
+	bugSign   = regexp.MustCompile(`(?i)\b(?:bug|segfault|regress|leaks|typo|to reproduce|(?:expected|actual) (?:behav|result|output)|no longer)|n[o'’]t work`)
 )
 
 // classify guesses the issue's type. It trusts GitHub's issue type first, then labels, then a
 // tag in the title. It goes by wording only if the report shows no error or trace.
 func classify(r Report, issueType string) verdict.IssueType {
-	var tag []string
-	if m := titleTag.FindStringSubmatch(r.Title); m != nil {
-		tag = m[1:]
-	}
-	for _, names := range [][]string{{issueType}, r.Labels, tag} {
+	tag := titleTag.FindStringSubmatch(r.Title)
+	for _, names := range [][]string{{issueType}, r.Labels, tag[min(1, len(tag)):]} {
 		for _, t := range []verdict.IssueType{verdict.Bug, verdict.Feature, verdict.Question} {
 			if slices.ContainsFunc(names, func(name string) bool { return typeNamed(name) == t }) {
 				return t
@@ -65,7 +64,7 @@ func typeNamed(label string) verdict.IssueType {
 func typeByWording(title string, body Part) verdict.IssueType {
 	requests, wishes := request.MatchString(title), wish.MatchString(title+"\n"+body.Text)
 	tellsOfFailure := func(s string) bool { return (failing.MatchString(s) || bugSign.MatchString(s)) && !wish.MatchString(s) }
-	fails := !requests && tellsOfFailure(title)
+	fails := !requests && tellsOfFailure(onFailure.ReplaceAllString(title, ""))
 	for line := range strings.Lines(body.Text) {
 		fails = fails || slices.ContainsFunc(sentences(line), tellsOfFailure)
 	}

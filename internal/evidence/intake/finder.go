@@ -45,7 +45,10 @@ func newFinder(opts Options) *finder {
 
 func (f *finder) read(part int, blocks []block) {
 	f.part, f.pairing, f.field = part, pairing{}, field{}
+	mailed := false // a reply by mail may quote all that follows this line, with no marks
 	for _, b := range blocks {
+		mailed = mailed || part > 0 && strings.Contains(b.text, "-Original Message-")
+		b.quoted = b.quoted || mailed
 		f.pairing.nextBlock()
 		f.sentence = ""
 		f.quotedBlock(b)

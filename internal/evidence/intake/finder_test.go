@@ -85,6 +85,7 @@ func TestFramesOfOtherRuntimes(t *testing.T) {
 		`   at A.Shelf..ctor()`:                                                                  "A.Shelf @0",
 		`  at A.Shelf.Take (System.String key) [0x00001] in /s/Shelf.cs:7`:                       "/s/Shelf.cs 7 A.Shelf.Take @0",
 		`0   Easel    0x0000000102a4c1f0 Palette.shade(named:) + 112`:                            "Palette.shade @0",
+		"#1\t0x100003f20 in closure #1 in Palette.shade(named:) ()":                              "Palette.shade @0",
 		"3   My App \t0x102a4c1f0 closure #1 in Palette.shade(named:) + 9 (Palette.swift:5)":     "Palette.swift 5 Palette.shade @0",
 		`1   Easel  0x0000000102a4c1f0 -[Easel(Ink) drawRect:] + 40`:                             "Easel drawRect @0",
 		`0 0x0000aaaab4c1f000 specialized Palette.shade(named:) + 1 in Easel at /s/P.swift:5:20`: "/s/P.swift 5 Palette.shade @0",

@@ -70,7 +70,7 @@ var frameForms = []frameForm{
 		`(?:.*(?: at | \()` + framePath + `:(?P<line>\d+))?`)},
 	// gdb and the sanitizers.
 	{pattern: regexp.MustCompile(`^#\d+ +(?:0x[0-9a-f]+ in )?(?P<symbol>[\w:~.]+).*? ` + framePath + `:(?P<line>\d+)(?::\d+)?(?: \(.*\))?$`)},
-	{pattern: regexp.MustCompile(`^#\d+ +0x[0-9a-f]+ in (?P<symbol>[\w:~.]+)`)},
+	{pattern: regexp.MustCompile(`^#\d+\s+0x[0-9a-f]+ in ` + appleFunction)},
 	{pattern: regexp.MustCompile(`^#\d+ +(?P<symbol>[\w:~.]+)(?: \+ 0x| \(.*\) from | (?P<path>\S+\.(?:c|cc|cpp|h))$)`)},
 	// Valgrind.
 	{pattern: regexp.MustCompile(`^==\d+== +(?:at|by) 0x[0-9A-F]+: (?P<symbol>[\w:~.]+).* \(` + framePath + `:(?P<line>\d+)\)$`)},

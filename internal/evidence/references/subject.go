@@ -28,6 +28,10 @@ var (
 	inDocument = anyOf(`docs?|documentation|pages?|images?|pictures?|references?`)
 	// errorInText matches an error that is not a program's.
 	errorInText = anyOf(`errors? (?:in|on) (?:the )?(?:PATH|doc\w*)`)
+	// printing matches a clause that says what text a program shows.
+	printing = anyOf(`(?:prints?|returns?|errors?(?: message)?(?: is| says| reads)?) QUOTED`)
+	// served matches a request to a running program, whose paths are not the tree's.
+	served = regexp.MustCompile(`\b(?:GET|POST|PUT|HEAD|curl|wget) \S*/|\blocalhost\b|\b127\.0\.0\.1\b`)
 )
 
 // A subject is a fact of the tree that a report may be about, or may only mention.
@@ -123,9 +127,10 @@ func (s subject) leads(sentences []string) bool {
 	return true
 }
 
-// showsMore reports whether the body holds a trace, or code that does not show the fact.
+// showsMore reports whether the body holds a trace, a request, or code that does not show the fact.
 func (s subject) showsMore(report intake.Report) bool {
 	return slices.ContainsFunc(report.References, func(ref intake.Reference) bool { return ref.Part == 0 && ref.Kind == intake.RefFrame }) ||
+		slices.ContainsFunc(opening(report), served.MatchString) ||
 		slices.ContainsFunc(report.Parts[0].Code, func(code string) bool {
 			return len(code) > maxExcerpt || len(code) > maxAside && !s.spelledIn(code)
 		})
@@ -151,7 +156,7 @@ func (s subject) tellsOfFailure(sentence string) bool {
 	about := false
 	for _, clause := range clauseEnd.Split(sentence, -1) {
 		words := errorInText.ReplaceAllString(ownWords(clause), "")
-		fault := s.words.MatchString(words) || pronoun.MatchString(words) && (about || s.titled)
+		fault := s.words.MatchString(words) || s.titled && s.spelledIn(clause) && printing.MatchString(words) || pronoun.MatchString(words) && (about || s.titled)
 		if severe.MatchString(words) && !strings.Contains(words, "404") || misbehaves.MatchString(words) && !fault {
 			return true
 		}

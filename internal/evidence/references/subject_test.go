@@ -18,6 +18,8 @@ func TestAFactConfirmsInAnyWordingIfTheReportIsAboutIt(t *testing.T) {
 		"docs/usage.md": "Pass the paramter, then the the name.\n\nThe confguration is kept in a fodler. Its faster then before.\n\nSettings are kept on exiting.\n",
 		"docs/de.md":    "Ein Beispeil folgt. Die Anleitung ist kurz.\n",
 		"HACKING.md":    "See ![the layers](img/layers.png).\n",
+		"src/web.py":    "referer = 1\nmaximum = maxmium = 2\n# The old name is kept for backwards compatibility.\ntreshold = 3\nsay('conection refused')\n",
+		"tests/in.txt":  "An adress\n",
 		"src/net.py":    "def recieve(sock):\n    return sock.read()\n",
 	}))
 	const form = "### Checks\n\n- [x] I searched, and this error is not reported yet\n- [ ] My build fails\n\n### Version\n\n1.2\n\n### Logs\n\n_No response_\n\n### What is wrong?\n\n"
@@ -70,7 +72,13 @@ func TestAFactConfirmsInAnyWordingIfTheReportIsAboutIt(t *testing.T) {
 		"docs/usage.md:3 says “faster then”":  {"Grammar|In docs/usage.md, \"faster then\" should be \"faster than\"."},
 		"docs/de.md:1 says “Beispeil”":        {"Tippfehler|In docs/de.md steht „Beispeil“ statt „Beispiel“."},
 		"src/net.py:1 says “recieve”":         {"Name|src/net.py: recieve, receive"},
+		"src/web.py:5 says “conection”":       {"Error message is misspelled|`src/web.py` prints \"conection refused\". Connection has two n's."},
 		"": {
+			"Typo in src/web.py|`referer` should be `referrer`",
+			"Typo in src/web.py|`maxmium` should be `maximum`",
+			"Typo in src/web.py|`treshold` should be `threshold`",
+			"Spell checker misses a word|With tests/in.txt, \"adress\" is not corrected to \"address\".",
+			"404 from the server|GET /docs/firing.md returns 404 when I run the server as README.md describes.",
 			"Crash on start|I followed README.md, whose link to docs/firing.md is dead, and the program crashes.",
 			"Totals are off by one|The totals count the header as a row. By the way, README.md links to docs/firing.md, which is gone.",
 			"Wrong totals|I could not check the format, since the link to docs/firing.md in README.md is dead.",

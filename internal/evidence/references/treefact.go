@@ -71,6 +71,8 @@ func stated(claim *verdict.Claim, sentence string) *verdict.Claim {
 var (
 	blobAddress   = regexp.MustCompile(`(?i)^https?://[^/]+/([^/]+/[^/]+)/(?:blob|tree)/[^/]+/([^#?]+)`)
 	generatedMark = regexp.MustCompile(`(?i)\b(auto-?generated|generated (by|from|with|file|code)|do not (edit|modify))\b|@generated`)
+	// testData matches the path of what a test reads, which may be wrong on purpose.
+	testData = regexp.MustCompile(`(?i)(?:^|/)(?:(?:test_?data|_*fixtures?_*|_*snapshots_*)/|tests?/.*\.(?:txt|json|csv|html?|xml|golden|snap|out)$)`)
 )
 
 // named returns the files of tree that a word of the report may name: "README"
@@ -170,11 +172,11 @@ func (r *checker) namedFiles(ctx context.Context, words []string) ([]trackedFile
 }
 
 // handwritten reports whether a file at the view's commit is the project's own
-// source, and neither generated nor copied in.
+// source, and is not generated, copied in or a test's data.
 func (r *checker) handwritten(ctx context.Context, name string) (bool, error) {
 	const header = 600
 	entry, ok := r.view.Tree.Lookup(name)
-	if !ok || !entry.Regular() || history.Dependency.MatchString(name) {
+	if !ok || !entry.Regular() || history.Dependency.MatchString(name) || testData.MatchString(name) {
 		return false, nil
 	}
 	content, err := r.content(ctx, r.head, name)

@@ -17,6 +17,10 @@ var (
 	proseFile = regexp.MustCompile(`(?i)\.(md|markdown|mdx|rst|txt|adoc|html?|[1-9])$|(^|/)(readme|license|notice|changelog|contributing)$`)
 	// wordTopic matches a text that is about how something is written.
 	wordTopic = regexp.MustCompile(typoWord.String() + `|\b(?:word(?:s|ing)?|letters?|says|reads)\b`)
+	// keptMark matches a note that a spelling is known to be wrong.
+	keptMark = anyOf(`sic|mis-?spel\w+|typos?|codespell|cspell|backwards?.compat\w*|on purpose|intentional\w*`)
+	// standardSpelling matches the names that HTTP and POSIX spell in their own way.
+	standardSpelling = regexp.MustCompile(`(?i)^(?:\w*referer|(?:o_)?creat|umount)$`)
 )
 
 // wrongWord looks up the texts that the report corrects, in the files that it names. One
@@ -126,10 +130,23 @@ func (r *checker) checkWord(ctx context.Context, files []trackedFile, wr wordRep
 	if len(lines) == 0 {
 		return r.missingWord(ctx, file, now, c)
 	}
+	if !slices.ContainsFunc(lines, func(line int) bool { return !c.deliberate(now, line) }) {
+		return nil, nil
+	}
 	if doubt, err := r.mayBeRight(ctx, file.now, now, c); doubt || err != nil {
 		return nil, err
 	}
 	return row(verdict.True, fmt.Sprintf("%s:%d says “%s”", file.now, lines[0], verdict.Clip(c.wrong, 80)), c.cite(r.head, file.now, now)...), nil
+}
+
+// deliberate reports whether the wrong text seems to be meant on a line. It does if a standard
+// spells it so, if a note there or just above says so, or if a short line pairs it with the
+// right text, as an alias or a table of corrections does.
+func (c correction) deliberate(text cite.Folded, line int) bool {
+	const shortLine = 60
+	own := text.Line(line)
+	paired := len(own) <= shortLine && long(c.wrong) && !holds(c.wrong, c.right) && !holds(c.right, c.wrong) && holds(own, c.right)
+	return paired || standardSpelling.MatchString(c.wrong) || keptMark.MatchString(own) || line > 1 && keptMark.MatchString(text.Line(line-1))
 }
 
 // mayBeRight reports whether a text that is not a known misspelling may be right where it
