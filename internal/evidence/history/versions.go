@@ -104,16 +104,22 @@ func (r *resolver) record(s versionMention) {
 	}
 }
 
+var (
+	additive  = regexp.MustCompile(`(?i)\b(?:also|too|either|as well|still|same (?:on|in|with))\b`)
+	pastTense = regexp.MustCompile(`(?i)\b(?:was|were|had|did|would|gave|got|kept|took|ran|went|came|made|sent|wrote|used to)\b|(?:\d|\b(?:it|this|they)) \w{3,}ed\b`)
+)
+
 // dropAssumed drops an old release that a part merely names, if another sentence of that part
 // gives an affected release that contains it. It may be the one that worked, and the later
-// release guards against every commit that it would. It stays if that sentence says "also".
+// release guards against every commit that it would. It stays if that sentence says "also", or if
+// the old release is named first and not in the past tense.
 func (r *resolver) dropAssumed(ctx context.Context) error {
 	var kept []versionMention
-	for _, s := range r.mentions {
+	for at, s := range r.mentions {
 		i := slices.IndexFunc(r.mentions, func(later versionMention) bool {
-			return later.tagged && later.part == s.part && later.sentence != s.sentence && !intake.SaysAlso(later.sentence) && later.number.compare(s.number) > 0
+			return later.tagged && later.part == s.part && later.sentence != s.sentence && !additive.MatchString(later.sentence) && later.number.compare(s.number) > 0
 		})
-		if s.assumed && s.tagged && !s.newer && i >= 0 {
+		if s.assumed && s.tagged && !s.newer && i >= 0 && (i < at || pastTense.MatchString(s.sentence)) {
 			contained, err := r.view.Repo.IsAncestor(ctx, s.Commit, r.mentions[i].Commit)
 			if err != nil {
 				return err

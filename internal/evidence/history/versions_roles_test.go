@@ -26,7 +26,7 @@ func TestRolesWithNoModel(t *testing.T) {
 		"v1.2.0 -v1.2.0 -v1.4.0": {
 			seen + "Could you try v1.4.0?\n--\nStill the same.", seen + "> Try v1.4.0\n\nThat didn't help.", seen + "Fixed in v1.4.0.\n--\nI still see it.",
 			seen + "The fix in 1.4.0 does not cover this.", seen + "We need a fix for 1.4.0.", seen + "Is anyone else seeing this on 1.4.0?",
-			seen + "Upgraded to 1.4.0 and it works, but the item is lost.", seen + "My server is on 1.4.0 and it fails.",
+			seen + "Upgraded to 1.4.0 and it works, but the item is lost.", seen + "Fixed in 1.4.0.\n--\nNope, it's back.", seen + "My server is on 1.4.0 and it fails.",
 		},
 		"v1.4.0 -v1.4.0": {
 			"On v1.4.0 a job is retried for ever. v1.3.0 gave up after three tries, as documented.", "With 1.4.0 the list is empty. We never saw that with 1.3.0.",
@@ -34,11 +34,12 @@ func TestRolesWithNoModel(t *testing.T) {
 		},
 		"v1.4.0 -v1.4.0 +v1.3.0": {"### Version\n\n1.4.0\n\n### Last working version\n\n1.3.0", "It hangs on 1.4.0. Going back to 1.3.0 helps."},
 		"v1.4.0 -v1.3.0 -v1.4.0": {
+			"With 1.3.0 items are dropped. 1.4.0 drops even more.", "On 1.3.0 it works on Linux but loses items on Windows. I run 1.4.0.",
 			"Doesn't work in v1.3.0. Not fixed in v1.4.0 either.", "I first noticed this in 1.3.0. I am now on 1.4.0.", "The list is empty on 1.3.0. It is also empty on 1.4.0.",
 			"Seen on 1.3.0 and 1.4.0.", "v1.3.0 has it too. I run v1.4.0.", "- [x] 1.3.0\n- [x] 1.4.0",
 		},
 		"": {
-			"The broker that we connect to is at version 1.3.0.", "Our database server runs v1.3.0.", "The proxy's version is 1.3.0.", "It talks to a gateway running 1.3.0.",
+			"The broker that we connect to is at version 1.3.0.", "I use the 1.3.0 release of libfoo.", "Our database server runs v1.3.0.", "The proxy's version is 1.3.0.", "It talks to a gateway running 1.3.0.",
 		},
 	} {
 		for _, text := range threads {

@@ -17,9 +17,9 @@ var (
 	labelFillers = wordSet("type kind c t new request req")
 
 	titleTag = regexp.MustCompile(`^[^\pL]*([\pL _-]+)(?:\(.*?\))?[:\]】：]`)
-	request  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|offer|(?:an? )?(?:option|ability|way) (?:to|for))\s`)
+	request  = regexp.MustCompile(`(?i)^(?:please )?(?:add|allow|support|provide|implement|introduce|expose|offer|make(?: \S+){1,5} (?:configurable|optional|possible)\b|(?:an? )?(?:option|ability|way) (?:to|for))(?:\s|$)`)
 	wish     = regexp.MustCompile(`(?i)(?:would|['’]d) (?:be (?:\w+ )?(?:nice|great|good|useful|helpful|handy)|love|like (?:an?|to (?:have|see)) )|solution you.d like|feature request|\bI (?:wish|propose)\b|(?:please|(?:could|can) (?:you|we)) (?:add|allow|support|let us|make it possible)\b`)
-	asking   = regexp.MustCompile(`(?i)^(?:how (?:do|can|to|should|would)|is (?:there|it possible)|what(?:'s| is) the|which|can (?:i|we)|where)\b|^(?:请教|请问)`)
+	asking   = regexp.MustCompile(`(?i)^(?:how (?:do|can|to|should|would)|is (?:there|it possible)|what(?:'s| is) the|which|can (?:i|we)|where)\b|\bshould (?:i|we)\b.*\?$|^(?:请教|请问)`)
 	// onFailure names an occasion, and tells of no failure that was seen.
 	onFailure = regexp.MustCompile(`(?i)\b(?:on|after|upon) failures?\b`)
 	bugSign   = regexp.MustCompile(`(?i)\b(?:bug|segfault|regress|leaks|typo|to reproduce|(?:expected|actual) (?:behav|result|output)|no longer)|n[o'’]t work`)

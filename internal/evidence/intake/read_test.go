@@ -39,6 +39,8 @@ func TestType(t *testing.T) {
 		{"Support retrying failed jobs", "Errors from the network are often brief.", "", verdict.Feature},
 		{"Add a flag to keep going", "Today it fails at the first file. I'd love to see them all.", "", verdict.Feature},
 		{"Retry on failure", "Please let us configure retries when a job fails.", "", verdict.Feature},
+		{"Make the timeout configurable", "", "", verdict.Feature},
+		{"Threads", "Is it safe to share, or should I create one each?", "", verdict.Question},
 		{"Quieter logs", "It would be great if an error took one line.", "", verdict.Feature},
 		{"Sharing a queue between threads?", "We have four workers.", "", verdict.Question},
 		{"Behind a proxy", "We use nginx. Which headers should it pass on?", "", verdict.Question},

@@ -16,7 +16,7 @@ var (
 	unit          = regexp.MustCompile(`^(?:[A-Za-z_%]|e[-+]|\.\d| ?(?:[mµnu]?s|secs?|seconds?|minutes?|hours?|[KMG]i?B|GHz|times|px|percent)\b)`)
 	// The groups are the name, the word "version", and what joins them to the number.
 	beforeVersion = regexp.MustCompile(`(?i)(?:([a-z@][\w.@/+-]*?)[\s*\x60'"]*?)??([\s._-]*(?:\bversions?|__version__|_version|\bver\.?|\brelease)(?: is| was)?)?([-\s:=@/|~^<>*(,\x60'"]*v?)$`)
-	versionOf     = regexp.MustCompile("^`? of `?([A-Za-z][\\w./-]*\\w)")
+	versionOf     = regexp.MustCompile("^`?(?: release| version)? of `?([A-Za-z][\\w./-]*\\w)")
 	proseCue      = regexp.MustCompile("(?i)(?:\\b(?:in|on|since|until|before|after|using|(?:new|old|lat)er than|prior to|as of)|\\b(?:(?:up|down)grad|updat)\\w+ (?:.* )?(?:to|from)) `?$")
 	// The group is what a sentence such as "our broker is at version 1.2" is about.
 	subjectOf  = regexp.MustCompile(`(?i)\b(?:the|our|my|their|an?) (\w+)(?:['’]s)?(?: \w+)??(?: (?:that|which|we|I)(?: \w+){1,4})? (?:is|was|runs|running)(?: at| on| running)? (?:version )?v?$`)

@@ -16,11 +16,13 @@ var (
 	boundary  = regexp.MustCompile(`(?i)\b(?:before|until|till|prior to|since|(?:older|earlier) than)\b`)
 	movedOff  = regexp.MustCompile("(?i)\\b(?:(upgrad|updat|migrat|bump)\\w* (?:\\S+ ){0,2}from|(?:downgrad\\w+|revert\\w*|back|pinn\\w+) (?:\\S+ )?to) (?:[a-z]\\S* )?`?v?$")
 	working   = regexp.MustCompile(`(?i)\b(?:work(?:s|ed|ing)|used to work|fine|ok(?:ay)?|passe[sd]|unaffected|(?:last|known) good|(fixe[sd]|(?:re)?solve[sd]|addressed|gone|went away|(?:the|a) (?:fix|patch)))\b|^\W*(released|shipped|landed) in`)
-	noSymptom = regexp.MustCompile(`(?i)(?:\bnot|n.t|cannot|never) (?:\w+ )?(?:happen|occur|reproduc|affected|present|crash|fail|(tr[iy]|test|check))|\bno (?:such )?(?:problem|issue|error|crash)`)
+	noSymptom = regexp.MustCompile(`(?i)(?:\bnot|n.t|cannot|never|no longer) (?:\w+ )?(?:happen|occur|reproduc|affected|present|crash|fail|(tr[iy]|test|check))|\bno (?:such )?(?:problem|issue|error|crash)`)
 	negation  = regexp.MustCompile(`(?i)\b(?:not|no|never|supposed\w*|if|whether|needs?)\b|n['’]t\b`)
 	failing   = regexp.MustCompile(`(?i)\b(?:stopped|fail\w*|broken?|breaks?|crash\w*|panic\w*|hangs|throws|raises|incorrect\w*|wrong\w*|differently|unexpected\w*|(?:an|this|with) errors?)\b`)
-	persists  = regexp.MustCompile(`(?i)\b(?:still|same|also|too|either|as well|yes|no (?:change|luck))\b|n[o'’]t help`)
+	persists  = regexp.MustCompile(`(?i)\b(?:still|same|also|too|either|as well|yes|nope|(?:it.s|is|came) back|no (?:change|luck))\b|n[o'’]t help`)
 	shows     = regexp.MustCompile(`(?i)\b(?:seen|seeing|saw|noticed|observed|happen|occur|reproduc|affect|hit\b|started|began|introduced|appear)`)
+	// inPart matches "works" for some uses only, as in "works on Linux but".
+	inPart = regexp.MustCompile(`(?i)\b(?:works|fine|ok) (?:on|for|with|when|under|in) \pL{2}[^\d]*\b(?:but|except|while|whereas)\b\D*$`)
 	// outcome matches the rest of a sentence such as "I tried 2.1, and it works".
 	outcome = regexp.MustCompile(`(?i)^\W*(?:, |\band )(?:now )?(?:(?:it|that|everything|the (?:problem|issue|bug))(?:.s| is| has)? )?(?:now )?(?:works|fixed|solved|gone|went away|fine)(?: (?:it|now|fine|again))*[.!]?$`)
 
@@ -58,7 +60,7 @@ func roleOf(preceding, rest string, inComment bool) VersionRole {
 		return Affected
 	case moved != nil && !takesBack(rest):
 		return Works
-	case good == nil || qualified(rest[len(behind):]):
+	case good == nil || inPart.MatchString(rest) || qualified(rest[len(behind):]):
 		return Affected
 	case good[1] == "" && good[2] == "":
 		return Works
@@ -86,9 +88,6 @@ func tellsOfSymptom(sentence string) bool {
 	return shows.MatchString(sentence) && !negation.MatchString(sentence) || bugSign.MatchString(sentence) ||
 		persists.MatchString(sentence) || boundary.MatchString(sentence) || failing.MatchString(sentence)
 }
-
-// SaysAlso reports whether a sentence adds a case to one that was given before.
-func SaysAlso(sentence string) bool { return persists.MatchString(sentence) }
 
 func hasWord(text string, words map[string]bool) bool {
 	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool { return words[word] })

@@ -106,7 +106,7 @@ func (wr wordReport) quoted(text string) bool {
 func (wr wordReport) misspelling(word string) (correction, bool) {
 	right, listed := english().corrected[word]
 	c := correction{word, right, true}
-	return c, listed && (wr.typo || wr.quoted(word) || wr.contrasts(c))
+	return c, listed && (wr.typo || slices.Contains(wr.own, "letter") || slices.Contains(wr.own, "letters") || wr.quoted(word) || wr.contrasts(c))
 }
 
 // contrasts reports whether the report sets the two spellings side by side. It does not if

@@ -17,7 +17,7 @@ import (
 
 var (
 	// linkWord matches a text that is about a link. Many languages borrow the English word.
-	linkWord = regexp.MustCompile(`(?i)\b(?:(?:hyper)?link\w{0,3}|href|urls?|404|click\w*|not found|liens?|enlaces?)\b|сылк|链接|連結|リンク|링크`)
+	linkWord = regexp.MustCompile(`(?i)\b(?:(?:hyper)?link\w{0,3}|href|urls?|404|click\w*|not found|(?:leads?|goes|points?) nowhere|liens?|enlaces?)\b|сылк|链接|連結|リンク|링크`)
 	deadWord = regexp.MustCompile(`(?i)\b(?:dead|broken|dangling|404|missing|nowhere|no such|no longer|non-?exist)|(?:not|n't) (?:found|exist|work|open|there)`)
 	// otherSite marks a link that may be dead only where the file is shown or shipped.
 	otherSite = anyOf(`pypi|npm\w*|crates|\w+doc|registry|(?:web ?)?site|wiki|rendered|published|hosted|installed|anchors?`)

@@ -29,6 +29,8 @@ func TestAFactConfirmsInAnyWordingIfTheReportIsAboutIt(t *testing.T) {
 		"README.md:3 links": {
 			"Guide can't be opened|Following \"firing guide\" in README.md takes me to GitHub's 404 page.",
 			"Where is the firing guide?|The README sends me to docs/firing.md, and I see no such thing in the repo.",
+			"Readme: firing guide leads nowhere|Title says it all.",
+			"[BUG] Broken link|**Describe the bug**\nThe firing guide link in the README is broken.\n\n**To Reproduce**\n1. Go to README.md\n2. Click on 'firing guide'\n3. See error\n\n**Expected behavior**\nThe docs open.",
 			"Docs|README.md -> docs/firing.md -> nothing there",
 			"404 from the front page|Hi, and thanks for this project! I clicked on the firing guide and got a 404 error.",
 			"Broken link|https://github.com/acme/widget/blob/main/README.md#L3",
@@ -48,6 +50,7 @@ func TestAFactConfirmsInAnyWordingIfTheReportIsAboutIt(t *testing.T) {
 		"README.md:7 says “enviroment”": {
 			"Small slip|In README.md, \"enviroment\" is missing an n.",
 			"Error in the README|`enviroment` is not a word.",
+			"A letter is missing in README.md|enviroment, near the end",
 			"Spelling|The readme has enviroment.",
 			"README nit|> Set each enviroment variable.\n\nThat should be environment.",
 			"Fix a word|README.md:\n\n```diff\n-Set each enviroment variable.\n+Set each environment variable.\n```",
@@ -78,6 +81,7 @@ func TestAFactConfirmsInAnyWordingIfTheReportIsAboutIt(t *testing.T) {
 			"Typo in src/web.py|`maxmium` should be `maximum`",
 			"Typo in src/web.py|`treshold` should be `threshold`",
 			"Spell checker misses a word|With tests/in.txt, \"adress\" is not corrected to \"address\".",
+			"Write the guide|docs/firing.md, linked from README.md, will be added in the next release.",
 			"404 from the server|GET /docs/firing.md returns 404 when I run the server as README.md describes.",
 			"Crash on start|I followed README.md, whose link to docs/firing.md is dead, and the program crashes.",
 			"Totals are off by one|The totals count the header as a row. By the way, README.md links to docs/firing.md, which is gone.",

@@ -21,7 +21,7 @@ var (
 	// courtesy matches an offer or a request, in which "if" expresses no doubt.
 	courtesy = regexp.MustCompile(`(?i)\b(?:happy|glad|willing) to\b|\b(?:send|open|submit|make|raise) an? (?:pr|pull request|patch)\b|\blet me know\b|\bif (?:you|i) (?:click|open|follow)`)
 	// notOurs marks a report about code that is not this repository's as it stands.
-	notOurs = anyOf(`fork\w*|(?:my|our) (?:own|copy|branch|clone|repo\w*|patch\w*|pr|pull request|changes?)|patched|downstream|upstream|third.party|(?:other|another) (?:repo\w*|project)|(?:pr|pull request) #?\d+|generated|generates?|scaffold\w*`)
+	notOurs = anyOf(`fork\w*|(?:my|our) (?:own|copy|branch|clone|repo\w*|patch\w*|pr|pull request|changes?)|patched|downstream|upstream|third.party|(?:other|another) (?:repo\w*|project)|(?:pr|pull request) #?\d+|generated|generates?|scaffold\w*|will be (?:added|written|created)|tracking issue|placeholder`)
 	severe  = anyOf(`crash\w*|panic\w*|segfault\w*|hangs?|hanging|freez\w+|deadlock\w*|leak\w*|exceptions?|traceback|throws?|raises?|corrupt\w*|overflow\w*|race|time[sd]? out|compile\w*|returns? (?:nil|null|none|true|false|the wrong)|ignore[sd]|exits?|no effect|\w+Error`)
 	failure = regexp.MustCompile(`(?i)n't\b|\b(?:fail\w*|errors?|wrong\w*|incorrect\w*|broken|breaks?|bugs?|missing|outdated|out of date|stale|not|cannot|never|nothing|unable|unexpected\w*|slow|invalid|instead|should|stops?|lacks?|empty|garbled|rejects?|returns?|prints?)\b`)
 	// misbehaves marks a clause about what a program does, whatever word it holds.
@@ -110,7 +110,7 @@ func ownWords(sentence string) string {
 }
 
 // idiom matches phrases that hold a word of complaint but do not complain.
-var idiom = anyOf(`see also|(?:not a|no) big deal|not urgent|nothing (?:major|serious)`)
+var idiom = anyOf(`see also|see error|(?:not a|no) big deal|not urgent|nothing (?:major|serious)`)
 
 // paths returns the distinct paths and addresses in sentences.
 func paths(sentences []string) []string {
