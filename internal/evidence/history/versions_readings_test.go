@@ -61,7 +61,7 @@ func TestAModelsReadings(t *testing.T) {
 	}{
 		"works":                  {two, Reading{"1.3.0", intake.Works, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 +v1.3.0"},
 		"fixed":                  {two, Reading{"v1.3.0", intake.FixedIn, "Es geht mit v1.3.0"}, "v1.2.0 -v1.2.0 +v1.3.0 !v1.3.0"},
-		"left out":               {two, Reading{"v1.2.0", intake.Affected, "Kaputt mit v1.2.0"}, "v1.2.0 -v1.3.0 -v1.2.0"},
+		"left out":               {two, Reading{"v1.2.0", intake.Affected, "Kaputt mit v1.2.0"}, "v1.2.0 -v1.2.0 -v1.3.0"},
 		"invented words":         {two, Reading{"v1.3.0", intake.Works, "v1.3.0 works"}, "v1.3.0 -v1.2.0 -v1.3.0"},
 		"words of another":       {two, Reading{"v1.3.0", intake.Works, "Kaputt mit v1.2.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},
 		"an invented role":       {two, Reading{"v1.3.0", "fine", "Es geht mit v1.3.0"}, "v1.3.0 -v1.2.0 -v1.3.0"},

@@ -279,7 +279,7 @@ func (r *checker) linkingFiles(ctx context.Context, lr linkReport) ([]trackedFil
 	return files, err
 }
 
-var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|go(?:es)?|leads?|moved|renamed) (?:to|at) [`\"']?([\\w./-]*\\w)")
+var leadsTo = regexp.MustCompile("(?i)\\b(?:links?|linked|points?|pointing|goes|(?:links|they) go|leads?|moved|renamed) (?:to|at) [`\"']?([\\w./-]*\\w)")
 
 func (r *checker) calledTarget(file trackedFile) bool {
 	return slices.ContainsFunc(leadsTo.FindAllStringSubmatch(strings.Join(statement(r.report), "\n"), -1), func(m []string) bool {

@@ -33,6 +33,7 @@ func TestTreeFact(t *testing.T) {
 			"Clicking the \"FAQ\" link in README.md gives a 404. Happy to send a PR if you like.", "GUIDE.rst has a dead link to api/index.rst.",
 			"README.md: teh should be the", "Typo in README.md: s/recieve/receive/", "README.md says \"recieve\", should say \"receive\".", "In `README.md`, `recieve` -> `receive`.",
 			"README.md has \"teh\" instead of \"the\".", "Please write \"receive\" instead of \"recieve\" in README.md.", "\"receive\" is misspelled as \"recieve\" in README.md.", "There is a typo in codec/frame.c: \"lenght\".",
+			"Go to README.md in v1.0.0. The link to docs/install.md is broken.",
 			"Maybe the link to docs/install.md in README.md is broken?", "README.md: occured should be occurred, and teh should be the.", "Typo: teh should be the",
 			"The README says \"You recieve teh value\". It should read \"You receive the value\".", "\"recieve\" in README.md should be \"receive\".",
 		},
