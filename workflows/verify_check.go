@@ -67,6 +67,7 @@ func (v *verification) startCheck(ctx workflow.Context, all *fanOut, claim verdi
 
 func (v *verification) startDecisions(ctx workflow.Context, all *fanOut, tokens int) {
 	in := activities.FindDecisionsInput{Step: v.step(tokens), Table: v.table.Symptoms()}
+	in.Table.CoreSymptom = v.record.CoreSymptom // the second round may have restated it
 	collect(ctx, all, start(ctx, "Is it on purpose?", steps.FindDecisions, in), func(found activities.FindDecisionsResult) {
 		v.record.Decisions = found.Decisions
 		v.spend(found.Usage)

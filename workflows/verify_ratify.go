@@ -51,11 +51,17 @@ func (v *verification) ratify(ctx workflow.Context) error {
 // Otherwise the holes go back to the investigator, and it returns what comes of that.
 func (v *verification) secondDraft(ctx workflow.Context, draft verdict.Draft, result Ratification, demoted *verdict.Demotion) (verdict.Draft, error) {
 	findings := v.findings()
-	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft { return protocol.Suggested(findings, draft, result) })
+	reworks := workflow.GetVersion(ctx, "second-round", workflow.DefaultVersion, 1) == 1
+	other, err := recorded(ctx, "The suggested verdict, if the rows support it", func() verdict.Draft {
+		if other := protocol.Suggested(findings, draft, result); !reworks || !protocol.Repeats(other, draft) {
+			return other
+		}
+		return draft
+	})
 	if err != nil || other.Verdict != draft.Verdict {
 		return other, err
 	}
-	if workflow.GetVersion(ctx, "second-round", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+	if !reworks {
 		return verdict.Abstain(), nil
 	}
 	work, err := recorded(ctx, "What to ask again about the holes", func() protocol.Work { return protocol.Rework(findings, draft, result, v.planRun != nil) })

@@ -68,7 +68,7 @@ func (v *verification) noteFailure(what, why string) {
 
 func (v *verification) findings() verdict.Findings {
 	return verdict.Findings{
-		Type: v.record.Type, Claims: v.record.Claims, Original: v.original, Decisions: v.record.Decisions,
+		Commit: v.record.Commit, Type: v.record.Type, Claims: v.record.Claims, Original: v.original, Decisions: v.record.Decisions,
 		Cut: v.read.Cut, SymptomDropped: v.table.SymptomDropped, Newer: v.record.Version.Newer, Unrun: v.unrun,
 	}
 }

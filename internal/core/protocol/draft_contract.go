@@ -109,7 +109,7 @@ func (d IssueDraft) definition() string {
 			"The record still stands, and the issue brings no fact that it did not weigh.", reasons) + nothingElse
 	case verdict.NotReproduced:
 		if request {
-			return "The project offers just what is asked for, and did in the code that the reporter saw. " +
+			return "The issue reports nothing as broken. The project offers just what is asked for, and did in the code that the reporter saw. " +
 				"A workaround, a way that the reporter knows and rejects, or code that they would have to write themselves is not that." + nothingElse
 		}
 		return "The core symptom is false at the checked commit: given the reporter's case, this repository's code does not do it. " +

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -23,7 +24,7 @@ func Demotion(coreSymptom string, draft verdict.Draft, result verdict.Ratificati
 // Suggested returns the draft that the skeptics suggest, if the findings support it.
 // Otherwise it returns the draft that they judged.
 func Suggested(findings verdict.Findings, draft verdict.Draft, result verdict.Ratification) verdict.Draft {
-	if other, ok := findings.Supports(verdict.Verdict(result.SuggestedReclassification)); ok && (!other.Verdict.Dismisses() || citesMore(other.Evidence, draft.Evidence)) {
+	if other, ok := findings.Supports(verdict.Verdict(result.SuggestedReclassification)); ok {
 		return other
 	}
 	return draft
@@ -64,13 +65,19 @@ func SecondDraft(findings verdict.Findings, coreSymptom string, first verdict.De
 	return verdict.Abstain()
 }
 
+// Repeats reports whether draft is a dismissal that cites no place beyond those of first.
+func Repeats(draft, first verdict.Draft) bool {
+	return draft.Verdict.Dismisses() && !citesMore(draft.Evidence, first.Evidence)
+}
+
 // citesMore reports whether cited has a place that earlier lacks. Other words from the same
-// line, message or issue are no new place.
+// line, message or issue are no new place, nor are the same words at another commit. An
+// absence is none either, since any invented text is absent.
 func citesMore(cited, earlier []verdict.Evidence) bool {
 	return slices.ContainsFunc(cited, func(e verdict.Evidence) bool {
-		return !slices.ContainsFunc(earlier, func(old verdict.Evidence) bool {
-			samePlace := e.Type == old.Type && e.Commit == old.Commit && e.Path == old.Path && e.Line == old.Line && e.Issue == old.Issue
-			return samePlace && (e.Type != verdict.EvidenceAbsent || e.Quote == old.Quote)
+		return e.Type != verdict.EvidenceAbsent && !slices.ContainsFunc(earlier, func(old verdict.Evidence) bool {
+			sameWords := e.Type == verdict.EvidenceQuote && (strings.Contains(e.Quote, old.Quote) || strings.Contains(old.Quote, e.Quote))
+			return e.Type == old.Type && e.Path == old.Path && e.Issue == old.Issue && (e.Commit == old.Commit && e.Line == old.Line || sameWords)
 		})
 	})
 }

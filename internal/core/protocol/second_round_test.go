@@ -37,6 +37,8 @@ func TestASecondDraftMustBringSomethingNew(t *testing.T) {
 		"other words of the same line":        {coreRead(verdict.False, old), coreRead(verdict.False, reworded), "", verdict.NeedsEvidence},
 		"a new dismissal on the old evidence": {coreRead(verdict.True, old), coreRead(verdict.False, old), "", verdict.NeedsEvidence},
 		"a dismissal with more":               {coreRead(verdict.False, old), coreRead(verdict.False, old, other), "", verdict.NotReproduced},
+		"the same line at another commit":     {coreRead(verdict.False, old), coreRead(verdict.False, old, verdict.Evidence{Type: old.Type, Commit: "01d", Path: old.Path, Line: 2, Quote: old.Quote}), "", verdict.NeedsEvidence},
+		"an absence":                          {coreRead(verdict.False, old), coreRead(verdict.False, old, verdict.Evidence{Type: verdict.EvidenceAbsent, Quote: "invented"}), "", verdict.NeedsEvidence},
 		"giving up":                           {coreRead(verdict.False, old), coreRead(verdict.Unproven, other), "", verdict.NeedsEvidence},
 		"the same decision, with other code":  {onPurpose(old, lineAt(1, "why")), onPurpose(other, lineAt(1, "why")), "", verdict.NeedsEvidence},
 		"more of the decision":                {onPurpose(old, lineAt(1, "why")), onPurpose(old, lineAt(1, "why"), lineAt(2, "because")), "", verdict.ByDesign},

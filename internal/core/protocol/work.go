@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"slices"
+
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -23,9 +25,10 @@ func (w Work) After(findings verdict.Findings, layers verdict.Layers) Work {
 	return w
 }
 
-// over reports whether the core symptom was found fixed or false. No decision then
+// over reports whether the only symptom was found fixed or false. No decision then
 // bears on the verdict, unless the issue is a question.
 func over(findings verdict.Findings) bool {
 	core, _ := findings.Core()
-	return core.Decided() && !core.Holds() && findings.Type != verdict.Question
+	alone := !slices.ContainsFunc(findings.Claims, func(c verdict.Claim) bool { return c.Symptom && !c.Core })
+	return alone && core.Decided() && !core.Holds() && findings.Type != verdict.Question
 }

@@ -13,7 +13,7 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 	r.Ratification, r.Demoted = ratification, demoted
 	r.Next = cmp.Or(r.followLead(f), f.Next(final, demoted))
 	r.Next = r.NextStep()
-	r.Request, r.PartlyFixedBy = f.request(final.Verdict), nil
+	r.Request, r.PartlyFixedBy = f.request(final), nil
 	if final.Verdict == Confirmed || r.Request != nil && r.Request.State == PartlyImplemented {
 		r.PartlyFixedBy = f.PartFix()
 	}

@@ -26,11 +26,11 @@ func (r Record) LikelyFix() (CommitLead, bool) {
 // there is none, or if a check or a skeptic has found something better to go on.
 func (r Record) followLead(f Findings) string {
 	core, _ := f.Core()
-	if r.Verdict != NeedsEvidence || r.Demoted != nil || core.Decided() || r.SymptomHolds() {
+	if r.Verdict != NeedsEvidence || r.Demoted != nil || core.Decided() || r.SymptomHolds() || r.Model != "" && core.Needs != "" {
 		return ""
 	}
 	if fact, ok := r.Against(); ok {
-		return fmt.Sprintf("In the repository, %s. If that is what the reporter means, tell them so and close it.", fact.How)
+		return fmt.Sprintf("In the repository, %s. Ask the reporter whether that settles it.", fact.How)
 	}
 	if fix, ok := r.LikelyFix(); ok {
 		did := "fixed"

@@ -17,12 +17,12 @@ func (f Findings) Next(final Draft, demoted *Demotion) string {
 		return "Close it with a link to the decision, or reopen that decision."
 	case Confirmed:
 		if fix := f.PartFix(); fix != nil {
-			return fmt.Sprintf("Keep it open for what %s did not fix%s: %s", Short(fix.Commit), place(", starting at ", final.Evidence), f.Remains())
+			return fmt.Sprintf("Keep it open for what %s did not fix%s: %s", Short(fix.Commit), f.place(", starting at ", final.Evidence), f.Remains())
 		}
-		return "Keep it open and schedule a fix" + place(", starting at ", final.Evidence) + "."
+		return "Keep it open and schedule a fix" + f.place(", starting at ", final.Evidence) + "."
 	case NotReproduced:
 		if f.Type == Feature {
-			return "Show the reporter how it is done" + place(", at ", final.Evidence) + ", and close it unless that falls short."
+			return "Show the reporter how it is done" + f.place(", at ", final.Evidence) + ", and close it unless that falls short."
 		}
 		return "Show the reporter what was checked, and close it unless they bring a case that differs."
 	}
@@ -83,7 +83,7 @@ func (f Findings) whatWouldDecide() string {
 	core, _ := f.Core()
 	switch live := f.holding(); {
 	case f.Type == Question && core.Decided() && core.Result != True:
-		return fmt.Sprintf("Answer the question%s: %s", place(" from ", core.Evidence), core.How)
+		return fmt.Sprintf("Answer the question%s: %s", f.place(" from ", core.Evidence), core.How)
 	case f.Type == Question:
 		return "This is a question, not a bug report: answer it, or move it to where questions go."
 	case f.Type == Feature && f.PartFix() != nil:
@@ -102,9 +102,10 @@ func (f Findings) whatWouldDecide() string {
 	return fmt.Sprintf("The core symptom does not hold here, but %s: check that before closing.", f.Withheld())
 }
 
-func place(lead string, evidence []Evidence) string {
+// place names the first line that is cited at the checked commit.
+func (f Findings) place(lead string, evidence []Evidence) string {
 	for _, e := range evidence {
-		if e.Type == EvidenceQuote {
+		if e.Type == EvidenceQuote && e.Commit == f.Commit {
 			return fmt.Sprintf("%s%s:%d", lead, e.Path, e.Line)
 		}
 	}

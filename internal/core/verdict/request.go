@@ -25,16 +25,18 @@ func RequestStates() []RequestState {
 
 // request returns the state that goes with a verdict, or nil unless the issue is a
 // feature request.
-func (f Findings) request(final Verdict) *Request {
+func (f Findings) request(final Draft) *Request {
 	state := Unchecked
 	switch {
 	case f.Type != Feature:
 		return nil
-	case final == AlreadyFixed:
+	case final.FixedBy != nil && final.FixedBy.Removed:
+		state = Absent // it is about code that is gone
+	case final.Verdict == AlreadyFixed:
 		state = Implemented
-	case final == NotReproduced:
+	case final.Verdict == NotReproduced:
 		state = Exists
-	case final == ByDesign:
+	case final.Verdict == ByDesign:
 		state = Declined
 	case f.PartFix() != nil:
 		state = PartlyImplemented

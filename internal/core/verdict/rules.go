@@ -7,6 +7,8 @@ import (
 
 // Findings are all that the rules may look at.
 type Findings struct {
+	// Commit is the checked commit.
+	Commit    string
 	Type      IssueType
 	Claims    []Claim
 	Original  *Original
@@ -72,7 +74,7 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, evidence)}, true
 		}
 	case Confirmed:
-		if remains, ok := f.Remaining(); ok && f.Type == Bug {
+		if remains, ok := f.Remaining(); ok && f.Type == Bug && (remains.Core || len(f.onPurpose()) == 0) {
 			draft := Draft{Verdict: v, Basis: remains.Basis, Evidence: remains.Evidence}
 			if !remains.Core {
 				draft.Basis, draft.Evidence = Read, slices.Concat(remains.Evidence, core.Evidence)

@@ -28,7 +28,7 @@ func symptom(n int, result v.Result) v.Claim {
 }
 
 func bug(results ...v.Result) v.Findings {
-	f := v.Findings{Type: v.Bug}
+	f := v.Findings{Type: v.Bug, Commit: "c0ffee"}
 	for i, result := range results {
 		f.Claims = append(f.Claims, symptom(i+1, result))
 	}
@@ -47,13 +47,16 @@ func TestDecide(t *testing.T) {
 		findings v.Findings
 		want     v.Verdict
 	}{
-		"the core symptom holds":            {bug(v.True), v.Confirmed},
-		"it holds beside a refuted one":     {bug(v.True, v.False, v.Unproven), v.Confirmed},
-		"it is false":                       {bug(v.False), v.NotReproduced},
-		"it is false but another holds":     {bug(v.False, v.True), v.NeedsEvidence},
-		"it is false but another is open":   {bug(v.False, v.Unproven), v.NeedsEvidence},
-		"it is fixed":                       {bug(v.Fixed, v.Fixed, v.False), v.AlreadyFixed},
-		"it is fixed but another holds":     {bug(v.Fixed, v.True), v.Confirmed},
+		"the core symptom holds":          {bug(v.True), v.Confirmed},
+		"it holds beside a refuted one":   {bug(v.True, v.False, v.Unproven), v.Confirmed},
+		"it is false":                     {bug(v.False), v.NotReproduced},
+		"it is false but another holds":   {bug(v.False, v.True), v.NeedsEvidence},
+		"it is false but another is open": {bug(v.False, v.Unproven), v.NeedsEvidence},
+		"it is fixed":                     {bug(v.Fixed, v.Fixed, v.False), v.AlreadyFixed},
+		"it is fixed but another holds":   {bug(v.Fixed, v.True), v.Confirmed},
+		"it is fixed, and another is on purpose": {with(bug(v.True, v.Fixed), func(f *v.Findings) {
+			f.Claims[0].Core, f.Claims[1].Core, f.Decisions = false, true, []v.Decision{decision}
+		}), v.NeedsEvidence},
 		"it is partly fixed":                {bug(v.PartlyFixed), v.Confirmed},
 		"it is fixed, and another partly":   {bug(v.Fixed, v.PartlyFixed), v.Confirmed},
 		"it is false, another partly fixed": {bug(v.False, v.PartlyFixed), v.NeedsEvidence},

@@ -11,6 +11,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 )
 
 // A landing's points are a sum of signals, each from 0 to about 1, times these weights.
@@ -61,7 +62,7 @@ type candidate struct {
 func (c candidate) lead(role verdict.CommitRole) verdict.CommitLead {
 	// The rounding drops the digits that differ between processors.
 	return verdict.CommitLead{
-		Commit: c.shown().Hash, Subject: verdict.Clip(title(c.shown()), 120), Why: c.why, Role: role, Score: math.Round(c.score*1e4) / 1e4,
+		Commit: c.shown().Hash, Subject: verdict.Clip(secret.Mask(title(c.shown())), 120), Why: secret.Mask(c.why), Role: role, Score: math.Round(c.score*1e4) / 1e4,
 	}
 }
 

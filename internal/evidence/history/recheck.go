@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -28,14 +29,14 @@ func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitr
 		result.Evidence = append(result.Evidence, read)
 	}
 	if core, _ := (verdict.Findings{Claims: record.Claims}).Core(); record.Verdict != verdict.NeedsEvidence &&
-		(len(result.Evidence) == 0 || record.Type == verdict.Bug && !core.Decided()) {
+		(len(result.Evidence) == 0 || restsOnCore(record) && !core.Decided()) {
 		result.Evidence = append(result.Evidence, verdict.Rechecked{
 			Evidence: cite.CommitOf(s.View.Head.Hash), Standing: verdict.Untrue,
 			Why: "the verdict cites nothing for its core symptom, which no run of skeptic allows",
 		})
 	}
-	if record.FixedBy != nil {
-		read, err := recheckFix(ctx, s, record, at)
+	if fix := cmp.Or(record.FixedBy, record.PartlyFixedBy); fix != nil {
+		read, err := recheckFix(ctx, s, record, *fix, at)
 		if err != nil {
 			return verdict.Recheck{}, err
 		}
@@ -45,8 +46,14 @@ func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitr
 	return result, nil
 }
 
-func recheckFix(ctx context.Context, s cite.Source, record verdict.Record, at *gitrepo.View) (verdict.Rechecked, error) {
-	e := cite.CommitOf(record.FixedBy.Commit)
+// restsOnCore reports whether a verdict needs a decided core row. Only a request or a
+// question that is a duplicate or by design does not.
+func restsOnCore(record verdict.Record) bool {
+	return record.Type == verdict.Bug || record.Verdict != verdict.Duplicate && record.Verdict != verdict.ByDesign
+}
+
+func recheckFix(ctx context.Context, s cite.Source, record verdict.Record, fix verdict.Fix, at *gitrepo.View) (verdict.Rechecked, error) {
+	e := cite.CommitOf(fix.Commit)
 	commit, err := ancestor(ctx, s.View, e.Commit)
 	if err != nil {
 		return cite.Conclude(e, err)

@@ -39,7 +39,7 @@ type placedReading struct {
 var BareHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 
 // placed finds the parts that say each reading's words. It drops a reading whose words do
-// not check, unless it calls a version in the thread affected. That one only guards against
+// not check or lack the version, unless it calls the version affected. That one only guards against
 // a dismissal, and it takes the date of the last part.
 func placed(report intake.Report, readings []Reading) []placedReading {
 	const most, longest = 20, 100
@@ -51,7 +51,7 @@ func placed(report intake.Report, readings []Reading) []placedReading {
 		}
 		parts, from := report.PartsSaying(reading.Words), byModel
 		if len(parts) == 0 || !holdsVersion(reading.Words, v) {
-			if v.Role != intake.Affected || !holdsVersion(report.Text(), v) {
+			if v.Role != intake.Affected || len(parts) == 0 && !holdsVersion(report.Text(), v) {
 				continue
 			}
 			parts, from = []int{max(len(report.Parts)-1, 0)}, unchecked
@@ -86,18 +86,36 @@ func (reading Reading) version() intake.Version {
 }
 
 // holdsVersion reports whether text has v whole, and not as a piece of a longer number.
-func holdsVersion(text string, v intake.Version) bool {
+func holdsVersion(text string, v intake.Version) bool { return timesIn(text, v) > 0 }
+
+func timesIn(text string, v intake.Version) int {
 	written := v.Text
 	if m := versionName.FindStringSubmatch(strings.ToLower(v.Number)); m != nil {
 		written = m[2] + m[3]
 	}
-	return regexp.MustCompile(`(?i)(?:^|[^\d.]|\D\.)` + regexp.QuoteMeta(written) + `(?:$|[^\d.]|\.$|\.\D)`).MatchString(text)
+	return len(regexp.MustCompile(`(?i)(?:^|[^\d.]|\D\.)`+regexp.QuoteMeta(written)+`(?:$|[^\d.]|\.$|\.\D)`).FindAllStringIndex(text, -1))
+}
+
+// everyMentionRead reports whether the readings that clear read's version quote it as often
+// as its part has it. If not, a mention that no model read may say that it is affected.
+func (r *resolver) everyMentionRead(read placedReading) bool {
+	text, quoted := r.report.Parts[read.Part].Text, 0
+	if read.Part == 0 {
+		text = r.report.Title + "\n" + text
+	}
+	counted := map[string]bool{}
+	for _, other := range r.readings {
+		if other.Part == read.Part && other.Role != intake.Affected && !counted[other.Context] {
+			quoted, counted[other.Context] = quoted+timesIn(other.Context, read.Version), true
+		}
+	}
+	return quoted >= timesIn(text, read.Version)
 }
 
 // overruled reports whether a model read a hash or a branch in a part as not affected.
 func (r *resolver) overruled(name string, part int) bool {
 	return slices.ContainsFunc(r.readings, func(read placedReading) bool {
-		return read.Part == part && read.Role != intake.Affected && slices.Contains(strings.Fields(strings.ToLower(read.Text)), strings.ToLower(name))
+		return read.Part == part && read.Role != intake.Affected && slices.Contains(strings.Fields(strings.ToLower(read.Text)), strings.ToLower(name)) && r.everyMentionRead(read)
 	})
 }
 
@@ -108,6 +126,8 @@ func (r *resolver) numberOverruled(v intake.Version) bool {
 		_, n, ok := parseVersion(read.Number)
 		switch {
 		case !ok || n != found || read.Part != v.Part || read.source != byModel || read.Role == v.Role:
+			return false
+		case read.Role != intake.Affected && !r.everyMentionRead(read):
 			return false
 		case read.Role == intake.OtherProduct:
 			// The project's name beside a number is a fact.

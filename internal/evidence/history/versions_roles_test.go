@@ -26,6 +26,7 @@ func TestRolesWithNoModel(t *testing.T) {
 		"v1.2.0 -v1.2.0 -v1.4.0": {
 			seen + "Could you try v1.4.0?\n--\nStill the same.", seen + "> Try v1.4.0\n\nThat didn't help.", seen + "Fixed in v1.4.0.\n--\nI still see it.",
 			seen + "The fix in 1.4.0 does not cover this.", seen + "We need a fix for 1.4.0.", seen + "Is anyone else seeing this on 1.4.0?",
+			seen + "Still broken in 1.4.0, any update?", seen + "Same panic on v1.4.0, is anyone working on this?",
 			seen + "Upgraded to 1.4.0 and it works, but the item is lost.", seen + "Fixed in 1.4.0.\n--\nNope, it's back.", seen + "My server is on 1.4.0 and it fails.",
 		},
 		"v1.4.0 -v1.4.0": {

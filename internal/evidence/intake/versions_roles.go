@@ -113,7 +113,10 @@ func (r Report) claimed(versions []Version) []Version {
 	}
 	var kept []Version
 	for _, v := range versions {
-		asks := strings.HasSuffix(v.Context, "?") || hasWord(v.Context, adviceWords) && v.Assumed
+		// "Still broken in 2.1, any news?" asks about something else.
+		opening := clauseBreak.Split(v.Context, 2)
+		states := len(opening) == 2 && strings.Contains(opening[0], v.Text) && tellsOfSymptom(opening[0])
+		asks := strings.HasSuffix(v.Context, "?") && !states || hasWord(v.Context, adviceWords) && v.Assumed
 		if asks && !r.ByReporter(v.Part) && !hasWord(v.Context, firstPerson) {
 			v.Role = unclaimed
 		}

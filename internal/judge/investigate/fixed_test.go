@@ -35,6 +35,9 @@ func TestOnlyCodeThatIsGoneCountsAsRemoved(t *testing.T) {
 		"it moved to another file": {func(r *gittest.Repo) string {
 			return r.Commit("Merge the files", gittest.Files{"mean.go": "package stats\n", "sum.go": withSum + mean(unguarded)["mean.go"]})
 		}, false},
+		"it moved, and was reworded": {func(r *gittest.Repo) string {
+			return r.Commit("Merge the files", gittest.Files{"mean.go": "package stats\n", "sum.go": withSum + mean("return total / len(values)")["mean.go"]})
+		}, false},
 		"it came back elsewhere": {func(r *gittest.Repo) string {
 			drop := r.Commit("Drop Mean", gittest.Files{"mean.go": "package stats\n"})
 			r.Commit("Add Average", gittest.Files{"average.go": mean(unguarded)["mean.go"]})
@@ -115,4 +118,23 @@ func TestOnlyTheSecondRoundRestatesTheCoreSymptom(t *testing.T) {
 
 	unsupported, _ := restating(quote("", 4, guarded))
 	require.Empty(t, unsupported.CoreSymptom)
+}
+
+func TestOneLineThatIsGoneDoesNotStandForAnotherThatIsNot(t *testing.T) {
+	t.Parallel()
+	const called = "return Mean(nil, 0)"
+	repo := gittest.New(t)
+	repo.Write(gittest.Files{"zero.go": mean(called)["mean.go"], "mean_test.go": mean("return -Mean(nil, 1)")["mean.go"]})
+	repo.Commit("Add Mean", mean(unguarded))
+	repo.Git("tag", "v1.0.0")
+	repo.Git("rm", "-q", "zero.go", "mean_test.go")
+	drop := repo.Commit("Drop two callers", nil)
+	v := investigator(t, repo, "HEAD", report("On v1.0.0 it divides by zero."), nil)
+	old := func(path, text string) obj {
+		return obj{"type": "quote", "at": "v1.0.0", "path": path, "line": 4, "quote": text}
+	}
+
+	for _, cited := range [][]obj{{old("mean.go", unguarded), old("zero.go", called)}, {old("mean_test.go", "return -Mean(nil, 1)")}} {
+		requireUnproven(t, check(t, v, say(answer(obj{"result": "already-fixed", "removed": true, "fixed_by": drop, "evidence": cited}))))
+	}
 }

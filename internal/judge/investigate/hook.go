@@ -98,7 +98,7 @@ func (h *hookCheck) accept(ctx context.Context, answer hookAnswer) (verdict.Clai
 	}
 	held, objections, err := reader.Verify(ctx, h.Source, answer.Evidence)
 	held = slices.DeleteFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue })
-	claim, call := h.claim, h.calls[answer.Run-1]
+	claim, call := h.claim.Unprove(""), h.calls[answer.Run-1]
 	claim.Result, claim.Basis, claim.Evidence = answer.Result, verdict.Ran, append([]verdict.Evidence{ran}, held...)
 	claim.How = "ran the hook " + call.Name
 	if call.Stdin != "" {

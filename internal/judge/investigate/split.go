@@ -79,6 +79,7 @@ type splitClaim struct {
 	Kind    verdict.Kind `json:"kind"`
 	Core    bool         `json:"core"`
 	Symptom bool         `json:"symptom"`
+	Failure bool         `json:"failure" jsonschema:"it says that something is broken, and is no mere wish"`
 }
 
 type splitValues struct {
@@ -122,6 +123,8 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (clai
 	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine), Versions: answer.Versions}
 	factIsCore := fact != nil && !v.namesOtherCore(answer, *fact)
 	switch {
+	case slices.ContainsFunc(answer.Claims, func(c splitClaim) bool { return c.Failure && (c.Symptom || c.Core) }):
+		split.Type = verdict.Bug // a failure must not be checked as a wish
 	case split.Type == verdict.Bug || split.Type == v.Report.Type || factIsCore:
 	case split.Type != verdict.Feature && split.Type != verdict.Question:
 		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
@@ -130,8 +133,8 @@ func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (clai
 	}
 	if fact != nil {
 		split.Claims = []verdict.Claim{*fact}
-		if split.Claims[0].Core = factIsCore; factIsCore {
-			split.Type, split.CoreSymptom = verdict.Bug, fact.Text
+		if split.Type, split.Claims[0].Core = verdict.Bug, factIsCore; factIsCore {
+			split.CoreSymptom = fact.Text
 		}
 	}
 

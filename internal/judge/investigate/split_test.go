@@ -75,6 +75,12 @@ func TestSplitTakesOnlyTheReportersWords(t *testing.T) {
 		require.Len(t, table.Open(), 1)
 		require.True(t, table.Claims[0].Core)
 	})
+	t.Run("a request that alleges a failure is a bug", func(t *testing.T) {
+		table := split(say(answer(obj{"type": "feature", "type_words": "return an error", "claims": []obj{
+			core("return an error"), {"text": symptom, "kind": "runtime", "symptom": true, "failure": true},
+		}})))
+		require.Equal(t, verdict.Bug, table.Type)
+	})
 	t.Run("a type needs the reporter's words", func(t *testing.T) {
 		table := split(say(answer(obj{"type": "question", "type_words": "How do I use Mean?", "claims": []obj{core(symptom)}})))
 		require.Equal(t, verdict.Bug, table.Type)
