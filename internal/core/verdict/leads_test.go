@@ -27,7 +27,7 @@ func TestTheStrongestLeadIsTheNextStepOfAnUndecidedIssue(t *testing.T) {
 	for want, r := range map[string]v.Record{
 		"See whether commit ccccccc fixed it: “Stop the timer”.": advised(led, bug(v.Unproven)),
 		"See whether commit ccccccc settled it":                  advised(led, with(bug(), feature)),
-		"In the repository, the target exists. If that is":       advised(led, with(bug(v.Unproven), against)),
+		"In the repository, the target exists. Ask the reporter": advised(led, with(bug(v.Unproven), against)),
 		"Look for the cause in a.go, b.go, c.go.":                advised(unled, bug(v.Unproven)),
 		"Ask for a dump.":                   advised(unled, with(bug(v.Unproven), func(f *v.Findings) { f.Claims[0].Needs = "Ask for a dump." })),
 		"Ask the reporter for the version":  advised(v.Record{}, bug(v.Unproven)),

@@ -15,9 +15,6 @@ type landing struct {
 	brought []gitrepo.Commit
 }
 
-// maxBrought is how many commits a merge may bring and still be one piece of work.
-const maxBrought = 40
-
 // landings divides commits, which are tip and some of its ancestors, into pieces of work,
 // oldest first. A merge that brings many commits, or other pull requests, is taken apart. A
 // commit with no parent is left out, since it may be the boundary of a shallow clone.
@@ -72,7 +69,7 @@ func broughtBy(merge *gitrepo.Commit, left map[string]*gitrepo.Commit) (brought 
 		if c == nil || slices.ContainsFunc(brought, func(b gitrepo.Commit) bool { return b.Hash == c.Hash }) {
 			continue
 		}
-		if history.PullNumber(*c) != "" || len(brought) == maxBrought {
+		if history.PullNumber(*c) != "" || len(brought) == history.MaxSeries {
 			return nil, false
 		}
 		brought, next = append(brought, *c), append(next, c.Parents...)

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxSeries is the most commits that count as one change.
-	maxSeries = 20
+	// MaxSeries is the most commits that count as one change.
+	MaxSeries = 40
 	// rebaseSpread is how far apart a rebase may date two neighbouring commits.
 	rebaseSpread = 2 * time.Second
 )
@@ -119,9 +119,9 @@ func mergedWith(ctx context.Context, repo *gitrepo.Repo, commit, merge gitrepo.C
 	if len(merge.Parents) < 2 {
 		return []gitrepo.Commit{commit}, nil
 	}
-	merged, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{merge.Hash}, Not: merge.Parents[:1], Max: maxSeries + 1})
+	merged, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{merge.Hash}, Not: merge.Parents[:1], Max: MaxSeries + 1})
 	otherPull := func(c gitrepo.Commit) bool { return c.Hash != merge.Hash && PullNumber(c) != "" }
-	if err != nil || len(merged) <= maxSeries && !slices.ContainsFunc(merged, otherPull) {
+	if err != nil || len(merged) <= MaxSeries && !slices.ContainsFunc(merged, otherPull) {
 		return merged, err
 	}
 	if merge.Hash == commit.Hash {
@@ -148,7 +148,7 @@ func broughtInBy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit,
 // earlier and that were committed along with it, newest first. GitHub names only the
 // last commit of a pull request that it rebased.
 func rebasedWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit) ([]gitrepo.Commit, error) {
-	line, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{commit.Hash}, FirstParent: true, Max: maxSeries})
+	line, err := repo.Log(ctx, gitrepo.LogQuery{From: []string{commit.Hash}, FirstParent: true, Max: MaxSeries})
 	if err != nil {
 		return nil, err
 	}

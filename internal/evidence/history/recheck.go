@@ -46,8 +46,8 @@ func Recheck(ctx context.Context, s cite.Source, record verdict.Record, at *gitr
 	return result, nil
 }
 
-// restsOnCore reports whether a verdict needs a decided core row. Only a request or a
-// question that is a duplicate or by design does not.
+// restsOnCore reports whether a verdict needs a decided core row. A request or a question
+// that is a duplicate or by design does not.
 func restsOnCore(record verdict.Record) bool {
 	return record.Type == verdict.Bug || record.Verdict != verdict.Duplicate && record.Verdict != verdict.ByDesign
 }

@@ -14,7 +14,7 @@ func TestRecheck(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("start", files{"q.go": broken})
 	fix := r.Commit("mend", files{"q.go": fixed})
-	record := verdict.Record{FixedBy: &verdict.Fix{Commit: fix}, Claims: []verdict.Claim{{Evidence: []verdict.Evidence{cite.QuoteOf(fix, "q.go", 4, "len(q) - 1")}}}}
+	record := verdict.Record{FixedBy: &verdict.Fix{Commit: fix}, Claims: []verdict.Claim{{Core: true, Result: verdict.True, Evidence: []verdict.Evidence{cite.QuoteOf(fix, "q.go", 4, "len(q) - 1")}}}}
 	expect := func(ok bool, quote, fixed verdict.Standing) {
 		t.Helper()
 		got, err := Recheck(t.Context(), cite.Source{View: r.View(fix)}, record, r.View("HEAD"))
@@ -26,6 +26,8 @@ func TestRecheck(t *testing.T) {
 	r.Commit("rename", files{"queue.go": "// Queues.\n" + fixed})
 	expect(true, verdict.Moved, verdict.Holds)
 	r.Commit("tidy", files{"queue.go": "// Queues.\n" + broken})
+	expect(false, verdict.Stale, verdict.Stale)
+	record.FixedBy, record.PartlyFixedBy = nil, record.FixedBy
 	expect(false, verdict.Stale, verdict.Stale)
 	record.Claims[0].Evidence[0].Line = 1
 	expect(false, verdict.Untrue, verdict.Stale)

@@ -51,7 +51,7 @@ func placed(report intake.Report, readings []Reading) []placedReading {
 		}
 		parts, from := report.PartsSaying(reading.Words), byModel
 		if len(parts) == 0 || !holdsVersion(reading.Words, v) {
-			if v.Role != intake.Affected || len(parts) == 0 && !holdsVersion(report.Text(), v) {
+			if v.Role != intake.Affected || (len(parts) == 0 || v.Number == "") && !holdsVersion(report.Text(), v) {
 				continue
 			}
 			parts, from = []int{max(len(report.Parts)-1, 0)}, unchecked
