@@ -89,7 +89,8 @@ func (d IssueDraft) definition() string {
 			"This thread alleges no other real failure which that change would leave.",
 			d.Draft.Original.Issue, cmp.Or(d.Draft.Original.State, "unknown"))
 	case verdict.AlreadyFixed:
-		fixed := "The core symptom was true in the code that the reporter saw, it is false at the checked commit for every case that they give, and commit %s explains why."
+		fixed := "The core symptom was true in the code that the reporter saw, it is false at the checked commit for every case that they give, and commit %s explains why. " +
+			"It counts as false if that commit added an option made for this very case, with which it works."
 		if d.Draft.FixedBy.Removed {
 			fixed = "The core symptom was true in the code that the reporter saw, and commit %s removed that code. It was not moved, and no successor has the symptom."
 		} else if request {

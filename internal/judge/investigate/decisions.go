@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -100,6 +101,11 @@ func (v Investigator) recordedWords(citations []verdict.Evidence) string {
 // The skeptics judge whether those words really are a reason.
 func (v Investigator) quotesReason(citations []verdict.Evidence, reason string) bool {
 	const shortest = 10
-	reason = strings.Trim(verdict.Clip(reason, maxLine), `….,"“”`)
-	return len(reason) >= shortest && strings.Contains(v.recordedWords(citations), reason)
+	reason = onlyWords(verdict.Clip(reason, maxLine))
+	return len(reason) >= shortest && strings.Contains(onlyWords(v.recordedWords(citations)), reason)
+}
+
+// onlyWords drops punctuation, such as the marks between the lines of a comment.
+func onlyWords(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ")
 }
