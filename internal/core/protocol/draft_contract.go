@@ -89,8 +89,7 @@ func (d IssueDraft) definition() string {
 			"This thread alleges no other real failure which that change would leave.",
 			d.Draft.Original.Issue, cmp.Or(d.Draft.Original.State, "unknown"))
 	case verdict.AlreadyFixed:
-		fixed := "The core symptom was true in the code that the reporter saw, it is false at the checked commit for every case that they give, and commit %s explains why. " +
-			"It counts as false if that commit added an option made for this very case, with which it works."
+		fixed := "The core symptom was true in the code that the reporter saw, it is false at the checked commit for every case that they give, and commit %s explains why."
 		if d.Draft.FixedBy.Removed {
 			fixed = "The core symptom was true in the code that the reporter saw, and commit %s removed that code. It was not moved, and no successor has the symptom."
 		} else if request {
@@ -107,7 +106,7 @@ func (d IssueDraft) definition() string {
 		return fmt.Sprintf("The project has recorded that it knowingly chose this very behaviour, and these words of the record give a reason: %q. "+
 			"A reason says what the choice gains or prevents, or makes the behaviour the default of a setting whose other value gives just what the reporter expects. "+
 			"Words that only describe the behaviour or call it intended, or that admit a limit or give a workaround, are none. "+
-			"The record still stands, and the issue brings no fact that it did not weigh.", reasons) + nothingElse
+			"The record still stands, and the issue neither brings a fact that it did not weigh nor argues against its reason.", reasons) + nothingElse
 	case verdict.NotReproduced:
 		if request {
 			return "The issue reports nothing as broken. The project offers just what is asked for, and did in the code that the reporter saw. " +
