@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,5 +129,5 @@ func (r *Repo) stream(ctx context.Context, stdin io.Reader, args []string, read 
 	if errors.Is(readErr, errEnough) {
 		return nil
 	}
-	return readErr
+	return cmp.Or(ctx.Err(), readErr) // a cancelled git's pipe may be closed under the reader
 }
