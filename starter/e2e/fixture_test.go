@@ -54,12 +54,12 @@ type obj = map[string]any
 
 var dividingLine = obj{"type": "quote", "path": "stats.go", "line": 9, "quote": "return total / len(xs)"}
 
-// job tells which of the product's jobs a request belongs to, by the first
-// field of its answer.
+// job tells which of the product's jobs a request belongs to, by a field of
+// its answer.
 func job(req model.Request) string {
 	schema := string(req.Tools[len(req.Tools)-1].Schema)
 	for _, known := range [][2]string{
-		{"core_symptom", "split"}, {"votes", "skeptic"}, {"decisions", "decisions"}, {"original", "duplicates"},
+		{"remains", "check"}, {"core_symptom", "split"}, {"votes", "skeptic"}, {"decisions", "decisions"}, {"original", "duplicates"},
 		{"fixes", "fix"}, {"expect", "plan"}, {"result", "check"},
 	} {
 		if strings.Contains(schema, `"`+known[0]+`":`) {
