@@ -71,7 +71,7 @@ func (v *verification) noteUpgrade(ctx workflow.Context) error {
 // readIssue finds, with no model, the reported version and the suspect files.
 func (v *verification) readIssue(ctx workflow.Context) (err error) {
 	v.read, err = do[activities.ReadIssueResult](ctx, "Read the issue, its versions and the suspect files", steps.ReadIssue, v.c)
-	v.record = v.read.Raised.Onto(v.record)
+	v.record = v.read.Onto(v.record)
 	v.record.Title, v.record.Closed = v.read.Title, v.read.Closed
 	v.record.Leads, v.record.Commits = v.read.Background.Leads, v.read.Background.Commits
 	if v.read.Cut {

@@ -137,6 +137,15 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 		r.SameFix = new(t.isFix(record.FixedBy.Commit))
 		r.Miss = r.Miss || !*r.SameFix
 	}
+	r.scoreDraft(t, record)
+	// Where only the fix is known, code alone is expected to give leads and no verdict.
+	excused := r.Outcome == Abstained && (t.Implied || r.FixPlace != nil) && record.Model == ""
+	r.Miss = r.Miss || r.Outcome != Right && !excused
+	return r
+}
+
+// scoreDraft notes what the skeptics did with the first draft, and whether it was right.
+func (r *Result) scoreDraft(t Truth, record verdict.Record) {
 	seated := len(record.Ratification.Skeptics) > 0
 	r.heard = seated && !record.Ratification.LostSkeptic()
 	if d := record.Demoted; d != nil {
@@ -147,10 +156,6 @@ func Score(c Case, record verdict.Record, plain Ranking) Result {
 	} else if seated {
 		r.Draft, r.sound = record.Verdict, r.Outcome == Right
 	}
-	// Where only the fix is known, code alone is expected to give leads and no verdict.
-	excused := r.Outcome == Abstained && (t.Implied || r.FixPlace != nil) && record.Model == ""
-	r.Miss = r.Miss || r.Outcome != Right && !excused
-	return r
 }
 
 func (t Truth) agrees(got verdict.Verdict, original *int) bool {

@@ -28,15 +28,21 @@ func (r Record) Conclude(f Findings, final Draft, ratification Ratification, dem
 	if core, ok := f.Core(); ok && r.Layer2.State != Layer2Ran && !slices.ContainsFunc(f.Claims, Claim.Decided) {
 		r.Blocked = cmp.Or(core.How, "nothing in the issue can be looked up")
 	}
-	// Only a symptom can change the verdict, so only that is worth a run.
 	if r.Layer2.State == Layer2NotNeeded && r.Verdict == NeedsEvidence && f.Type == Bug {
-		for _, c := range f.Claims {
-			if c.Symptom && c.Runnable() && (!c.Decided() || c.Core && demoted != nil) {
-				r.Layer2.State, r.Layer2.Claims = Layer2Needed, append(r.Layer2.Claims, c.N)
-			}
-		}
+		r.Layer2 = r.Layer2.neededFor(f.Claims, demoted != nil)
 	}
 	return r
+}
+
+// neededFor lists the claims that a run could decide. Only a symptom can change the
+// verdict, so only that is worth a run.
+func (l Layer2) neededFor(claims []Claim, demoted bool) Layer2 {
+	for _, c := range claims {
+		if c.Symptom && c.Runnable() && (!c.Decided() || c.Core && demoted) {
+			l.State, l.Claims = Layer2Needed, append(l.Claims, c.N)
+		}
+	}
+	return l
 }
 
 // Provisional returns r as it stands while its plan waits at the gate. Its verdict

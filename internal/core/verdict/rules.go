@@ -53,11 +53,8 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 	if v.Dismisses() && f.Withheld() != "" {
 		return Draft{}, false
 	}
-	core, hasCore := f.Core()
-	// A question may repeat another, or meet a decision, whatever its answer. So may a
-	// request with no row.
-	stands := core.Decided() && core.Holds() || f.Type == Question || f.Type == Feature && !hasCore
-	nothingHolds := len(f.holding()) == 0
+	core, _ := f.Core()
+	stands, nothingHolds := f.coreStands(), len(f.holding()) == 0
 	switch v {
 	case Duplicate:
 		if o := f.Original; o != nil && len(o.Evidence) > 0 && stands && f.covered(append([]int{core.N}, o.Claims...)) {
@@ -74,18 +71,33 @@ func (f Findings) Supports(v Verdict) (Draft, bool) {
 			return Draft{Verdict: v, Basis: Read, Evidence: slices.Concat(core.Evidence, evidence)}, true
 		}
 	case Confirmed:
-		if remains, ok := f.Remaining(); ok && f.Type == Bug && (remains.Core || len(f.onPurpose()) == 0) {
-			draft := Draft{Verdict: v, Basis: remains.Basis, Evidence: remains.Evidence}
-			if !remains.Core {
-				draft.Basis, draft.Evidence = Read, slices.Concat(remains.Evidence, core.Evidence)
-			}
-			return draft, true
-		}
+		return f.confirmation(core)
 	case NotReproduced:
 		// An answer to a question is for the maintainer to give, and dismisses nothing.
 		if f.coreIs(False) && nothingHolds && f.Type != Question {
 			return f.dismissal(v, core), true
 		}
+	}
+	return Draft{}, false
+}
+
+// coreStands reports whether there is something for an original or a decision to cover.
+// A question may repeat another, or meet a decision, whatever its answer. So may a
+// request with no row.
+func (f Findings) coreStands() bool {
+	core, hasCore := f.Core()
+	return core.Decided() && core.Holds() || f.Type == Question || f.Type == Feature && !hasCore
+}
+
+// confirmation returns the draft of [Confirmed], on the symptom that remains.
+func (f Findings) confirmation(core Claim) (Draft, bool) {
+	remains, ok := f.Remaining()
+	switch {
+	case !ok || f.Type != Bug:
+	case remains.Core:
+		return Draft{Verdict: Confirmed, Basis: remains.Basis, Evidence: remains.Evidence}, true
+	case len(f.onPurpose()) == 0:
+		return Draft{Verdict: Confirmed, Basis: Read, Evidence: slices.Concat(remains.Evidence, core.Evidence)}, true
 	}
 	return Draft{}, false
 }

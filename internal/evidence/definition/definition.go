@@ -77,13 +77,18 @@ func (d declaration) stands(lines []string, i, indent int, around shape) bool {
 	case signature:
 		return (d.modified || around != function && around != signature) && opensBody(afterParameters(lines[i:]))
 	case bareSignature:
-		// A call with a trailing block looks the same, so its place decides.
-		inType := around == container || around == extension || around == variable
-		end := afterParameters(lines[i:])
-		return inType && opensBody(end) && !strings.HasPrefix(end, "=>") ||
-			indent == 0 && strings.HasPrefix(end, "{") && (strings.Contains(lines[i], d.name+"()") || i > 0 && isReturnType(lines[i-1]))
+		return d.standsBare(lines, i, indent, around)
 	}
 	return true
+}
+
+// standsBare tells a bare signature from a call with a trailing block. They look the same,
+// so the place decides.
+func (d declaration) standsBare(lines []string, i, indent int, around shape) bool {
+	inType := around == container || around == extension || around == variable
+	end := afterParameters(lines[i:])
+	return inType && opensBody(end) && !strings.HasPrefix(end, "=>") ||
+		indent == 0 && strings.HasPrefix(end, "{") && (strings.Contains(lines[i], d.name+"()") || i > 0 && isReturnType(lines[i-1]))
 }
 
 // startsBody reports whether a function's first line holds its body too, or may.

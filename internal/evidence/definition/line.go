@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -97,7 +98,7 @@ func skipModifiers(text string) (rest string, modified bool) {
 			text = rest[len(`"C" `):]
 		case modifiers[word] && (next != "" || hasAnyPrefix(rest, "<", "*")):
 			text, modified = skipPair(rest, "<>"), true
-		case (containerWords[word] || word == "const" || word == "case") && (next == "class" || next == "fn" || next == "func" || next == "enum" || next == "struct"):
+		case (containerWords[word] || word == "const" || word == "case") && slices.Contains([]string{"class", "fn", "func", "enum", "struct"}, next):
 			text = rest
 		default:
 			return text, modified
@@ -117,7 +118,7 @@ func readCode(text string, modified bool) declaration {
 		return named(alias, name)
 	case word == "typedef":
 		return typedef(rest)
-	case word == "impl" || word == "extension" || word == "implementation":
+	case slices.Contains([]string{"impl", "extension", "implementation"}, word):
 		if d := extended(rest); d.shape != none {
 			return d
 		}
@@ -193,6 +194,15 @@ func typeNamed(word, rest string, modified bool) declaration {
 	return d
 }
 
+// upToName cuts off what follows the name in the head of a variable's declaration.
+func upToName(head, tail string) string {
+	if word, rest := cutName(head); variableWords[word] && !strings.HasSuffix(tail, ";") && !strings.ContainsAny(rest, "*&") {
+		head, _, _ = strings.Cut(rest, " ") // in Go the type comes last
+	}
+	head, _, _ = strings.Cut(strings.ReplaceAll(head, "[] ", " "), "[")
+	return head
+}
+
 // unmarked reads a line in which no keyword says what it declares. declared is set if a
 // word such as const or public starts it.
 func unmarked(text string, declared bool) declaration {
@@ -213,11 +223,7 @@ func unmarked(text string, declared bool) declaration {
 	} else if !assigned {
 		value = ""
 	}
-	if word, rest := cutName(head); variableWords[word] && !strings.HasSuffix(tail, ";") && !strings.ContainsAny(rest, "*&") {
-		head, _, _ = strings.Cut(rest, " ") // in Go the type comes last
-	}
-	head, _, _ = strings.Cut(strings.ReplaceAll(head, "[] ", " "), "[")
-	d, before := lastQualified(variable, head)
+	d, before := lastQualified(variable, upToName(head, tail))
 	switch value = strings.TrimSpace(value); {
 	case strings.HasPrefix(tail, "==") || !isType(before) || hasAnyPrefix(value, "require(", "require ", "import(", "await import(", "@import("):
 		return declaration{}

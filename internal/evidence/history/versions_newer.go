@@ -32,6 +32,14 @@ func (r *resolver) onLaterLine(ctx context.Context, rel release) (bool, error) {
 	return repo.IsAncestor(ctx, fork, last.Commit)
 }
 
+// isAnothers reports whether a bare number is another product's: it is far above top, or
+// it skips releases and was written before the commit, when its tag would be visible.
+func (r *resolver) isAnothers(s versionMention, top number, tagged bool) bool {
+	early := tagged && !r.view.Repo.Shallow() && !r.mayBeLater(s.part)
+	skips := s.number.compare(top) > 0 && !s.number.sameSeries(top) && !s.number.follows(top)
+	return s.number.parts[0] > top.parts[0]+1 || early && skips
+}
+
 // addUntagged records a version that no visible tag names.
 func (r *resolver) addUntagged(ctx context.Context, s versionMention, line []release) error {
 	declared, err := r.declared(ctx, line)
@@ -51,10 +59,7 @@ func (r *resolver) addUntagged(ctx context.Context, s versionMention, line []rel
 	}
 	top := slices.MaxFunc(known, number.compare)
 	above := s.number.compare(top) > 0
-	// A bare number far above the tags is another product's. So is one that skips releases
-	// and was written before the commit, since its tag would be visible.
-	early := len(line) > 0 && !r.view.Repo.Shallow() && !r.mayBeLater(s.part)
-	if !sure && (s.number.parts[0] > top.parts[0]+1 || early && above && !s.number.sameSeries(top) && !s.number.follows(top)) {
+	if !sure && r.isAnothers(s, top, len(line) > 0) {
 		return nil
 	}
 	passed := slices.ContainsFunc(declared, func(d number) bool { return d.compare(s.number) > 0 })

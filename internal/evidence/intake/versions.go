@@ -71,6 +71,11 @@ func (f *finder) readVersions(text string, output bool, b block) {
 			f.versions = append(f.versions, version)
 		}
 	}
+	f.advanceField(text, output, b, count)
+}
+
+// advanceField sets the form's field that follows a passage with count versions.
+func (f *finder) advanceField(text string, output bool, b block, count int) {
 	switch {
 	case output:
 		f.field.listing = count > 0 || strings.HasPrefix(text, "---")

@@ -42,11 +42,7 @@ func roleOf(preceding, rest string, inComment bool) VersionRole {
 	if moved != nil && moved[1] != "" {
 		return Works
 	}
-	clauses := clauseBreak.Split(preceding, -1)
-	ahead, behind := clauses[len(clauses)-1], clauseBreak.Split(rest, 2)[0]
-	if inComment && outcome.MatchString(rest) {
-		behind = rest
-	}
+	ahead, behind := clauseAround(preceding, rest, inComment)
 	clause := ahead + " " + behind
 	absent, good := noSymptom.FindStringSubmatch(clause), working.FindStringSubmatch(clause)
 	switch {
@@ -132,4 +128,13 @@ func (r Report) claimed(versions []Version) []Version {
 
 func saysItPersists(sentence string) bool {
 	return persists.MatchString(sentence) && !versionNumber.MatchString(sentence) && !strings.HasSuffix(sentence, "?") && roleOf(sentence, "", true) == Affected
+}
+
+// clauseAround returns the two halves of a version's clause. A comment may give its outcome later.
+func clauseAround(preceding, rest string, inComment bool) (ahead, behind string) {
+	clauses := clauseBreak.Split(preceding, -1)
+	if ahead = clauses[len(clauses)-1]; inComment && outcome.MatchString(rest) {
+		return ahead, rest
+	}
+	return ahead, clauseBreak.Split(rest, 2)[0]
 }

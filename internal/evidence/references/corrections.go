@@ -116,21 +116,27 @@ func (wr wordReport) contrasts(c correction) bool {
 	return slices.Contains(wr.words, right) && (wr.corrects || slices.Contains(wr.own, wrong) || !slices.Contains(wr.own, right))
 }
 
+// order says which of two texts is the wrong one. After a slip of a letter, the dictionary may know.
+func (wr wordReport) order(first, second string, slip bool) correction {
+	c := correction{wrong: first, right: second}
+	if wr.rightFirst {
+		c = c.reversed()
+	}
+	if d := english(); slip && d.knows(first) != d.knows(second) {
+		if c.known = true; d.knows(c.wrong) {
+			c = c.reversed()
+		}
+	}
+	return c
+}
+
 // pair corrects one of two texts to the other, if they are spelled alike.
 func (wr wordReport) pair(first, second string) (correction, bool) {
 	diff := differ(first, second)
 	if diff.start+diff.end < 2 || strings.ContainsFunc(string(diff.a)+string(diff.b), unicode.IsDigit) {
 		return correction{}, false
 	}
-	c := correction{wrong: first, right: second}
-	if wr.rightFirst {
-		c = c.reversed()
-	}
-	if d := english(); diff.slip() && d.knows(first) != d.knows(second) {
-		if c.known = true; d.knows(c.wrong) {
-			c = c.reversed()
-		}
-	}
+	c := wr.order(first, second, diff.slip())
 	told, quoted := wr.typo || wr.corrects, wr.quoted(first) && wr.quoted(second)
 	switch {
 	case diff.slip() && (long(first) || long(second)):

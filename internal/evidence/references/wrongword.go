@@ -42,13 +42,7 @@ func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 	if err != nil || len(files) > maxNamedFiles {
 		return nil, err
 	}
-	about := subject{words: wordTopic, titled: typoWord.MatchString(ownWords(r.report.Title))}
-	for _, c := range all {
-		// The right word shows nothing if it is a short one, or if the title uses it.
-		if about.texts = append(about.texts, c.wrong); len(c.right) > len("than") && !holds(r.report.Title, c.right) {
-			about.texts = append(about.texts, c.right)
-		}
-	}
+	about := r.wordSubject(all)
 	var first *verdict.Claim
 	for _, c := range all {
 		claim, err := r.checkWord(ctx, files, wr, c, about)
@@ -63,6 +57,17 @@ func (r *checker) wrongWord(ctx context.Context) (*verdict.Claim, error) {
 		}
 	}
 	return first, nil
+}
+
+func (r *checker) wordSubject(all []correction) subject {
+	about := subject{words: wordTopic, titled: typoWord.MatchString(ownWords(r.report.Title))}
+	for _, c := range all {
+		// The right word shows nothing if it is a short one, or if the title uses it.
+		if about.texts = append(about.texts, c.wrong); len(c.right) > len("than") && !holds(r.report.Title, c.right) {
+			about.texts = append(about.texts, c.right)
+		}
+	}
+	return about
 }
 
 // maxCorrections bounds how many texts of one report are looked up.

@@ -118,19 +118,23 @@ func (v Investigator) split(ctx context.Context, fact *verdict.Claim, checked []
 	return split, result.Usage, err
 }
 
-func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (claimSplit, []string) {
-	var objections []string
-	split := claimSplit{Type: answer.Type, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine), Versions: answer.Versions}
-	factIsCore := fact != nil && !v.namesOtherCore(answer, *fact)
+func (v Investigator) acceptType(answer splitAnswer, factIsCore bool) (verdict.IssueType, []string) {
 	switch {
 	case slices.ContainsFunc(answer.Claims, func(c splitClaim) bool { return c.Failure && (c.Symptom || c.Core) }):
-		split.Type = verdict.Bug // a failure must not be checked as a wish
-	case split.Type == verdict.Bug || split.Type == v.Report.Type || factIsCore:
-	case split.Type != verdict.Feature && split.Type != verdict.Question:
-		split.Type, objections = verdict.Bug, append(objections, "The type must be bug, feature or question.")
+		return verdict.Bug, nil // a failure must not be checked as a wish
+	case answer.Type == verdict.Bug || answer.Type == v.Report.Type || factIsCore:
+	case answer.Type != verdict.Feature && answer.Type != verdict.Question:
+		return verdict.Bug, []string{"The type must be bug, feature or question."}
 	case !v.says(answer.TypeWords):
-		split.Type, objections = v.Report.Type, append(objections, "type_words must be copied from the thread.")
+		return v.Report.Type, []string{"type_words must be copied from the thread."}
 	}
+	return answer.Type, nil
+}
+
+func (v Investigator) acceptSplit(answer splitAnswer, fact *verdict.Claim) (claimSplit, []string) {
+	factIsCore := fact != nil && !v.namesOtherCore(answer, *fact)
+	kind, objections := v.acceptType(answer, factIsCore)
+	split := claimSplit{Type: kind, CoreSymptom: verdict.Clip(answer.CoreSymptom, maxLine), Versions: answer.Versions}
 	if fact != nil {
 		split.Claims = []verdict.Claim{*fact}
 		if split.Type, split.Claims[0].Core = verdict.Bug, factIsCore; factIsCore {

@@ -98,10 +98,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 			continue
 		}
 		if given, malformed := decodeAnswer[A](reply); malformed != "" {
-			result.Failed, objections = "the model's answer was malformed", []string{malformed}
-			if malformed == answerNow {
-				result.Failed = "the model went on reading after its last turn"
-			}
+			result.Failed, objections = whyMalformed(malformed), []string{malformed}
 		} else if result.Value, objections, err = job.Accept(ctx, given); err != nil {
 			return Result[R]{}, err
 		} else {
@@ -156,3 +153,10 @@ func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
 }
 
 func isAnswer(call model.Call) bool { return call.Name == answerTool }
+
+func whyMalformed(objection string) string {
+	if objection == answerNow {
+		return "the model went on reading after its last turn"
+	}
+	return "the model's answer was malformed"
+}

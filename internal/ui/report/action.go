@@ -65,6 +65,12 @@ func actionFor(s verdict.Swept, r *verdict.Record) Action {
 		return ActionReopen
 	case s.Closed():
 		return ActionNone
+	}
+	return actionForOpen(s, r)
+}
+
+func actionForOpen(s verdict.Swept, r *verdict.Record) Action {
+	switch {
 	case s.Verdict == verdict.Confirmed && r.Domain.Critical():
 		return ActionFixCritical
 	case s.Verdict == verdict.Confirmed:

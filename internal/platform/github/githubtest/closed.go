@@ -39,7 +39,8 @@ func (s *Server) Close(repo string, number int, at time.Time, by github.Closer) 
 		}
 		earlier := r.issues[number]
 		e := s.put(r, earlier.Issue)
-		e.State, e.closed, e.closings = "closed", at, append(earlier.closings, event)
+		e.State, e.closed, e.closings = "closed", at, earlier.closings
+		e.closings = append(e.closings, event)
 	})
 }
 
