@@ -25,8 +25,14 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 	w, hub := onGitHub(t, issues...)
 	first := w.repo.Commit("Describe animals", gittest.Files{"walrus.md": "walrus tusks\n", "penguin.rst": "penguin waddle\n"})
 	w, server := w.withModel("careful", func(req model.Request) modeltest.Response {
-		if job(req) == "split" && !strings.Contains(req.Messages[len(req.Messages)-1].Text, meanSymptom) {
-			return answer(obj{"type": "question", "core_symptom": "It asks about an animal.", "claims": []obj{}})
+		for _, question := range issues[2:] {
+			switch title := question.Title; {
+			case !strings.Contains(req.Messages[0].Text, "Title: "+title):
+			case job(req) == "split":
+				return answer(obj{"type": "question", "core_symptom": title, "claims": []obj{{"text": title, "kind": "runtime", "core": true}}})
+			case job(req) == "check":
+				return answer(obj{"result": "unproven", "how": "Nothing answers it."})
+			}
 		}
 		return honest(req)
 	})

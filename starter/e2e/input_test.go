@@ -66,7 +66,7 @@ func TestBrokenInputNamesTheFileThePlaceAndTheCause(t *testing.T) {
 	for want, args := range map[string][]string{
 		`saved.json:3: .*invalid JSON`:               from("{\n\"number\": 7,\n\"title\" \"Mean panics\"\n}"),
 		`saved.json:2: .*cut short`:                  from(meanIssue[:len(meanIssue)-20]),
-		`saved.json:2: item 2: .*title`:              from("[{\"number\": 1, \"title\": \"One\"},\n{\"number\": 2}]"),
+		`saved.json:2: item 1: .*title`:              from("[\n{\"number\": 1}, {\"number\": 2}]"),
 		`saved.json:1: .*error from GitHub`:          from(`{"message": "Not Found", "documentation_url": "https://docs.github.com", "status": "404"}`),
 		`saved.json is empty`:                        from(""),
 		`saved.json holds 2 issues; give the number`: from(meanWithOriginal),
@@ -119,7 +119,7 @@ func TestTheRepositoryIsLeftAsItWas(t *testing.T) {
 	require.Equal(t, verdict.Confirmed, record.Verdict, "the commit is read, not the work tree")
 	require.Equal(t, "Explain Mean", record.Commits[0].Subject)
 	seen := string(requestsOf(server, "decisions")[1].Body)
-	for _, result := range []string{"+// It rounds down.", "2024-01-01 Add Mean", "stats.go:9|return total / len(xs)"} {
+	for _, result := range []string{"+12|// It rounds down.", "2024-01-01 Add Mean", `== stats.go\n6|`} {
 		require.Contains(t, seen, result)
 	}
 	require.Equal(t, before, filesUnder(t, w.repo.Dir))

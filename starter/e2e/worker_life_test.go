@@ -96,6 +96,7 @@ func TestAWorkerFinishesItsStepsOnSIGTERM(t *testing.T) {
 	stalled.release()
 	first.wait().exits(0)
 	require.Empty(t, requestsOf(server, "skeptic"), "it took no new step")
+	ofFirst := len(server.Requests())
 	second := w.joinWorker()
 
 	record := command.wait().exits(0).record()
@@ -103,7 +104,7 @@ func TestAWorkerFinishesItsStepsOnSIGTERM(t *testing.T) {
 	require.Len(t, server.Requests(), record.Usage.ModelCalls, "no request was made twice")
 	figures := second.get("/metrics")
 	require.Contains(t, figures, `skeptic_verdicts_total{verdict="confirmed"} 1`+"\n")
-	require.Contains(t, figures, fmt.Sprintf(`skeptic_model_calls_total{model="careful",result="ok"} %d`+"\n", len(requestsOf(server, "skeptic"))))
+	require.Contains(t, figures, fmt.Sprintf(`skeptic_model_calls_total{model="careful",result="ok"} %d`+"\n", len(server.Requests())-ofFirst))
 	require.Regexp(t, `skeptic_model_tokens_total\{direction="input",model="careful"\} [1-9]`, figures)
 	eventually(t, "the SDK's figures are served", func() bool { return strings.Contains(second.get("/metrics"), "temporal_workflow_completed_total{") })
 }
