@@ -119,7 +119,8 @@ func TestTheRepositoryIsLeftAsItWas(t *testing.T) {
 	require.Equal(t, verdict.Confirmed, record.Verdict, "the commit is read, not the work tree")
 	require.Equal(t, "Explain Mean", record.Commits[0].Subject)
 	seen := string(requestsOf(server, "decisions")[1].Body)
-	for _, result := range []string{"+12|// It rounds down.", "2024-01-01 Add Mean", `== stats.go\n6|`} {
+	found := `== stats.go\n6|\tfor _, x := range xs {\n7|\t\ttotal += x\n8|\t}\n9|\treturn total / len(xs)`
+	for _, result := range []string{"+12|// It rounds down.", "2024-01-01 Add Mean", found} {
 		require.Contains(t, seen, result)
 	}
 	require.Equal(t, before, filesUnder(t, w.repo.Dir))
