@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/platform/diskcache"
@@ -12,9 +13,9 @@ import (
 
 const pruneEvery = time.Hour
 
-// cacheBound applies to each kind of entry. It spares what was used in the last day,
+// cacheBound spares what was used in the last day,
 // which is longer than any step lasts.
-var cacheBound = diskcache.Bound{Spared: 24 * time.Hour, Age: 14 * 24 * time.Hour, Bytes: 1 << 30}
+var cacheBound = diskcache.Bound{Spared: 24 * time.Hour, Age: 14 * 24 * time.Hour, Bytes: 20 << 30}
 
 // BoundCache prunes the cache now, and then until ctx ends.
 func (s *State) BoundCache(ctx context.Context) {
@@ -37,13 +38,11 @@ func (s *State) pruneCache() {
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < pruneEvery {
 		return
 	}
-	err := errors.Join(
-		os.WriteFile(stamp, []byte(time.Now().Format(time.RFC3339)), 0o600),
-		cacheBound.Prune(s.Clones.Derived(), "*"),
-		cacheBound.Prune(s.Activities.Scratch.Cache, "*"),
-		cacheBound.Prune(filepath.Join(s.Cache, "index"), "*/*/*/*"),
-	)
-	if err != nil {
+	err := os.WriteFile(stamp, []byte(time.Now().Format(time.RFC3339)), 0o600)
+	_, pruneErr := cacheBound.Prune(slices.Concat(
+		diskcache.List(s.Clones.Derived(), "*"), diskcache.List(s.Activities.Scratch.Cache, "*"), diskcache.List(filepath.Join(s.Cache, "index"), "*/*/*/*"),
+	))
+	if err := errors.Join(err, pruneErr); err != nil {
 		s.Notify("The cache could not be pruned: %v.", err)
 	}
 }

@@ -48,6 +48,8 @@ type Plan struct {
 	// Scripts are the commands for every commit that may be used, those for
 	// Commit first. A commit that would need any other command is skipped.
 	Scripts List[Script] `json:"scripts"`
+	// Pins replace the config's, and what skeptic would choose, at every commit.
+	Pins Pins `json:"pins,omitzero"`
 	// Files are added to the tree once dependencies have been fetched.
 	Files List[PlanFile] `json:"files"`
 	// Replace lets Files take the place of the tree's own copies.
@@ -70,7 +72,8 @@ type Range struct {
 }
 
 // Script is what runs at the commits that share one layout. In its arguments
-// and variables, $SCRATCH is the scratch folder.
+// and variables, $SCRATCH is the scratch folder. $DEPENDENCIES, $AS_OF and the likes of
+// $GO_ROOT and $GO_VERSION are those of each commit's environment.
 type Script struct {
 	// Layout says which commits the script is for, such as "a Go module".
 	Layout string `json:"layout"`
@@ -86,12 +89,25 @@ type Stage string
 
 // The stages, in the order in which they run.
 const (
-	StageFetch    Stage = "fetch"    // gets dependencies; the only stage with network
-	StageWarm     Stage = "warm"     // compiles the toolchain's own library into a shared cache
+	StageTool     Stage = "tool"     // gets a toolchain into the cache, with network
+	StageDownload Stage = "download" // gets dependencies into the cache, with network; sees only manifests
+	StageInstall  Stage = "install"  // builds them there; sees only manifests
+	StageFetch    Stage = "fetch"    // gets dependencies into the export, with network
+	StageLink     Stage = "link"     // makes the cached dependencies usable from the export
+	StageWarm     Stage = "warm"     // compiles Go packages from outside the tree into a shared cache
 	StageGenerate Stage = "generate" // makes a project from a template
 	StageBuild    Stage = "build"
 	StageTest     Stage = "test"
 )
+
+// Prepares reports whether a stage comes before any of the project's own, so that its
+// failure says nothing of the code.
+func (s Stage) Prepares() bool {
+	return s.Online() || s == StageInstall || s == StageLink || s == StageWarm
+}
+
+// Online reports whether the commands of a stage have network.
+func (s Stage) Online() bool { return s == StageTool || s == StageDownload || s == StageFetch }
 
 // Command is one argument list of a script.
 type Command struct {

@@ -108,7 +108,7 @@ func (c Checker) Measure(ctx context.Context, args []string) (Measurement, error
 	r, err := c.Runner(ctx)
 	if err == nil {
 		view := c.Work.View
-		out, err = r.Command(ctx, runner.Checkout{Commit: c.Work.Commit, Repo: view.Repo, Tree: view.Tree, Changed: c.Work.Changed}, args)
+		out, err = r.Command(ctx, runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: view.Repo, Tree: view.Tree, Changed: c.Work.Changed}, args)
 	}
 	switch {
 	case cannotRun(err):

@@ -88,7 +88,7 @@ func (c *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (
 	if err != nil {
 		return checkRun{}, err
 	}
-	checkout, run := runner.Checkout{Commit: c.Work.Commit, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, c.command
+	checkout, run := runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, c.command
 	if len(check.Tests) > 0 {
 		run = c.tests
 	}

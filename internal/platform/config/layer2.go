@@ -43,6 +43,8 @@ type Recipe struct {
 	// Dir is where Build and Test run, from the root of the repository.
 	Dir string            `json:"dir,omitempty" yaml:"dir"`
 	Env map[string]string `json:"env,omitempty" yaml:"env"`
+	// Environment pins what skeptic would otherwise choose from each commit.
+	Environment verdict.Pins `json:"environment,omitzero" yaml:"environment"`
 	// Passed and Failed are what Test prints of a test, with {test} for its name.
 	Passed string `json:"passed,omitempty" yaml:"passed"`
 	Failed string `json:"failed,omitempty" yaml:"failed"`
@@ -151,6 +153,9 @@ func checkRecipe(name string, r Recipe) error {
 		if !variableName.MatchString(variable) {
 			return &KeyError{[]string{"env", variable}, "use letters, digits and underscores in a variable's name"}
 		}
+	}
+	if key, problem := r.Environment.Check(); key != "" {
+		return &KeyError{[]string{"environment", key}, problem}
 	}
 	return r.checkCommands()
 }

@@ -1,8 +1,9 @@
 // Package diskcache limits the disk space of files and folders that can be made again.
-// Call [Use] on an entry when reading it, and [Bound.Prune] to clean up.
+// Call [Use] on an entry when reading it, or [Hold] for one that is costly to make or
+// long in use. [List] and [Bound.Prune] clean up.
 //
-// Processes share the entries with no lock. An entry's modification time says when it
-// was last used, and one that was used lately is never removed.
+// An entry's modification time says when it was last used. One that a process holds is
+// never removed, and neither is any other that was used lately.
 package diskcache
 
 import (
@@ -20,40 +21,65 @@ func Use(path string) bool {
 	return !errors.Is(os.Chtimes(path, time.Time{}, time.Now()), fs.ErrNotExist)
 }
 
+// Entry is a file or folder in a cache.
+type Entry struct {
+	Path  string
+	Used  time.Time
+	Bytes int64
+	// Note is what the maker of an entry said of it, for those of [Hold].
+	Note string
+	// lockable is set for the entries of [Hold].
+	lockable bool
+}
+
+// List returns the entries of dir that match glob.
+func List(dir, glob string) []Entry {
+	names, _ := fs.Glob(os.DirFS(dir), glob) // a bad pattern matches nothing
+	var entries []Entry
+	for _, name := range names {
+		info, err := os.Lstat(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		e := Entry{Path: filepath.Join(dir, name), Used: info.ModTime()}
+		if info.IsDir() {
+			_, err = os.Lstat(filepath.Join(e.Path, lockFile))
+			made, _ := readReceipt(e.Path)
+			e.lockable, e.Note, e.Bytes = err == nil, made.Note, made.Bytes
+		}
+		if e.Bytes == 0 {
+			e.Bytes = size(e.Path)
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
 // Bound says what is kept.
 type Bound struct {
-	// An entry that was used within Spared is always kept, since it may still be in use.
+	// An entry of [Use] that was used within Spared is always kept, since it may still be
+	// in use.
 	Spared time.Duration
-	// Any other entry is kept only if it was used within Age, and is among the newest that
-	// fit in Bytes.
+	// Any other entry is kept only if it is held, or was used within Age and is among the
+	// newest that fit in Bytes.
 	Age   time.Duration
 	Bytes int64
 }
 
-// Prune removes the entries of dir that match glob and that the bound does not keep.
-func (b Bound) Prune(dir, glob string) error {
-	type entry struct {
-		path string
-		used time.Time
-	}
-	names, err := fs.Glob(os.DirFS(dir), glob)
-	var entries []entry
-	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && time.Since(info.ModTime()) > b.Spared {
-			entries = append(entries, entry{filepath.Join(dir, name), info.ModTime()})
-		}
-	}
-	slices.SortFunc(entries, func(x, y entry) int { return y.used.Compare(x.used) })
+// Prune removes the entries that the bound does not keep, and returns them.
+func (b Bound) Prune(entries []Entry) (removed []Entry, err error) {
 	room := b.Bytes
-	for _, e := range entries {
-		if room >= 0 && time.Since(e.used) <= b.Age {
-			if room -= size(e.path); room >= 0 {
-				continue
-			}
+	for _, e := range slices.SortedFunc(slices.Values(entries), func(x, y Entry) int { return y.Used.Compare(x.Used) }) {
+		idle := time.Since(e.Used)
+		if room -= e.Bytes; !e.lockable && idle <= b.Spared || room >= 0 && idle <= b.Age {
+			continue
 		}
-		err = errors.Join(err, remove(e.path, e.used))
+		gone, failure := e.remove()
+		if err = errors.Join(err, failure); gone {
+			removed = append(removed, e)
+		}
 	}
-	return err
+	return removed, err
 }
 
 // blockSize is the least that a file or folder takes on most disks.
@@ -70,18 +96,39 @@ func size(path string) (bytes int64) {
 	return bytes
 }
 
-// remove deletes an entry, unless it has been used again. It renames the entry first,
-// so that an interruption never leaves half an entry under its name.
-func remove(path string, used time.Time) error {
-	aside := filepath.Join(filepath.Dir(path), "old-"+rand.Text())
-	info, err := os.Lstat(path)
-	if err == nil && info.ModTime().Equal(used) {
-		if err = os.Rename(path, aside); err == nil {
-			return os.RemoveAll(aside)
+// remove deletes an entry, unless it is held or has been used again. It renames the
+// entry first, so that an interruption never leaves half an entry under its name.
+func (e Entry) remove() (bool, error) {
+	if e.lockable {
+		lock, err := tryLock(e.Path, true)
+		if lock == nil {
+			return false, err
+		}
+		defer unlock(lock)
+	}
+	aside := filepath.Join(filepath.Dir(e.Path), "old-"+rand.Text())
+	info, err := os.Lstat(e.Path)
+	if err == nil && info.ModTime().Equal(e.Used) {
+		if err = os.Rename(e.Path, aside); err == nil {
+			return true, RemoveAll(aside)
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) { // another process came first
+		return false, nil
+	}
+	return false, err
+}
+
+// RemoveAll also deletes folders without write permission, as Go's module cache has.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
 		return nil
 	}
-	return err
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // RemoveAll reports what stays closed
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

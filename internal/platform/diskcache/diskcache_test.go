@@ -15,7 +15,7 @@ import (
 func TestPruneKeepsWhatIsInUseAndTheNewestThatFit(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "a [folder]")
 	bound := diskcache.Bound{Spared: time.Hour, Age: 100 * time.Hour, Bytes: 250 << 10}
-	require.NoError(t, bound.Prune(dir, "*"), "nothing is cached yet")
+	require.Empty(t, diskcache.List(dir, "*"), "nothing is cached yet")
 	for name, hours := range map[string]time.Duration{"running": 0, "new": 2, "older": 3, "oldest": 4, "expired": 200, "reused": 200} {
 		entry := filepath.Join(dir, name)
 		require.NoError(t, os.MkdirAll(entry, 0o700))
@@ -27,12 +27,13 @@ func TestPruneKeepsWhatIsInUseAndTheNewestThatFit(t *testing.T) {
 	leaves := func(bytes int64, want ...string) {
 		t.Helper()
 		bound.Bytes = bytes
-		require.NoError(t, bound.Prune(dir, "*"))
+		_, err := bound.Prune(diskcache.List(dir, "*"))
+		require.NoError(t, err)
 		left, err := fs.Glob(os.DirFS(dir), "*")
 		require.NoError(t, err)
 		require.ElementsMatch(t, want, left)
 	}
 	leaves(1<<30, "running", "reused", "new", "older", "oldest")
-	leaves(250<<10, "running", "reused", "new", "older")
+	leaves(450<<10, "running", "reused", "new", "older")
 	leaves(0, "running", "reused")
 }

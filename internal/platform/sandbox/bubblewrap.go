@@ -75,7 +75,7 @@ func (b bubblewrap) launch(ctx context.Context, c Command, user settings) (Resul
 }
 
 func (b bubblewrap) run(ctx context.Context, c Command, tools toolchains, shown view) (Result, error) {
-	at := places{work: workPath, cache: cachePath, home: homePath, tmp: "/tmp", path: tools.path}
+	at := places{work: workPath, home: homePath, tmp: "/tmp", path: tools.path}
 	status, statusWriter, err := os.Pipe()
 	if err != nil {
 		return Result{}, err
@@ -135,8 +135,8 @@ func (b bubblewrap) layout(c Command, tools toolchains, shown view) *layout {
 	l.write("/etc/group", fmt.Sprintf("skeptic:x:%d:\n", os.Getgid()))
 	l.write("/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n")
 	l.add(bind(!c.ReadOnly), c.Work, workPath)
-	if c.Cache != "" {
-		l.add(bind(c.FillCache), c.Cache, cachePath)
+	for _, m := range c.Mounts {
+		l.add(bind(m.Writable), m.Host, m.target())
 	}
 	l.add("--remount-ro", "/dev", "--remount-ro", "/")
 	return l

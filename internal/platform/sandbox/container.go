@@ -27,7 +27,7 @@ func (k container) launch(ctx context.Context, c Command, user settings) (Result
 
 func (k container) run(ctx context.Context, c Command, shown view) (Result, error) {
 	name := "skeptic-" + strings.ToLower(rand.Text())
-	at := places{work: workPath, cache: cachePath, home: "/tmp", tmp: "/tmp", path: k.searchPath(ctx)}
+	at := places{work: workPath, home: "/tmp", tmp: "/tmp", path: k.searchPath(ctx)}
 	// The guard starts first and ends last, so the container can be inspected.
 	finish, err := guard([]string{"/bin/sh", "-c", `"$0" kill "$1"; "$0" rm -f "$1"`, k.engine, name})
 	if err != nil {
@@ -82,8 +82,8 @@ func (k container) arguments(c Command, at places, shown view) []string {
 	if filepath.Base(k.engine) == "podman" && os.Getuid() != 0 {
 		args = append(args, "--userns=keep-id")
 	}
-	if c.Cache != "" {
-		args = append(args, volume(c.Cache, cachePath, c.FillCache))
+	for _, m := range c.Mounts {
+		args = append(args, volume(m.Host, m.target(), m.Writable))
 	}
 	// Both engines would otherwise pass on the user's proxy, with its password.
 	for _, name := range []string{"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy"} {

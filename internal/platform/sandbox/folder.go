@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/skeptic/skeptic/internal/platform/diskcache"
 )
 
 // lockName matches only what [NewFolder] makes, since the root may be any folder of the user's.
@@ -50,7 +52,7 @@ func NewFolder(root string) (*Folder, error) {
 func (f *Folder) Remove() { _ = f.remove() }
 
 func (f *Folder) remove() error {
-	err := removeAll(f.Path)
+	err := diskcache.RemoveAll(f.Path)
 	if err == nil {
 		err = os.Remove(f.lock.Path())
 	}
@@ -76,18 +78,4 @@ func RemoveStale(root string) error {
 		}
 	}
 	return err
-}
-
-// removeAll also deletes folders without write permission, as Go's module cache has.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // RemoveAll reports what stays closed
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -28,7 +28,7 @@ func runOnHost(ctx context.Context, c Command, user settings) (Result, error) {
 			return Result{}, err
 		}
 	}
-	at := places{work: c.Work, cache: c.Cache, home: home.Path, tmp: home.Path, path: tools.path}
+	at := places{work: c.Work, home: home.Path, tmp: home.Path, path: tools.path}
 	cmd := &exec.Cmd{Args: at.expand(c.Args), Dir: filepath.Join(c.Work, c.Dir), Env: at.environment(c, slices.Concat(tools.env, user.env, user.referenced)...)}
 	if cmd.Path = hostProgram(cmd); !exists(cmd.Path) {
 		return Result{End: NoProgram, Output: cmd.Args[0] + ": not found"}, nil

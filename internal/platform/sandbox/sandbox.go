@@ -7,7 +7,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,17 +18,14 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// In a command's arguments and variables, these stand for the paths at which
-// it sees [Command.Work] and [Command.Cache].
-const (
-	Work  = "$SCRATCH"
-	Cache = "$SHARED_CACHE"
-)
+// Work stands, in a command's arguments and variables, for the path at which it sees
+// [Command.Work].
+const Work = "$SCRATCH"
 
 // Where a sandboxed command finds its folders.
 const (
 	workPath  = "/scratch"
-	cachePath = "/shared-cache"
+	mountPath = "/cached"
 	homePath  = "/tmp/home"
 )
 
@@ -56,12 +52,10 @@ type Command struct {
 	Work, Dir string
 	// ReadOnly leaves the command only a private /tmp to write to.
 	ReadOnly bool
-	// Cache is an optional host folder that outlives Work. It is read-only unless
-	// FillCache is set, which is only for commands that see no untrusted file.
-	Cache     string
-	FillCache bool
+	// Mounts are host folders that outlive Work.
+	Mounts []Mount
 	// Network lets the command fetch packages, with the user's settings for Registry. That
-	// is "go", "python", "node", "rust", "maven", or empty for none. In a sandbox the
+	// is "go", "python", "node", "rust", "maven", "conda", or empty for none. In a sandbox the
 	// command sees no credential and no port of this machine, so it may run any code.
 	Network  bool
 	Registry string
@@ -69,11 +63,20 @@ type Command struct {
 	// They are not set for the command. Env cannot name those, since it may come from a
 	// stored plan.
 	Settings map[string]string
-	// Env holds NAME=VALUE pairs. In a value, $PATH is the default search path.
+	// Env holds NAME=VALUE pairs. In a value, $PATH is the search path so far.
 	Env    []string
 	Stdin  string
 	Limits verdict.Limits
 }
+
+// Mount is a host folder that a command sees at [Sandbox.Path].
+type Mount struct {
+	Name, Host string
+	// Writable is only for commands that see no code under test.
+	Writable bool
+}
+
+func (m Mount) target() string { return mountPath + "/" + m.Name }
 
 // End says how a command ended.
 type End string
@@ -105,16 +108,19 @@ type Result struct {
 // Sandbox runs commands. It is safe for concurrent use.
 type Sandbox struct {
 	name   string
-	cache  string
 	launch func(ctx context.Context, c Command, user settings) (Result, error)
 }
 
 // Name is "bubblewrap", a container engine with its image, or [verdict.NoSandbox].
 func (s *Sandbox) Name() string { return s.name }
 
-// CachePath returns the path at which commands see the host folder given as
-// [Command.Cache], for links into it.
-func (s *Sandbox) CachePath(host string) string { return cmp.Or(s.cache, host) }
+// Path returns where commands see a mount.
+func (s *Sandbox) Path(m Mount) string {
+	if s.name == verdict.NoSandbox {
+		return m.Host
+	}
+	return m.target()
+}
 
 // Detect returns the first sandbox that can run a command.
 func Detect(ctx context.Context, opts Options) (*Sandbox, error) {
@@ -139,7 +145,7 @@ func detect(ctx context.Context, program string, opts Options) (*Sandbox, error)
 	if err != nil {
 		return nil, errors.New("not installed")
 	}
-	box := &Sandbox{name: "bubblewrap", cache: cachePath, launch: bubblewrap{path, opts.Hide}.launch}
+	box := &Sandbox{name: "bubblewrap", launch: bubblewrap{path, opts.Hide}.launch}
 	if program != "bwrap" {
 		if opts.Image == "" {
 			return nil, errors.New("scratch.image is not set")
@@ -196,13 +202,12 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 }
 
 // places are the paths that a command sees.
-type places struct{ work, cache, home, tmp, path string }
+type places struct{ work, home, tmp, path string }
 
 func (p places) expand(texts []string) []string {
-	replacer := strings.NewReplacer(Work, p.work, Cache, p.cache)
 	expanded := make([]string, len(texts))
 	for i, text := range texts {
-		expanded[i] = replacer.Replace(text)
+		expanded[i] = strings.ReplaceAll(text, Work, p.work)
 	}
 	return expanded
 }
@@ -211,7 +216,11 @@ func (p places) expand(texts []string) []string {
 func (p places) environment(c Command, extra ...string) []string {
 	env := append([]string{"PATH=" + p.path, "HOME=" + p.home, "TMPDIR=" + p.tmp, "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1"}, extra...)
 	for _, pair := range p.expand(c.Env) {
-		env = append(env, strings.ReplaceAll(pair, "$PATH", p.path))
+		pair = strings.ReplaceAll(pair, "$PATH", p.path)
+		if search, ok := strings.CutPrefix(pair, "PATH="); ok {
+			p.path = search
+		}
+		env = append(env, pair)
 	}
 	return env
 }

@@ -131,9 +131,9 @@ func TestFilesAreConfined(t *testing.T) {
 		}
 		t.Setenv("API_SECRET", "hunter2")
 		write(t, filepath.Join(home, "key"), "hunter2")
-		c := shell(t, fmt.Sprintf(`cat %[1]s/key ~/key /proc/1/environ; echo x > %[1]s/out; echo x > $SHARED_CACHE/out
+		c := shell(t, fmt.Sprintf(`cat %[1]s/key ~/key /proc/1/environ; echo x > %[1]s/out; echo x > /cached/kept/out && echo escaped
 			echo x > /out && echo escaped; echo x > inside`, home))
-		c.Cache = cache
+		c.Mounts = []sandbox.Mount{{Name: "kept", Host: cache}}
 		result := run(t, box, c)
 		require.NotContains(t, result.Output, "hunter2")
 		require.NotContains(t, result.Output, "escaped")

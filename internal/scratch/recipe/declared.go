@@ -13,7 +13,10 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/config"
 )
 
-var stages = []verdict.Stage{verdict.StageFetch, verdict.StageWarm, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest}
+var stages = []verdict.Stage{
+	verdict.StageTool, verdict.StageDownload, verdict.StageInstall, verdict.StageFetch, verdict.StageLink, verdict.StageWarm,
+	verdict.StageGenerate, verdict.StageBuild, verdict.StageTest,
+}
 
 // Resolve returns the recipe called name, and the built-in recipe that it starts from.
 // An empty name means the recipe nearest to file. The built-in is nil if the config
@@ -46,6 +49,11 @@ func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, r
 	if err != nil {
 		return Setup{}, err
 	}
+	own, isDeclared := declared[name]
+	if t.Pins, err = pinsInForce(own.Environment, t.Pins, b); err != nil {
+		return Setup{}, err
+	}
+	t.ownFetch = len(own.Fetch) > 0
 	s := NewSetup("any tree", Target{})
 	if b != nil {
 		t.dir, _ = nearest(src.Tree, t.File, b.Manifests...)
@@ -54,11 +62,29 @@ func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, r
 		}
 		s.Passed, s.Failed, s.Died = b.passed, b.failed, b.died
 	}
-	s.Recipe, s.Like = name, b
-	if own, ok := declared[name]; ok {
+	s.Recipe, s.Like, s.Pins = name, b, t.Pins
+	if isDeclared {
 		s.override(own, t)
 	}
+	slices.SortStableFunc(s.Commands, func(a, b verdict.Command) int { return slices.Index(stages, a.Stage) - slices.Index(stages, b.Stage) })
 	return s, nil
+}
+
+// pinsInForce returns the config's pins, with those of a request on top.
+func pinsInForce(configured, asked verdict.Pins, b *Builtin) (verdict.Pins, error) {
+	pins := verdict.Pins{
+		Toolchain: cmp.Or(asked.Toolchain, configured.Toolchain), Date: cmp.Or(asked.Date, configured.Date),
+		Packages: slices.Concat(configured.Packages, asked.Packages),
+	}
+	switch key, problem := asked.Check(); {
+	case key != "":
+		return pins, Refuse("environment.%s: %s", key, problem)
+	case !pins.IsZero() && (b == nil || len(b.Toolchains) == 0):
+		return pins, Refuse("this recipe has no environment to pin; leave that out")
+	case len(pins.Packages) > 0 && !b.takesPackages:
+		return pins, Refuse("the %s recipe takes packages only from the project's manifests; leave out environment.packages", b.Name)
+	}
+	return pins, nil
 }
 
 func (s *Setup) override(r config.Recipe, t Target) {
@@ -68,7 +94,11 @@ func (s *Setup) override(r config.Recipe, t Target) {
 	s.dir = s.Tree
 	if len(r.Fetch) > 0 {
 		s.replace(verdict.StageFetch, r.Fetch)
+		s.Drop(verdict.StageDownload, verdict.StageInstall, verdict.StageLink)
 		s.Drop(verdict.StageWarm) // it may bring another compiler
+		if t.Pins.Toolchain == "" {
+			s.Drop(verdict.StageTool)
+		}
 		s.Notes = []string{"The config's fetch commands run with network; skeptic cannot turn off install scripts in them."}
 	}
 	s.replace(verdict.StageGenerate, r.Generate)
@@ -90,7 +120,6 @@ func (s *Setup) override(r config.Recipe, t Target) {
 	if r.Passed != "" {
 		s.Passed, s.Failed, s.Died = resultPattern(r.Passed), resultPattern(r.Failed), ""
 	}
-	slices.SortStableFunc(s.Commands, func(a, b verdict.Command) int { return slices.Index(stages, a.Stage) - slices.Index(stages, b.Stage) })
 }
 
 // resultPattern turns the config's plain text into a pattern of whole words.
@@ -108,9 +137,9 @@ func (s *Setup) replace(stage verdict.Stage, lists [][]string) {
 	}
 }
 
-// Drop removes the commands of one stage.
-func (s *Setup) Drop(stage verdict.Stage) {
-	s.Commands = slices.DeleteFunc(s.Commands, func(c verdict.Command) bool { return c.Stage == stage })
+// Drop removes the commands of some stages.
+func (s *Setup) Drop(stages ...verdict.Stage) {
+	s.Commands = slices.DeleteFunc(s.Commands, func(c verdict.Command) bool { return slices.Contains(stages, c.Stage) })
 }
 
 // Decides reports whether the script ends in a build or a test that can fail.

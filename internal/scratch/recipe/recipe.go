@@ -1,8 +1,27 @@
 // Package recipe knows how each kind of project is fetched, built and tested. It turns
 // a tree into the commands to run, and runs none of them.
 //
-// Start at [SetUp]. Each built-in recipe is one file, such as go.go. To add a build
-// system, write another [Builtin] and list it in [Builtins].
+// Start at [SetUp].
+//
+// # Adding a recipe
+//
+// Write a [Builtin] in a file like go.go, and list it in [Builtins]. Its makeScript:
+//
+//  1. Calls need for each [environment.Toolchain], the language's own first, with what
+//     the tree declares of its version. pinnedVersion and testedVersions read the usual
+//     places. Put the bin of the toolchain's Root on the script's PATH.
+//  2. Names the manifests and lockfiles in Files, or writes what it read from them into
+//     Lists. The less these hold, the more commits share an environment.
+//  3. Adds download commands, which fill [environment.Dependencies] from those files alone
+//     and run no code of a package. Without a lockfile, give them [environment.AsOf].
+//     Install commands then build what came as source, with no network.
+//  4. Adds link commands if the export needs its own copy of anything, such as a folder
+//     that the tool writes to. From here on the environment is read-only.
+//  5. Adds the build or the test.
+//
+// A plan shows every distinct script of a range, so keep what varies from commit to
+// commit out of the commands. A fetch command runs in each export, with network and no
+// cache. It is only for a tool that cannot work from manifests alone.
 package recipe
 
 import (
@@ -17,12 +36,13 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/environment"
 )
 
 // Where a script keeps things, below the scratch folder.
 const (
 	TreeDir = "tree"
-	DepsDir = "deps"
+	DepsDir = environment.ListsDir
 	deps    = sandbox.Work + "/" + DepsDir
 )
 
@@ -38,6 +58,10 @@ type Builtin struct {
 	listsTools bool
 	// Programs are those that need this recipe's dependencies when a check starts them.
 	Programs []string
+	// Toolchains lists all that its scripts may need.
+	Toolchains []*environment.Toolchain
+	// takesPackages is set where makeScript installs the packages of [Target.Pins].
+	takesPackages bool
 	// TestFile matches the paths that a reproduction may have, and testName the names of tests.
 	TestFile, testName *regexp.Regexp
 	// inlineTests is set where any source file may hold tests.
@@ -78,6 +102,10 @@ type Target struct {
 	// Test is empty for a build.
 	Test string
 	Race bool
+	// Pins replace those of the config.
+	Pins verdict.Pins
+	// ownFetch is set where the config's fetch will replace the environment's commands.
+	ownFetch bool
 }
 
 // inProject returns the target's file from the folder of its manifest.
@@ -92,9 +120,9 @@ type Setup struct {
 	Like *Builtin
 	// dir is the project's folder below the scratch folder.
 	dir string
-	// Lists holds the files to write into [DepsDir], by name. They list the dependencies
-	// that were read from the tree.
-	Lists map[string]string
+	environment.Spec
+	// Pins are those in force.
+	Pins verdict.Pins
 	// These match what a run prints of a test. Compile them with [TestPattern].
 	Passed, Failed, Died string
 	Notes                []string
@@ -108,7 +136,7 @@ func NewSetup(layout string, t Target, env ...string) Setup {
 
 // add appends a command that runs in the project's folder, and returns it for adjusting.
 func (s *Setup) add(stage verdict.Stage, args ...string) *verdict.Command {
-	s.Commands = append(s.Commands, verdict.Command{Stage: stage, Args: args, Dir: s.dir, Network: stage == verdict.StageFetch})
+	s.Commands = append(s.Commands, verdict.Command{Stage: stage, Args: args, Dir: s.dir, Network: stage.Online()})
 	return &s.Commands[len(s.Commands)-1]
 }
 
@@ -175,7 +203,7 @@ func TestPattern(pattern, test string) *regexp.Regexp {
 
 // Fetching returns the part of the script that prepares an export.
 func (s Setup) Fetching() verdict.Script {
-	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), func(c verdict.Command) bool { return c.Stage != verdict.StageFetch })
+	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), func(c verdict.Command) bool { return !c.Stage.Prepares() })
 	return s.Script
 }
 

@@ -19,6 +19,8 @@ type Source struct {
 	Repo *gitrepo.Repo
 	// Module is the import path that a Go tree without go.mod gets.
 	Module string
+	// Dated is the commit whose time chooses the environment.
+	Dated gitrepo.Commit
 }
 
 // Read returns a file's text, or "" if the tree has no such regular file.

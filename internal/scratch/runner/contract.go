@@ -20,6 +20,8 @@ import (
 type Checkout struct {
 	// Commit is what the evidence cites.
 	Commit string
+	// Base, if set, is the commit whose time chooses the environment, in place of Commit.
+	Base string
 	// Repo and Tree, if they are set, supply the files instead of Commit.
 	Repo *gitrepo.Repo
 	Tree *gitrepo.Tree
@@ -211,7 +213,7 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 
 func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
 	s = asInCI(s)
-	if t.w != nil && sameScript(t.w.setup.Fetching(), s.Fetching()) {
+	if t.w != nil && sameScript(t.w.setup.Fetching(), s.Fetching()) && t.w.setup.Spec.Same(s.Spec) {
 		t.w.setup = s
 		return nil
 	}
@@ -226,6 +228,9 @@ func (p Project) checkout(ctx context.Context, c Checkout) (recipe.Source, error
 	src, err := p.source(ctx, c.Commit, c.Commit)
 	if c.Tree != nil {
 		src.Tree, src.Repo = c.Tree, c.Repo
+	}
+	if err == nil && c.Base != "" {
+		src.Dated, err = p.Repo.Commit(ctx, c.Base)
 	}
 	return src, err
 }

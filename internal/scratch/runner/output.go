@@ -17,7 +17,7 @@ const maxLineBytes = 400
 var (
 	// machineFault matches what toolchains print when this machine is at fault, not the
 	// code.
-	machineFault = regexp.MustCompile(`module lookup disabled|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
+	machineFault = regexp.MustCompile(`module lookup disabled|/pkg/mod/\S*: read-only file system|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
 		`toolchain .* is not installed|requires rustc \d|linker .* not found|but --offline was specified|` +
 		`pyenv: .*(not installed|not found)|requires a different Python|BackendUnavailable|` +
 		`in offline mode|release version \d+ not supported|invalid target release|Source option \d+ is no longer supported|` +
@@ -61,7 +61,7 @@ func interrupted(last ran) (protocol.AttemptOutcome, string) {
 		return protocol.Stopped, last.ending()
 	case last.End == sandbox.NoProgram:
 		return protocol.CouldNotRun, last.ending()
-	case last.End == sandbox.NotLaunched, last.ExitCode == 127, last.Stage == verdict.StageFetch:
+	case last.End == sandbox.NotLaunched, last.ExitCode == 127, last.Stage.Prepares():
 		return protocol.CouldNotRun, last.errorLine()
 	}
 	return "", ""

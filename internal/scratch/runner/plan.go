@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 	"path"
@@ -61,12 +62,17 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	plan := verdict.Plan{
 		Claims: scope.Claims, Kind: r.Kind, Recipe: s.Recipe, Test: t.Test, Path: t.File, Race: r.Race, Expect: verdict.Fold(r.Expect),
-		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Replace: r.Replace, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
+		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Replace: r.Replace, Pins: r.Pins, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
 	}
 	if plan.Sandbox == verdict.NoSandbox {
 		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")
 	}
 	include(&plan, s)
+	for _, commit := range slices.Compact([]string{plan.Commit, cmp.Or(plan.Control, plan.Commit)}) {
+		if err := p.noteEnvironment(ctx, &plan, commit); err != nil {
+			return verdict.Plan{}, err
+		}
+	}
 	if plan.Expect == "" {
 		plan.Notes = append(plan.Notes, "The plan looks for no particular error, so a failure counts only if the same run passes at another commit.")
 		if scope.Working != "" && !slices.Contains(protocol.PlanCommits(plan), scope.Working) {
@@ -85,7 +91,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 }
 
 func targetOf(plan verdict.Plan) recipe.Target {
-	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race}
+	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race, Pins: plan.Pins}
 }
 
 // setUpAt returns the tree of commit, and the script that the plan's recipe makes for it.

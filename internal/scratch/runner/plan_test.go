@@ -85,7 +85,7 @@ func TestPlanDigest(t *testing.T) {
 	plan, err := p.Plan(t.Context(), reproduction("a_test.go", "TestDouble", "is wrong here", goTest("")), scope(head, head))
 	require.NoError(t, err)
 	for _, c := range plan.Scripts[0].Commands {
-		require.Equal(t, c.Stage == verdict.StageFetch, c.Network)
+		require.Equal(t, c.Stage == verdict.StageTool || c.Stage == verdict.StageDownload, c.Network)
 	}
 	encoded, err := json.Marshal(plan)
 	require.NoError(t, err)

@@ -20,25 +20,41 @@ var lockfiles = map[string][]string{
 	"package.json": {"package-lock.json", "yarn.lock", "pnpm-lock.yaml"},
 }
 
-// prepare exports the tree and fetches its dependencies. It returns the command
-// that failed, if one did. Whatever the fetch did to the tree's own files is undone.
-func (w *workspace) prepare(ctx context.Context, src recipe.Source) (_ *ran, err error) {
+// prepare exports the tree and gives it its environment. It returns the command that
+// failed, if one did.
+func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran, err error) {
 	if w.files, err = src.Repo.Checkout(ctx, src.Tree); err != nil {
 		return nil, err
 	}
-	if err := w.root.MkdirAll(recipe.DepsDir, 0o755); err != nil {
+	request, err := w.openEnvironment(ctx, src)
+	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(w.setup.Commands, func(c verdict.Command) bool { return c.Stage == verdict.StageFetch || c.Stage == verdict.StageWarm }) {
-		return nil, w.export(ctx, w.files.Entries)
+	if w.env.Failed != nil {
+		return new(ran(*w.env.Failed).cleaned()), nil
 	}
+	if err := w.setup.WriteLists(w.root); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(w.setup.Commands, func(c verdict.Command) bool { return c.Stage == verdict.StageFetch }) {
+		failed, err = w.fetch(ctx)
+	} else {
+		err = w.export(ctx, w.files.Entries)
+	}
+	if err != nil || failed != nil {
+		return failed, err
+	}
+	if last, err := w.stages(ctx, verdict.StageLink); err != nil || last != nil && !last.ok() {
+		return last, err
+	}
+	return nil, w.warm(ctx, request)
+}
+
+// fetch exports the tree and runs the fetch stage in it. Whatever that did to the tree's
+// own files is undone.
+func (w *workspace) fetch(ctx context.Context) (failed *ran, err error) {
 	if err := w.export(ctx, slices.DeleteFunc(slices.Clone(w.files.Entries), w.setup.Withholds)); err != nil {
 		return nil, err
-	}
-	for name, content := range w.setup.Lists {
-		if err := w.root.WriteFile(path.Join(recipe.DepsDir, name), []byte(content), 0o644); err != nil {
-			return nil, err
-		}
 	}
 	exported := map[string]string{}
 	for _, entry := range w.files.Entries {
@@ -46,9 +62,6 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (_ *ran, err
 	}
 	if last, err := w.stages(ctx, verdict.StageFetch); err != nil || last != nil && !last.ok() {
 		return last, err
-	}
-	if err := w.warm(ctx); err != nil {
-		return nil, err
 	}
 	return nil, w.restore(ctx, exported)
 }

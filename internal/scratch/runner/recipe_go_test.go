@@ -157,7 +157,7 @@ func TestContractRunsOnTheTreeGiven(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []protocol.AttemptOutcome{protocol.Passed, protocol.Passed}, []protocol.AttemptOutcome{attempts[0].Outcome, attempts[1].Outcome})
 
-	output, err := r.Command(t.Context(), checkout, []string{"sh", "-c", "go list -deps . && ls && touch $SHARED_CACHE/forged"})
+	output, err := r.Command(t.Context(), checkout, []string{"sh", "-c", "go list -deps . && ls && touch $DEPENDENCIES/forged"})
 	require.NoError(t, err)
 	require.Equal(t, protocol.FailedOtherwise, output.Outcome)
 	require.Contains(t, output.Text, "example.test/two")

@@ -40,6 +40,8 @@ type Request struct {
 	Expect string `json:"expect"`
 	// Race asks for Go's race detector.
 	Race bool `json:"race"`
+	// Pins replace what the config or skeptic would choose for the environment.
+	Pins verdict.Pins `json:"pins,omitzero"`
 }
 
 var (
@@ -51,7 +53,7 @@ var (
 
 // check validates r against the tree, and returns what to run.
 func (p Project) check(ctx context.Context, src recipe.Source, r Request) (recipe.Target, error) {
-	t := recipe.Target{File: r.Path, Test: r.Test, Race: r.Race}
+	t := recipe.Target{File: r.Path, Test: r.Test, Race: r.Race, Pins: r.Pins}
 	if err := checkExpect(r); err != nil {
 		return t, err
 	}

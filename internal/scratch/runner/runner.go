@@ -52,10 +52,11 @@ type Runner struct {
 	Sandbox *sandbox.Sandbox
 	// Root holds the scratch folders. It must lie outside the repository.
 	Root string
-	// Cache keeps Go's compiled standard library between runs. Without it, every
-	// attempt compiles that again.
+	// Cache keeps environments between runs. Without it, every attempt builds its own.
 	Cache string
-	Logs  Logs
+	// Grew, if set, is called after something was added to Cache.
+	Grew func()
+	Logs Logs
 }
 
 // Logs keeps the output of runs, under keys of the form logs/SHA256.log.
@@ -106,6 +107,10 @@ func (p Project) source(ctx context.Context, commit, head string) (recipe.Source
 	if err != nil {
 		return recipe.Source{}, err
 	}
+	dated, err := p.Repo.Commit(ctx, commit)
+	if err != nil {
+		return recipe.Source{}, err
+	}
 	module, err := p.importPath(ctx, head)
-	return recipe.Source{Tree: tree, Repo: p.Repo, Module: module}, err
+	return recipe.Source{Tree: tree, Repo: p.Repo, Module: module, Dated: dated}, err
 }

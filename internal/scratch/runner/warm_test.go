@@ -17,7 +17,7 @@ import (
 
 func TestNoProgramOfATreeWritesToTheSharedCache(t *testing.T) {
 	repo := gittest.New(t)
-	repo.Commit("Start", gittest.Files{"go.mod": goMod, "bin/go": "#!/bin/sh\ntouch \"$GOCACHE/forged\" /shared-cache/forged\necho the tree ran\n"})
+	repo.Commit("Start", gittest.Files{"go.mod": goMod, "bin/go": "#!/bin/sh\ntouch \"$GOCACHE/forged\" /cached/library/forged /cached/dependencies/forged\necho the tree ran\n"})
 	require.NoError(t, os.Chmod(filepath.Join(repo.Dir, "bin/go"), 0o755))
 	head := repo.Commit("Make it a program", gittest.Files{"calc.go": "package calc\n"})
 	r := newRunner(t, repo)
@@ -27,10 +27,12 @@ func TestNoProgramOfATreeWritesToTheSharedCache(t *testing.T) {
 
 	attempt := expect(t, r, head, runner.Request{Kind: verdict.PlanBuild}, protocol.Passed)
 	require.Contains(t, logOf(r, attempt), "the tree ran")
-	caches, err := filepath.Glob(filepath.Join(r.Cache, "*"))
+	caches, err := filepath.Glob(filepath.Join(r.Cache, "*", "files"))
 	require.NoError(t, err)
-	require.Len(t, caches, 1)
-	require.NoFileExists(t, filepath.Join(caches[0], "forged"))
+	require.Len(t, caches, 2)
+	for _, cache := range caches {
+		require.NoFileExists(t, filepath.Join(cache, "forged"))
+	}
 }
 
 func TestABuildUsesTheSharedLibrary(t *testing.T) {

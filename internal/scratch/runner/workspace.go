@@ -16,6 +16,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/environment"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
@@ -28,10 +29,11 @@ type workspace struct {
 	limits verdict.Limits
 	folder *sandbox.Folder
 	root   *os.Root
-	// shared is the host's folder for the shared cache, or empty.
-	shared string
-	log    strings.Builder
-	files  *gitrepo.Checkout
+	env    *environment.Environment
+	// ownCache holds env if the runner has no cache.
+	ownCache *sandbox.Folder
+	log      strings.Builder
+	files    *gitrepo.Checkout
 	// failedOptional is the first optional command that failed.
 	failedOptional *ran
 }
@@ -57,7 +59,7 @@ func (r *Runner) open(s recipe.Setup, limits verdict.Limits) (*workspace, error)
 		folder.Remove()
 		return nil, err
 	}
-	return &workspace{Runner: r, setup: s, limits: limits, folder: folder, root: root}, nil
+	return &workspace{Runner: r, setup: s, limits: limits, folder: folder, root: root, env: &environment.Environment{}}, nil
 }
 
 func (r *Runner) checkRoot() error {
@@ -75,6 +77,10 @@ func (r *Runner) checkRoot() error {
 func (w *workspace) close() {
 	_ = w.root.Close() // a folder's handle, with nothing to flush
 	w.folder.Remove()
+	w.env.Close()
+	if w.ownCache != nil {
+		w.ownCache.Remove()
+	}
 }
 
 // add writes a new file into the tree.
@@ -116,21 +122,33 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 	return last, nil
 }
 
-// run runs c and logs it. From extra it takes only Stdin, ReadOnly and FillCache.
+// run runs c and logs it. From extra it takes only Stdin and ReadOnly.
 func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
-	command := sandbox.Command{
+	result, err := w.Sandbox.Run(ctx, w.env.Apply(sandbox.Command{
 		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
-		Network: c.Network, Cache: w.shared, FillCache: extra.FillCache, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+		Network: c.Network, Registry: w.registry(), Settings: w.Config.Recipes[w.setup.Recipe].Env, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+	}))
+	return w.logged(ran{c, result}), err
+}
+
+// registry names the user's settings that a command with network gets.
+func (w *workspace) registry() string {
+	if w.setup.Like == nil {
+		return ""
 	}
-	if w.setup.Like != nil {
-		command.Registry = w.setup.Like.Name
-	}
-	command.Settings = w.Config.Recipes[w.setup.Recipe].Env
-	result, err := w.Sandbox.Run(ctx, command)
-	result.Output = strings.ToValidUTF8(strings.ReplaceAll(result.Output, "\r\n", "\n"), "\uFFFD")
-	done := ran{c, result}
-	fmt.Fprintf(&w.log, "$ %s\n%s\n%s\n\n", verdict.CommandLine(c.Args), strings.TrimSuffix(result.Output, "\n"), done.ending())
-	return done, err
+	return w.setup.Like.Name
+}
+
+// logged adds a command to the log, and returns it with its output as the log has it.
+func (w *workspace) logged(done ran) ran {
+	done = done.cleaned()
+	fmt.Fprintf(&w.log, "$ %s\n%s\n%s\n\n", verdict.CommandLine(done.Args), strings.TrimSuffix(done.Output, "\n"), done.ending())
+	return done
+}
+
+func (r ran) cleaned() ran {
+	r.Output = strings.ToValidUTF8(strings.ReplaceAll(r.Output, "\r\n", "\n"), "\uFFFD")
+	return r
 }
 
 // ending is the line that closes a command's part of the log.

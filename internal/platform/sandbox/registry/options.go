@@ -14,7 +14,7 @@ import (
 var (
 	// optionLine is KEY=VALUE, or pip's KEY: VALUE. A comment may follow npm's value.
 	optionLine  = regexp.MustCompile(`^\s*([^\s=]+?)\s*(?:=|:\s)\s*(.*?)(?:\s+[;#].*)?$`)
-	registryKey = regexp.MustCompile(`(registry|index-url|^index|find-links)$`)
+	registryKey = regexp.MustCompile(`(registry|index-url|^(uv-(default-)?)?index|find-links|channel-alias)$`)
 	secretKey   = regexp.MustCompile(`^-|^(key|otp)$|token|passw|passphrase|secret|auth$|api-?key`)
 )
 

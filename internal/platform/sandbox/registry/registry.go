@@ -1,6 +1,7 @@
 // Package registry splits the user's settings for a package manager in two: copies
 // with no credential in them, for the sandbox, and the [proxy.Access] that stays
-// outside it. The tools are "go", "python", "node", "rust" and "maven". Start at [Settings].
+// outside it. The tools are "go", "python", "node", "rust", "maven" and "conda".
+// Start at [Settings].
 package registry
 
 import (
@@ -23,7 +24,8 @@ var (
 	// toolVariables say where packages come from, never where they go or what runs.
 	toolVariables = map[string]*regexp.Regexp{
 		"go":     regexp.MustCompile(`^GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|INSECURE)$`),
-		"python": regexp.MustCompile(`^PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT|CLIENT_CERT|PROXY|DEFAULT_TIMEOUT)$`),
+		"python": regexp.MustCompile(`^(PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT|CLIENT_CERT|PROXY|DEFAULT_TIMEOUT)|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL))$`),
+		"conda":  regexp.MustCompile(`^(CONDA|MAMBA)_CHANNEL_ALIAS$`),
 		"node":   regexp.MustCompile(`(?i)^npm_config_(.*registry|.*_auth.*|//.*|cafile|strict_ssl|.*proxy)$`),
 		"rust":   regexp.MustCompile(`^CARGO_(REGISTR(Y|IES)_.*(INDEX|TOKEN|PROTOCOL|DEFAULT)|HTTP_.*)$`),
 	}
