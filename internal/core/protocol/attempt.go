@@ -31,6 +31,20 @@ type Attempt struct {
 	Hindrance string `json:"-"`
 	// Absent lists the submodules and Git LFS files that its export lacked.
 	Absent []string `json:"-"`
+	// Failure describes a check that did not pass.
+	Failure Failure `json:"-"`
+}
+
+// Failure is what it takes to tell a fault of the work from one of the environment.
+type Failure struct {
+	// Asserted is set if a test ran as far as its own assertion.
+	Asserted bool `json:"asserted,omitempty"`
+	// Error is the first real error of the output.
+	Error string `json:"error,omitempty"`
+	// Recipe made the environment. Path and Test are set for a named test.
+	Recipe string `json:"recipe,omitempty"`
+	Path   string `json:"path,omitempty"`
+	Test   string `json:"test,omitempty"`
 }
 
 // PlanCommits returns the commits that a plan shows by their hash.

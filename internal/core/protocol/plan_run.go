@@ -110,7 +110,7 @@ func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last N
 	case now.Outcome != Passed:
 		claim.Needs = "a run that passes or fails in the way claimed"
 		if now.Line != "" {
-			how += ": " + verdict.Clip(now.Line, 160)
+			how += ": " + now.Line
 		}
 	case claim.Kind == verdict.KindBehavior:
 		claim.Needs = "the log of a failing run, since one clean run refutes nothing"

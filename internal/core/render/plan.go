@@ -73,6 +73,12 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 	if b := plan.Bisect; b != nil {
 		l.field("Bisect", fmt.Sprintf("if the two differ, at most %d more runs in %s..%s (commits: %d)", b.MaxAttempts, verdict.Short(b.From), verdict.Short(b.To), b.Commits))
 	}
+	for _, test := range plan.HealthTests {
+		l.field("Health", test.String())
+	}
+	if len(plan.HealthTests) > 0 {
+		l.field("Note", "If the test ends in an error, the same commands run the health tests in its place, to see whether the environment works.")
+	}
 	if plan.Sandbox == verdict.NoSandbox {
 		l.field("Sandbox", "NONE (--no-sandbox)")
 	} else {

@@ -55,11 +55,23 @@ type Plan struct {
 	// Replace lets Files take the place of the tree's own copies.
 	Replace bool `json:"replace,omitempty"`
 
+	// HealthTests are existing tests. If Test fails short of its own assertion, the same
+	// commands run them in its place, until one passes and shows the environment to work.
+	HealthTests []HealthTest `json:"health_tests,omitempty"`
+
 	// Sandbox names what isolates the commands, or is [NoSandbox].
 	Sandbox string       `json:"sandbox"`
 	Limits  Limits       `json:"limits"`
 	Notes   List[string] `json:"notes"`
 }
+
+// HealthTest is an existing test of the project.
+type HealthTest struct {
+	Path string `json:"path"`
+	Test string `json:"test"`
+}
+
+func (t HealthTest) String() string { return t.Path + "::" + t.Test }
 
 // Range is the commits that a bisection may use. They are the ancestors of To that
 // are not ancestors of From, and the commits that those branch from.

@@ -29,6 +29,8 @@ type commandCheck struct {
 	runner *runner.Runner
 	// base is the run at the base, or zero.
 	base checkRun
+	// healthy is set once some run shows that the environment works.
+	healthy bool
 	// commands are the shell commands that the check starts at the base. Scripts are
 	// the files among them that decide whether it passes.
 	commands, scripts []string

@@ -28,6 +28,8 @@ type checkRun struct {
 	Hindrance string `json:"hindrance,omitempty"`
 	// Absent lists the tree's files that were missing from the copy that ran.
 	Absent []string `json:"absent,omitempty"`
+	// Failure describes the first failure. It is zero if no environment could explain that.
+	Failure protocol.Failure `json:"failure,omitzero"`
 }
 
 func (r checkRun) failed() []testreport.ID {
@@ -82,37 +84,50 @@ func (c *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.C
 	return key, past, err
 }
 
-// runOn runs a check, and compares it with every earlier run on the same files.
-func (c *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+func (c *commandCheck) checkout(ctx context.Context, t tree, recipe string) (runner.Checkout, error) {
 	changed, err := c.significantChanges(ctx, t)
+	return runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: t.repo, Tree: t.Tree, Recipe: recipe, Changed: changed}, err
+}
+
+// runOnce runs a check, and judges that run by itself.
+func (c *commandCheck) runOnce(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	checkout, err := c.checkout(ctx, t, check.Recipe)
 	if err != nil {
 		return checkRun{}, err
 	}
-	checkout, run := runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: t.repo, Tree: t.Tree, Recipe: check.Recipe, Changed: changed}, c.command
+	run := c.command
 	if len(check.Tests) > 0 {
 		run = c.tests
 	}
 	r, err := run(ctx, checkout, check)
+	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !c.regressed(r) {
+		r.Result = asCouldNotRun(r.Result, r.Hindrance+"; so "+r.Result.Why)
+	}
+	return r, err
+}
+
+// runOn runs a check, and compares it with every earlier run on the same files. A failure
+// that the environment may have caused is INCONCLUSIVE, and is not kept.
+func (c *commandCheck) runOn(ctx context.Context, t tree, check verdict.Check) (checkRun, error) {
+	r, err := c.runOnce(ctx, t, check)
 	if err != nil || r.Result.CouldNotRun {
 		return r, err
 	}
-	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !c.regressed(r) {
-		r.Result = asCouldNotRun(r.Result, r.Hindrance+"; so "+r.Result.Why)
-		return r, nil
+	if counts, err := c.counts(ctx, t, r); err != nil || !counts {
+		r.Result = asCouldNotRun(r.Result, runner.Unhealthy(r.Failure.Error))
+		return r, err
 	}
+	return c.keep(ctx, t, check, r)
+}
+
+// keep stores a run, and returns it as the earlier runs on the same files leave it.
+func (c *commandCheck) keep(ctx context.Context, t tree, check verdict.Check, r checkRun) (checkRun, error) {
 	key, past, err := c.loadPastRuns(ctx, t, check)
 	if err != nil {
 		return r, err
 	}
 	past.add(r)
 	return past.judged(), c.Store.PutJSON(ctx, key, past)
-}
-
-// regressed reports whether a test that passed at the base now fails, although both
-// runs had the same hindrance.
-func (c *commandCheck) regressed(r checkRun) bool {
-	return r.Hindrance == c.base.Hindrance &&
-		slices.ContainsFunc(r.failed(), func(id testreport.ID) bool { return c.base.Report.Outcome(id) == testreport.Passed })
 }
 
 // runTwice runs a check, and repeats it if the failure may be flaky. That is so when
@@ -132,11 +147,14 @@ func (c *commandCheck) runAtBase(ctx context.Context) (checkRun, error) {
 	if err != nil || time.Since(past.At) < baseRunLife {
 		return past.judged(), err
 	}
-	r, err := c.runOn(ctx, c.from, c.check)
+	r, err := c.runOnce(ctx, c.from, c.check)
 	if cannotRun(err) {
 		return checkRun{Result: couldNotRun(err.Error())}, nil
 	}
-	return r, err
+	if err != nil || r.Result.CouldNotRun || r.inDoubt() {
+		return r, err
+	}
+	return c.keep(ctx, c.from, c.check, r)
 }
 
 func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
@@ -161,6 +179,9 @@ func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, chec
 			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
 			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: outcome})
 			r.Hindrance, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), attempt.Absent
+			if attempt.Outcome != protocol.Passed && (r.Failure.Error == "" || attempt.Failure.Asserted) {
+				r.Failure = attempt.Failure
+			}
 		}
 	}
 	r.Result, r.Report = combine(results), testreport.Of(tests)
@@ -176,7 +197,7 @@ func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, ch
 	if err != nil {
 		return checkRun{}, err
 	}
-	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, Absent: out.Absent}
+	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, Absent: out.Absent, Failure: out.Failure}
 	if check.ExitCode != 0 { // the check wants a failure, so it is not about passing tests
 		r.Report = testreport.Report{}
 	}

@@ -55,10 +55,27 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 			return protocol.Attempt{}, err
 		}
 	}
-	outcome, line := readOutcome(s, *last, plan)
-	attempt, err := w.record(ctx, commit, *last, outcome, line)
-	if w.absenceExplains(*last, outcome, plan) {
-		attempt.Outcome, attempt.Line = protocol.CouldNotRun, verdict.Clip(w.files.Lacks(), maxLineBytes)
+	return w.conclude(ctx, src, plan, commit, *last)
+}
+
+// conclude records an attempt whose last command has run. A failure that the environment
+// may have caused is [protocol.CouldNotRun].
+func (w *workspace) conclude(ctx context.Context, src recipe.Source, plan verdict.Plan, commit string, last ran) (protocol.Attempt, error) {
+	outcome, line := readOutcome(w.setup, last, plan)
+	var lack string
+	if w.absenceExplains(last, outcome, plan) {
+		lack = verdict.Clip(w.files.Lacks(), maxLineBytes)
+	} else if w.inDoubt(plan, commit, last, outcome) {
+		explanation := Unhealthy(w.withSetUp(last.errorLine()))
+		if unhealthy, err := w.unhealthy(ctx, src, plan); err != nil {
+			return protocol.Attempt{}, err
+		} else if unhealthy {
+			lack = explanation
+		}
+	}
+	attempt, err := w.record(ctx, commit, last, outcome, line)
+	if lack != "" {
+		attempt.Outcome, attempt.Line = protocol.CouldNotRun, lack
 	}
 	return attempt, err
 }

@@ -73,6 +73,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	}
 	out, err := w.output(ctx, src, c.Commit, *last)
 	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
+	out.Failure = commandFailure(s, args, out)
 	return out, err
 }
 
@@ -208,7 +209,10 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 	if outcome == protocol.FailedAsClaimed { // nothing was claimed
 		outcome = protocol.FailedOtherwise
 	}
-	return t.w.recordCheck(ctx, t.src, t.checkout.Commit, *last, outcome, line)
+	attempt, err := t.w.recordCheck(ctx, t.src, t.checkout.Commit, *last, outcome, line)
+	attempt.Failure.Path, attempt.Failure.Test = target.File, target.Test
+	attempt.Failure.Asserted = attempt.Failure.Asserted && outcome == protocol.FailedOtherwise
+	return attempt, err
 }
 
 func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
@@ -250,11 +254,11 @@ func (w *workspace) output(ctx context.Context, src recipe.Source, commit string
 	return Output{Attempt: attempt, Text: last.Output}, err
 }
 
-// recordCheck is [workspace.record], and adds to the attempt what the run lacked.
+// recordCheck is [workspace.record], and adds to the attempt how the run failed and what it lacked.
 func (w *workspace) recordCheck(ctx context.Context, src recipe.Source, commit string, last ran, outcome protocol.AttemptOutcome, line string) (protocol.Attempt, error) {
 	attempt, err := w.record(ctx, commit, last, outcome, line)
 	if err == nil {
-		attempt.Absent = w.files.Absent
+		attempt.Absent, attempt.Failure = w.files.Absent, protocol.Failure{Asserted: w.asserted(last), Error: w.withSetUp(last.errorLine()), Recipe: w.setup.Recipe}
 		attempt.Hindrance, err = w.hindrance(ctx, src, last)
 	}
 	return attempt, err

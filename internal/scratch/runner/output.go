@@ -15,17 +15,18 @@ import (
 const maxLineBytes = 400
 
 var (
-	// machineFault matches what toolchains print when this machine is at fault, not the
-	// code.
-	machineFault = regexp.MustCompile(`module lookup disabled|/pkg/mod/\S*: read-only file system|requires go >= |-race requires cgo|C compiler .* not found|cannot find package "|` +
-		`toolchain .* is not installed|requires rustc \d|linker .* not found|but --offline was specified|` +
-		`pyenv: .*(not installed|not found)|requires a different Python|BackendUnavailable|` +
-		`in offline mode|release version \d+ not supported|invalid target release|Source option \d+ is no longer supported|` +
-		`ENOTCACHED|npx canceled|^(\S*/)?(ba)?sh: .*not found$|No space left on device`)
+	// machineFault matches what tools print when one commit needs more of this machine than
+	// another: a download, a program, a newer toolchain or space. A healthy base does not
+	// rule those out.
+	machineFault = regexp.MustCompile(`module lookup disabled|/pkg/mod/\S*: read-only file system|--offline was specified|in offline mode|ENOTCACHED|` +
+		`^(\S*/)?(ba)?sh: .*not found$|requires (go >=|rustc \d)|No space left on device`)
 	// sandboxDenial matches what code prints when it tries something that the sandbox
 	// forbids.
-	sandboxDenial = regexp.MustCompile(`(?i)network is unreachable|no such host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|read-only file system|not a git repository`)
-	errorMark     = regexp.MustCompile(`(?i)^\S+\.\w+:\d+(:\d+)?: |\berror\b|Error:|^panic: |\bSKIP`)
+	sandboxDenial = regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|no such host|resolve host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|` +
+		`read-only file system|not a git repository`)
+	// errorMessage matches an error with its cause, and errorMark any line about one.
+	errorMessage = regexp.MustCompile(`^(E)?\s*[\w.]*(Error|Exception)( \[\w+\])?: |^\S+\.\w+:\d+:\d+: |^(error(\[\w+\])?|panic): `)
+	errorMark    = regexp.MustCompile(`(?i)^\S+\.\w+:\d+: |\berror\b|Error:|\bSKIP`)
 )
 
 // readOutcome returns the outcome of an attempt from its last command, and the line of
@@ -127,7 +128,9 @@ func (r ran) firstLine(match func(string) bool) string {
 }
 
 // errorLine returns the first line that reads as an error, or else the last line.
-func (r ran) errorLine() string { return cmp.Or(r.firstLine(errorMark.MatchString), r.lastLine()) }
+func (r ran) errorLine() string {
+	return cmp.Or(r.firstLine(errorMessage.MatchString), r.firstLine(errorMark.MatchString), r.lastLine())
+}
 
 func (r ran) lastLine() string {
 	output := strings.TrimSpace(r.Output)

@@ -68,6 +68,11 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")
 	}
 	include(&plan, s)
+	if t.Test != "" {
+		if plan.HealthTests, err = p.healthTests(ctx, src, s.Recipe, t); err != nil {
+			return verdict.Plan{}, err
+		}
+	}
 	for _, commit := range slices.Compact([]string{plan.Commit, cmp.Or(plan.Control, plan.Commit)}) {
 		if err := p.noteEnvironment(ctx, &plan, commit); err != nil {
 			return verdict.Plan{}, err

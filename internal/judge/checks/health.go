@@ -1,0 +1,51 @@
+package checks
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/testreport"
+)
+
+// counts reports whether a run on t says something of the work. A failure does only once the
+// environment is shown to be healthy, by a run of this check or by an existing test at
+// the base or on t.
+func (c *commandCheck) counts(ctx context.Context, t tree, r checkRun) (bool, error) {
+	if c.healthy = c.healthy || r.showsHealth() || c.base.showsHealth(); c.healthy || !r.inDoubt() {
+		return true, nil
+	}
+	trees := []tree{t}
+	if len(c.differences(t)) > 0 {
+		trees = []tree{c.from, t}
+	}
+	hasTests := r.Report.Runner
+	for _, at := range trees {
+		checkout, err := c.checkout(ctx, at, r.Failure.Recipe)
+		if err != nil {
+			return false, err
+		}
+		tried, passed, err := c.runner.Health(ctx, checkout, r.Failure)
+		if c.healthy, hasTests = passed, hasTests || tried; err != nil || passed {
+			return passed, err
+		}
+	}
+	return !hasTests, nil // with no test anywhere, the command is its own assertion
+}
+
+// inDoubt reports whether a run failed, and does not itself rule out the environment.
+func (r checkRun) inDoubt() bool {
+	return r.Result.Verdict == verdict.Fail && r.Failure.Error != "" && !r.showsHealth()
+}
+
+// showsHealth reports whether a run passed, in whole or in part, or got to an assertion.
+func (r checkRun) showsHealth() bool {
+	return r.Failure.Asserted || len(r.Report.With(testreport.Passed)) > 0 || r.Result.Verdict == verdict.Pass && !r.ranNothing()
+}
+
+// regressed reports whether something that passed at the base no longer does, although
+// both runs had the same hindrance.
+func (c *commandCheck) regressed(r checkRun) bool {
+	lost := func(id testreport.ID) bool { return r.Report.Outcome(id) != testreport.Passed }
+	return r.Hindrance == c.base.Hindrance && (c.base.Result.Verdict == verdict.Pass || slices.ContainsFunc(c.base.Report.With(testreport.Passed), lost))
+}

@@ -1,0 +1,60 @@
+package checks
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+)
+
+func TestAFailureCountsOnlyInAHealthyEnvironment(t *testing.T) {
+	needs(t, "python3")
+	const gone = "AttributeError: module 'os' has no attribute 'float'"
+	outdated := gittest.Files{"calc.py": "import os\nos.float\n" + pyBug}
+	crashes := gittest.Files{"calc.py": "import os\ndef add(a, b):\n    return a and os.float\n"}
+	judgeAll(t, pyProject, unittest, map[string]runCase{
+		"nothing loads at either":     {base: outdated, result: gittest.Files{"a": ""}, want: inconclusive, says: gone},
+		"the only test ends in error": {base: with(crashes, gittest.Files{pyFile: pyTest(pyAdd)}), want: inconclusive, says: "no existing test passes"},
+		"another test passes":         {base: crashes, want: fail, says: "test_add"},
+		"it gets to its assertion":    {base: gittest.Files{pyFile: pyTest(pyAdd)}, want: fail, says: "test_add"},
+		"the work breaks an import":   {result: gittest.Files{"calc.py": "import nowhere\n"}, want: fail},
+		"and the base only asserted":  {base: gittest.Files{pyFile: pyTest(pyAdd)}, result: outdated, want: fail},
+		"the work mends the import":   {base: outdated, result: pyFixed, want: pass},
+	})
+}
+
+func TestExistingTestsShowWhetherTheEnvironmentWorks(t *testing.T) {
+	needs(t, "go")
+	test := func(pkg, name, body string) string {
+		return "package " + pkg + "\n\nimport \"testing\"\n\nfunc " + name + "(t *testing.T) { " + body + " }\n"
+	}
+	other := gittest.Files{"other/other_test.go": test("other", "TestOther", "")}
+	unbuilt := gittest.Files{"sum/sum.go": "package sum\n\nvar Two = missing\n"}
+	judgeAll(t, gittest.Files{
+		"go.mod": "module example.com/m\n\ngo 1.21\n", "sum/sum.go": "package sum\n\nvar Two = 2\n",
+		"sum/sum_test.go": test("sum", "TestTwo", "_ = Two") + "\nfunc TestCrash(*testing.T) { _ = 1 / (Two - 2) }\n",
+	}, "{tests: [TestTwo]}", map[string]runCase{
+		"nothing builds at either":     {base: unbuilt, result: gittest.Files{"a": ""}, want: inconclusive, says: "undefined: missing"},
+		"nor does the build":           {base: unbuilt, check: "{run: [go, build, ./...]}", want: inconclusive, says: "undefined: missing"},
+		"a question about a file":      {base: unbuilt, check: "{run: [grep, -q, Three, sum/sum.go]}", want: fail},
+		"another folder's test passes": {base: with(unbuilt, other), want: fail, says: "undefined: missing"},
+		"a crash beside a pass":        {check: "{tests: [TestCrash]}", want: fail},
+		"a new test, and a broken build": {
+			result: with(unbuilt, gittest.Files{"sum/new_test.go": test("sum", "TestNew", "")}), check: "{tests: [TestNew]}", want: fail, says: "undefined: missing",
+		},
+	})
+}
+
+func TestAMendedEnvironmentIsNotTakenForFlakiness(t *testing.T) {
+	needs(t, "python3")
+	library := filepath.Join(t.TempDir(), "library")
+	b := newFixture(t, branched(t, with(pyProject, gittest.Files{"calc.py": "open('" + library + "').close()\n" + pyFix}), nil))
+	b.unsandboxed()
+
+	require.Equal(t, inconclusive, b.check(unittest).Verdict)
+	require.NoError(t, os.WriteFile(library, nil, 0o600))
+	require.Equal(t, pass, b.check(unittest).Verdict)
+}
