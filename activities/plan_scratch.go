@@ -10,10 +10,11 @@ import (
 	"github.com/skeptic/skeptic/internal/judge/investigate"
 	"github.com/skeptic/skeptic/internal/platform/store"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
-// maxCompilerOutput is how much of a log a model gets in order to rewrite a test.
-const maxCompilerOutput = 6 << 10
+// maxTestOutput is how much of one attempt's output a model gets in order to mend a test.
+const maxTestOutput = 6 << 10
 
 // PlanScratchInput is the core row, as the static checks left it.
 type PlanScratchInput struct {
@@ -35,6 +36,8 @@ type PlanScratchResult struct {
 	Quoted bool `json:"quoted,omitempty"`
 	// CouldNotRun is set when the worker cannot run any plan.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
+	// Change is what the model says that a revision changes.
+	Change string `json:"change,omitempty"`
 	// WhyNot holds the cause and the remedy.
 	WhyNot string        `json:"why_not,omitempty"`
 	Usage  verdict.Usage `json:"usage"`
@@ -55,18 +58,69 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	}
 	task := investigate.PlanTask{Claim: in.Claim, CoreSymptom: in.CoreSymptom}
 	if len(in.Rewrite) > 0 {
-		log, err := a.Store.Get(ctx, in.Failed.Evidence.Log)
+		output, err := a.outputOf(ctx, in.Failed)
 		if err != nil {
 			return PlanScratchResult{}, err
 		}
-		task.Broken = &investigate.Broken{Files: in.Rewrite, Commit: in.Failed.Commit, Output: investigate.Abridge(string(log), maxCompilerOutput)}
+		task.Broken = &investigate.Broken{Files: in.Rewrite, Commit: in.Failed.Commit, Output: output}
 	}
 	planned, usage, err := investigator.PlanRun(ctx, r, task)
-	result := PlanScratchResult{Plan: planned.Plan, WhyNot: planned.WhyNot, Usage: usage}
-	if err != nil || result.Plan == nil {
-		return result, err
+	if err != nil {
+		return PlanScratchResult{}, err
 	}
-	result.Digest, result.Quoted = result.Plan.Digest(), investigate.Quoted(s.report, in.Claim, *result.Plan)
+	result, err := a.keepPlan(ctx, planned, usage)
+	result.Quoted = planned.Plan != nil && investigate.Quoted(s.report, in.Claim, *planned.Plan)
+	return result, err
+}
+
+// ReviseTestInput is a reproduction that decided nothing.
+type ReviseTestInput struct {
+	Step
+	Claim       verdict.Claim      `json:"claim"`
+	CoreSymptom string             `json:"core_symptom"`
+	Plan        verdict.Plan       `json:"plan"`
+	Attempts    []protocol.Attempt `json:"attempts"`
+	// Earlier are the revisions so far.
+	Earlier []verdict.Revision `json:"earlier,omitempty"`
+}
+
+// ReviseTest has the model change the text of a plan's files. It runs none of it.
+func (a *Activities) ReviseTest(ctx context.Context, in ReviseTestInput) (PlanScratchResult, error) {
+	investigator, s, err := a.investigator(ctx, in.Step)
+	if err != nil {
+		return PlanScratchResult{}, err
+	}
+	task := investigate.ReviseTask{Claim: in.Claim, CoreSymptom: in.CoreSymptom, Plan: in.Plan, Earlier: in.Earlier}
+	for _, attempt := range in.Attempts {
+		output, err := a.outputOf(ctx, attempt)
+		if err != nil {
+			return PlanScratchResult{}, err
+		}
+		task.Runs = append(task.Runs, investigate.Ran{Attempt: attempt, Output: output})
+	}
+	planned, usage, err := investigator.Revise(ctx, s.project, task)
+	if err != nil {
+		return PlanScratchResult{}, err
+	}
+	return a.keepPlan(ctx, planned, usage)
+}
+
+// outputOf returns what a model is shown of an attempt.
+func (a *Activities) outputOf(ctx context.Context, attempt protocol.Attempt) (string, error) {
+	if attempt.Evidence.Log == "" {
+		return attempt.Line, nil
+	}
+	log, err := a.Store.Get(ctx, attempt.Evidence.Log)
+	return investigate.Abridge(runner.OutputOf(string(log), attempt.Evidence), maxTestOutput), err
+}
+
+// keepPlan stores the files of a plan, if there is one.
+func (a *Activities) keepPlan(ctx context.Context, planned investigate.Planned, usage verdict.Usage) (PlanScratchResult, error) {
+	result := PlanScratchResult{Plan: planned.Plan, Change: planned.Change, WhyNot: planned.WhyNot, Usage: usage}
+	if result.Plan == nil {
+		return result, nil
+	}
+	result.Digest = result.Plan.Digest()
 	for _, file := range result.Plan.Files {
 		hash := store.Hash([]byte(file.Content))
 		if err := a.Store.Put(ctx, storekey.File(hash), []byte(file.Content)); err != nil {

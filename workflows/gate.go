@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -134,24 +135,29 @@ func (g *gate) take(answer verdict.Answer) {
 // readAnswer marks as ignored what is not an [Approval].
 func readAnswer(raw converter.RawValue) verdict.Answer {
 	var given struct {
-		Plan    string `json:"plan"`
-		Approve *bool  `json:"approve"`
-		By      string `json:"by"`
+		Plan      string `json:"plan"`
+		Approve   *bool  `json:"approve"`
+		By        string `json:"by"`
+		Revisions int    `json:"revisions"`
 	}
 	if raw.Payload() == nil {
 		return verdict.Answer{Ignored: "it has no payload"}
 	}
 	if converter.GetDefaultDataConverter().FromPayload(raw.Payload(), &given) != nil {
-		return verdict.Answer{Ignored: `it is not JSON of the form {"plan": DIGEST, "approve": true, "by": NAME}`}
+		return verdict.Answer{Ignored: `it is not JSON of the form {"plan": DIGEST, "approve": true, "by": NAME}, with any "revisions" as a whole number`}
 	}
 	answer := verdict.Answer{Approval: Approval{Plan: verdict.Clip(given.Plan, 80), By: verdict.Clip(given.By, 80)}}
 	if slices.Contains(noNames, strings.ToUpper(answer.By)) {
 		answer.By = "unnamed"
 	}
-	if given.Approve == nil {
+	switch {
+	case given.Approve == nil:
 		answer.Ignored = `it lacks "approve"`
-	} else {
-		answer.Approve = *given.Approve
+	case !*given.Approve:
+	case given.Revisions < 0 || given.Revisions > verdict.MaxRevisions:
+		answer.Ignored = fmt.Sprintf(`its "revisions" is not from 0 to %d`, verdict.MaxRevisions)
+	default:
+		answer.Approve, answer.Revisions = true, given.Revisions
 	}
 	return answer
 }

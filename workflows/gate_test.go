@@ -37,6 +37,8 @@ type gateWorld struct {
 	// readCommits and splitCommits are the commit leads that those two steps give.
 	readCommits, splitCommits []verdict.CommitLead
 
+	revising []activities.ReviseTestInput
+	exhibits []Evidence
 	asked    []activities.PlanScratchInput
 	ran      []string
 	parked   []verdict.Record
@@ -87,6 +89,12 @@ func newGateWorld(t *testing.T) *gateWorld {
 		w.asked = append(w.asked, in)
 		return w.plans[len(w.asked)-1], nil
 	})
+	fake(w.env, "ReviseTest", func(_ context.Context, in activities.ReviseTestInput) (activities.PlanScratchResult, error) {
+		if w.revising = append(w.revising, in); len(w.revising) == len(w.plans) {
+			return activities.PlanScratchResult{WhyNot: "the model declined"}, nil
+		}
+		return w.plans[len(w.revising)], nil
+	})
 	fake(w.env, "Park", func(_ context.Context, in activities.RecordInput) (string, error) {
 		w.parked = append(w.parked, in.Record)
 		w.onPark()
@@ -94,7 +102,7 @@ func newGateWorld(t *testing.T) *gateWorld {
 	})
 	fake(w.env, "RunScratch", func(_ context.Context, in activities.RunScratchInput) (activities.RunScratchResult, error) {
 		w.ran = append(w.ran, in.Plan.Digest())
-		log := Evidence{Type: verdict.EvidenceRun, Commit: in.Commit, Log: "log"}
+		log := Evidence{Type: verdict.EvidenceRun, Commit: in.Commit, Log: fmt.Sprint("log ", len(w.ran)), SHA256: fmt.Sprint(len(w.ran))}
 		return activities.RunScratchResult{Attempt: protocol.Attempt{Commit: in.Commit, Outcome: w.outcomes[len(w.ran)-1], Evidence: log}}, nil
 	})
 	fake(w.env, "Record", func(_ context.Context, in activities.RecordInput) (string, error) {
@@ -102,7 +110,7 @@ func newGateWorld(t *testing.T) *gateWorld {
 		return "", in.Record.Ratified()
 	})
 	w.env.RegisterWorkflowWithOptions(func(_ workflow.Context, in RatifyInput) (Ratification, error) {
-		w.contract = in.Contract
+		w.contract, w.exhibits = in.Contract, in.Evidence
 		return Ratification{Run: "ratify", Verdict: Pass}, nil
 	}, workflow.RegisterOptions{Name: "Ratify"})
 	return w
@@ -179,16 +187,19 @@ func rawSignal(encoding, data string) converter.RawValue {
 func TestGateIgnoresMalformedAnswers(t *testing.T) {
 	digest := gatePlan(verdict.PlanReproduction, "first").Digest
 	for name, c := range map[string]struct{ encoding, data, why string }{
-		"not JSON":         {"json/plain", `{"plan": "DIGEST", "approve": true`, "not JSON"},
-		"a string":         {"json/plain", `"DIGEST"`, "not JSON"},
-		"wrong type":       {"json/plain", `{"plan": "DIGEST", "approve": "true"}`, "not JSON"},
-		"wrong name":       {"json/plain", `{"plan": "DIGEST", "approve": true, "by": 7}`, "not JSON"},
-		"unknown encoding": {"binary/zip", `{"plan": "DIGEST", "approve": true}`, "not JSON"},
-		"no approve":       {"json/plain", `{"plan": "DIGEST", "by": "ana"}`, "lacks"},
-		"null":             {"binary/null", ``, "lacks"},
-		"no digest":        {"json/plain", `{"approve": true}`, "another plan"},
-		"part of a digest": {"json/plain", `{"plan": "` + digest[:12] + `", "approve": true}`, "another plan"},
-		"wrong denial":     {"json/plain", `{"plan": "0000", "approve": false}`, "another plan"},
+		"not JSON":           {"json/plain", `{"plan": "DIGEST", "approve": true`, "not JSON"},
+		"a string":           {"json/plain", `"DIGEST"`, "not JSON"},
+		"wrong type":         {"json/plain", `{"plan": "DIGEST", "approve": "true"}`, "not JSON"},
+		"wrong name":         {"json/plain", `{"plan": "DIGEST", "approve": true, "by": 7}`, "not JSON"},
+		"unknown encoding":   {"binary/zip", `{"plan": "DIGEST", "approve": true}`, "not JSON"},
+		"no approve":         {"json/plain", `{"plan": "DIGEST", "by": "ana"}`, "lacks"},
+		"null":               {"binary/null", ``, "lacks"},
+		"revisions as text":  {"json/plain", `{"plan": "DIGEST", "approve": true, "revisions": "2"}`, "whole number"},
+		"too many revisions": {"json/plain", `{"plan": "DIGEST", "approve": true, "revisions": 11}`, "from 0 to 10"},
+		"negative revisions": {"json/plain", `{"plan": "DIGEST", "approve": true, "revisions": -1}`, "from 0 to 10"},
+		"no digest":          {"json/plain", `{"approve": true}`, "another plan"},
+		"part of a digest":   {"json/plain", `{"plan": "` + digest[:12] + `", "approve": true}`, "another plan"},
+		"wrong denial":       {"json/plain", `{"plan": "0000", "approve": false}`, "another plan"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newGateWorld(t)
@@ -291,18 +302,16 @@ func TestARewriteTakesANewApproval(t *testing.T) {
 }
 
 func TestRewritesEnd(t *testing.T) {
-	w := newGateWorld(t)
-	w.in.Yes, w.plans, w.outcomes = true, nil, nil
-	for i := range 5 {
-		w.plans, w.outcomes = append(w.plans, gatePlan(verdict.PlanReproduction, fmt.Sprint(i))), append(w.outcomes, protocol.DidNotBuild)
+	w := worldOf(t, protocol.DidNotBuild, protocol.DidNotBuild, protocol.DidNotBuild, protocol.DidNotBuild)
+	for i := range w.plans {
+		w.signalAt(time.Duration(i+1)*time.Hour, w.approval(i))
 	}
 
 	record := w.run()
 
-	require.Len(t, w.ran, 3)
-	require.Empty(t, w.parked)
-	require.Equal(t, "--yes", record.Layer2.ApprovedBy)
-	require.Equal(t, verdict.NeedsEvidence, record.Verdict)
+	require.Len(t, w.ran, 1+protocol.MaxRewrites)
+	require.Empty(t, w.revising)
+	require.Equal(t, verdict.Read, record.Basis)
 }
 
 func TestWhatDecidesTheCoreSymptom(t *testing.T) {
@@ -315,15 +324,16 @@ func TestWhatDecidesTheCoreSymptom(t *testing.T) {
 		want      verdict.Verdict
 		basis     verdict.Basis
 	}{
-		"an inconclusive run undoes a reading":   {verdict.KindRuntime, verdict.True, false, protocol.FailedOtherwise, verdict.NeedsEvidence, verdict.NoBasis},
-		"a pass without a control is no proof":   {verdict.KindTemplate, verdict.False, false, protocol.Passed, verdict.NeedsEvidence, verdict.NoBasis},
-		"a hook that was only read is run":       {verdict.KindHook, verdict.False, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
-		"a clean run leaves a race's reading":    {verdict.KindBehavior, verdict.True, false, protocol.Passed, verdict.Confirmed, verdict.Read},
-		"a failing run confirms a race":          {verdict.KindBehavior, verdict.Unproven, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
-		"with no plan a reading confirms":        {verdict.KindRuntime, verdict.True, false, noPlan, verdict.Confirmed, verdict.Read},
-		"with no plan a reading does not refute": {verdict.KindRuntime, verdict.False, false, noPlan, verdict.NeedsEvidence, verdict.NoBasis},
-		"with no plan nothing is by design":      {verdict.KindRuntime, verdict.True, true, noPlan, verdict.Confirmed, verdict.Read},
-		"what a run shows may be by design":      {verdict.KindRuntime, verdict.True, true, protocol.FailedAsClaimed, verdict.ByDesign, verdict.Read},
+		"a run that failed otherwise":          {verdict.KindRuntime, verdict.True, false, protocol.FailedOtherwise, verdict.Confirmed, verdict.Read},
+		"a run that could not work":            {verdict.KindRuntime, verdict.False, false, protocol.CouldNotRun, verdict.NotReproduced, verdict.Read},
+		"a pass without a control is no proof": {verdict.KindTemplate, verdict.Unproven, false, protocol.Passed, verdict.NeedsEvidence, verdict.NoBasis},
+		"a hook that was only read is run":     {verdict.KindHook, verdict.False, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"a clean run leaves a race's reading":  {verdict.KindBehavior, verdict.True, false, protocol.Passed, verdict.Confirmed, verdict.Read},
+		"a failing run confirms a race":        {verdict.KindBehavior, verdict.Unproven, false, protocol.FailedAsClaimed, verdict.Confirmed, verdict.Ran},
+		"with no plan a reading confirms":      {verdict.KindRuntime, verdict.True, false, noPlan, verdict.Confirmed, verdict.Read},
+		"with no plan a reading refutes":       {verdict.KindRuntime, verdict.False, false, noPlan, verdict.NotReproduced, verdict.Read},
+		"with no plan it may be by design":     {verdict.KindRuntime, verdict.True, true, noPlan, verdict.ByDesign, verdict.Read},
+		"what a run shows may be by design":    {verdict.KindRuntime, verdict.True, true, protocol.FailedAsClaimed, verdict.ByDesign, verdict.Read},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newGateWorld(t)

@@ -15,7 +15,7 @@ import (
 // VerifyIssueInput names an issue whose snapshot the caller has stored.
 type VerifyIssueInput struct {
 	Case activities.Case `json:"case"`
-	// Yes approves every plan in advance.
+	// Yes approves every plan in advance, with the usual grant of revisions.
 	Yes bool `json:"yes,omitempty"`
 	// Sweep is set by a [Backlog], which knows the run's reports by it.
 	Sweep string `json:"sweep,omitempty"`

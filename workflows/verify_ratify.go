@@ -64,7 +64,7 @@ func (v *verification) secondDraft(ctx workflow.Context, draft verdict.Draft, re
 	if !reworks {
 		return verdict.Abstain(), nil
 	}
-	work, err := recorded(ctx, "What to ask again about the holes", func() protocol.Work { return protocol.Rework(findings, draft, result, v.planRun != nil) })
+	work, err := recorded(ctx, "What to ask again about the holes", func() protocol.Work { return protocol.Rework(findings, draft, result) })
 	if err != nil || work.None() {
 		return verdict.Abstain(), err
 	}

@@ -34,7 +34,7 @@ func (v *verification) runCode(ctx workflow.Context) error {
 		}
 		v.spend(planned.Usage)
 		if planned.Plan == nil && last == nil {
-			v.goWithoutRun(core, planned)
+			v.goWithoutRun(ctx, core, planned)
 			return nil
 		}
 		if planned.Plan == nil || last != nil && planned.Digest == last.Digest {
@@ -50,18 +50,62 @@ func (v *verification) runCode(ctx workflow.Context) error {
 		if err := v.runPlan(ctx, last); err != nil {
 			return err
 		}
-		if in.Failed, ok = last.Broken(); !ok {
+		// With a grant, revisions take the place of new plans.
+		if in.Failed, ok = last.Broken(); !ok || v.record.Layer2.RevisionsGranted > 0 {
 			break
 		}
 		in.Rewrite = planned.Plan.Files
 	}
-	v.planRun, v.record.Claims[core.N-1] = last, judgeRun(ctx, *last, core)
+	if err := v.revise(ctx, last, core); err != nil {
+		return err
+	}
+	row := judgeRun(ctx, *last, core)
+	v.planRun, v.record.Claims[core.N-1], v.record.Layer2.Logs = last, row, last.Uncited(row)
 	return v.enter(ctx, Ratifying)
 }
 
-func (v *verification) goWithoutRun(core verdict.Claim, planned activities.PlanScratchResult) {
+// revise has the model change the reproduction and runs it again, while it decides
+// nothing and the approver's grant lasts.
+func (v *verification) revise(ctx workflow.Context, run *protocol.PlanRun, core verdict.Claim) error {
+	layer2 := &v.record.Layer2
+	for len(layer2.Revisions) < layer2.RevisionsGranted {
+		if wanted, err := recorded(ctx, "Might a revision of the test decide it?", run.Revisable); err != nil || !wanted {
+			return err
+		}
+		summary := fmt.Sprintf("Revise the test, %d of %d", len(layer2.Revisions)+1, layer2.RevisionsGranted)
+		revised, err := do[activities.PlanScratchResult](inScratch(ctx, true), summary, steps.ReviseTest, activities.ReviseTestInput{
+			Step: v.step(v.tokensLeft().ForRevision()), Claim: core, CoreSymptom: v.record.CoreSymptom,
+			Plan: run.Plan, Attempts: run.Attempts, Earlier: layer2.Revisions,
+		})
+		if err != nil {
+			return err
+		}
+		if v.spend(revised.Usage); revised.Plan == nil {
+			v.note("The test was revised no further: " + strings.TrimSuffix(revised.WhyNot, ".") + ".")
+			return nil
+		}
+		next, revision, ok := run.Revise(*revised.Plan, revised.Files, revised.Change)
+		if !ok {
+			v.note("A revision was not run, since it changed more than the text of the test.")
+			return nil
+		}
+		*run = next
+		layer2.Plan, layer2.PlanDigest, layer2.Revisions = revised.Plan, run.Digest, append(layer2.Revisions, revision)
+		if err := v.runPlan(ctx, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepsReading is false for a history in which a run that decided nothing undid the reading.
+func keepsReading(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "keep-reading", workflow.DefaultVersion, 1) == 1
+}
+
+func (v *verification) goWithoutRun(ctx workflow.Context, core verdict.Claim, planned activities.PlanScratchResult) {
 	whyNot := strings.TrimSuffix(planned.WhyNot, ".")
-	v.record.Layer2.State, v.unrun = verdict.Layer2Needed, true
+	v.record.Layer2.State, v.unrun = verdict.Layer2Needed, !keepsReading(ctx)
 	v.note("Nothing was run: " + whyNot + ".")
 	core = protocol.WithoutRun(core, whyNot)
 	core.CouldNotRun = planned.CouldNotRun
@@ -72,7 +116,7 @@ func (v *verification) goWithoutRun(core verdict.Claim, planned activities.PlanS
 func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScratchResult) (bool, error) {
 	layer2 := &v.record.Layer2
 	layer2.Plan, layer2.PlanDigest, layer2.ApprovedBy = planned.Plan, planned.Digest, ""
-	answer := &Approval{Plan: planned.Digest, Approve: true, By: verdict.InAdvance}
+	answer := &Approval{Plan: planned.Digest, Approve: true, By: verdict.InAdvance, Revisions: verdict.UsualRevisions}
 	var err error
 	if v.yes {
 		v.gate.drain(ctx)
@@ -88,6 +132,9 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 		layer2.State = verdict.Layer2Denied
 	default:
 		layer2.State, layer2.ApprovedBy = verdict.Layer2Ran, answer.By
+		if answer.Revisions > 0 && workflow.GetVersion(ctx, "revisions", workflow.DefaultVersion, 1) == 1 {
+			layer2.RevisionsGranted = answer.Revisions
+		}
 		return true, v.enter(ctx, Running)
 	}
 	return false, v.enter(ctx, Ratifying)
@@ -116,7 +163,7 @@ func (v *verification) runPlan(ctx workflow.Context, run *protocol.PlanRun) erro
 		switch run.Last.Commit {
 		case run.Plan.Commit:
 			summary = "Run the plan at the checked commit, "
-		case run.Plan.Control:
+		case protocol.ControlOf(run.Plan, run.Attempts).Commit:
 			summary = "Run the plan at the control, "
 		case run.Plan.Working:
 			summary = "Run the plan at the version said to work, "
@@ -138,5 +185,9 @@ func judgeRun(ctx workflow.Context, run protocol.PlanRun, core verdict.Claim) ve
 		// This history took the failure for the one claimed, and went on to ratify that.
 		run.Plan.Expect = "any failure"
 	}
-	return run.Judge(core)
+	row := run.Judge(core)
+	if row.Basis == verdict.Read && row.Kind != verdict.KindBehavior && !keepsReading(ctx) {
+		return row.Unprove(row.How)
+	}
+	return row
 }

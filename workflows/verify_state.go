@@ -27,7 +27,8 @@ type verification struct {
 
 	gate gate
 	yes  bool
-	// planRun is the plan that ran last, and unrun is set when none could be made.
+	// planRun is the plan that ran last. Unrun is set in a history that dismisses
+	// nothing because no plan could be made.
 	planRun  *protocol.PlanRun
 	unrun    bool
 	attempts int
@@ -115,9 +116,10 @@ func (v *verification) progress() (Progress, error) {
 func (v *verification) gateDetails() string {
 	layer2 := v.record.Layer2
 	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s\n"+
-		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`.\n\n"+
+		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`. "+
+		"To let the model revise its test unseen, raise `revisions`.\n\n"+
 		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
-		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
+		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"revisions\": 0,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
 		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom),
 		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
 }

@@ -102,6 +102,10 @@ criteria:
 		require.Equal(w.t, fix, record.FixedBy.Commit)
 		return record.Run
 	},
+	"revised": func(w *world) string {
+		record, _ := revisedRun(w)
+		return record.Run
+	},
 	"sweep-paused": func(w *world) string {
 		w, _ = w.withModel("careful", honest)
 		w.run(w.backlogCommand(2, "--budget", "1")...).exits(4)

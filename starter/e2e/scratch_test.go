@@ -89,6 +89,46 @@ func TestBisectionNamesTheFix(t *testing.T) {
 	require.Contains(t, w.run("recheck", file, "--run", "--yes", "--at", "v1.0.0").exits(1).stdout, "run again, it failed as claimed")
 }
 
+// revisedRun approves a reproduction that does not build. Its first revision misses the
+// symptom, and its second shows it.
+func revisedRun(w *world) (verdict.Record, *modeltest.Server) {
+	sandboxtest.New(w.t)
+	calling := func(call string) string { return strings.Replace(meanReproduction, "Mean(nil)", call, 1) }
+	w, server := w.withModel("careful", byJob(map[string]behaviour{
+		"plan": always(reproduction(calling("Average(nil)"))),
+		"revise": func(req model.Request) modeltest.Response {
+			source := meanReproduction
+			if _, ran, _ := strings.Cut(req.Messages[0].Text, "At the checked commit"); strings.Contains(ran, "undefined: Average") {
+				source = calling("Mean([]int{1})")
+			}
+			return answer(obj{"change": "It calls Mean as the reporter does.", "files": []obj{{"path": "empty_test.go", "content": source}}})
+		},
+	}))
+	waiting := w.run(w.meanCommand("--layers", "static+scratch", "--json")...).exits(5)
+	require.Contains(w.t, waiting.stderr, "--revisions 4")
+	run := waiting.record().Run
+	require.Contains(w.t, w.run("approve", run, "--revisions", "11").exits(2).stderr, "from 0 to 10")
+	return w.run("approve", run, "--revisions", "3", "--by", "owner", "--json").exits(0).record(), server
+}
+
+func TestATestIsRevisedUnderOneApproval(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+
+	record, server := revisedRun(w)
+
+	require.Equal(t, verdict.Confirmed, record.Verdict)
+	require.Equal(t, verdict.Ran, record.Basis)
+	require.Len(t, record.Layer2.Revisions, 2)
+	require.Equal(t, record.Layer2.Answers[0].Plan, record.Layer2.Revisions[0].Replaces)
+	require.Contains(t, requestsOf(server, "skeptic")[0].Request.Messages[0].Text, "try-2/empty_test.go")
+	dir := t.TempDir()
+	w.run("show", record.Run, "--save", dir).exits(0)
+	saved := filesUnder(t, dir)
+	require.Equal(t, meanReproduction, saved["empty_test.go"])
+	require.Len(t, saved, 4, "the last text, and the log of each")
+}
+
 func TestABuildThatWasMendedIsFixedWithNoModel(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

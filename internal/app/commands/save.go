@@ -18,14 +18,14 @@ import (
 )
 
 // Save writes into dir the files of a verdict's plan, at their paths in the
-// repository, and under logs the output of each run that it cites. It replaces
+// repository, and under logs the output of each run that it names. It replaces
 // no file, and returns the paths of all.
 func Save(ctx context.Context, st *state.State, record verdict.Record, dir string) ([]string, error) {
 	var files []verdict.PlanFile
 	if plan := record.Layer2.Plan; plan != nil {
 		files = slices.Clone(plan.Files)
 	}
-	for _, e := range record.Citations() {
+	for _, e := range slices.Concat(record.Citations(), record.Layer2.Logs) {
 		if e.Type != verdict.EvidenceRun {
 			continue
 		}

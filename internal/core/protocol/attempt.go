@@ -49,7 +49,25 @@ type Failure struct {
 
 // PlanCommits returns the commits that a plan shows by their hash.
 func PlanCommits(plan verdict.Plan) []string {
-	return slices.DeleteFunc([]string{plan.Commit, plan.Control, plan.Working}, func(commit string) bool { return commit == "" })
+	commits := []string{plan.Commit, plan.Control, plan.Working}
+	for _, control := range plan.NextControls {
+		commits = append(commits, control.Commit)
+	}
+	return slices.DeleteFunc(commits, func(commit string) bool { return commit == "" })
+}
+
+// ControlOf returns the control that counts, given the attempts so far. After a pass at
+// the plan's commit, that is the first which showed the symptom or has yet to run.
+// Otherwise it is the plan's first.
+func ControlOf(plan verdict.Plan, attempts []Attempt) verdict.Control {
+	if AttemptAt(attempts, plan.Commit).Outcome == Passed {
+		for _, control := range plan.Controls() {
+			if outcome := AttemptAt(attempts, control.Commit).Outcome; outcome == "" || outcome == FailedAsClaimed {
+				return control
+			}
+		}
+	}
+	return verdict.Control{Commit: plan.Control, Bisect: plan.Bisect}
 }
 
 // NextAttempt is what to do next for a plan. When Commit is empty, nothing is left to run.

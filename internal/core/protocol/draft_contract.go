@@ -19,21 +19,29 @@ type IssueDraft struct {
 	ByCode bool
 	// WrittenTest is set when the draft rests on a test that a model wrote.
 	WrittenTest bool
+	// runExhibits and runMust are from [PlanRun.forSkeptics].
+	runExhibits []verdict.Evidence
+	runMust     string
 }
 
 // NewIssueDraft describes a draft of record's verdict. Run is the plan that ran last, or nil.
 func NewIssueDraft(record verdict.Record, findings verdict.Findings, draft verdict.Draft, run *PlanRun) IssueDraft {
-	return IssueDraft{
+	core, _ := findings.Core()
+	d := IssueDraft{
 		Issue: record.Issue, CoreSymptom: record.CoreSymptom, Findings: findings, Draft: draft,
 		ByCode:      draft.Basis == verdict.Mechanical || draft.Verdict == verdict.NeedsEvidence || run != nil && run.settles(draft, record.Model != ""),
-		WrittenTest: run != nil && len(run.Files) > 0 && draft.Basis == verdict.Ran,
+		WrittenTest: run != nil && len(run.Files) > 0 && core.Basis == verdict.Ran,
 	}
+	if run != nil && !d.ByCode {
+		d.runExhibits, d.runMust = run.forSkeptics(core, draft)
+	}
+	return d
 }
 
 // Evidence returns what the draft's ratification reads again. Skeptics are given only
-// the draft's own citations, and code checks all of the record's.
+// the draft's own citations and the runs that bear on it, and code checks all of the record's.
 func (d IssueDraft) Evidence(record verdict.Record) []verdict.Evidence {
-	evidence := verdict.AppendNew(nil, d.Draft.Evidence...)
+	evidence := verdict.AppendNew(nil, slices.Concat(d.Draft.Evidence, d.runExhibits)...)
 	if d.ByCode {
 		evidence = verdict.AppendNew(evidence, record.Citations()...)
 	}
@@ -70,7 +78,7 @@ func (d IssueDraft) Contract() verdict.Contract {
 		definition += " The test that was run was written by a model: it puts the reporter's case to this repository's own code, and fails because of the core symptom and nothing else."
 	}
 	meaning := fmt.Sprintf("This is what the reporter complains of or asks for, neither widened nor narrowed: %q", d.CoreSymptom)
-	contract.Criteria = []verdict.Criterion{{ID: "core-symptom", Must: meaning}, {ID: proposed, Must: definition}}
+	contract.Criteria = []verdict.Criterion{{ID: "core-symptom", Must: meaning}, {ID: proposed, Must: definition + d.runMust}}
 	return contract
 }
 

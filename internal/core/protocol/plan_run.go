@@ -22,27 +22,36 @@ type PlanRun struct {
 	// Attempts start with the one at the plan's commit. Last followed the last of them.
 	Attempts []Attempt
 	Last     NextAttempt
+	// Replaced holds the runs of the texts that revisions replaced, the oldest first.
+	Replaced []PlanRun
+}
+
+// now and control return the outcomes at the plan's commit, and at the control that counts.
+func (r PlanRun) now() AttemptOutcome { return r.Attempts[0].Outcome }
+
+func (r PlanRun) control() AttemptOutcome {
+	return AttemptAt(r.Attempts, ControlOf(r.Plan, r.Attempts).Commit).Outcome
 }
 
 // Broken returns the attempt at which a reproduction did not compile, if that kept
 // it from deciding anything.
 func (r PlanRun) Broken() (Attempt, bool) {
 	failed := r.Attempts[0]
-	if failed.Outcome == Passed && len(r.Attempts) > 1 {
+	if failed.Outcome == Passed && len(r.Attempts) > 1 && r.control() != FailedAsClaimed {
 		failed = r.Attempts[1]
 	}
 	return failed, r.Plan.Kind == verdict.PlanReproduction && failed.Outcome == DidNotBuild
 }
 
-// Judge returns the core claim as the run leaves it, given what reading made of it.
+// Judge returns the core claim as the run leaves it, given what reading made of it. A run
+// that decided nothing leaves the reading as it was, unless it speaks against it.
 func (r PlanRun) Judge(read verdict.Claim) verdict.Claim {
 	row := JudgeRun(read, r.Plan, r.Attempts, r.Last)
 	ran := row.Decided()
 	row.Evidence = slices.Concat(row.Evidence, r.Files)
 	switch {
-	case !ran && read.Kind == verdict.KindBehavior && read.Decided():
-		read.How += " (A run settled nothing: " + row.How + ".)"
-		read.Evidence = verdict.AppendNew(slices.Clone(read.Evidence), row.Evidence...)
+	case !ran && read.Decided() && !r.contradicts(read):
+		read.How += " (The run decided nothing: " + row.How + ".)"
 		row = read
 	case !ran:
 		row.Needs = "It would be decided by " + row.Needs + "."
@@ -54,8 +63,32 @@ func (r PlanRun) Judge(read verdict.Claim) verdict.Claim {
 		// A reading that agrees shows where in the code to look.
 		row.Evidence = verdict.AppendNew(row.Evidence, read.Evidence...)
 	}
-	row.CouldNotRun = r.Attempts[0].Outcome == CouldNotRun
+	row.CouldNotRun = r.now() == CouldNotRun
 	return row
+}
+
+// contradicts reports whether a run that proves no result still rules out the one read.
+func (r PlanRun) contradicts(read verdict.Claim) bool {
+	switch {
+	case r.now() == FailedAsClaimed:
+		return !read.Holds()
+	case r.now() != Passed || read.Kind == verdict.KindBehavior:
+		return false
+	case read.Result == verdict.Fixed:
+		return AttemptAt(r.Attempts, read.FixedBy.Commit).Outcome == FailedAsClaimed
+	}
+	// A reproduction that was never seen to fail may simply miss the symptom.
+	return r.control() == FailedAsClaimed || read.Holds() && r.Plan.Kind != verdict.PlanReproduction
+}
+
+// Uncited returns the logs of the run that row does not cite, those of replaced texts too.
+func (r PlanRun) Uncited(row verdict.Claim) (logs []verdict.Evidence) {
+	for _, version := range r.versions() {
+		logs = verdict.AppendNew(logs, citeAttempts(version.Plan, version.Attempts, NextAttempt{})...)
+	}
+	return slices.DeleteFunc(logs, func(log verdict.Evidence) bool {
+		return slices.ContainsFunc(row.Evidence, func(e verdict.Evidence) bool { return e.Log == log.Log && e.Commit == log.Commit })
+	})
 }
 
 // settles reports whether a draft needs no skeptic, because the project's own build
@@ -76,23 +109,18 @@ func (r PlanRun) settles(draft verdict.Draft, hasModel bool) bool {
 	return false
 }
 
-// WithoutRun returns the core claim when it needed a run and none could be planned.
-// Reading alone may then confirm it, which keeps the issue open, but not dismiss it.
+// WithoutRun returns the core claim when it was to be run and no plan could be made.
 func WithoutRun(read verdict.Claim, whyNot string) verdict.Claim {
-	if read.Holds() {
-		return read
+	if !read.Decided() {
+		read.Needs = "It takes a run to decide this, and none was made: " + whyNot + "."
 	}
-	if read.Decided() {
-		read = read.Unprove(fmt.Sprintf("a model read it as %s, which was not run: %s", read.Result, read.How))
-	}
-	read.Needs = "It takes a run to decide this, and none was made: " + whyNot + "."
 	return read
 }
 
 // JudgeRun returns claim with the result that the attempts prove, in place of any
 // earlier result and evidence. Last is the step that named no further commit.
 func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last NextAttempt) verdict.Claim {
-	now, control := AttemptAt(attempts, plan.Commit), AttemptAt(attempts, plan.Control)
+	now, control := AttemptAt(attempts, plan.Commit), AttemptAt(attempts, ControlOf(plan, attempts).Commit)
 	claim.Evidence, claim.Needs, claim.FixedBy, claim.Remains = citeAttempts(plan, attempts, last), "", nil, ""
 	how := outcomes(plan, attempts)
 	decide := func(result verdict.Result, more string) verdict.Claim {
@@ -121,6 +149,9 @@ func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last N
 		claim.Needs = "the commit that fixed it: " + last.Unclear
 	case control.Outcome != Passed:
 		claim.Needs = "a version at which the same run fails, since a pass counts only beside a control"
+		if control.Line != "" {
+			how += "; at " + verdict.Short(control.Commit) + ": " + control.Line
+		}
 	case plan.Kind == verdict.PlanReproduction:
 		// A test that was never seen to fail may simply miss the symptom.
 		claim.Needs = "a reproduction that fails at the reported version"
@@ -143,6 +174,11 @@ func outcomes(plan verdict.Plan, attempts []Attempt) string {
 	how := fmt.Sprintf("%s %s at %s", whatRan(plan), AttemptAt(attempts, plan.Commit).Outcome.phrase(plan), verdict.Short(plan.Commit))
 	if control := AttemptAt(attempts, plan.Control).Outcome; control != "" && plan.Control != plan.Commit {
 		how += fmt.Sprintf(" and %s at the control (%s)", control.phrase(plan), verdict.Short(plan.Control))
+	}
+	for _, next := range plan.NextControls {
+		if control := AttemptAt(attempts, next.Commit).Outcome; control != "" {
+			how += fmt.Sprintf(" and %s at the next control (%s)", control.phrase(plan), verdict.Short(next.Commit))
+		}
 	}
 	if working := AttemptAt(attempts, plan.Working).Outcome; working != "" {
 		how += fmt.Sprintf(" and %s at the version said to work (%s)", working.phrase(plan), verdict.Short(plan.Working))

@@ -32,18 +32,18 @@ func Suggested(findings verdict.Findings, draft verdict.Draft, result verdict.Ra
 
 // Rework returns the steps that are asked again about a draft's holes: those in which a
 // model read something for the draft. There are none if no skeptic gave an opinion, or
-// if one was lost. Ran is set if a plan ran, whose result no reading may replace.
-func Rework(findings verdict.Findings, draft verdict.Draft, result verdict.Ratification, ran bool) (w Work) {
+// if one was lost. No reading replaces what a run decided.
+func Rework(findings verdict.Findings, draft verdict.Draft, result verdict.Ratification) (w Work) {
 	if len(result.Skeptics) == 0 || result.LostSkeptic() {
 		return w
 	}
 	for _, c := range findings.Claims {
-		if c.Symptom && c.Basis == verdict.Read && (!c.Core || !ran) {
+		if c.Symptom && c.Basis == verdict.Read {
 			w.Claims = append(w.Claims, c.N)
 		}
 	}
 	// A symptom that was taken to be over may now be found to hold, and to be on purpose.
-	w.Decisions = draft.Verdict == verdict.ByDesign || over(findings) && len(w.Claims) > 0 && !ran
+	w.Decisions = draft.Verdict == verdict.ByDesign || over(findings) && len(w.Claims) > 0
 	w.Duplicates = draft.Verdict == verdict.Duplicate
 	return w
 }

@@ -55,10 +55,11 @@ func TestHolesGoBackOnlyToWhatAModelRead(t *testing.T) {
 	findings.Claims = append(findings.Claims, verdict.Claim{N: 2, Symptom: true, Basis: verdict.Read}, verdict.Claim{N: 3, Basis: verdict.Read})
 	judged := verdict.Ratification{Skeptics: []verdict.Opinion{{}}}
 
-	require.Equal(t, Work{Claims: []int{1, 2}, Decisions: true}, Rework(findings, verdict.Draft{Verdict: verdict.ByDesign}, judged, false))
-	require.Equal(t, Work{Claims: []int{2}}, Rework(findings, findings.Decide(), judged, true), "a run outranks a reading")
-	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{}, false).None())
-	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{Lost: "refused"}}}, false).None())
+	require.Equal(t, Work{Claims: []int{1, 2}, Decisions: true}, Rework(findings, verdict.Draft{Verdict: verdict.ByDesign}, judged))
+	findings.Claims[0].Basis = verdict.Ran
+	require.Equal(t, Work{Claims: []int{2}}, Rework(findings, findings.Decide(), judged), "a run outranks a reading")
+	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{}).None())
+	require.True(t, Rework(findings, findings.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{Lost: "refused"}}}).None())
 }
 
 func TestDecisionsAreSoughtOnceASymptomMayHold(t *testing.T) {
@@ -68,7 +69,7 @@ func TestDecisionsAreSoughtOnceASymptomMayHold(t *testing.T) {
 	require.True(t, first.After(refuted, verdict.StaticScratch).Decisions)
 	require.True(t, first.After(holds, verdict.Static).Decisions)
 
-	second := Rework(refuted, refuted.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{}}}, false)
+	second := Rework(refuted, refuted.Decide(), verdict.Ratification{Skeptics: []verdict.Opinion{{}}})
 	require.True(t, second.After(holds, verdict.Static).Decisions)
 	require.False(t, second.After(refuted, verdict.Static).Decisions)
 }

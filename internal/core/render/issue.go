@@ -96,6 +96,7 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 	if !blocked {
 		p.Field("Layer 2 needed", layer2(r))
 	}
+	p.Field("Revisions", revisions(r.Layer2)...)
 	p.Field("Ignored at the gate", ignored(r.Layer2)...)
 	p.Field("Fixed by", src.fix(r.FixedBy))
 	p.Field("Partly fixed by", src.fix(r.PartlyFixedBy))
@@ -253,6 +254,15 @@ func layer2(r verdict.Record) markup.Phrase {
 	}
 	claims := markup.OrElse(markup.Around("claims ", markup.Join(", ", markup.Each(l.Claims, rowNumber)...), ""), "yes")
 	return markup.Join(" — ", claims, markup.Join("; ", markup.Around("would run: ", command, ""), state))
+}
+
+// revisions says what made each revision of the test necessary, and what it changed.
+func revisions(l verdict.Layer2) (items []markup.Phrase) {
+	for i, revision := range l.Revisions {
+		items = append(items, markup.Concat(markup.Own("%d of %d granted: ", i+1, l.RevisionsGranted), markup.Prose(Unpunctuated(revision.Why)),
+			markup.Around(" — changed: ", markup.Prose(revision.Change), "")))
+	}
+	return items
 }
 
 func deniedBy(l verdict.Layer2) (by string) {

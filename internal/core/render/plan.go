@@ -68,11 +68,19 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 		l.field("Expects", "a failure that prints "+strconv.Quote(plan.Expect))
 	}
 	l.field("Commit", plan.Commit)
-	l.field("Control", plan.Control)
-	l.field("Working", plan.Working)
-	if b := plan.Bisect; b != nil {
-		l.field("Bisect", fmt.Sprintf("if the two differ, at most %d more runs in %s..%s (commits: %d)", b.MaxAttempts, verdict.Short(b.From), verdict.Short(b.To), b.Commits))
+	for i, control := range plan.Controls() {
+		if i > 0 {
+			control.Commit += ", if no control above shows the symptom"
+		}
+		l.field("Control", control.Commit)
+		if b := control.Bisect; b != nil {
+			l.field("Bisect", fmt.Sprintf("if the two differ, at most %d more runs in %s..%s (commits: %d)", b.MaxAttempts, verdict.Short(b.From), verdict.Short(b.To), b.Commits))
+		}
 	}
+	if plan.LikelyFix != "" {
+		l.field("Note", "A bisection starts at the likely fix, "+verdict.Short(plan.LikelyFix)+".")
+	}
+	l.field("Working", plan.Working)
 	for _, test := range plan.HealthTests {
 		l.field("Health", test.String())
 	}

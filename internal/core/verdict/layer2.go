@@ -5,6 +5,13 @@ import "time"
 // InAdvance is the approver's name for a plan that --yes approved.
 const InAdvance = "--yes"
 
+// How many revisions of a reproduction --yes and the prompt grant, and the most that
+// an approval may.
+const (
+	UsualRevisions = 4
+	MaxRevisions   = 10
+)
+
 // Layer2State says how far the running of code, or layer 2, got for an issue.
 type Layer2State string
 
@@ -24,10 +31,17 @@ type Layer2 struct {
 	// Claims are the rows that only a run can decide.
 	Claims List[int] `json:"claims"`
 	// WouldRun describes the run while there is no plan.
-	WouldRun   string `json:"would_run,omitempty"`
+	WouldRun string `json:"would_run,omitempty"`
+	// Plan is the one that waits or that ran last, with any revisions in it.
 	PlanDigest string `json:"plan_digest"`
 	Plan       *Plan  `json:"plan"`
 	ApprovedBy string `json:"approved_by"`
+	// RevisionsGranted came with the approval, and Revisions are those that were made.
+	RevisionsGranted int        `json:"revisions_granted,omitempty"`
+	Revisions        []Revision `json:"revisions,omitempty"`
+	// Logs cite the runs that no row does: those of replaced texts, and those that
+	// left a reading as it was.
+	Logs []Evidence `json:"logs,omitempty"`
 	// Deadline is when a waiting plan expires.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Answers lists the answers that reached the gate, including ignored ones.
@@ -36,11 +50,27 @@ type Layer2 struct {
 	MoreIgnored int      `json:"more_ignored,omitempty"`
 }
 
+// Revision is one change to the text of an approved reproduction.
+type Revision struct {
+	// Replaces is the digest of the plan before the change, and PlanDigest that of the
+	// plan after it. The first revision replaces the plan that was approved.
+	Replaces   string `json:"replaces"`
+	PlanDigest string `json:"plan_digest"`
+	// Replaced are the files as they were, and Why says how they ran.
+	Replaced List[PlanFile] `json:"replaced"`
+	Why      string         `json:"why"`
+	// Change is what the model says that it changed.
+	Change string `json:"change"`
+}
+
 // Approval is the payload of the signal that answers the gate.
 type Approval struct {
 	Plan    string `json:"plan"`
 	Approve bool   `json:"approve"`
 	By      string `json:"by"`
+	// Revisions is how often the text of a reproduction may be changed and run again
+	// with no new approval.
+	Revisions int `json:"revisions,omitempty"`
 }
 
 // Answer is an approval as the gate recorded it.

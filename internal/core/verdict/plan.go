@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 )
 
 // PlanKind says what a plan runs.
@@ -44,6 +45,11 @@ type Plan struct {
 	Working string `json:"working,omitempty"`
 	// Bisect is nil when there is nothing between Control and Commit.
 	Bisect *Range `json:"bisect"`
+	// NextControls take Control's place in turn, while the run passes at Commit and no
+	// control has shown the symptom.
+	NextControls []Control `json:"next_controls,omitempty"`
+	// LikelyFix is where a bisection starts, if it is in the range.
+	LikelyFix string `json:"likely_fix,omitempty"`
 
 	// Scripts are the commands for every commit that may be used, those for
 	// Commit first. A commit that would need any other command is skipped.
@@ -63,6 +69,20 @@ type Plan struct {
 	Sandbox string       `json:"sandbox"`
 	Limits  Limits       `json:"limits"`
 	Notes   List[string] `json:"notes"`
+}
+
+// Control is a commit to compare with, and the range to bisect if the two differ.
+type Control struct {
+	Commit string `json:"commit"`
+	Bisect *Range `json:"bisect"`
+}
+
+// Controls returns all the plan's controls, in the order in which they are tried.
+func (p Plan) Controls() []Control {
+	if p.Control == "" {
+		return nil
+	}
+	return append([]Control{{p.Control, p.Bisect}}, p.NextControls...)
 }
 
 // HealthTest is an existing test of the project.
@@ -154,4 +174,13 @@ func (p Plan) Digest() string {
 	encoded, _ := json.Marshal(p) // strings, numbers and lists of them always encode
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:])
+}
+
+// Revises reports whether p is a reproduction that differs from approved in the text of
+// its files, and in nothing else.
+func (p Plan) Revises(approved Plan) bool {
+	samePaths := slices.EqualFunc(p.Files, approved.Files, func(a, b PlanFile) bool { return a.Path == b.Path })
+	sameText := slices.Equal(p.Files, approved.Files)
+	p.Files = approved.Files
+	return p.Kind == PlanReproduction && samePaths && !sameText && p.Digest() == approved.Digest()
 }

@@ -19,7 +19,7 @@ type Findings struct {
 	SymptomDropped bool
 	// Newer is set when the reported version is newer than the commit.
 	Newer bool
-	// Unrun is set when a run was to decide the core symptom, and none took place.
+	// Unrun is set while a run is yet to decide the core symptom.
 	Unrun bool
 }
 

@@ -160,7 +160,7 @@ func (r *resolver) baseline(ctx context.Context) (b verdict.Baseline, err error)
 		}
 	}
 	if b.Commit == "" && !r.report.CreatedAt.IsZero() {
-		b.Commit, err = r.commitOn(ctx, r.report.CreatedAt)
+		b.Commit, err = CommitOn(ctx, r.view, r.report.CreatedAt)
 		b.ByDate = b.Commit != ""
 	}
 	if err == nil && b.Commit != "" && b.Commit != r.view.Head.Hash {
@@ -182,13 +182,13 @@ func (r *resolver) mayBeLater(part int) bool {
 	return r.dateOf(part).IsZero() || r.dateOf(part).After(r.view.Head.Time)
 }
 
-// commitOn returns the newest commit at date on the line of first parents, or "" if
+// CommitOn returns the newest commit at date on the line of first parents, or "" if
 // the history starts later. With no date it returns the view's commit.
-func (r *resolver) commitOn(ctx context.Context, date time.Time) (string, error) {
-	if date.IsZero() || !date.Before(r.view.Head.Time) {
-		return r.view.Head.Hash, nil
+func CommitOn(ctx context.Context, view *gitrepo.View, date time.Time) (string, error) {
+	if date.IsZero() || !date.Before(view.Head.Time) {
+		return view.Head.Hash, nil
 	}
-	commits, err := r.view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{r.view.Head.Hash}, FirstParent: true, Before: date, Max: 1})
+	commits, err := view.Repo.Log(ctx, gitrepo.LogQuery{From: []string{view.Head.Hash}, FirstParent: true, Before: date, Max: 1})
 	if len(commits) == 0 {
 		return "", err
 	}
@@ -199,7 +199,7 @@ func (r *resolver) commitOn(ctx context.Context, date time.Time) (string, error)
 // mention.
 func (r *resolver) atTip(ctx context.Context, s versionMention) (err error) {
 	s.Name, s.dated = s.written, true
-	s.Commit, err = r.commitOn(ctx, r.dateOf(s.part))
+	s.Commit, err = CommitOn(ctx, r.view, r.dateOf(s.part))
 	r.record(s)
 	return err
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -35,8 +36,8 @@ type PlanTask struct {
 	CoreSymptom string
 	// Guide tells the model how the project is built and tested.
 	Guide string
-	// Control is the other commit at which the plan will run, or empty.
-	Control string
+	// Controls are the other commits at which the plan may run.
+	Controls []string
 	// Broken is set when an earlier reproduction is to be rewritten.
 	Broken *Broken
 }
@@ -51,6 +52,8 @@ type Broken struct {
 type Planned struct {
 	Plan   *verdict.Plan
 	WhyNot string
+	// Change is what the model says that a revision changes.
+	Change string
 }
 
 // askForPlan has the model say what to run for the core symptom.
@@ -87,10 +90,14 @@ func (v Investigator) PlanRun(ctx context.Context, r *runner.Runner, task PlanTa
 	view := v.Source.View
 	scope := runner.Scope{Claims: []int{task.Claim.N}, Commit: v.Commit(), Sandbox: r.Sandbox.Name(), Report: &v.Report}
 	scope.Working = v.Baseline.LastWorking()
-	if scope.Control, err = v.control(ctx, task.Claim, scope.Working); err != nil {
+	scope.LikelyFix = v.likelyFix(task.Claim)
+	if task.Controls, err = v.controls(ctx, scope); err != nil {
 		return planned, usage, err
 	}
-	task.Guide, task.Control = r.Guide(view.Tree), scope.Control
+	if len(task.Controls) > 0 {
+		scope.Control, scope.NextControls = task.Controls[0], task.Controls[1:]
+	}
+	task.Guide = r.Guide(view.Tree)
 	switch {
 	case task.Guide == "":
 		planned.WhyNot = "no built-in recipe fits this tree; declare one in " + config.FileName
@@ -115,18 +122,45 @@ func Quoted(report intake.Report, core verdict.Claim, plan verdict.Plan) bool {
 	return reported && plan.Expect != "" && report.Says(plan.Expect)
 }
 
-// control returns the code that the reporter saw or, with that unknown, the
-// parent of the commit that a model read as the fix. Where the reporter saw the
-// checked commit itself, a version that is said to work makes a better control.
-func (v Investigator) control(ctx context.Context, core verdict.Claim, working string) (string, error) {
-	saw := v.Baseline.Commit
-	if saw == v.Commit() {
-		return cmp.Or(working, saw), nil
+// likelyFix returns the commit that a model read as the fix, else a strong lead to one, or "".
+func (v Investigator) likelyFix(core verdict.Claim) string {
+	if core.FixedBy != nil {
+		return core.FixedBy.Commit
 	}
-	if saw != "" || core.FixedBy == nil {
-		return saw, nil
+	if i := slices.IndexFunc(v.Commits, func(c verdict.CommitLead) bool { return c.Strong && c.Role == verdict.MayFix }); i >= 0 {
+		return v.Commits[i].Commit
 	}
-	return v.Source.View.Repo.Resolve(ctx, core.FixedBy.Commit+"^")
+	return ""
+}
+
+// controls returns the commits at which the symptom should show, the best first: the
+// reported version, the day of the report and the parent of the likely fix. Where the
+// reporter saw the checked commit itself, no earlier failure can make it fixed, and a
+// version that is said to work is the only control worth having.
+func (v Investigator) controls(ctx context.Context, scope runner.Scope) ([]string, error) {
+	if v.Baseline.Commit == scope.Commit {
+		return []string{cmp.Or(scope.Working, scope.Commit)}, nil
+	}
+	candidates := []string{v.Baseline.Commit}
+	day, err := history.CommitOn(ctx, v.Source.View, v.Report.CreatedAt)
+	if err != nil {
+		return nil, err
+	}
+	candidates = append(candidates, day)
+	if scope.LikelyFix != "" {
+		fix, err := v.Source.View.Repo.Commit(ctx, scope.LikelyFix)
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, fix.Parents[:min(len(fix.Parents), 1)]...)
+	}
+	var controls []string
+	for _, commit := range candidates {
+		if commit != "" && commit != scope.Commit && !slices.Contains(controls, commit) {
+			controls = append(controls, commit)
+		}
+	}
+	return controls, nil
 }
 
 func recognisedPlan(ctx context.Context, p runner.Project, scope runner.Scope) (Planned, error) {
@@ -141,11 +175,23 @@ func recognisedPlan(ctx context.Context, p runner.Project, scope runner.Scope) (
 	return Planned{Plan: &plan}, err
 }
 
-// showable refuses a plan that is too long for an approver to be shown whole.
+// showable refuses a plan that is too long for an approver to be shown whole. Before
+// that, it gives up the last controls, whose commands may be what makes it so.
 func showable(ctx context.Context, p runner.Project, r runner.Request, scope runner.Scope) (verdict.Plan, error) {
 	plan, err := p.Plan(ctx, r, scope)
-	if size := len(render.PlanMarkdown(plan, plan.Digest())); err == nil && size > render.MaxPlanBytes {
-		err = &recipe.RefusedError{Reason: fmt.Sprintf("the plan takes %d bytes to show, and an approver is shown at most %d; shorten its files or its recipe", size, render.MaxPlanBytes)}
+	if err != nil {
+		return plan, err
+	}
+	if err = checkSize(plan); err != nil && len(scope.NextControls) > 0 {
+		scope.NextControls = scope.NextControls[:len(scope.NextControls)-1]
+		return showable(ctx, p, r, scope)
 	}
 	return plan, err
+}
+
+func checkSize(plan verdict.Plan) error {
+	if size := len(render.PlanMarkdown(plan, plan.Digest())); size > render.MaxPlanBytes {
+		return recipe.Refuse("the plan takes %d bytes to show, and an approver is shown at most %d; shorten its files or its recipe", size, render.MaxPlanBytes)
+	}
+	return nil
 }

@@ -104,23 +104,28 @@ func (r *Runner) checkApproved(ctx context.Context, plan verdict.Plan, commit st
 }
 
 // covered returns the commits that a bisection of the plan may run: those of its
-// range, and their parents.
+// ranges, and their parents.
 func (p Project) covered(ctx context.Context, plan verdict.Plan) (map[string]bool, error) {
-	if plan.Bisect == nil {
-		return nil, nil
-	}
-	if err := p.present(ctx, plan.Bisect.From); err != nil {
-		return nil, err
-	}
-	commits, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{plan.Bisect.To}, Not: []string{plan.Bisect.From}})
 	covered := map[string]bool{}
-	for _, commit := range commits {
-		covered[commit.Hash] = true
-		for _, parent := range commit.Parents {
-			covered[parent] = true
+	for _, control := range plan.Controls() {
+		if control.Bisect == nil {
+			continue
+		}
+		if err := p.present(ctx, control.Bisect.From); err != nil {
+			return nil, err
+		}
+		commits, err := p.Repo.Log(ctx, gitrepo.LogQuery{From: []string{control.Bisect.To}, Not: []string{control.Bisect.From}})
+		if err != nil {
+			return nil, err
+		}
+		for _, commit := range commits {
+			covered[commit.Hash] = true
+			for _, parent := range commit.Parents {
+				covered[parent] = true
+			}
 		}
 	}
-	return covered, err
+	return covered, nil
 }
 
 // approvedScript returns the script to run, given the one that the recipe makes today.

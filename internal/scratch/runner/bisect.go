@@ -13,7 +13,7 @@ import (
 // Next says which commit to attempt, or that none is left. The order is:
 //
 //  1. The plan's commit.
-//  2. Its control.
+//  2. Its control, and after a pass the next controls, until one shows the symptom.
 //  3. The commits of a bisection, if one of those two passed and the other failed as
 //     claimed.
 //  4. A version that is said to work, if there is a failure and still no pass to
@@ -28,6 +28,8 @@ func (p Project) Next(ctx context.Context, plan verdict.Plan, attempts []protoco
 
 // compare takes the first three steps of [Project.Next].
 func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []protocol.Attempt) (protocol.NextAttempt, error) {
+	named, counted := protocol.PlanCommits(plan), protocol.ControlOf(plan, attempts)
+	plan.Control, plan.Bisect = counted.Commit, counted.Bisect
 	now, control := protocol.AttemptAt(attempts, plan.Commit).Outcome, protocol.AttemptAt(attempts, plan.Control).Outcome
 	switch {
 	case now == "":
@@ -49,7 +51,8 @@ func (p Project) compare(ctx context.Context, plan verdict.Plan, attempts []prot
 		return protocol.NextAttempt{}, err
 	}
 	step, err := bisection{p, covered, attempts, control, now}.run(ctx, plan)
-	if step.Commit != "" && len(attempts)-2 >= plan.Bisect.MaxAttempts {
+	bisected := subset.Of(attempts, func(a protocol.Attempt) bool { return !slices.Contains(named, a.Commit) })
+	if step.Commit != "" && len(bisected) >= plan.Bisect.MaxAttempts {
 		return protocol.NextAttempt{Unclear: fmt.Sprintf("%d attempts did not narrow it to one commit", plan.Bisect.MaxAttempts)}, err
 	}
 	if err != nil || step.Change == nil {
@@ -88,6 +91,9 @@ func (b bisection) outcome(commit string) protocol.AttemptOutcome {
 }
 
 func (b bisection) run(ctx context.Context, plan verdict.Plan) (protocol.NextAttempt, error) {
+	if step, err := b.tryLikelyFix(ctx, plan.LikelyFix); err != nil || step.Commit != "" || step.Change != nil {
+		return step, err
+	}
 	// A control on a release branch is not an ancestor, so the search starts where that
 	// branch forked.
 	base, err := b.Repo.ForkPoint(ctx, plan.Control, plan.Commit)
@@ -101,6 +107,28 @@ func (b bisection) run(ctx context.Context, plan verdict.Plan) (protocol.NextAtt
 			verdict.Short(base), b.outcome(base))}, nil
 	}
 	return b.search(ctx, base, plan.Commit)
+}
+
+// tryLikelyFix runs a commit and then its parent, which ends the search if the guess is
+// right. The step is zero if it is not.
+func (b bisection) tryLikelyFix(ctx context.Context, fix string) (protocol.NextAttempt, error) {
+	switch {
+	case b.after != protocol.Passed || !b.covered[fix]:
+		return protocol.NextAttempt{}, nil
+	case b.outcome(fix) == "":
+		return protocol.NextAttempt{Commit: fix}, nil
+	}
+	commit, err := b.Repo.Commit(ctx, fix)
+	if err != nil || b.outcome(fix) != b.after || len(commit.Parents) == 0 {
+		return protocol.NextAttempt{}, err
+	}
+	switch parent := commit.Parents[0]; b.outcome(parent) {
+	case "":
+		return protocol.NextAttempt{Commit: parent}, nil
+	case b.before:
+		return b.descend(ctx, parent, fix)
+	}
+	return protocol.NextAttempt{}, nil
 }
 
 // search finds the change between from, which behaves as before, and its descendant

@@ -164,6 +164,36 @@ func TestABisectionGoesOnFromAttemptsThatItDidNotChoose(t *testing.T) {
 	require.Equal(t, protocol.NextAttempt{Change: &verdict.Fix{Commit: fix}, Before: before}, next(fix))
 }
 
+func TestTheNextControlIsTriedAndTheLikelyFixFirst(t *testing.T) {
+	s := newHistory(t)
+	version, day := s.addCommits(1), s.become(protocol.DidNotBuild)
+	broke := s.become(protocol.FailedAsClaimed)
+	wrong, parent := s.addCommits(4), s.addCommits(5)
+	fix, head := s.become(protocol.Passed), s.addCommits(9)
+	p := project(s.Repo)
+	run := func(commit, likelyFix string) (ran []string, last protocol.NextAttempt) {
+		within := scope(commit, version)
+		within.NextControls, within.LikelyFix = []string{day, broke, parent}, likelyFix
+		plan, err := p.Plan(t.Context(), runner.Request{Kind: verdict.PlanBuild, Expect: "the symptom shows"}, within)
+		require.NoError(t, err)
+		_, last = drive(t, p, plan, func(commit string) protocol.Attempt {
+			ran = append(ran, commit)
+			return s.attempt(commit)
+		})
+		return ran, last
+	}
+
+	ran, last := run(head, fix)
+	require.Equal(t, []string{head, version, day, broke, fix, parent}, ran)
+	require.Equal(t, protocol.NextAttempt{Change: &verdict.Fix{Commit: fix}, Before: parent}, last)
+	for _, guess := range []string{wrong, head, version} {
+		_, last = run(head, guess)
+		require.Equal(t, &verdict.Fix{Commit: fix}, last.Change, "a guess names no fix")
+	}
+	ran, _ = run(wrong, "")
+	require.Equal(t, []string{wrong, version}, ran[:2], "after a failure, one control is enough")
+}
+
 func TestJudge(t *testing.T) {
 	const fails, passes = protocol.FailedAsClaimed, protocol.Passed
 	found := protocol.NextAttempt{Change: &verdict.Fix{Commit: "fix"}}

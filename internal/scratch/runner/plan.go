@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -25,6 +24,10 @@ type Scope struct {
 	Commit string
 	// Control is the commit of the reported version. It may be empty.
 	Control string
+	// NextControls are tried if Control does not show the symptom. LikelyFix is a guess at
+	// the commit that ended it. Both may be empty.
+	NextControls []string
+	LikelyFix    string
 	// Working is the commit of a version that is said to work. It may be empty.
 	Working string
 	// Sandbox is the name of the sandbox that will run the plan.
@@ -42,7 +45,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	r.Files = slices.Clone(r.Files)
 	for i, file := range r.Files {
-		r.Files[i].Content = strings.ReplaceAll(strings.TrimPrefix(file.Content, "\uFEFF"), "\r\n", "\n")
+		r.Files[i].Content = plainText(file.Content)
 	}
 	t, err := p.check(ctx, src, r)
 	if err == nil && len(r.Files) > 0 {
@@ -91,7 +94,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		plan.Notes = append(plan.Notes, "The version that failed for the reporter is not known, so a pass at the checked commit will not refute the report.")
 		return plan, nil
 	}
-	err = p.addRange(ctx, &plan, s.Like)
+	err = p.addControls(ctx, &plan, scope, s.Like)
 	return plan, err
 }
 

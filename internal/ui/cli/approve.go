@@ -26,11 +26,15 @@ func (sh *shell) approveCommand() *cobra.Command {
 		Short: "Let the plans of runs at the gate run",
 		Long: `Approve the plan that each run waits with, and follow the run to its end or to
 its next plan. Read the plan first with skeptic show RUN, and give its digest with
---plan to be sure that no other is approved.` + runHelp,
+--plan to be sure that no other is approved.
+
+A first reproduction is seldom right. With --revisions, the model may change the
+text of its test files and run them again, unseen. All else in the plan stays.` + runHelp,
 		Example: `  skeptic runs --waiting
   skeptic approve issue-owner-repo-123-1a2b3c4-0f9e8d7c6b`,
 	})
 	cmd.Flags().StringVar(&answer.Plan, "plan", "", "approve only the plan with this `DIGEST`, or its first 7 characters or more")
+	cmd.Flags().IntVar(&answer.Revisions, "revisions", 0, fmt.Sprintf("let the model revise its test up to `N` times, at most %d", verdict.MaxRevisions))
 	return cmd
 }
 
@@ -52,6 +56,9 @@ func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *co
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if answer.Plan = strings.ToLower(strings.TrimSpace(answer.Plan)); cmd.Flags().Changed("plan") && answer.Plan == "" {
 			return badinput.Errorf("--plan is empty; give the digest that `skeptic show RUN` prints")
+		}
+		if answer.Revisions < 0 || answer.Revisions > verdict.MaxRevisions {
+			return badinput.Errorf("--revisions is %d; give a number from 0 to %d", answer.Revisions, verdict.MaxRevisions)
 		}
 		if strings.TrimSpace(answer.By) == "" {
 			answer.By = osUser()

@@ -48,6 +48,9 @@ func (sh *shell) emitVerdict(output outputFlags, record verdict.Record) error {
 	}
 	sh.status.notify(fmt.Sprintf("The plan waits until %s. Answer with one of:", record.Layer2.Deadline.Local().Format("2006-01-02 15:04 MST")))
 	sh.status.notify(fmt.Sprintf("  skeptic approve %s --plan %s", record.Run, record.Layer2.PlanDigest))
+	if len(record.Layer2.Plan.Files) > 0 {
+		sh.status.notify(fmt.Sprintf("  skeptic approve %s --plan %s --revisions %d", record.Run, record.Layer2.PlanDigest, verdict.UsualRevisions))
+	}
 	sh.status.notify("  skeptic deny " + record.Run)
 	return exitStatus(exitWaiting)
 }
@@ -104,21 +107,39 @@ func (sh *shell) asker(by string) runs.Asker {
 		if sh.showPlan(*parked.Layer2.Plan) != nil {
 			return nil
 		}
-		yes, answered := prompt(ctx, "Run it? [y] approve, [n] deny, [Enter] leave it waiting: ")
-		if !answered {
-			return nil
-		}
-		return &verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: yes, By: by}
+		return askApproval(ctx, prompt, parked.Layer2, by)
 	}
 }
 
-// prompter asks the person at the terminal for a yes or a no. It is nil where there is none.
-func (sh *shell) prompter() func(ctx context.Context, question string) (yes, answered bool) {
+// askApproval returns the answer to a plan that has been shown, or nil if none is given.
+func askApproval(ctx context.Context, ask prompt, layer2 verdict.Layer2, by string) *verdict.Approval {
+	answer, revisable, revise := &verdict.Approval{Plan: layer2.PlanDigest, By: by}, len(layer2.Plan.Files) > 0, ""
+	if revisable {
+		revise = fmt.Sprintf("[r] approve with up to %d unseen revisions of the test, ", verdict.UsualRevisions)
+	}
+	switch word := ask(ctx, "Run it? [y] approve, "+revise+"[n] deny, [Enter] leave it waiting: "); {
+	case isYes(word):
+		answer.Approve = true
+	case word == "r" && revisable:
+		answer.Approve, answer.Revisions = true, verdict.UsualRevisions
+	case word != "n" && word != "no":
+		return nil
+	}
+	return answer
+}
+
+// prompt asks a question, and returns the answer in lower case, or "" if there is none.
+type prompt func(ctx context.Context, question string) string
+
+func isYes(word string) bool { return word == "y" || word == "yes" }
+
+// prompter asks the person at the terminal. It is nil where there is none.
+func (sh *shell) prompter() prompt {
 	if in, ok := sh.In.(*os.File); !ok || !ghterm.IsTerminal(in) || !sh.status.style.Terminal {
 		return nil
 	}
 	var lines <-chan string
-	return func(ctx context.Context, question string) (yes, answered bool) {
+	return func(ctx context.Context, question string) string {
 		if lines == nil {
 			lines = readLines(sh.In)
 		}
@@ -127,11 +148,9 @@ func (sh *shell) prompter() func(ctx context.Context, question string) (yes, ans
 		select {
 		case <-ctx.Done():
 			fmt.Fprintln(sh.Err)
-			return false, false
+			return ""
 		case line := <-lines:
-			word := strings.ToLower(strings.TrimSpace(line))
-			yes = word == "y" || word == "yes"
-			return yes, yes || word == "n" || word == "no"
+			return strings.ToLower(strings.TrimSpace(line))
 		}
 	}
 }

@@ -84,7 +84,7 @@ func (sh *shell) approveRerun(ctx context.Context, plan verdict.Plan, yes bool) 
 		return err
 	}
 	if prompt := sh.prompter(); prompt != nil {
-		if approved, _ := prompt(ctx, "Run it? [y/N] "); approved || ctx.Err() != nil {
+		if isYes(prompt(ctx, "Run it? [y/N] ")) || ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
