@@ -27,7 +27,7 @@ type PlanRun struct {
 }
 
 // now and control return the outcomes at the plan's commit, and at the control that counts.
-func (r PlanRun) now() AttemptOutcome { return r.Attempts[0].Outcome }
+func (r PlanRun) now() AttemptOutcome { return AttemptAt(r.Attempts, r.Plan.Commit).Outcome }
 
 func (r PlanRun) control() AttemptOutcome {
 	return AttemptAt(r.Attempts, ControlOf(r.Plan, r.Attempts).Commit).Outcome

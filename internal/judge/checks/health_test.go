@@ -10,18 +10,23 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
+// No recipe takes sums.py for tests, so nothing is fetched to run them as health tests.
+var sums = gittest.Files{"calc.py": pyBug, "sums.py": pyTest(pyAdd, pyZero)}
+
+const runSums = "{run: [python3, -m, unittest, sums]}"
+
 func TestAFailureCountsOnlyInAHealthyEnvironment(t *testing.T) {
 	needs(t, "python3")
 	const gone = "AttributeError: module 'os' has no attribute 'float'"
 	outdated := gittest.Files{"calc.py": "import os\nos.float\n" + pyBug}
 	crashes := gittest.Files{"calc.py": "import os\ndef add(a, b):\n    return a and os.float\n"}
-	judgeAll(t, pyProject, unittest, map[string]runCase{
+	judgeAll(t, sums, runSums, map[string]runCase{
 		"nothing loads at either":     {base: outdated, result: gittest.Files{"a": ""}, want: inconclusive, says: gone},
-		"the only test ends in error": {base: with(crashes, gittest.Files{pyFile: pyTest(pyAdd)}), want: inconclusive, says: "no existing test passes"},
+		"the only test ends in error": {base: with(crashes, gittest.Files{"sums.py": pyTest(pyAdd)}), want: inconclusive, says: "no existing test passes"},
 		"another test passes":         {base: crashes, want: fail, says: "test_add"},
-		"it gets to its assertion":    {base: gittest.Files{pyFile: pyTest(pyAdd)}, want: fail, says: "test_add"},
+		"it gets to its assertion":    {base: gittest.Files{"sums.py": pyTest(pyAdd)}, want: fail, says: "test_add"},
 		"the work breaks an import":   {result: gittest.Files{"calc.py": "import nowhere\n"}, want: fail},
-		"and the base only asserted":  {base: gittest.Files{pyFile: pyTest(pyAdd)}, result: outdated, want: fail},
+		"and the base only asserted":  {base: gittest.Files{"sums.py": pyTest(pyAdd)}, result: outdated, want: fail},
 		"the work mends the import":   {base: outdated, result: pyFixed, want: pass},
 	})
 }
@@ -51,10 +56,10 @@ func TestExistingTestsShowWhetherTheEnvironmentWorks(t *testing.T) {
 func TestAMendedEnvironmentIsNotTakenForFlakiness(t *testing.T) {
 	needs(t, "python3")
 	library := filepath.Join(t.TempDir(), "library")
-	b := newFixture(t, branched(t, with(pyProject, gittest.Files{"calc.py": "open('" + library + "').close()\n" + pyFix}), nil))
+	b := newFixture(t, branched(t, with(sums, gittest.Files{"calc.py": "open('" + library + "').close()\n" + pyFix}), nil))
 	b.unsandboxed()
 
-	require.Equal(t, inconclusive, b.check(unittest).Verdict)
+	require.Equal(t, inconclusive, b.check(runSums).Verdict)
 	require.NoError(t, os.WriteFile(library, nil, 0o600))
-	require.Equal(t, pass, b.check(unittest).Verdict)
+	require.Equal(t, pass, b.check(runSums).Verdict)
 }

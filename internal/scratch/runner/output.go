@@ -129,7 +129,11 @@ func (r ran) firstLine(match func(string) bool) string {
 
 // errorLine returns the first line that reads as an error, or else the last line.
 func (r ran) errorLine() string {
-	return cmp.Or(r.firstLine(errorMessage.MatchString), r.firstLine(errorMark.MatchString), r.lastLine())
+	// unittest puts this error of its own before the real one.
+	isCause := func(line string) bool {
+		return errorMessage.MatchString(line) && !strings.Contains(line, "Failed to import test module")
+	}
+	return cmp.Or(r.firstLine(isCause), r.firstLine(errorMark.MatchString), r.lastLine())
 }
 
 func (r ran) lastLine() string {
