@@ -29,6 +29,8 @@ type Attempt struct {
 	Evidence verdict.Evidence `json:"evidence,omitzero"`
 	// Hindrance names what a contract's check lacked here that could explain a failure.
 	Hindrance string `json:"-"`
+	// LeftOut is the error of a dependency that its environment had to go without.
+	LeftOut string `json:"-"`
 	// Absent lists the submodules and Git LFS files that its export lacked.
 	Absent []string `json:"-"`
 	// Failure describes a check that did not pass.

@@ -43,9 +43,21 @@ func (r checkRun) showsHealth() bool {
 	return r.Failure.Asserted || len(r.Report.With(testreport.Passed)) > 0 || r.Result.Verdict == verdict.Pass && !r.ranNothing()
 }
 
-// regressed reports whether something that passed at the base no longer does, although
-// both runs had the same hindrance.
+// lack names what a failed run went without, unless the base did better without it too.
+// That can fail one test in an environment where others pass.
+func (c *commandCheck) lack(r checkRun) string {
+	switch {
+	case r.Result.Verdict != verdict.Fail:
+	case r.Hindrance != "" && (r.Hindrance != c.base.Hindrance || !c.regressed(r)):
+		return r.Hindrance
+	case r.LeftOut != "" && r.Failure.Error != "" && !r.Failure.Asserted && (r.LeftOut != c.base.LeftOut || !c.regressed(r)):
+		return "its environment is incomplete: " + r.LeftOut
+	}
+	return ""
+}
+
+// regressed reports whether a failed run got less far than the one at the base.
 func (c *commandCheck) regressed(r checkRun) bool {
 	lost := func(id testreport.ID) bool { return r.Report.Outcome(id) != testreport.Passed }
-	return r.Hindrance == c.base.Hindrance && (c.base.Result.Verdict == verdict.Pass || slices.ContainsFunc(c.base.Report.With(testreport.Passed), lost))
+	return c.base.Result.Verdict == verdict.Pass || c.base.Failure.Asserted && !r.Failure.Asserted || slices.ContainsFunc(c.base.Report.With(testreport.Passed), lost)
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
+	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
 // No recipe takes sums.py for tests, so nothing is fetched to run them as health tests.
@@ -62,4 +64,26 @@ func TestAMendedEnvironmentIsNotTakenForFlakiness(t *testing.T) {
 	require.Equal(t, inconclusive, b.check(runSums).Verdict)
 	require.NoError(t, os.WriteFile(library, nil, 0o600))
 	require.Equal(t, pass, b.check(runSums).Verdict)
+}
+
+func TestAnIncompleteEnvironmentExcusesOnlyWhatTheWorkDidNotBreak(t *testing.T) {
+	run := func(leftOut string, asserted bool, passed ...string) checkRun {
+		var tests []testreport.Test
+		for _, name := range passed {
+			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: testreport.Passed})
+		}
+		return checkRun{Result: found(fail, "it failed"), LeftOut: leftOut, Report: testreport.Of(tests), Failure: protocol.Failure{Error: "an error", Asserted: asserted}}
+	}
+	for name, c := range map[string]struct {
+		base, result checkRun
+		excused      bool
+	}{
+		"the same error at both":       {run("yaml", false, "a"), run("yaml", false, "a"), true},
+		"a new dependency is left out": {run("", false, "a"), run("yaml", false), true},
+		"its own assertion":            {run("yaml", true), run("yaml", true), false},
+		"a test no longer passes":      {run("yaml", false, "a"), run("yaml", false), false},
+		"it no longer gets to assert":  {run("yaml", true), run("yaml", false), false},
+	} {
+		require.Equal(t, c.excused, (&commandCheck{base: c.base}).lack(c.result) != "", name)
+	}
 }

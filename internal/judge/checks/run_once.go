@@ -26,6 +26,8 @@ type checkRun struct {
 	Report testreport.Report       `json:"report"`
 	// Hindrance names what the run lacked that could explain a failure.
 	Hindrance string `json:"hindrance,omitempty"`
+	// LeftOut is the error of a dependency that the environment had to go without.
+	LeftOut string `json:"left_out,omitempty"`
 	// Absent lists the tree's files that were missing from the copy that ran.
 	Absent []string `json:"absent,omitempty"`
 	// Failure describes the first failure. It is zero if no environment could explain that.
@@ -100,8 +102,8 @@ func (c *commandCheck) runOnce(ctx context.Context, t tree, check verdict.Check)
 		run = c.tests
 	}
 	r, err := run(ctx, checkout, check)
-	if r.Result.Verdict == verdict.Fail && r.Hindrance != "" && !c.regressed(r) {
-		r.Result = asCouldNotRun(r.Result, r.Hindrance+"; so "+r.Result.Why)
+	if lack := c.lack(r); lack != "" {
+		r.Result = asCouldNotRun(r.Result, lack+"; so "+r.Result.Why)
 	}
 	return r, err
 }
@@ -178,7 +180,7 @@ func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, chec
 			results[i] = citing(results[i], attempt.Evidence)
 			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
 			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: outcome})
-			r.Hindrance, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), attempt.Absent
+			r.Hindrance, r.LeftOut, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), cmp.Or(r.LeftOut, attempt.LeftOut), attempt.Absent
 			if attempt.Outcome != protocol.Passed && (r.Failure.Error == "" || attempt.Failure.Asserted) {
 				r.Failure = attempt.Failure
 			}
@@ -197,7 +199,7 @@ func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, ch
 	if err != nil {
 		return checkRun{}, err
 	}
-	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, Absent: out.Absent, Failure: out.Failure}
+	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, LeftOut: out.LeftOut, Absent: out.Absent, Failure: out.Failure}
 	if check.ExitCode != 0 { // the check wants a failure, so it is not about passing tests
 		r.Report = testreport.Report{}
 	}
