@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
@@ -19,7 +20,7 @@ func (c *commandCheck) counts(ctx context.Context, t tree, r checkRun) (bool, er
 	if len(c.differences(t)) > 0 {
 		trees = []tree{c.from, t}
 	}
-	hasTests := r.Report.Runner
+	hasTests := r.Report.Runner || len(c.check.Run.Args) > 0 && testfiles.MayRunTests(c.check.Run.Args)
 	for _, at := range trees {
 		checkout, err := c.checkout(ctx, at, r.Failure.Recipe)
 		if err != nil {

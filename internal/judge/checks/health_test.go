@@ -29,6 +29,7 @@ func TestAFailureCountsOnlyInAHealthyEnvironment(t *testing.T) {
 		"it gets to its assertion":    {base: gittest.Files{"sums.py": pyTest(pyAdd)}, want: fail, says: "test_add"},
 		"the work breaks an import":   {result: gittest.Files{"calc.py": "import nowhere\n"}, want: fail},
 		"and the base only asserted":  {base: gittest.Files{"sums.py": pyTest(pyAdd)}, result: outdated, want: fail},
+		"a script that only says no":  {base: gittest.Files{"check.py": "exit(1)\n"}, check: "{run: [python3, check.py]}", want: fail},
 		"the work mends the import":   {base: outdated, result: pyFixed, want: pass},
 	})
 }

@@ -73,7 +73,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	}
 	out, err := w.output(ctx, src, c.Commit, *last)
 	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
-	out.Failure = commandFailure(s, args, out)
+	out.Failure = commandFailure(s, *last, out)
 	return out, err
 }
 

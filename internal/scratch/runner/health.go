@@ -35,11 +35,13 @@ func (w *workspace) asserted(last ran) bool {
 }
 
 // commandFailure returns the failure of a contract's command. It is zero if the
-// environment cannot explain it: the command is then its own assertion, as grep is.
-func commandFailure(s recipe.Setup, args []string, out Output) protocol.Failure {
+// environment cannot explain it, since the command uses no toolchain or prints no error.
+// The command is then its own assertion, as grep is.
+func commandFailure(s recipe.Setup, last ran, out Output) protocol.Failure {
+	args := last.Args
 	failed := out.Report.With(testreport.Failed, testreport.Unfinished)
-	usesSetUp := len(s.Commands) > 0 && (testfiles.MayRunTests(args) || testfiles.ReadsSettings(args) || s.Like != nil && slices.Contains(s.Like.Programs, args[0]))
-	if !out.Report.Runner && !usesSetUp || out.Outcome == protocol.Passed && len(failed) == 0 {
+	usesToolchain := s.Like != nil && slices.Contains(s.Like.Programs, args[0]) || len(s.Commands) > 0 && (testfiles.MayRunTests(args) || testfiles.ReadsSettings(args))
+	if !out.Report.Runner && (!usesToolchain || last.firstError() == "") || out.Outcome == protocol.Passed && len(failed) == 0 {
 		return protocol.Failure{}
 	}
 	// An assertion that fails while a runner loads its tests is not a test's own.

@@ -128,12 +128,14 @@ func (r ran) firstLine(match func(string) bool) string {
 }
 
 // errorLine returns the first line that reads as an error, or else the last line.
-func (r ran) errorLine() string {
+func (r ran) errorLine() string { return cmp.Or(r.firstError(), r.lastLine()) }
+
+func (r ran) firstError() string {
 	// unittest puts this error of its own before the real one.
 	isCause := func(line string) bool {
 		return errorMessage.MatchString(line) && !strings.Contains(line, "Failed to import test module")
 	}
-	return cmp.Or(r.firstLine(isCause), r.firstLine(errorMark.MatchString), r.lastLine())
+	return cmp.Or(r.firstLine(isCause), r.firstLine(errorMark.MatchString))
 }
 
 func (r ran) lastLine() string {
