@@ -40,7 +40,8 @@ func (w *workspace) asserted(last ran) bool {
 func commandFailure(s recipe.Setup, last ran, out Output) protocol.Failure {
 	args := last.Args
 	failed := out.Report.With(testreport.Failed, testreport.Unfinished)
-	usesToolchain := s.Like != nil && slices.Contains(s.Like.Programs, args[0]) || len(s.Commands) > 0 && (testfiles.MayRunTests(args) || testfiles.ReadsSettings(args))
+	known := recipe.BuiltinWhere(func(b *recipe.Builtin) bool { return slices.Contains(b.Programs, args[0]) }) != nil
+	usesToolchain := known || len(s.Commands) > 0 && (testfiles.MayRunTests(args) || testfiles.ReadsSettings(args))
 	if !out.Report.Runner && (!usesToolchain || last.firstError() == "") || out.Outcome == protocol.Passed && len(failed) == 0 {
 		return protocol.Failure{}
 	}
