@@ -24,6 +24,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,11 +35,14 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
 )
 
-// In a script, these stand for the folder that the download and install stages fill,
-// and for the day as of which they resolve versions, as YYYY-MM-DD.
+// The variables of a script, beside those of each [Toolchain].
 const (
+	// Dependencies is the folder that the download and install stages fill.
 	Dependencies = "$DEPENDENCIES"
-	AsOf         = "$AS_OF"
+	// AsOf is the day as of which they resolve versions, as YYYY-MM-DD.
+	AsOf = "$AS_OF"
+	// Tag is the project's last version, for the stages after those.
+	Tag = "$LAST_TAG"
 )
 
 // ListsDir is where [Spec.Lists] are, below the scratch folder. A script that downloads
@@ -151,6 +155,17 @@ func (e *Environment) Close() {
 
 // String says what the environment is made of, such as "python 3.9.18, as of 2021-07-01".
 func (e *Environment) String() string { return strings.Join(e.summary, ", ") }
+
+// SetTag gives [Tag] its value. A name that is missing or not plain becomes a version
+// that is too high for any check of versions to refuse.
+func (e *Environment) SetTag(name string) {
+	if !plainTag.MatchString(name) {
+		name = "v999.0.0"
+	}
+	e.values = append(e.values, Tag, name)
+}
+
+var plainTag = regexp.MustCompile(`^\w[\w./+-]{0,99}$`)
 
 // Apply returns c with the environment's folders, read-only, and its variables filled in.
 func (e *Environment) Apply(c sandbox.Command) sandbox.Command { return apply(c, e.values, e.mounts) }

@@ -19,7 +19,8 @@ const (
 	lifetime = 1640 * day
 )
 
-// AnyVersion is the version of a toolchain that has no releases to choose from.
+// AnyVersion is the version of a toolchain that has no releases to choose from. The
+// newest is got, unless one within the bounds is installed.
 const AnyVersion = "*"
 
 // Toolchain is a compiler, an interpreter or a tool that a recipe needs.
@@ -109,7 +110,10 @@ func (t *Toolchain) Choose(d Declared, at time.Time) Need {
 	if slices.ContainsFunc(allowed, tested) {
 		allowed = slices.DeleteFunc(allowed, func(r Release) bool { return !tested(r) })
 	}
-	n.Wanted = cmp.Or(d.Min, AnyVersion)
+	if n.Wanted = cmp.Or(d.Min, AnyVersion); len(t.Releases) == 0 {
+		n.Wanted = AnyVersion
+		return n
+	}
 	for i, r := range allowed {
 		if age := at.Sub(r.time()); i == 0 || age >= settling {
 			if n.Wanted = r.Version; age <= lifetime {

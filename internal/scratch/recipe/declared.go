@@ -53,7 +53,7 @@ func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, r
 	if t.Pins, err = pinsInForce(own.Environment, t.Pins, b); err != nil {
 		return Setup{}, err
 	}
-	t.ownFetch = len(own.Fetch) > 0
+	t.declared = own
 	s := NewSetup("any tree", Target{})
 	if b != nil {
 		t.dir, _ = nearest(src.Tree, t.File, b.Manifests...)

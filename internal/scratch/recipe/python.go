@@ -3,17 +3,19 @@ package recipe
 import (
 	"cmp"
 	"context"
-	"maps"
+	_ "embed" // for the scripts in python/
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/BurntSushi/toml"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/environment"
+	"github.com/skeptic/skeptic/internal/scratch/recipe/requirements"
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
@@ -23,155 +25,146 @@ var Python = Builtin{
 	Manifests:  []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"},
 	extensions: []string{".py"},
 	Programs:   []string{"python", "python3", "pytest"},
+	Toolchains: []*environment.Toolchain{&pythonToolchain, &uvToolchain},
 	TestFile:   regexp.MustCompile(`(^|/)(test_\w*|\w+_test|tests)\.py$`),
 	testName:   regexp.MustCompile(`^test\w{0,199}$`),
 	definition: `^\s*(async )?def NAME\(`,
 	passed:     `^PASSED \S+::NAME(\[.*\])?$`,
-	failed:     `^(FAILED|SUBFAIL\S*.*) \S+::NAME(\[| |$)`,
-	Summary:    "pip install of wheels, then pip install of the project or pytest",
+	failed:     `^(FAIL(ED)?|SUBFAIL\S*.*) \S+::NAME(\[| |$)`,
+	Summary:    "uv pip install of the dependencies, then of the project, then pytest",
 	Guide:      "a file test_NAME.py beside the project's tests, with def test_name(), for pytest",
 	makeScript: pythonScript,
 
 	needsNoManifest: true,
 	listsTools:      true,
+	takesPackages:   true,
 }
 
+var pythonToolchain = environment.Toolchain{
+	Name: "python", Program: "python3", Folders: []string{`"$PYENV_ROOT"/versions/*`, `"$ASDF_DATA_DIR"/installs/python/*`, `"$MISE_DATA_DIR"/installs/python/*`, "/usr"},
+	Probe: `"$p" -IS -c 'import sys; print("%d.%d.%d" % sys.version_info[:3]); print(sys.base_prefix)'`,
+	// uv serves none older.
+	Releases: releases("3.6 2016-12-23", "3.7 2018-06-27", "3.8 2019-10-14", "3.9 2020-10-05", "3.10 2021-10-04", "3.11 2022-10-24",
+		"3.12 2023-10-02", "3.13 2024-10-07", "3.14 2025-10-07"),
+	Conda: []string{"python"},
+}
+
+var uvToolchain = environment.Toolchain{
+	Name: "uv", Program: "uv", Probe: `"$p" --version`, Lasting: true,
+	Install: [][]string{{"sh", "-c", `python3 -I -m venv pip && pip/bin/pip install -q --only-binary=:all: --target "$UV_ROOT" uv`}},
+	Conda:   []string{"uv"},
+}
+
+var (
+	//go:embed python/skeptic_python.py
+	pythonInstaller string
+	//go:embed python/skeptic_select.py
+	pytestSelector string
+)
+
 func pythonScript(ctx context.Context, src Source, t Target) (Setup, error) {
-	needed, wanted, err := pythonRequirements(ctx, src, t.dir)
-	root := path.Join(sandbox.Work, TreeDir, t.dir)
-	s := NewSetup("a Python project", t, "PATH="+deps+"/venv/bin:$PATH", "PYTHONPATH="+root+":"+root+"/src",
-		"PIP_DISABLE_PIP_VERSION_CHECK=1", "SETUPTOOLS_SCM_PRETEND_VERSION=0.0.1")
-	s.Lists = map[string]string{"requirements.txt": strings.Join(needed, "\n"), "requirements-test.txt": strings.Join(wanted, "\n")}
-	s.Notes = []string{"The requirements files hold the plain names and versions in the tree's manifests. Only wheels are installed, " +
-		"since building anything else runs its code."}
-	// With -I and outside the tree, no file of the project can stand in for venv or pip.
-	s.add(verdict.StageFetch, "python3", "-I", "-m", "venv", deps+"/venv").Dir = DepsDir
-	install := []string{"python", "-I", "-m", "pip", "install", "-q", "--only-binary=:all:", "-r", "requirements.txt"}
-	tools := []string{"pytest", "setuptools", "wheel", "editables"}
-	pins, lockErr := lockedVersions(ctx, src, t.dir)
-	if err = cmp.Or(err, lockErr); len(pins) > 0 {
-		s.Lists["constraints.txt"] = strings.Join(pins, "\n")
-		locked := s.add(verdict.StageFetch, slices.Concat(install, []string{"-r", "requirements-test.txt", "-c", "constraints.txt"}, tools)...)
-		locked.Dir, locked.Optional = DepsDir, true // a locked version may have no wheel for this Python
+	project, declared, err := readPython(ctx, src, t.dir)
+	if err != nil {
+		return Setup{}, err
 	}
-	s.add(verdict.StageFetch, slices.Concat(install, tools)...).Dir = DepsDir
-	extras := s.add(verdict.StageFetch, append(install, "-r", "requirements-test.txt")...)
-	extras.Dir, extras.Optional = DepsDir, true
-	if holds(src.Tree, t.dir, "pyproject.toml", "setup.py") {
+	root := path.Join(sandbox.Work, TreeDir, t.dir)
+	s := NewSetup("a Python project", t, "PATH="+deps+"/venv/bin:"+pythonToolchain.Root()+"/bin:$PATH", "PYTHONPATH="+root+":"+root+"/src")
+	s.need(t, &pythonToolchain, declared, src)
+	s.Sources, s.Lists = project.Sources, pythonLists(project, t)
+	packaged := holds(src.Tree, t.dir, "pyproject.toml", "setup.py")
+	switch {
+	case len(t.declared.Fetch) == 0:
+		s.addPythonEnvironment(src, t, packaged)
+	case packaged: // the config's fetch has installed what the build needs
+		s.Env = append(s.Env, "PIP_DISABLE_PIP_VERSION_CHECK=1", "SETUPTOOLS_SCM_PRETEND_VERSION=0.0.1")
 		s.add(verdict.StageBuild, "python", "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation", "-e", ".").Optional = t.Test != ""
-	} else if t.Test == "" {
-		s.add(verdict.StageBuild, "python", "-m", "compileall", "-q", ".")
 	}
 	if t.Test != "" {
-		s.add(verdict.StageTest, "python", "-m", "pytest", "-rA", "--tb=short", "-p", "no:cacheprovider", "-k", t.Test, t.inProject())
+		test := s.add(verdict.StageTest, "python", "-m", "pytest", "-rfEsp", "--tb=short", "-p", "skeptic_select", "--only-test="+t.Test, t.inProject())
+		test.Env = []string{"PYTHONPATH=" + cmp.Or(t.declared.Env["PYTHONPATH"], root+":"+root+"/src") + ":" + deps + "/plugins"}
+	} else if !packaged {
+		s.add(verdict.StageBuild, "python", "-m", "compileall", "-q", ".")
 	}
-	return s, err
+	return s, nil
+}
+
+func (s *Setup) addPythonEnvironment(src Source, t Target, packaged bool) {
+	s.need(t, &uvToolchain, environment.Declared{Min: "0.5"}, src)
+	s.Notes = append(s.Notes, "skeptic_python.py is part of skeptic. It has uv install the plain names and versions that the tree's manifests list. "+
+		"What has no wheel is only unpacked by download, and built by install. build installs the project itself.")
+	uv := uvToolchain.Root() + "/bin/uv"
+	// With -I and outside the tree, no file of the project can stand in for a module.
+	add := func(stage verdict.Stage, args ...string) *verdict.Command {
+		c := s.add(stage, slices.Concat([]string{pythonToolchain.Root() + "/bin/python3", "-I", "skeptic_python.py", string(stage)}, args)...)
+		c.Dir = DepsDir
+		return c
+	}
+	add(verdict.StageDownload, uv, environment.Dependencies, environment.AsOf)
+	add(verdict.StageInstall, uv, environment.Dependencies)
+	add(verdict.StageLink, environment.Dependencies)
+	// This fails where a requirement was left out, so that a test that lacks it is not blamed.
+	leftOut := s.add(verdict.StageLink, "sh", "-c", `! cat "$0" 2>/dev/null`, environment.Dependencies+"/left-out.txt")
+	leftOut.Dir, leftOut.Optional = DepsDir, true
+	if packaged {
+		build := s.add(verdict.StageBuild, "python", "-I", deps+"/skeptic_python.py", "build", uv, environment.Dependencies, environment.Tag)
+		build.Optional = t.Test != ""
+	}
+}
+
+func pythonLists(p requirements.Project, t Target) map[string]string {
+	run := slices.Concat(p.Run, t.Pins.Packages)
+	if len(t.declared.Build) > 0 { // the config's build knows of no separate tools
+		run = slices.Concat(run, p.Build, []string{"wheel"})
+	}
+	lines := func(list []string) string { return strings.Join(list, "\n") }
+	return map[string]string{
+		"skeptic_python.py": pythonInstaller, "plugins/skeptic_select.py": pytestSelector,
+		"requirements-run.txt": lines(run), "requirements-test.txt": lines(p.Test), "requirements-build.txt": lines(p.Build),
+		"constraints.txt": lines(p.Locked), "own.txt": lines(p.Own), "members.txt": lines(p.Members),
+		// Stored plans, and the fetches of configs, read this one.
+		"requirements.txt": lines(slices.Concat(p.Run, p.Build)),
+	}
+}
+
+var pythonBound = regexp.MustCompile(`([<>=~]=?)\s*(\d+)(?:\.(\d+))?(\.\d+)?`)
+
+func readPython(ctx context.Context, src Source, dir string) (p requirements.Project, d environment.Declared, err error) {
+	tree := requirements.Tree{Read: func(name string) (text string) {
+		if err == nil {
+			text, err = src.Read(ctx, name)
+		}
+		return text
+	}}
+	for _, entry := range src.Entries {
+		if strings.Contains(entry.Path, "requirements") || testfiles.IsManifest(entry.Path) {
+			tree.Paths = append(tree.Paths, entry.Path)
+		}
+	}
+	if p = requirements.Read(tree, dir); err != nil {
+		return p, d, err
+	}
+	for _, bound := range pythonBound.FindAllStringSubmatch(p.Python, -1) {
+		minor, _ := strconv.Atoi(bound[3]) // 0 if there is none
+		series, next := fmt.Sprintf("%s.%d", bound[2], minor), fmt.Sprintf("%s.%d", bound[2], minor+1)
+		switch bound[1] {
+		case "<":
+			d.Below = series + bound[4]
+		case "<=":
+			d.Below = next
+		case "==":
+			d.Min, d.Pinned = series, series
+		default:
+			d.Min = series + bound[4]
+		}
+	}
+	pinned, err := src.pinnedVersion(ctx, dir, "python", ".python-version")
+	tested, testedErr := src.testedVersions(ctx, `python([-_.]version)?s?`)
+	d.Pinned, d.Tested = cmp.Or(pinned, d.Pinned), append(tested, p.Tested...)
+	return p, d, cmp.Or(err, testedErr)
 }
 
 // NeedsOnlyPython reports whether a command has nothing to install.
 func NeedsOnlyPython(src Source, args []string) bool {
 	return args[0] == "python3" && !slices.Contains(args, "pytest") &&
 		!slices.ContainsFunc(src.Entries, func(e gitrepo.Entry) bool { return testfiles.IsManifest(e.Path) })
-}
-
-var (
-	// plainRequirement admits no option, path, address or archive.
-	plainRequirement = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w, .-]*\])? *(\(?[<>=!~][\w<>=!~.*+, ]*\)?)? *(;[\w<>=!~.'" ()-]*)?$`)
-	archiveName      = regexp.MustCompile(`(?i)\.(whl|zip|tar|gz|tgz|bz2|tbz|xz|txz|lz|tlz|lzma)\b`)
-	testGroup        = regexp.MustCompile(`^(test|tests|testing)$`)
-	setupPyRequires  = regexp.MustCompile(`(?is)(?:install|setup)_requires\s*=\s*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
-	setupCfgRequires = regexp.MustCompile(`(?m)^(?:install|setup)_requires\s*=(.*(?:\n[ \t]+.*)*)`)
-	pythonString     = regexp.MustCompile(`"([^"\n]*)"|'([^'\n]*)'`)
-)
-
-// pythonRequirements returns the dependencies of the project (needed) and those of its
-// tests (wanted). It does not run setup.py.
-func pythonRequirements(ctx context.Context, src Source, dir string) (needed, wanted []string, err error) {
-	read := func(name string) (text string) {
-		if err == nil {
-			text, err = src.Read(ctx, path.Join(dir, name))
-		}
-		return text
-	}
-	needed, wanted = pyprojectRequirements(read("pyproject.toml"))
-	for _, list := range setupPyRequires.FindAllStringSubmatch(read("setup.py"), -1) {
-		for _, quoted := range pythonString.FindAllStringSubmatch(list[1], -1) {
-			needed = append(needed, quoted[1]+quoted[2])
-		}
-	}
-	for _, list := range setupCfgRequires.FindAllStringSubmatch(read("setup.cfg"), -1) {
-		needed = append(needed, strings.Split(list[1], "\n")...)
-	}
-	needed = append(needed, strings.Split(read("requirements.txt"), "\n")...)
-	for _, name := range []string{"requirements-test.txt", "test-requirements.txt", "requirements-dev.txt", "requirements/test.txt", "requirements/tests.txt", "tests/requirements.txt"} {
-		wanted = append(wanted, strings.Split(read(name), "\n")...)
-	}
-	return plainRequirements(needed), plainRequirements(wanted), err
-}
-
-func pyprojectRequirements(text string) (needed, wanted []string) {
-	var file struct {
-		Build   struct{ Requires []string } `toml:"build-system"`
-		Project struct {
-			Dependencies []string
-			Optional     map[string][]string `toml:"optional-dependencies"`
-		}
-		Groups map[string][]any `toml:"dependency-groups"` // names, and tables that include other groups
-		Tool   struct {
-			Poetry struct{ Dependencies map[string]toml.Primitive }
-		}
-	}
-	_, _ = toml.Decode(text, &file) // a broken manifest is for the build to report
-	delete(file.Tool.Poetry.Dependencies, "python")
-	needed = slices.Concat(file.Build.Requires, file.Project.Dependencies, slices.Sorted(maps.Keys(file.Tool.Poetry.Dependencies)))
-	for name, list := range file.Project.Optional {
-		if testGroup.MatchString(name) {
-			wanted = append(wanted, list...)
-		}
-	}
-	for name, list := range file.Groups {
-		for _, item := range list {
-			if requirement, ok := item.(string); ok && testGroup.MatchString(name) {
-				wanted = append(wanted, requirement)
-			}
-		}
-	}
-	return needed, wanted
-}
-
-// lockedVersions returns the project's lockfile as constraints for pip.
-func lockedVersions(ctx context.Context, src Source, dir string) ([]string, error) {
-	pins := map[string]string{}
-	for _, name := range []string{"uv.lock", "poetry.lock", "pdm.lock"} {
-		text, err := src.Read(ctx, path.Join(dir, name))
-		if err != nil {
-			return nil, err
-		}
-		var lock struct {
-			Package []struct{ Name, Version string }
-		}
-		_, _ = toml.Decode(text, &lock) // a broken lockfile locks nothing
-		for _, locked := range lock.Package {
-			relation := "=="
-			if pins[locked.Name] != "" { // each Python has its own version, and the newest comes last
-				relation = "<="
-			}
-			if locked.Version != "" {
-				pins[locked.Name] = locked.Name + relation + locked.Version
-			}
-		}
-	}
-	return plainRequirements(slices.Collect(maps.Values(pins))), nil
-}
-
-func plainRequirements(lines []string) (plain []string) {
-	for _, line := range lines {
-		line, _, _ = strings.Cut(line, "#")
-		line, _, _ = strings.Cut(line, " --hash")
-		if line = strings.Trim(line, " \t\r\\\uFEFF"); plainRequirement.MatchString(line) && !archiveName.MatchString(line) {
-			plain = append(plain, line)
-		}
-	}
-	slices.Sort(plain)
-	return slices.Compact(plain)
 }

@@ -34,6 +34,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch/environment"
@@ -104,8 +105,8 @@ type Target struct {
 	Race bool
 	// Pins replace those of the config.
 	Pins verdict.Pins
-	// ownFetch is set where the config's fetch will replace the environment's commands.
-	ownFetch bool
+	// declared is what the config says, and will replace.
+	declared config.Recipe
 }
 
 // inProject returns the target's file from the folder of its manifest.
@@ -205,6 +206,11 @@ func TestPattern(pattern, test string) *regexp.Regexp {
 func (s Setup) Fetching() verdict.Script {
 	s.Commands = slices.DeleteFunc(slices.Clone(s.Commands), func(c verdict.Command) bool { return !c.Stage.Prepares() })
 	return s.Script
+}
+
+// Mentions reports whether a command has one of the environment's variables in it.
+func (s Setup) Mentions(variable string) bool {
+	return slices.ContainsFunc(s.Commands, func(c verdict.Command) bool { return environment.Mentions(c, variable) })
 }
 
 // Withholds reports whether a file must be kept out of the export until the fetch is

@@ -35,7 +35,7 @@ func (p Project) noteEnvironment(ctx context.Context, plan *verdict.Plan, commit
 			values = append(values, need.Version()+" is "+need.Wanted)
 		}
 	}
-	if slices.ContainsFunc(s.Commands, func(c verdict.Command) bool { return environment.Mentions(c, environment.AsOf) }) {
+	if s.Mentions(environment.AsOf) {
 		date, err := p.date(ctx, src, s)
 		if err != nil {
 			return err
@@ -80,5 +80,10 @@ func (w *workspace) openEnvironment(ctx context.Context, src recipe.Source) (r e
 		fmt.Fprintf(&w.log, "[environment: %s]\n\n", summary)
 	}
 	w.failedOptional = cmp.Or(w.failedOptional, (*ran)(w.env.Skipped))
+	if w.setup.Mentions(environment.Tag) {
+		tag, err := w.Repo.LastVersion(ctx, src.Dated)
+		w.env.SetTag(tag)
+		return r, err
+	}
 	return r, nil
 }

@@ -1,7 +1,5 @@
 """Writes what pytest and unittest report of each test, an event a line. PYTEST_DONT_REWRITE"""
 
-from __future__ import annotations
-
 import os
 import sys
 from importlib.machinery import PathFinder
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
 VARIABLE = "SKEPTIC_REPORTS"
 FOLDER = os.environ.get(VARIABLE, "")
 depth = 0  # how many runs are open; a run inside a test is that test's own business
-report: Any = None  # opened up front, since tests replace what opens and writes files
+report: "Any" = None  # opened up front, since tests replace what opens and writes files
 
 
 def write(outcome: str, suite: str = "", name: str = "", doctest: bool = False) -> None:
@@ -44,35 +42,35 @@ def end() -> None:
         os.environ[VARIABLE] = FOLDER
 
 
-def pytest_sessionstart(session: Any) -> None:
+def pytest_sessionstart(session: "Any") -> None:
     begin()
 
 
-def pytest_sessionfinish(session: Any) -> None:
+def pytest_sessionfinish(session: "Any") -> None:
     end()
 
 
-def pytest_collectreport(report: Any) -> None:
+def pytest_collectreport(report: "Any") -> None:
     if not report.passed:
         write(report.outcome, report.nodeid.partition("::")[0])
 
 
-def pytest_runtest_logstart(nodeid: str, location: Any) -> None:
+def pytest_runtest_logstart(nodeid: str, location: "Any") -> None:
     suite, _, name = nodeid.partition("::")
     write("unfinished", suite, name or suite, "[doctest]" in str(location[2]))
 
 
-def pytest_runtest_logreport(report: Any) -> None:
+def pytest_runtest_logreport(report: "Any") -> None:
     if report.failed or report.skipped or report.passed and report.when == "call":
         suite, _, name = report.nodeid.partition("::")
         write(report.outcome, suite, name or suite)
 
 
-def watch_pytest(config: Any) -> None:
+def watch_pytest(config: "Any") -> None:
     config.default_plugins = (*config.default_plugins, __name__)
 
 
-def write_case(outcome: str, test: Any) -> None:
+def write_case(outcome: str, test: "Any") -> None:
     test = getattr(test, "test_case", test)  # a subtest speaks for its test
     suite, name = type(test).__module__, test.id()
     if suite == "unittest.loader":  # stands in for a module that did not load
@@ -86,21 +84,21 @@ def write_case(outcome: str, test: Any) -> None:
         write(outcome, suite, name[len(suite) + 1 :] if name.startswith(suite + ".") else name, suite == "doctest")
 
 
-def watch_unittest(result: Any) -> None:
-    def after(method: str, action: Any) -> None:
+def watch_unittest(result: "Any") -> None:
+    def after(method: str, action: "Any") -> None:
         original = getattr(result.TestResult, method)
 
-        def watched(self: Any, *args: Any, **named: Any) -> Any:
+        def watched(self: "Any", *args: "Any", **named: "Any") -> "Any":
             action(self, *args)
             return original(self, *args, **named)
 
         setattr(result.TestResult, method, watched)
 
-    def start(self: Any) -> None:
+    def start(self: "Any") -> None:
         self._skeptic_watched = True
         begin()
 
-    def case(outcome: str) -> Any:
+    def case(outcome: str) -> "Any":
         return lambda self, test, *_: hasattr(self, "_skeptic_watched") and write_case(outcome, test)
 
     after("startTestRun", start)
@@ -120,9 +118,9 @@ class Watcher:
     """Hooks each runner when it is imported, so that other programs load nothing more."""
 
     @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None) -> "ModuleSpec | None":
         watch = {"_pytest.config": watch_pytest, "unittest.result": watch_unittest}.get(name)
-        spec: Any = watch and PathFinder.find_spec(name, path)
+        spec: "Any" = watch and PathFinder.find_spec(name, path)
         if spec:
             load = spec.loader.exec_module
             spec.loader.exec_module = lambda module: load(module) or watch(module)
