@@ -21,6 +21,8 @@ import (
 type Scratch struct {
 	// Dir holds the scratch folders, and Cache what outlives them.
 	Dir, Cache string
+	// Grew, if set, is called after something was added to Cache.
+	Grew func()
 	// Hide lists the folders that no command may see.
 	Hide []string
 	// NoSandbox runs commands on the host. Only --no-sandbox sets it.
@@ -42,7 +44,7 @@ func Project(repo *gitrepo.Repo, source verdict.Source, c config.Config) runner.
 func (s *Scratch) Runner(ctx context.Context, p runner.Project, logs *store.Store, unsandboxed bool) (*runner.Runner, error) {
 	options := sandbox.Options{Unsandboxed: unsandboxed, Image: p.Config.Scratch.Image, Hide: s.Hide}
 	box, err := s.sandboxes.Get(fmt.Sprintf("%t %s", unsandboxed, options.Image), func() (*sandbox.Sandbox, error) { return sandbox.Detect(ctx, options) })
-	return &runner.Runner{Project: p, Sandbox: box, Root: s.Dir, Cache: s.Cache, Logs: logs}, err
+	return &runner.Runner{Project: p, Sandbox: box, Root: s.Dir, Cache: s.Cache, Grew: s.Grew, Logs: logs}, err
 }
 
 // Builds limits how many plans, checks and hooks one process runs at once, over

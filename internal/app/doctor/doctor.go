@@ -1,5 +1,6 @@
 // Package doctor tries each part of the set-up, and names the remedy for what fails.
-// [Check] tries the parts, and [ProbeSkeptics] whether the panel's models can judge.
+// [Check] tries the parts, [ProbeSkeptics] whether the panel's models can judge, and
+// [Build] whether the project builds.
 package doctor
 
 import (
@@ -38,25 +39,31 @@ type Diagnosis struct {
 	Health Health `json:"health"`
 	// Detail says what was found and, unless all is well, the remedy.
 	Detail string `json:"detail"`
+	// Config is the text of a config that pins what a build used.
+	Config string `json:"config,omitempty"`
 }
 
 // tried is a diagnosis that is broken if err is set.
 func tried(part, detail string, err error) Diagnosis {
 	if err != nil {
-		return Diagnosis{part, Broken, err.Error()}
+		return Diagnosis{Part: part, Health: Broken, Detail: err.Error()}
 	}
-	return Diagnosis{part, Healthy, detail}
+	return Diagnosis{Part: part, Health: Healthy, Detail: detail}
 }
 
 // Check tries each part of the set-up. It asks each configured model one small
 // question, and sends nothing to GitHub.
 func Check(ctx context.Context, client *runs.Client, where target.Where, configFile string) []Diagnosis {
 	version, err := gitrepo.Version(ctx)
-	repository, settings := tryRepository(ctx, client.State, where, configFile)
+	repository, found, settings := tryRepository(ctx, client.State, where, configFile)
+	running := []Diagnosis{trySandbox(ctx, client.State, settings.Scratch.Image)}
+	if running[0].Health == Healthy {
+		running = append(running, tryToolchains(ctx, client.State, found, settings)...)
+	}
 	return slices.Concat(
 		[]Diagnosis{tried("git", version, err), tried("store", client.Env.Store, client.TryStore(ctx)), tryEngine(ctx, client), repository, tryToken()},
 		tryModels(ctx, client.State),
-		[]Diagnosis{trySandbox(ctx, client.State, settings.Scratch.Image)},
+		running,
 	)
 }
 
@@ -78,12 +85,12 @@ func tryEngine(ctx context.Context, client *runs.Client) Diagnosis {
 	}
 	main, err := conn.Queue(ctx, workflows.TaskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
 	if err == nil && len(main.Workers) == 0 {
-		return Diagnosis{"engine", Limited, fmt.Sprintf("no worker polls %q at %s; start one with `skeptic-worker`", workflows.TaskQueue, conn.Address)}
+		return Diagnosis{Part: "engine", Health: Limited, Detail: fmt.Sprintf("no worker polls %q at %s; start one with `skeptic-worker`", workflows.TaskQueue, conn.Address)}
 	}
 	return tried("engine", fmt.Sprintf("%s, workers: %d", conn.Address, len(workers)), err)
 }
 
-func tryRepository(ctx context.Context, st *state.State, where target.Where, configFile string) (Diagnosis, config.Config) {
+func tryRepository(ctx context.Context, st *state.State, where target.Where, configFile string) (Diagnosis, target.Target, config.Config) {
 	where.Offline = true
 	found, err := target.Locate(ctx, st, where)
 	if err != nil {
@@ -91,22 +98,22 @@ func tryRepository(ctx context.Context, st *state.State, where target.Where, con
 		if where.Dir == "" && where.At == "" && configFile == "" {
 			health = Limited // none was asked for
 		}
-		return Diagnosis{"repository", health, err.Error()}, config.Config{}
+		return Diagnosis{Part: "repository", Health: health, Detail: err.Error()}, target.Target{}, config.Config{}
 	}
 	settings, err := target.Config(ctx, st, found, configFile)
 	if partial := found.CheckComplete(ctx); err == nil && partial != nil {
-		return Diagnosis{"repository", Limited, "issues cannot be verified: " + partial.Error()}, settings
+		return Diagnosis{Part: "repository", Health: Limited, Detail: "issues cannot be verified: " + partial.Error()}, found, settings
 	}
 	if err == nil && found.Repo.Shallow() {
-		return Diagnosis{"repository", Limited, "the clone is shallow, so older history cannot be checked; run git fetch --unshallow"}, settings
+		return Diagnosis{Part: "repository", Health: Limited, Detail: "the clone is shallow, so older history cannot be checked; run git fetch --unshallow"}, found, settings
 	}
-	return tried("repository", found.Source.Repo+" at "+verdict.Short(found.Source.Commit), err), settings
+	return tried("repository", found.Source.Repo+" at "+verdict.Short(found.Source.Commit), err), found, settings
 }
 
 func tryToken() Diagnosis {
 	host := github.DefaultHost()
 	if github.Token(host) == "" {
-		return Diagnosis{"github", Limited, "no token for " + host + ": public repositories only, at 60 requests an hour; set GH_TOKEN or run gh auth login"}
+		return Diagnosis{Part: "github", Health: Limited, Detail: "no token for " + host + ": public repositories only, at 60 requests an hour; set GH_TOKEN or run gh auth login"}
 	}
 	return tried("github", "a token for "+host+" is set (not tried)", nil)
 }
@@ -140,7 +147,7 @@ func tryModel(ctx context.Context, st *state.State, name string) Diagnosis {
 		Accept: func(_ context.Context, given answer) (int, []string, error) { return given.Sum, nil, nil },
 	})
 	if err == nil && (result.Failed != "" || result.Value != 17+25) {
-		return Diagnosis{"model", Limited, name + " replies, but did not answer a simple question through a tool call; turn on tool calling in its server, or use a stronger model"}
+		return Diagnosis{Part: "model", Health: Limited, Detail: name + " replies, but did not answer a simple question through a tool call; turn on tool calling in its server, or use a stronger model"}
 	}
 	return tried("model", name+" answers through tool calls", err)
 }
@@ -148,7 +155,7 @@ func tryModel(ctx context.Context, st *state.State, name string) Diagnosis {
 func trySandbox(ctx context.Context, st *state.State, image string) Diagnosis {
 	name, err := st.TrySandbox(ctx, image)
 	if err != nil {
-		return Diagnosis{"sandbox", Limited, err.Error()}
+		return Diagnosis{Part: "sandbox", Health: Limited, Detail: err.Error()}
 	}
 	return tried("sandbox", name+" ran a trial command", nil)
 }

@@ -56,7 +56,7 @@ func diagnoseSkeptic(name string, r probeResult) Diagnosis {
 		detail += fmt.Sprintf(". On %d of the %d contracts the probe reached its own cap of %d tokens, which is no fault of the model or the config; judge it with `skeptic eval`",
 			r.Capped, probeContracts(), probeTokens/probeContracts())
 	}
-	return Diagnosis{"skeptic", health, detail}
+	return Diagnosis{Part: "skeptic", Health: health, Detail: detail}
 }
 
 // skepticFault names the gravest fault that the judged contracts show, or is empty.

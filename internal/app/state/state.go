@@ -70,7 +70,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*State, error) 
 	s := &State{Env: env, Options: options, Store: bucket, Cache: cache}
 	s.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Remote: options.Worker}
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
-	index := search.NewIndex(filepath.Join(cache, "index"))
+	index := search.NewIndex(s.indexDir())
 	s.Activities = &activities.Activities{
 		Store: bucket, Clones: s.Clones, Index: index, Fixes: fixsearch.New(index),
 		Models: env.Models, GitHub: github.New, Drafts: cache,
@@ -78,7 +78,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*State, error) 
 			return model.New(model.Options{BaseURL: env.BaseURL, APIKey: env.APIKey, API: env.ModelAPI, Timeout: env.ModelTimeout})
 		}),
 		Scratch: activities.Scratch{
-			Dir: scratch, Cache: filepath.Join(cache, "build"), Hide: []string{env.Home}, NoSandbox: options.NoSandbox,
+			Dir: scratch, Cache: filepath.Join(cache, "build"), Grew: s.prune, Hide: []string{env.Home}, NoSandbox: options.NoSandbox,
 			UnsandboxedPlans: options.UnsandboxedPlans, Builds: make(activities.Builds, max(env.Builds, 1)),
 		},
 	}

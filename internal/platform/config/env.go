@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/platform/model"
 )
@@ -22,6 +24,9 @@ const (
 
 // MaxBuilds is the most that [Env.Builds] may be.
 const MaxBuilds = 256
+
+// DefaultCacheBytes is the default of [Env.CacheBytes].
+const DefaultCacheBytes = 20 << 30
 
 // Env is what the environment sets.
 type Env struct {
@@ -36,6 +41,8 @@ type Env struct {
 	APIKey   string
 	// Builds is how many plans, checks and hooks this process runs at once.
 	Builds int
+	// CacheBytes caps the cache. Zero takes the default.
+	CacheBytes int64
 	// ModelTimeout bounds the wait for one reply. Zero takes the default.
 	ModelTimeout time.Duration
 }
@@ -58,6 +65,13 @@ func FromEnv() (Env, error) {
 	}
 	if env.Builds, err = parseBuilds(get("SKEPTIC_BUILDS")); err != nil {
 		return Env{}, err
+	}
+	if size := get("SKEPTIC_CACHE_SIZE"); size != "" {
+		bytes, err := humanize.ParseBytes(size)
+		if err != nil || bytes < 1e6 || bytes > 1<<60 {
+			return Env{}, fmt.Errorf("SKEPTIC_CACHE_SIZE is %q; set it to a size with its unit, of 1MB or more, such as 20GiB", size)
+		}
+		env.CacheBytes = int64(bytes)
 	}
 	env.Store = cmp.Or(get("SKEPTIC_STORE"), filepath.Join(env.Home, "store"))
 	env.Models, err = parseModels(get("SKEPTIC_MODEL"), get("SKEPTIC_PANEL"), get("SKEPTIC_MODEL_CONTEXT"))

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -30,6 +31,8 @@ type Entry struct {
 	Note string
 	// lockable is set for the entries of [Hold].
 	lockable bool
+	// broken is set for what an interrupted maker or removal left.
+	broken bool
 }
 
 // List returns the entries of dir that match glob.
@@ -44,8 +47,9 @@ func List(dir, glob string) []Entry {
 		e := Entry{Path: filepath.Join(dir, name), Used: info.ModTime()}
 		if info.IsDir() {
 			_, err = os.Lstat(filepath.Join(e.Path, lockFile))
-			made, _ := readReceipt(e.Path)
+			made, finished := readReceipt(e.Path)
 			e.lockable, e.Note, e.Bytes = err == nil, made.Note, made.Bytes
+			e.broken = e.lockable && !finished || strings.HasPrefix(info.Name(), asidePrefix)
 		}
 		if e.Bytes == 0 {
 			e.Bytes = size(e.Path)
@@ -71,8 +75,10 @@ func (b Bound) Prune(entries []Entry) (removed []Entry, err error) {
 	room := b.Bytes
 	for _, e := range slices.SortedFunc(slices.Values(entries), func(x, y Entry) int { return y.Used.Compare(x.Used) }) {
 		idle := time.Since(e.Used)
-		if room -= e.Bytes; !e.lockable && idle <= b.Spared || room >= 0 && idle <= b.Age {
-			continue
+		if !e.broken {
+			if room -= e.Bytes; !e.lockable && idle <= b.Spared || room >= 0 && idle <= b.Age {
+				continue
+			}
 		}
 		gone, failure := e.remove()
 		if err = errors.Join(err, failure); gone {
@@ -96,6 +102,9 @@ func size(path string) (bytes int64) {
 	return bytes
 }
 
+// asidePrefix starts the name of an entry that is being removed.
+const asidePrefix = "old-"
+
 // remove deletes an entry, unless it is held or has been used again. It renames the
 // entry first, so that an interruption never leaves half an entry under its name.
 func (e Entry) remove() (bool, error) {
@@ -106,7 +115,7 @@ func (e Entry) remove() (bool, error) {
 		}
 		defer unlock(lock)
 	}
-	aside := filepath.Join(filepath.Dir(e.Path), "old-"+rand.Text())
+	aside := filepath.Join(filepath.Dir(e.Path), asidePrefix+rand.Text())
 	info, err := os.Lstat(e.Path)
 	if err == nil && info.ModTime().Equal(e.Used) {
 		if err = os.Rename(e.Path, aside); err == nil {

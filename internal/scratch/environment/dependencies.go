@@ -54,10 +54,10 @@ func (e *Environment) addDependencies(ctx context.Context, r Request) error {
 		if err != nil {
 			return err
 		}
-		e.Date = date.UTC().Format(time.DateOnly)
-		e.values, e.summary = append(e.values, AsOf, e.Date), append(e.summary, "as of "+e.Date)
+		e.Pins.Date = date.UTC().Format(time.DateOnly)
+		e.values, e.summary = append(e.values, AsOf, e.Pins.Date), append(e.summary, "as of "+e.Pins.Date)
 	}
-	e.key = digest(e.toolKey, e.Date, r.Script.Tree, r.Script.Env, commands, r.Lists, r.manifests())
+	e.key = digest(e.toolKey, e.Pins.Date, r.Script.Tree, r.Script.Env, commands, r.Lists, r.manifests())
 	held, err := e.hold(ctx, "environment", e.key, diskcache.Maker{
 		Fill:  func(dir string) (diskcache.Receipt, error) { return e.fill(ctx, r, commands, dir) },
 		Stale: stale,

@@ -106,8 +106,9 @@ type Environment struct {
 	Skipped *Step
 	// Toolchains has what was used for each need, with a host's or a sandbox's path.
 	Toolchains []Installation
-	// Date is the value of [AsOf], or empty if the script has no use for it.
-	Date string
+	// Pins would choose the same toolchain and date. The date is empty if the script has
+	// no use for one.
+	Pins verdict.Pins
 	// Dir is the host's folder for [Dependencies], or empty. Code of the dependencies has
 	// written to it, so read it through an [os.Root].
 	Dir string

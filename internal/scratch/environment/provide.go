@@ -32,7 +32,7 @@ func (e *Environment) addToolchain(ctx context.Context, need Need, script verdic
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(installed, func(i Installation) bool { return need.fits(i.Version) }); i >= 0 {
+	if i := slices.IndexFunc(installed, need.Fits); i >= 0 {
 		e.use(need, installed[i], "")
 		return nil
 	}
@@ -59,7 +59,9 @@ func (e *Environment) addToolchain(ctx context.Context, need Need, script verdic
 }
 
 func (e *Environment) use(need Need, i Installation, remark string) {
-	e.Toolchains = append(e.Toolchains, i)
+	if e.Toolchains = append(e.Toolchains, i); len(e.Toolchains) == 1 {
+		e.Pins.Toolchain = need.series(i.Version)
+	}
 	e.values = append(e.values, need.Root(), i.Root, need.Version(), i.Version)
 	e.summary = append(e.summary, Need{Toolchain: need.Toolchain, Wanted: i.Version}.String()+remark)
 }

@@ -47,6 +47,9 @@ type Toolchain struct {
 	Conda   []string
 }
 
+// Micromamba gets the other toolchains. It is only ever looked for.
+var Micromamba = Toolchain{Name: "micromamba", Program: "micromamba", Probe: `"$p" --version`}
+
 // Release is a series of versions, such as 3.9, and the day that it came out, as
 // YYYY-MM-DD.
 type Release struct{ Version, Day string }
@@ -133,8 +136,9 @@ func (t *Toolchain) Exactly(version string) Need {
 	return Need{Toolchain: t, Wanted: version, fitting: []string{version}, exact: true}
 }
 
-// fits reports whether an installed version does as well as the one wanted.
-func (n Need) fits(version string) bool {
+// Fits reports whether an installation does as well as the version wanted.
+func (n Need) Fits(i Installation) bool {
+	version := i.Version
 	if !n.exact && (n.Lasting || len(n.Releases) == 0) {
 		return n.declared.allows(version)
 	}
@@ -143,6 +147,14 @@ func (n Need) fits(version string) bool {
 
 // String names the toolchain and its version.
 func (n Need) String() string { return strings.TrimSuffix(n.Name+" "+n.Wanted, " "+AnyVersion) }
+
+// series returns the release that a version belongs to, or else the version.
+func (t *Toolchain) series(version string) string {
+	if i := slices.IndexFunc(t.Releases, func(r Release) bool { return inSeries(version, r.Version) }); i >= 0 {
+		return t.Releases[i].Version
+	}
+	return VersionIn(version)
+}
 
 // settled returns the time by which packages supported a version, or zero.
 func (t *Toolchain) settled(version string) time.Time {

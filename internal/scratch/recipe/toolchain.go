@@ -71,7 +71,7 @@ func (s Source) testedVersions(ctx context.Context, key string) (versions []stri
 	value := regexp.MustCompile(`(?m)[\s{](?:` + key + `):(\s*\[[^\]]*\]|[^,#\n]*(?:\n\s*- [^:\n]*$)*)`)
 	err = s.Repo.Blobs(ctx, ids, maxSourceBytes, func(_ string, data []byte) error {
 		for _, listed := range value.FindAllStringSubmatch("\n"+string(data), -1) {
-			for _, number := range ciNumber.FindAllStringSubmatch(listed[1], -1) {
+			for _, number := range ciNumber.FindAllStringSubmatch(listed[len(listed)-1], -1) {
 				versions = append(versions, number[1])
 			}
 		}

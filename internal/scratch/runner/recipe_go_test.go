@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,9 +22,11 @@ import (
 
 const dependency = "package two\n\nconst Two = 2\n"
 
-// serveDependency is a module proxy that holds example.test/two.
-func serveDependency(t *testing.T) {
+// serveDependency is a module proxy that holds example.test/two. It counts requests.
+func serveDependency(t *testing.T) *atomic.Int32 {
+	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
 		name, ok := strings.CutPrefix(r.URL.Path, "/example.test/two/@v/")
 		switch {
 		case !ok:
@@ -45,6 +48,7 @@ func serveDependency(t *testing.T) {
 	for name, value := range map[string]string{"GOPROXY": server.URL, "GOSUMDB": "off", "GOENV": "off", "GOPRIVATE": "", "GONOPROXY": ""} {
 		t.Setenv(name, value)
 	}
+	return requests
 }
 
 // goSum is the go.sum of a module that requires example.test/two.

@@ -142,6 +142,7 @@ Exit codes:
 		sh.serveCommand(),
 		sh.mcpCommand(),
 		sh.doctorCommand(),
+		sh.cacheCommand(),
 		sh.evalCommand(),
 		sh.demoCommand(),
 	)

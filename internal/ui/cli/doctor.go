@@ -18,13 +18,17 @@ import (
 func (sh *shell) doctorCommand() *cobra.Command {
 	var where target.Where
 	var configFile string
-	var noProbe bool
+	var noProbe, build bool
 	var output outputFlags
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Try each part of the set-up, and name the remedy for what fails",
-		Long: `Try git, the store, the engine, the repository's config, the models and the
-sandbox. Exit 4 if a part is broken; a warning only limits what skeptic can do.
+		Long: `Try git, the store, the engine, the repository's config, the models, the
+sandbox and the toolchains. Exit 4 if a part is broken; a warning only limits what
+skeptic can do.
+
+--build also builds the project in the sandbox, which fills the cache, and prints
+the config that would pin what worked.
 
 Each configured model is asked one small question. Each skeptic's model then
 judges four small contracts, two true and two false, to find one that agrees with
@@ -40,6 +44,9 @@ anything. That takes at most 100,000 tokens for each model.`,
 				if !noProbe && !slices.ContainsFunc(diagnoses, unreachable) {
 					diagnoses = append(diagnoses, doctor.ProbeSkeptics(cmd.Context(), client.State)...)
 				}
+				if build {
+					diagnoses = append(diagnoses, doctor.Build(cmd.Context(), client.State, where, configFile)...)
+				}
 				if err := emit(sh, output, diagnoses, printDiagnoses); err != nil {
 					return err
 				}
@@ -53,13 +60,18 @@ anything. That takes at most 100,000 tokens for each model.`,
 	registerWhere(cmd, &where, "try this `REV` (default: HEAD)")
 	cmd.Flags().StringVar(&configFile, "config", "", "try this `FILE` in place of the default branch's .skeptic.yaml")
 	cmd.Flags().BoolVar(&noProbe, "no-probe", false, "do not try the skeptics' models on contracts")
+	cmd.Flags().BoolVar(&build, "build", false, "build the project too, and print the config that pins its environment")
 	output.register(cmd)
 	return cmd
 }
 
 func printDiagnoses(w io.Writer, diagnoses []doctor.Diagnosis, _ markup.Style) error {
 	for _, d := range diagnoses {
-		if _, err := fmt.Fprintf(w, "%-8s %-11s %s\n", d.Health, d.Part, markup.Plain(verdict.Fold(d.Detail))); err != nil {
+		text := fmt.Sprintf("%-8s %-11s %s\n", d.Health, d.Part, markup.Plain(verdict.Fold(d.Detail)))
+		if d.Config != "" {
+			text += "\n# To use this environment at every commit, add to .skeptic.yaml:\n" + d.Config + "\n"
+		}
+		if _, err := io.WriteString(w, text); err != nil {
 			return err
 		}
 	}

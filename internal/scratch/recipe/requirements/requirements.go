@@ -195,7 +195,9 @@ func normal(name string) string {
 	return separators.ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
 }
 
-func nameOf(requirement string) string { return normal(nameAndExtras.FindStringSubmatch(requirement)[1]) }
+func nameOf(requirement string) string {
+	return normal(nameAndExtras.FindStringSubmatch(requirement)[1])
+}
 
 func extrasOf(requirement string) (extras []string) {
 	for extra := range strings.SplitSeq(nameAndExtras.FindStringSubmatch(requirement)[2], ",") {
