@@ -32,7 +32,7 @@ func project(repo *gittest.Repo) runner.Project {
 
 // newRunner keeps Go's compiled standard library in the user's cache folder, so
 // that only the first run of these tests pays for it.
-func newRunner(t *testing.T, repo *gittest.Repo) *runner.Runner {
+func newRunner(t testing.TB, repo *gittest.Repo) *runner.Runner {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		cache = t.TempDir()

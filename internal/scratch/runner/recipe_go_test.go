@@ -23,7 +23,7 @@ import (
 const dependency = "package two\n\nconst Two = 2\n"
 
 // serveDependency is a module proxy that holds example.test/two. It counts requests.
-func serveDependency(t *testing.T) *atomic.Int32 {
+func serveDependency(t testing.TB) *atomic.Int32 {
 	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
@@ -52,7 +52,7 @@ func serveDependency(t *testing.T) *atomic.Int32 {
 }
 
 // goSum is the go.sum of a module that requires example.test/two.
-func goSum(t *testing.T) string {
+func goSum(t testing.TB) string {
 	sum := func(name, content string) string {
 		hash, err := dirhash.Hash1([]string{name}, func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil })
 		require.NoError(t, err)

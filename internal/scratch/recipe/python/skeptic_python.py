@@ -236,15 +236,17 @@ def link(folder):
 
 def build(uv, folder, tag):
     tree, env = HERE.parent / "tree", with_tools(Path(folder) / "build")
+    projects = [tree / name for name in listed("members.txt")] + [Path.cwd()]
     # Every tool that derives a version asks git for the last tag, and an export has no history.
     git = ["git", "-C", tree, "-c", "user.name=skeptic", "-c", "user.email=skeptic@localhost"]
     try:
         if shutil.which("git"):
-            for args in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", tag], ["tag", "-a", "-m", tag, tag]):
+            manifests = [project / name for project in projects for name in ("pyproject.toml", "setup.py") if (project / name).exists()]
+            for args in (["init", "-q"], ["add", "-f"] + manifests, ["commit", "-q", "-m", tag], ["tag", "-a", "-m", tag, tag]):
                 run(*git, *args)
         else:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = re.search(r"\d+(\.\d+)+", tag).group()
-        for project in [tree / name for name in listed("members.txt")] + [Path.cwd()]:
+        for project in projects:
             install_project(uv, project, env)
     finally:
         shutil.rmtree(str(tree / ".git"), ignore_errors=True)
