@@ -122,8 +122,8 @@ func tryModels(ctx context.Context, st *state.State) []Diagnosis {
 	var diagnoses []Diagnosis
 	models := st.Env.Models
 	if models.Model == "" {
-		diagnoses = append(diagnoses, Diagnosis{"model", Limited,
-			"none is set, so only code checks issues; set SKEPTIC_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL"})
+		diagnoses = append(diagnoses, Diagnosis{Part: "model", Health: Limited,
+			Detail: "none is set, so only code checks issues; set SKEPTIC_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL"})
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append([]string{models.Model}, models.Panel...)))) {
 		if name != "" {
