@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,17 +22,51 @@ const SharedCache = "$SHARED_CACHE"
 // importPath admits no option, pattern or relative path.
 var importPath = regexp.MustCompile(`^[a-z0-9][\w.-]*(/\w[\w.~+-]*)*$`)
 
-// Compile runs c to add Go packages to build caches that outlive the export. It then
-// fills the export's own cache, at dir below work, with links into those. They are
-// read-only, so whatever the export compiles or forges is removed with it.
+// Compile runs c to add the Go packages that list names to build caches that outlive the
+// export. It fills the export's own cache, at dir below work, with links into those. They
+// are read-only, so whatever the export compiles or forges is removed with it.
 //
 // The standard library has a cache for each toolchain, and other packages one for each
 // environment. The command reads the names of packages from its input. It gets nothing
 // else from the tree but its manifests, since a tree can make even `go list` start a
 // program.
-func (e *Environment) Compile(ctx context.Context, r Request, c verdict.Command, packages []string, work *os.Root, dir string) error {
-	var standard, others []string
-	for _, name := range packages {
+func (e *Environment) Compile(ctx context.Context, r Request, c verdict.Command, list func() ([]string, error), work *os.Root, dir string) error {
+	// The config's variables can choose the compiler and its flags.
+	library, err := e.buildCache(ctx, "library", digest(e.toolKey, e.builder.Settings), "the standard library of "+e.summary[0])
+	if err == nil {
+		err = e.link(library, work, dir) // listing is faster with it
+	}
+	if err != nil {
+		return err
+	}
+	names, err := list()
+	if err != nil {
+		return err
+	}
+	standard, others := splitStandard(names)
+	bare := Request{Script: r.Script, Tree: r.Tree}
+	if filled, err := e.fillCache(ctx, bare, c, library, standard, nil); err != nil {
+		return err
+	} else if filled {
+		if err := e.link(library, work, dir); err != nil {
+			return err
+		}
+	}
+	if len(others) == 0 || e.Dir == "" {
+		return nil
+	}
+	packages, err := e.buildCache(ctx, "packages", e.key, "the packages of "+e.note(r))
+	if err != nil {
+		return err
+	}
+	if _, err := e.fillCache(ctx, r, c, packages, others, &library); err != nil {
+		return err
+	}
+	return e.link(packages, work, dir)
+}
+
+func splitStandard(packages []string) (standard, others []string) {
+	for _, name := range slices.Sorted(slices.Values(packages)) {
 		switch first, _, _ := strings.Cut(name, "/"); {
 		case !importPath.MatchString(name) || strings.Contains(name, ".."):
 		case strings.Contains(first, "."):
@@ -42,72 +75,49 @@ func (e *Environment) Compile(ctx context.Context, r Request, c verdict.Command,
 			standard = append(standard, name)
 		}
 	}
-	// The config's variables can choose the compiler and its flags.
-	bare := Request{Script: verdict.Script{Tree: r.Script.Tree, Env: r.Script.Env, Commands: []verdict.Command{c}}, Tree: r.Tree}
-	key := digest(e.toolKey, e.builder.Settings)
-	shared, err := e.compile(ctx, bare, c, compiled{"library", key, "the standard library of " + e.summary[0], standard, nil})
-	if err == nil && len(others) > 0 && e.Dir != "" {
-		library := shared
-		shared, err = e.compile(ctx, r, c, compiled{"packages", e.key, "the packages of " + e.note(r), others, &library})
-		err = errors.Join(err, e.link(library, work, dir))
-	}
-	if err != nil {
-		return err
-	}
-	return e.link(shared, work, dir)
+	return standard, others
 }
 
-// compiled is a build cache, and the packages that it is to hold.
-type compiled struct {
-	name, key, note string
-	packages        []string
-	// base is a cache that this one links to, or nil.
-	base *sandbox.Mount
-}
-
-func (e *Environment) compile(ctx context.Context, r Request, c verdict.Command, want compiled) (sandbox.Mount, error) {
-	held, err := e.hold(ctx, "compiled", want.key, diskcache.Maker{
-		Fill: func(string) (diskcache.Receipt, error) { return diskcache.Receipt{Note: want.note, Grows: true}, nil },
+// buildCache adds a cache that grows to the environment.
+func (e *Environment) buildCache(ctx context.Context, name, key, note string) (sandbox.Mount, error) {
+	held, err := e.hold(ctx, "compiled", key, diskcache.Maker{
+		Fill: func(string) (diskcache.Receipt, error) { return diskcache.Receipt{Note: note, Grows: true}, nil },
 	})
 	if err != nil {
 		return sandbox.Mount{}, err
 	}
-	mount := sandbox.Mount{Name: want.name, Host: held.Dir}
-	slices.Sort(want.packages)
-	// Go drops what it has not used for five days, so the mark lasts for less.
-	done := filepath.Join(held.Dir, "done-"+digest(c, want.packages))
-	if info, err := os.Stat(done); err != nil || info.ModTime().Before(time.Now().Add(-3*day)) {
-		step, err := e.fillCompiled(ctx, r, c, want, mount)
-		if err == nil && step.OK() {
-			err = os.WriteFile(done, []byte(strings.Join(want.packages, "\n")), 0o600)
-		}
-		if err != nil {
-			return mount, err
-		}
-	}
-	e.mounts = append(e.mounts, mount)
-	return mount, nil
+	e.mounts = append(e.mounts, sandbox.Mount{Name: name, Host: held.Dir})
+	return e.mounts[len(e.mounts)-1], nil
 }
 
-func (e *Environment) fillCompiled(ctx context.Context, r Request, c verdict.Command, want compiled, mount sandbox.Mount) (step Step, err error) {
-	if want.base != nil {
-		cache, err := os.OpenRoot(mount.Host)
-		if err != nil {
-			return step, err
-		}
-		if err := errors.Join(e.link(*want.base, cache, "."), cache.Close()); err != nil {
-			return step, err
+// fillCache compiles packages into a cache, unless that was done lately. If base is set,
+// what that cache holds is not compiled again.
+func (e *Environment) fillCache(ctx context.Context, r Request, c verdict.Command, cache sandbox.Mount, packages []string, base *sandbox.Mount) (filled bool, err error) {
+	root, err := os.OpenRoot(cache.Host)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = root.Close() }()
+	// Go drops what it has not used for five days, so the mark lasts for less.
+	done := "done-" + digest(c.Args, packages)
+	if info, err := root.Stat(done); err == nil && time.Since(info.ModTime()) < 3*day {
+		return false, nil
+	}
+	if base != nil {
+		if err := e.link(*base, root, "."); err != nil {
+			return false, err
 		}
 	}
 	b := e.builder
-	mount.Writable = true
-	err = b.withManifests(ctx, r, func(work *os.Root) error {
-		command := apply(b.command(c, work, r.Script.Env), []string{SharedCache, b.Sandbox.Path(mount)}, []sandbox.Mount{mount})
-		command.Stdin = strings.Join(want.packages, "\n")
-		step, err = b.run(ctx, c, e.Apply(command))
-		return err
+	return true, b.withManifests(ctx, r, func(work *os.Root) error {
+		command := e.Apply(apply(b.command(c, work, r.Script.Env), []string{SharedCache, b.Sandbox.Path(cache)}, nil))
+		command.Stdin, command.Mounts[slices.Index(command.Mounts, cache)].Writable = strings.Join(packages, "\n"), true
+		step, err := b.run(ctx, c, command)
+		if err != nil || !step.OK() {
+			return err
+		}
+		return root.WriteFile(done, []byte(command.Stdin), 0o600)
 	})
-	return step, err
 }
 
 // link fills dir, below root, with links to the files of a build cache.

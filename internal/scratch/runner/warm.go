@@ -27,9 +27,9 @@ func (w *workspace) warm(ctx context.Context, r environment.Request) error {
 	if w.Cache == "" || i < 0 {
 		return nil
 	}
-	needed, err := w.run(ctx, w.setup.Commands[i], sandbox.Command{})
-	if err != nil {
-		return err
+	list := func() ([]string, error) {
+		needed, err := w.run(ctx, w.setup.Commands[i], sandbox.Command{})
+		return strings.Fields(needed.Output), err
 	}
-	return w.env.Compile(ctx, r, w.setup.Commands[i+1], strings.Fields(needed.Output), w.root, recipe.GoCacheDir)
+	return w.env.Compile(ctx, r, w.setup.Commands[i+1], list, w.root, recipe.GoCacheDir)
 }
