@@ -145,6 +145,9 @@ func (n Need) Fits(i Installation) bool {
 	return n.declared.allows(version) && slices.ContainsFunc(n.fitting, func(series string) bool { return inSeries(version, series) })
 }
 
+// NewerThan reports whether the version wanted came out after that time.
+func (n Need) NewerThan(at time.Time) bool { return n.settled(n.Wanted).After(at.Add(settling)) }
+
 // String names the toolchain and its version.
 func (n Need) String() string { return strings.TrimSuffix(n.Name+" "+n.Wanted, " "+AnyVersion) }
 

@@ -70,6 +70,9 @@ func pythonScript(ctx context.Context, src Source, t Target) (Setup, error) {
 	root := path.Join(sandbox.Work, TreeDir, t.dir)
 	s := NewSetup("a Python project", t, "PATH="+deps+"/venv/bin:"+pythonToolchain.Root()+"/bin:$PATH", "PYTHONPATH="+root+":"+root+"/src")
 	s.need(t, &pythonToolchain, declared, src)
+	if s.Toolchains[0].NewerThan(src.Dated.Time) {
+		project = project.Unpinned()
+	}
 	s.Sources, s.Lists = project.Sources, pythonLists(project, t)
 	packaged := holds(src.Tree, t.dir, "pyproject.toml", "setup.py")
 	switch {

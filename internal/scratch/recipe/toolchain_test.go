@@ -35,6 +35,17 @@ func TestTheTreeChoosesItsToolchain(t *testing.T) {
 	}
 }
 
+func TestAPythonFromAfterTheCommitFreesTheToolsOfItsTests(t *testing.T) {
+	src := sourceOf(t, gittest.Files{"setup.py": "setup(install_requires=['a==1'])", "requirements-dev.txt": "pytest==2.3.4\nb[c]<2; os_name == 'nt'"})
+	for year, want := range map[int]string{2013: "b[c]; os_name == 'nt'\npytest", 2017: "b[c]<2; os_name == 'nt'\npytest==2.3.4"} {
+		src.Dated.Time = time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)
+		s, err := SetUp(t.Context(), nil, src, "", Target{})
+		require.NoError(t, err)
+		require.Equal(t, want, s.Lists["requirements-test.txt"])
+		require.Equal(t, "a==1", s.Lists["requirements-run.txt"])
+	}
+}
+
 func TestPins(t *testing.T) {
 	src := sourceOf(t, gittest.Files{"setup.py": "", "go.mod": "module a\n"})
 	declared := map[string]config.Recipe{"python": {Environment: verdict.Pins{Toolchain: "3.8", Packages: []string{"numpy<2"}}}}

@@ -154,7 +154,7 @@ class Downloader:
                     pins, taken = more, taken + [requirement]
             pending = list(failed)
             if date and pending:
-                print("No solution as of %s, so the date is ignored for: %s" % (date, ", ".join(pending)))
+                print("Resolved without the date: " + ", ".join(pending))
         for requirement, why in failed.items():
             if requirement in needed:
                 raise Failed("error: %s cannot be installed: %s" % (requirement, why))
@@ -235,6 +235,8 @@ def link(folder):
 
 
 def build(uv, folder, tag):
+    if (HERE / "built").exists():  # for an earlier test in this export
+        return
     tree, env = HERE.parent / "tree", with_tools(Path(folder) / "build")
     projects = [tree / name for name in listed("members.txt")] + [Path.cwd()]
     # Every tool that derives a version asks git for the last tag, and an export has no history.
@@ -248,6 +250,7 @@ def build(uv, folder, tag):
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = re.search(r"\d+(\.\d+)+", tag).group()
         for project in projects:
             install_project(uv, project, env)
+        (HERE / "built").touch()
     finally:
         shutil.rmtree(str(tree / ".git"), ignore_errors=True)
 

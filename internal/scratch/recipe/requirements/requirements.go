@@ -36,6 +36,18 @@ type Project struct {
 	Sources []string
 }
 
+// Unpinned returns the project without its lockfile, and with any version of its tests'
+// tools. Those that it chose may not work with a Python from after its time.
+func (p Project) Unpinned() Project {
+	p.Locked, p.Test = nil, slices.Clone(p.Test)
+	for i, requirement := range p.Test {
+		if p.Test[i] = nameAndExtras.FindString(requirement); strings.Contains(requirement, ";") {
+			p.Test[i] += requirement[strings.Index(requirement, ";"):]
+		}
+	}
+	return p
+}
+
 var (
 	// testName and devName match the names of extras, groups and requirements files.
 	testName = regexp.MustCompile(`^((unit-?)?tests?|testing|pytest)(-(core|base|min|deps|required))?$`)
