@@ -24,6 +24,8 @@ type PlanScratchInput struct {
 	// Rewrite is the reproduction that did not compile, in the attempt Failed.
 	Rewrite []verdict.PlanFile `json:"rewrite,omitempty"`
 	Failed  protocol.Attempt   `json:"failed,omitzero"`
+	// Pins are those of that reproduction's plan.
+	Pins verdict.Pins `json:"pins,omitzero"`
 }
 
 // PlanScratchResult is a plan for the gate, or why there is none.
@@ -36,7 +38,7 @@ type PlanScratchResult struct {
 	Quoted bool `json:"quoted,omitempty"`
 	// CouldNotRun is set when the worker cannot run any plan.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
-	// Change is what the model says that a revision changes.
+	// Change is what the model says that it changed in an earlier plan.
 	Change string `json:"change,omitempty"`
 	// WhyNot holds the cause and the remedy.
 	WhyNot string        `json:"why_not,omitempty"`
@@ -56,7 +58,7 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	if err != nil {
 		return PlanScratchResult{}, err
 	}
-	task := investigate.PlanTask{Claim: in.Claim, CoreSymptom: in.CoreSymptom}
+	task := investigate.PlanTask{Claim: in.Claim, CoreSymptom: in.CoreSymptom, Pins: in.Pins}
 	if len(in.Rewrite) > 0 {
 		output, err := a.outputOf(ctx, in.Failed)
 		if err != nil {
@@ -71,38 +73,6 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	result, err := a.keepPlan(ctx, planned, usage)
 	result.Quoted = planned.Plan != nil && investigate.Quoted(s.report, in.Claim, *planned.Plan)
 	return result, err
-}
-
-// ReviseTestInput is a reproduction that decided nothing.
-type ReviseTestInput struct {
-	Step
-	Claim       verdict.Claim      `json:"claim"`
-	CoreSymptom string             `json:"core_symptom"`
-	Plan        verdict.Plan       `json:"plan"`
-	Attempts    []protocol.Attempt `json:"attempts"`
-	// Earlier are the revisions so far.
-	Earlier []verdict.Revision `json:"earlier,omitempty"`
-}
-
-// ReviseTest has the model change the text of a plan's files. It runs none of it.
-func (a *Activities) ReviseTest(ctx context.Context, in ReviseTestInput) (PlanScratchResult, error) {
-	investigator, s, err := a.investigator(ctx, in.Step)
-	if err != nil {
-		return PlanScratchResult{}, err
-	}
-	task := investigate.ReviseTask{Claim: in.Claim, CoreSymptom: in.CoreSymptom, Plan: in.Plan, Earlier: in.Earlier}
-	for _, attempt := range in.Attempts {
-		output, err := a.outputOf(ctx, attempt)
-		if err != nil {
-			return PlanScratchResult{}, err
-		}
-		task.Runs = append(task.Runs, investigate.Ran{Attempt: attempt, Output: output})
-	}
-	planned, usage, err := investigator.Revise(ctx, s.project, task)
-	if err != nil {
-		return PlanScratchResult{}, err
-	}
-	return a.keepPlan(ctx, planned, usage)
 }
 
 // outputOf returns what a model is shown of an attempt.

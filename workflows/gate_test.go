@@ -39,6 +39,8 @@ type gateWorld struct {
 
 	revising []activities.ReviseTestInput
 	exhibits []Evidence
+	// mended are the plans that mending the environment gives, in turn.
+	mended   []activities.PlanScratchResult
 	asked    []activities.PlanScratchInput
 	ran      []string
 	parked   []verdict.Record
@@ -94,6 +96,12 @@ func newGateWorld(t *testing.T) *gateWorld {
 			return activities.PlanScratchResult{WhyNot: "the model declined"}, nil
 		}
 		return w.plans[len(w.revising)], nil
+	})
+	fake(w.env, "MendEnvironment", func(context.Context, activities.MendEnvironmentInput) (next activities.PlanScratchResult, _ error) {
+		if len(w.mended) > 0 {
+			next, w.mended = w.mended[0], w.mended[1:]
+		}
+		return next, nil
 	})
 	fake(w.env, "Park", func(_ context.Context, in activities.RecordInput) (string, error) {
 		w.parked = append(w.parked, in.Record)

@@ -120,3 +120,44 @@ func TestAnOlderHistoryRevisesNothingAndUndoesItsReading(t *testing.T) {
 		require.Empty(t, w.revising)
 	}
 }
+
+func pinnedPlan(toolchain string) activities.PlanScratchResult {
+	planned := gatePlan(verdict.PlanReproduction, "text 0")
+	planned.Plan.Pins.Toolchain = toolchain
+	planned.Digest = planned.Plan.Digest()
+	return planned
+}
+
+func TestAMendedEnvironmentNeedsItsOwnApproval(t *testing.T) {
+	for _, approve := range []bool{true, false} {
+		w, mended := worldOf(t, protocol.CouldNotRun, protocol.FailedAsClaimed), pinnedPlan("3.9")
+		w.mended = append(w.mended, mended)
+		w.grant(4)
+		w.env.RegisterDelayedCallback(func() { require.Len(t, w.ran, 1, "a grant of revisions covers no pin") }, 2*time.Hour)
+		w.signalAt(3*time.Hour, Approval{Plan: mended.Digest, Approve: approve})
+
+		record := w.run()
+
+		require.Equal(t, mended.Digest, record.Layer2.PlanDigest)
+		require.Zero(t, record.Layer2.RevisionsGranted)
+		if approve {
+			require.Equal(t, verdict.Confirmed, record.Verdict)
+			require.Contains(t, w.contract.Criteria[1].Must, "toolchain 3.9")
+		} else {
+			require.Len(t, w.ran, 1)
+			require.Equal(t, verdict.NotReproduced, record.Verdict, "the static verdict")
+		}
+	}
+}
+
+func TestMendsEnd(t *testing.T) {
+	w := worldOf(t, protocol.CouldNotRun, protocol.CouldNotRun, protocol.CouldNotRun, protocol.CouldNotRun)
+	w.in.Yes, w.mended = true, []activities.PlanScratchResult{pinnedPlan("3.9"), pinnedPlan("3.8"), pinnedPlan("3.7")}
+
+	record := w.run()
+
+	require.Len(t, w.ran, 1+protocol.MaxMends)
+	require.Empty(t, w.revising)
+	require.Equal(t, verdict.Read, record.Basis)
+	require.False(t, record.Reusable())
+}

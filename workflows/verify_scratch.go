@@ -43,18 +43,14 @@ func (v *verification) runCode(ctx workflow.Context) error {
 		if last != nil {
 			v.note(fmt.Sprintf("The reproduction in plan %s ran, did not compile, and was rewritten.", verdict.Short(last.Digest)))
 		}
-		if approved, err := v.passGate(ctx, planned); err != nil || !approved {
-			return err
-		}
-		last = &protocol.PlanRun{Plan: *planned.Plan, Digest: planned.Digest, Files: planned.Files, Quoted: planned.Quoted}
-		if err := v.runPlan(ctx, last); err != nil {
+		if last, err = v.runApproved(ctx, planned); err != nil || last == nil {
 			return err
 		}
 		// With a grant, revisions take the place of new plans.
 		if in.Failed, ok = last.Broken(); !ok || v.record.Layer2.RevisionsGranted > 0 {
 			break
 		}
-		in.Rewrite = planned.Plan.Files
+		in.Rewrite, in.Pins = last.Plan.Files, last.Plan.Pins
 	}
 	if err := v.revise(ctx, last, core); err != nil {
 		return err
@@ -62,6 +58,37 @@ func (v *verification) runCode(ctx workflow.Context) error {
 	row := judgeRun(ctx, *last, core)
 	v.planRun, v.record.Claims[core.N-1], v.record.Layer2.Logs = last, row, last.Uncited(row)
 	return v.enter(ctx, Ratifying)
+}
+
+// runApproved takes a plan through the gate and runs it. If its environment does not work,
+// the model may mend that in a new plan, which goes the same way. The run is nil if a
+// plan was not approved.
+func (v *verification) runApproved(ctx workflow.Context, planned activities.PlanScratchResult) (*protocol.PlanRun, error) {
+	for mends := 0; ; mends++ {
+		if approved, err := v.passGate(ctx, planned); err != nil || !approved {
+			return nil, err
+		}
+		run := &protocol.PlanRun{Plan: *planned.Plan, Digest: planned.Digest, Files: planned.Files, Quoted: planned.Quoted}
+		if err := v.runPlan(ctx, run); err != nil {
+			return nil, err
+		}
+		if v.c.Models.Model == "" || workflow.GetVersion(ctx, "mend-environment", workflow.DefaultVersion, 1) != 1 {
+			return run, nil
+		}
+		wanted, err := recorded(ctx, "Is the environment to be mended?", func() bool { return run.Mendable() && mends < protocol.MaxMends })
+		if err != nil || !wanted {
+			return run, err
+		}
+		in := activities.MendEnvironmentInput{Step: v.step(v.tokensLeft().ForRevision()), Plan: run.Plan, Failed: run.Attempts[0]}
+		if planned, err = do[activities.PlanScratchResult](inScratch(ctx, true), "Mend the environment", steps.MendEnvironment, in); err != nil {
+			return nil, err
+		}
+		if v.spend(planned.Usage); planned.Plan == nil {
+			v.note("The environment was not mended: " + strings.TrimSuffix(planned.WhyNot, ".") + ".")
+			return run, nil
+		}
+		v.note(fmt.Sprintf("Plan %s could not run, so plan %s pins its environment: %s", verdict.Short(run.Digest), verdict.Short(planned.Digest), planned.Change))
+	}
 }
 
 // revise has the model change the reproduction and runs it again, while it decides

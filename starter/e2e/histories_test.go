@@ -106,6 +106,10 @@ criteria:
 		record, _ := revisedRun(w)
 		return record.Run
 	},
+	"mended": func(w *world) string {
+		record, _ := mendedRun(w)
+		return record.Run
+	},
 	"sweep-paused": func(w *world) string {
 		w, _ = w.withModel("careful", honest)
 		w.run(w.backlogCommand(2, "--budget", "1")...).exits(4)

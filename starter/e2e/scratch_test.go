@@ -129,6 +129,39 @@ func TestATestIsRevisedUnderOneApproval(t *testing.T) {
 	require.Len(t, saved, 4, "the last text, and the log of each")
 }
 
+// mendedRun has a build that lacks a program, whatever the model pins.
+func mendedRun(w *world) (verdict.Record, *modeltest.Server) {
+	w, server := w.withModel("careful", byJob(map[string]behaviour{
+		"plan": always(answer(obj{"kind": "build", "expect": ""})),
+		"mend": func(req model.Request) modeltest.Response {
+			if strings.Contains(req.Messages[0].Text, "date 2021-07-01") {
+				return answer(obj{"cause": "A program is missing."})
+			}
+			return answer(obj{"cause": "A dependency is too new.", "date": "2021-07-01"})
+		},
+	}))
+	sandboxtest.New(w.t)
+	config := w.file("config.yaml", "recipes:\n  go:\n    fetch: [[sh, -c, 'exit 0']]\n    build: [[sh, -c, no-such-program]]\n")
+	first := w.run(w.meanCommand("--layers", "static+scratch", "--config", config, "--json")...).exits(5).record()
+	second := w.run("approve", first.Run, "--by", "owner", "--json").exits(5).record()
+	require.Equal(w.t, verdict.Pins{Date: "2021-07-01"}, second.Layer2.Plan.Pins)
+	return w.run("approve", first.Run, "--by", "owner", "--json").exits(0).record(), server
+}
+
+func TestAnEnvironmentThatCannotBeMendedLeavesTheStaticVerdict(t *testing.T) {
+	t.Parallel()
+
+	record, server := mendedRun(newWorld(t))
+
+	require.Equal(t, verdict.Confirmed, record.Verdict)
+	require.Equal(t, verdict.Read, record.Basis)
+	require.Contains(t, record.Claims[0].How, "no-such-program: not found")
+	require.Contains(t, strings.Join(record.Notes, "\n"), "A program is missing")
+	task := requestsOf(server, "mend")[0].Request.Messages[0].Text
+	require.Contains(t, task, "no-such-program")
+	require.NotContains(t, task, meanSymptom)
+}
+
 func TestABuildThatWasMendedIsFixedWithNoModel(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

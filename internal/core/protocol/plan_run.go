@@ -7,8 +7,12 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
-// MaxRewrites is how often a reproduction that does not compile is written again.
-const MaxRewrites = 2
+// MaxRewrites is how often a reproduction that does not compile is written again, and
+// MaxMends how often a model may choose pins for an environment that does not work.
+const (
+	MaxRewrites = 2
+	MaxMends    = 2
+)
 
 // PlanRun is an approved plan, and what came of it.
 type PlanRun struct {
@@ -42,6 +46,9 @@ func (r PlanRun) Broken() (Attempt, bool) {
 	}
 	return failed, r.Plan.Kind == verdict.PlanReproduction && failed.Outcome == DidNotBuild
 }
+
+// Mendable reports whether the plan ran at its commit, and its environment did not work.
+func (r PlanRun) Mendable() bool { return r.now() == CouldNotRun && r.Attempts[0].Evidence.Log != "" }
 
 // Judge returns the core claim as the run leaves it, given what reading made of it. A run
 // that decided nothing leaves the reading as it was, unless it speaks against it.

@@ -65,6 +65,9 @@ func (r PlanRun) forSkeptics(core verdict.Claim, draft verdict.Draft) (exhibits 
 		must += fmt.Sprintf(" The run did not show the symptom at %s, where it was first looked for. What it shows at %s is the reporter's failure all the same, and not a later one.",
 			verdict.Short(r.Plan.Control), verdict.Short(control))
 	}
+	if !r.Plan.Pins.IsZero() {
+		must += fmt.Sprintf(" A model chose part of the run's environment: %q. The outcome is not owed to that choice.", r.Plan.Pins)
+	}
 	return exhibits, must
 }
 

@@ -44,8 +44,8 @@ func weight(claim verdict.Claim) int {
 // ForPlan is the share for writing one plan.
 func (t Tokens) ForPlan() int { return int(t) / 3 }
 
-// ForRevision is the share for one revision. It is smaller, so that several leave enough
-// for the skeptics.
+// ForRevision is the share for one change to a plan's test or pins. It is smaller, so
+// that several leave enough for the skeptics.
 func (t Tokens) ForRevision() int { return int(t) / 5 }
 
 // ForFixes is the share for judging the proposed fixes.

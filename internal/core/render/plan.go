@@ -94,7 +94,7 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 	}
 	l.field("Limits", fmt.Sprintf("%d s, %d MiB, %d processes and %d KiB of output for each command",
 		plan.Limits.Seconds, plan.Limits.MemoryMiB, plan.Limits.Processes, plan.Limits.OutputKiB))
-	l.field("Pins", pins(plan.Pins))
+	l.field("Pins", plan.Pins.String())
 	if plan.Replace {
 		l.field("Note", "The files below take the place of the tree's own copies.")
 	}
@@ -108,16 +108,6 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 		l.file(file)
 	}
 	return strings.Join(l.lines, "\n") + "\n"
-}
-
-func pins(p verdict.Pins) string {
-	var said []string
-	for _, pin := range [][2]string{{"toolchain", p.Toolchain}, {"date", p.Date}, {"packages", strings.Join(p.Packages, " ")}} {
-		if pin[1] != "" {
-			said = append(said, pin[0]+" "+pin[1])
-		}
-	}
-	return strings.Join(said, "; ")
 }
 
 func (l *listing) script(script verdict.Script) {

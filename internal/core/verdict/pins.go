@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,17 @@ var (
 
 // IsZero reports whether nothing is pinned.
 func (p Pins) IsZero() bool { return p.Toolchain == "" && len(p.Packages) == 0 && p.Date == "" }
+
+// String lists the pins on one line.
+func (p Pins) String() string {
+	var said []string
+	for _, pin := range [][2]string{{"toolchain", p.Toolchain}, {"date", p.Date}, {"packages", strings.Join(p.Packages, " ")}} {
+		if pin[1] != "" {
+			said = append(said, pin[0]+" "+pin[1])
+		}
+	}
+	return strings.Join(said, "; ")
+}
 
 // Check returns the first key whose value is not allowed, and what to give instead.
 // Both are empty if all is well.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -40,6 +41,8 @@ type PlanTask struct {
 	Controls []string
 	// Broken is set when an earlier reproduction is to be rewritten.
 	Broken *Broken
+	// Pins are those of that reproduction's plan.
+	Pins verdict.Pins
 }
 
 // Broken is a reproduction that did not compile at Commit, and what was printed.
@@ -52,17 +55,24 @@ type Broken struct {
 type Planned struct {
 	Plan   *verdict.Plan
 	WhyNot string
-	// Change is what the model says that a revision changes.
+	// Change is what the model says that it changed in an earlier plan.
 	Change string
 }
 
-// askForPlan has the model say what to run for the core symptom.
-func (v Investigator) askForPlan(ctx context.Context, task PlanTask, p runner.Project, scope runner.Scope) (Planned, verdict.Usage, error) {
-	result, err := ask(ctx, v, "plan", task, reader.Job[planAnswer, Planned]{
-		Tools: v.tools(), Turns: planTurns, Empty: func(p Planned) bool { return p.Plan == nil },
-		Accept: func(ctx context.Context, a planAnswer) (Planned, []string, error) {
-			return acceptPlan(ctx, p, scope, a)
-		},
+// askAboutPlan runs a job whose answer is a plan. The model may also read the dependencies
+// of a plan like that one, if they are in the cache.
+func askAboutPlan[A, V any](ctx context.Context, v Investigator, r *runner.Runner, like verdict.Plan, name string, values V,
+	accept func(context.Context, A) (Planned, []string, error),
+) (Planned, verdict.Usage, error) {
+	var result reader.Result[Planned]
+	err := r.WithDependencies(ctx, like, func(files fs.FS) (err error) {
+		toolset := reader.NewToolset(v.Source, v.Session)
+		job := reader.Job[A, Planned]{Tools: toolset.Tools(), Turns: planTurns, Accept: accept, Empty: func(p Planned) bool { return p.Plan == nil }}
+		if files != nil {
+			job.Tools = append(job.Tools, toolset.DependencyTool(files))
+		}
+		result, err = ask(ctx, v, name, values, job)
+		return err
 	})
 	if result.Failed != "" {
 		result.Value = Planned{WhyNot: result.Failed}
@@ -70,12 +80,25 @@ func (v Investigator) askForPlan(ctx context.Context, task PlanTask, p runner.Pr
 	return result.Value, result.Usage, err
 }
 
-func acceptPlan(ctx context.Context, p runner.Project, scope runner.Scope, a planAnswer) (Planned, []string, error) {
+// askForPlan has the model say what to run for the core symptom.
+func (v Investigator) askForPlan(ctx context.Context, task PlanTask, r *runner.Runner, scope runner.Scope) (Planned, verdict.Usage, error) {
+	like := verdict.Plan{Commit: scope.Commit, Pins: task.Pins}
+	if task.Broken != nil {
+		like.Path = task.Broken.Files[0].Path
+	} else if len(v.Leads) > 0 {
+		like.Path = v.Leads[0].Path
+	}
+	return askAboutPlan(ctx, v, r, like, "plan", task, func(ctx context.Context, a planAnswer) (Planned, []string, error) {
+		return acceptPlan(ctx, r.Project, scope, task.Pins, a)
+	})
+}
+
+func acceptPlan(ctx context.Context, p runner.Project, scope runner.Scope, pins verdict.Pins, a planAnswer) (Planned, []string, error) {
 	if a.Decline != "" {
 		return Planned{WhyNot: "the model found nothing to run: " + verdict.Clip(a.Decline, maxLine)}, nil, nil
 	}
 	plan, err := showable(ctx, p, runner.Request{
-		Kind: a.Kind, Recipe: a.Recipe, Test: a.Test, Path: a.Path, Files: a.Files, Expect: a.Expect, Race: a.Race,
+		Kind: a.Kind, Recipe: a.Recipe, Test: a.Test, Path: a.Path, Files: a.Files, Expect: a.Expect, Race: a.Race, Pins: pins,
 	}, scope)
 	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return Planned{WhyNot: "code refused what the model asked to run: " + verdict.Clip(refusal.Reason, maxLine)}, []string{refusal.Reason}, nil
@@ -104,7 +127,7 @@ func (v Investigator) PlanRun(ctx context.Context, r *runner.Runner, task PlanTa
 	case v.Session.Model == "":
 		planned, err = recognisedPlan(ctx, r.Project, scope)
 	default:
-		if planned, usage, err = v.askForPlan(ctx, task, r.Project, scope); planned.Plan == nil {
+		if planned, usage, err = v.askForPlan(ctx, task, r, scope); planned.Plan == nil {
 			planned.WhyNot += "; reproduce it by hand, or verify again with --fresh"
 		}
 	}

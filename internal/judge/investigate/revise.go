@@ -7,7 +7,6 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/judge/reader"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
@@ -35,17 +34,10 @@ type Ran struct {
 }
 
 // Revise has the model change the text of a reproduction. It runs nothing.
-func (v Investigator) Revise(ctx context.Context, p runner.Project, task ReviseTask) (Planned, verdict.Usage, error) {
-	result, err := ask(ctx, v, "revise", task, reader.Job[reviseAnswer, Planned]{
-		Tools: v.tools(), Turns: planTurns, Empty: func(p Planned) bool { return p.Plan == nil },
-		Accept: func(ctx context.Context, a reviseAnswer) (Planned, []string, error) {
-			return v.acceptRevision(ctx, p, task, a)
-		},
+func (v Investigator) Revise(ctx context.Context, r *runner.Runner, task ReviseTask) (Planned, verdict.Usage, error) {
+	return askAboutPlan(ctx, v, r, task.Plan, "revise", task, func(ctx context.Context, a reviseAnswer) (Planned, []string, error) {
+		return v.acceptRevision(ctx, r.Project, task, a)
 	})
-	if result.Failed != "" {
-		result.Value = Planned{WhyNot: result.Failed}
-	}
-	return result.Value, result.Usage, err
 }
 
 func (v Investigator) acceptRevision(ctx context.Context, p runner.Project, task ReviseTask, a reviseAnswer) (Planned, []string, error) {

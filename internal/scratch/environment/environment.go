@@ -83,6 +83,8 @@ type Builder struct {
 	// Registry and Settings are as in [sandbox.Command].
 	Registry string
 	Settings map[string]string
+	// CachedOnly builds nothing: what the cache lacks is left out, as if its command failed.
+	CachedOnly bool
 	// Log is told of each command that ran.
 	Log func(Step)
 }
@@ -185,6 +187,9 @@ func apply(c sandbox.Command, values []string, mounts []sandbox.Mount) sandbox.C
 
 // hold returns an entry of the cache, and keeps it there until Close.
 func (e *Environment) hold(ctx context.Context, kind, key string, maker diskcache.Maker) (*diskcache.Held, error) {
+	if e.builder.CachedOnly {
+		maker = diskcache.Maker{Fill: func(string) (diskcache.Receipt, error) { return diskcache.Receipt{}, errFailed }}
+	}
 	held, err := diskcache.Hold(ctx, filepath.Join(e.builder.Cache, kind+"-"+key), maker)
 	if err == nil {
 		e.held, e.Built = append(e.held, held), e.Built || held.Made

@@ -51,7 +51,7 @@ func (p Project) noteEnvironment(ctx context.Context, plan *verdict.Plan, commit
 // openEnvironment gets the toolchains and dependencies of the workspace's script.
 func (w *workspace) openEnvironment(ctx context.Context, src recipe.Source) (r environment.Request, err error) {
 	b := environment.Builder{
-		Sandbox: w.Sandbox, Root: filepath.Dir(w.folder.Path), Limits: w.limits, Registry: w.registry(),
+		Sandbox: w.Sandbox, Root: filepath.Dir(w.folder.Path), Limits: w.limits, Registry: w.registry(), CachedOnly: w.cachedOnly,
 		Settings: w.Config.Recipes[w.setup.Recipe].Env, Log: func(step environment.Step) { w.logged(ran(step)) },
 	}
 	cache := w.Cache

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -66,7 +65,7 @@ func Unhealthy(firstError string) string {
 
 // healthTests returns the existing tests to try when t fails under the named recipe.
 func (p Project) healthTests(ctx context.Context, src recipe.Source, name string, t recipe.Target) (tests []verdict.HealthTest, err error) {
-	b := recipe.BuiltinNamed(cmp.Or(p.Config.Recipes[name].Like, name))
+	b := p.builtinLike(name)
 	if b == nil {
 		return nil, nil
 	}

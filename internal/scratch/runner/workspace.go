@@ -34,6 +34,8 @@ type workspace struct {
 	ownCache *sandbox.Folder
 	log      strings.Builder
 	files    *gitrepo.Checkout
+	// cachedOnly is set where nothing was approved, so no environment may be built.
+	cachedOnly bool
 	// failedOptional is the first optional command that failed.
 	failedOptional *ran
 }
