@@ -12,7 +12,6 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
-	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/activities"
@@ -71,8 +70,6 @@ func newGateWorld(t *testing.T) *gateWorld {
 		plans: []activities.PlanScratchResult{gatePlan(verdict.PlanReproduction, "first")}, outcomes: []protocol.AttemptOutcome{protocol.FailedAsClaimed},
 	}
 	w.in.Case.Models.Model = "model"
-	w.env.SetTestTimeout(time.Minute)
-	w.env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
 	fake(w.env, "ReadIssue", func(context.Context, activities.Case) (activities.ReadIssueResult, error) {
 		result := activities.ReadIssueResult{MaxTokens: 1000, ApprovalWait: gateWait, WouldRun: "go test"}
 		result.Background.Commits = w.readCommits

@@ -142,7 +142,7 @@ func (v *verification) goWithoutRun(ctx workflow.Context, core verdict.Claim, pl
 // passGate shows a plan, and reports whether it was approved.
 func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScratchResult) (bool, error) {
 	layer2 := &v.record.Layer2
-	layer2.Plan, layer2.PlanDigest, layer2.ApprovedBy = planned.Plan, planned.Digest, ""
+	layer2.Plan, layer2.PlanDigest, layer2.ApprovedBy, layer2.RevisionsGranted = planned.Plan, planned.Digest, "", 0
 	answer := &Approval{Plan: planned.Digest, Approve: true, By: verdict.InAdvance, Revisions: verdict.UsualRevisions}
 	var err error
 	if v.yes {
