@@ -85,6 +85,7 @@ func (a *Activities) ratifyInputs(ctx context.Context, truth verdict.GroundTruth
 		}
 	}
 	p := Project(inputs.Work.Repo, truth.Source, inputs.Config)
+	inputs.Project = p
 	inputs.Runner = func(ctx context.Context) (*runner.Runner, error) {
 		r, err := a.Scratch.Runner(ctx, p, a.Store, a.Scratch.NoSandbox)
 		if err != nil {

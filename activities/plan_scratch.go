@@ -81,7 +81,7 @@ func (a *Activities) outputOf(ctx context.Context, attempt protocol.Attempt) (st
 		return attempt.Line, nil
 	}
 	log, err := a.Store.Get(ctx, attempt.Evidence.Log)
-	return investigate.Abridge(runner.OutputOf(string(log), attempt.Evidence), maxTestOutput), err
+	return verdict.Abridge(runner.OutputOf(string(log), attempt.Evidence), maxTestOutput), err
 }
 
 // keepPlan stores the files of a plan, if there is one.

@@ -40,11 +40,18 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	if err != nil {
 		return verdict.Opinion{}, err
 	}
+	inputs.Setup = checks.SetupOf(in.Contract)
 	run := activity.GetInfo(ctx).WorkflowExecution.ID
 	opinion, err := ratify.Skeptic{
 		Session: session, Work: inputs.Work, Source: inputs.Source, Lens: in.Member.Lens, Contract: in.Contract, Exhibits: in.Exhibits,
 		Measure: func(ctx context.Context, args []string) (checks.Measurement, error) {
-			return a.measure(ctx, run, inputs, args)
+			return runOnce(ctx, a, run, inputs, "command-", args, inputs.Measure, func(m checks.Measurement) bool { return m.Failed == "" })
+		},
+		Prober: ratify.Prober{
+			Guide: inputs.Project.TestGuide(inputs.Work.View.Tree, in.Contract.Recipe),
+			Run: func(ctx context.Context, request checks.ProbeRequest) (checks.Probed, error) {
+				return runOnce(ctx, a, run, inputs, "probe-", request, inputs.Probe, func(p checks.Probed) bool { return p.Probe.Result.Outcome != verdict.ProbeNoResult })
+			},
 		},
 	}.Refute(ctx)
 	opinion.Run = run
@@ -55,24 +62,26 @@ func (a *Activities) Refute(ctx context.Context, in SkepticInput) (verdict.Opini
 	return opinion, err
 }
 
-// measure runs a command once for a skeptic's run. The output is kept with the
-// run's replies, so a retry makes the same requests and pays for neither again.
-func (a *Activities) measure(ctx context.Context, run string, inputs ratify.Inputs, args []string) (measured checks.Measurement, err error) {
-	digest, err := store.Digest([][]string{{inputs.Work.Commit, inputs.Work.Base}, inputs.Work.GroundTruth, args})
+// runOnce runs a command or a probe once for a skeptic's run. If it worked, its output is kept
+// with the run's replies, so a retry makes the same requests and pays for neither again.
+func runOnce[In, Out any](ctx context.Context, a *Activities, run string, inputs ratify.Inputs, kind string, in In,
+	do func(context.Context, In) (Out, error), worked func(Out) bool,
+) (out Out, err error) {
+	digest, err := store.Digest([]any{[]string{inputs.Work.Commit, inputs.Work.Base}, inputs.Work.GroundTruth, in})
 	if err != nil {
-		return measured, err
+		return out, err
 	}
-	key := storekey.Reply(run, "command-"+digest)
-	if err := a.Store.GetJSON(ctx, key, &measured); !errors.Is(err, store.ErrNotFound) {
-		return measured, err
+	key := storekey.Reply(run, kind+digest)
+	if err := a.Store.GetJSON(ctx, key, &out); !errors.Is(err, store.ErrNotFound) {
+		return out, err
 	}
 	leave, err := a.Scratch.Builds.enter(ctx)
 	if err != nil {
-		return measured, err
+		return out, err
 	}
 	defer leave()
-	if measured, err = inputs.Measure(ctx, args); err != nil || measured.Failed != "" {
-		return measured, err
+	if out, err = do(ctx, in); err != nil || !worked(out) {
+		return out, err
 	}
-	return measured, a.Store.PutJSON(ctx, key, measured)
+	return out, a.Store.PutJSON(ctx, key, out)
 }

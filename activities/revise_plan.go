@@ -59,7 +59,7 @@ func (a *Activities) MendEnvironment(ctx context.Context, in MendEnvironmentInpu
 	if err != nil {
 		return PlanScratchResult{}, err
 	}
-	planned, usage, err := investigator.Mend(ctx, r, investigate.MendTask{Plan: in.Plan, Why: in.Failed.Line, Log: investigate.Abridge(string(log), 2*maxTestOutput)})
+	planned, usage, err := investigator.Mend(ctx, r, investigate.MendTask{Plan: in.Plan, Why: in.Failed.Line, Log: verdict.Abridge(string(log), 2*maxTestOutput)})
 	if err != nil {
 		return PlanScratchResult{}, err
 	}

@@ -18,6 +18,9 @@ type RunCheckInput struct {
 	Globs []string `json:"globs,omitempty"`
 	// MayChange selects those that are the result's all the same.
 	MayChange []string `json:"may_change,omitempty"`
+	// Recipe and Pins are the contract's.
+	Recipe string       `json:"recipe,omitempty"`
+	Pins   verdict.Pins `json:"pins,omitzero"`
 	// Outside holds the files from outside git, for a check that reads a file.
 	Outside map[string]verdict.Evidence `json:"outside,omitempty"`
 }
@@ -32,7 +35,7 @@ func (a *Activities) RunCheck(ctx context.Context, in RunCheckInput) (verdict.Cr
 	if run.Args = contractfile.Arguments(*run, inputs.Config.Commands); in.Command != nil {
 		run.Args = in.Command
 	}
-	inputs.Outside = in.Outside
+	inputs.Outside, inputs.Setup = in.Outside, checks.Setup{Recipe: in.Recipe, Pins: in.Pins}
 	if in.Criterion.Check.Runs() {
 		leave, err := a.Scratch.Builds.enter(ctx)
 		if err != nil {

@@ -93,7 +93,10 @@ func (r *ratification) check(ctx workflow.Context) error {
 		if err := all.waitUntil(ctx, checksAtOnce-1); err != nil {
 			return err
 		}
-		in := activities.RunCheckInput{Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth, MayChange: contract.MayChange}
+		in := activities.RunCheckInput{
+			Criterion: c, Command: contract.Commands[c.Check.Run.Name], GroundTruth: r.in.GroundTruth, Globs: contract.GroundTruth, MayChange: contract.MayChange,
+			Recipe: contract.Recipe, Pins: contract.Environment,
+		}
 		if c.Check.File != "" {
 			in.Outside = r.opened.Exhibits.Outside()
 		}
@@ -183,6 +186,6 @@ func (r *ratification) conclude(ctx workflow.Context) error {
 
 // Skeptic is one attempt to refute a result, with a fresh context.
 func Skeptic(ctx workflow.Context, in activities.SkepticInput) (Opinion, error) {
-	ctx = inScratch(ctx, len(in.Contract.Commands) > 0)
+	ctx = inScratch(ctx, in.Contract.SkepticsRun())
 	return do[Opinion](ctx, fmt.Sprintf("Try to refute the result (lens: %s)", in.Member.Lens), steps.Refute, in)
 }

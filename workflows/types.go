@@ -18,6 +18,12 @@ type (
 	Check = verdict.Check
 	// Invocation is an argument list, or the name of one.
 	Invocation = verdict.Invocation
+	// Reproduction is a test that a contract holds.
+	Reproduction = verdict.Reproduction
+	// PlanFile is one file of such a test.
+	PlanFile = verdict.PlanFile
+	// Pins choose an environment.
+	Pins = verdict.Pins
 	// Count bounds a number of files or lines.
 	Count = verdict.Count
 	// Domain says how much is at stake.
@@ -49,6 +55,8 @@ type (
 	Opinion = verdict.Opinion
 	// Hole is a reason not to pass.
 	Hole = verdict.Hole
+	// Probe is a test that a skeptic had run.
+	Probe = verdict.Probe
 	// Outcome is PASS, FAIL or INCONCLUSIVE.
 	Outcome = verdict.Outcome
 )

@@ -168,5 +168,5 @@ func (s *submission) comesFromBase(path string) bool {
 }
 
 func (s *submission) runsCode() bool {
-	return len(s.in.Contract.Commands) > 0 || s.in.Contract.RunsChecks()
+	return s.in.Contract.SkepticsRun() || s.in.Contract.RunsChecks()
 }

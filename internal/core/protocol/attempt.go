@@ -41,6 +41,8 @@ type Attempt struct {
 type Failure struct {
 	// Asserted is set if a test ran as far as its own assertion.
 	Asserted bool `json:"asserted,omitempty"`
+	// Expected is set if it printed the text that its reproduction expects.
+	Expected bool `json:"expected,omitempty"`
 	// Error is the first real error of the output.
 	Error string `json:"error,omitempty"`
 	// Recipe made the environment. Path and Test are set for a named test.

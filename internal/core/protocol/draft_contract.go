@@ -22,6 +22,8 @@ type IssueDraft struct {
 	// runExhibits and runMust are from [PlanRun.forSkeptics].
 	runExhibits []verdict.Evidence
 	runMust     string
+	// probed is the plan whose approval lets skeptics run probes, or nil.
+	probed *verdict.Plan
 }
 
 // NewIssueDraft describes a draft of record's verdict. Run is the plan that ran last, or nil.
@@ -34,6 +36,9 @@ func NewIssueDraft(record verdict.Record, findings verdict.Findings, draft verdi
 	}
 	if run != nil && !d.ByCode {
 		d.runExhibits, d.runMust = run.forSkeptics(core, draft)
+		if record.Layer2.RevisionsGranted > 0 && run.Plan.Sandbox != verdict.NoSandbox {
+			d.probed = &run.Plan
+		}
 	}
 	return d
 }
@@ -72,6 +77,9 @@ func (d IssueDraft) Contract() verdict.Contract {
 		if _, supported := d.Findings.Supports(other); supported && other != d.Draft.Verdict {
 			contract.States = append(contract.States, string(other))
 		}
+	}
+	if d.probed != nil {
+		contract.Probes, contract.Recipe, contract.Environment = true, d.probed.Recipe, d.probed.Pins
 	}
 	definition := d.definition()
 	if d.WrittenTest {

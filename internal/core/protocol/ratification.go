@@ -30,7 +30,7 @@ func FromVotes(c verdict.Criterion, opinions []verdict.Opinion, hasPanel bool, o
 func OnlyFor(contract verdict.Contract, result verdict.Ratification) verdict.Ratification {
 	sameID := func(r verdict.CriterionResult, c verdict.Criterion) bool { return r.ID == c.ID }
 	if result.Claim != contract.Claim || !slices.EqualFunc(result.Criteria, contract.Criteria, sameID) {
-		result.Verdict, result.Holes = verdict.Inconclusive, []verdict.Hole{{What: "the rules changed while it was ratified; verify the issue again"}}
+		result.Verdict, result.Holes = verdict.Inconclusive, []verdict.Hole{{What: "the rules changed while it was ratified; verify the issue again", Ran: new(false)}}
 	}
 	return result
 }
@@ -52,7 +52,7 @@ func Abridged(r verdict.Ratification) verdict.Ratification {
 		short.Criteria = append(short.Criteria, verdict.CriterionResult{ID: c.ID, Verdict: c.Verdict, Basis: c.Basis, CouldNotRun: c.CouldNotRun, Unsandboxed: c.Unsandboxed})
 	}
 	for _, opinion := range r.Skeptics {
-		opinion.Votes = nil
+		opinion.Votes, opinion.Probes = nil, nil
 		short.Skeptics = append(short.Skeptics, opinion)
 	}
 	return short

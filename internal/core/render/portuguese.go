@@ -66,6 +66,15 @@ func portugueseHole(h verdict.Hole) string {
 	if h.Reproduce != "" {
 		text += " — para reproduzir: " + h.Reproduce
 	}
+	switch {
+	case h.Ran == nil:
+	case !*h.Ran:
+		text += " — não executado"
+	case h.Probe != nil:
+		text += " — executado: " + h.Probe.Path + "::" + h.Probe.Test + " " + h.Probe.Summary()
+	default:
+		text += " — executado"
+	}
 	return text
 }
 

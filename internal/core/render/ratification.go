@@ -38,6 +38,7 @@ func Ratification(w io.Writer, r verdict.Ratification, s markup.Style) error {
 		p.Line(markup.Own("Holes:").In(markup.Bold))
 		addHoles(p, r.Holes)
 	}
+	p.List("Probes", markup.Each(r.Probes(), probe))
 	p.List("Evidence checked", src.citeAll(r.EvidenceChecked))
 
 	p.Gap()
@@ -113,5 +114,30 @@ func addHoles(p *markup.Page, holes []verdict.Hole) {
 		hole := markup.Join(": ", markup.Join(" ", markup.Prose(h.Criterion), markup.Around("(", markup.Prose(h.Lens), ")")), markup.Prose(h.What))
 		p.Bullet(0, markup.Concat(hole, markup.Around(" — if so, the verdict would be ", markup.Status(h.WouldBe), "")))
 		p.Bullet(1, markup.Around("reproduce: ", markup.Step(h.Reproduce), ""))
+		p.Bullet(1, whetherRun(h))
+		p.Bullet(1, markup.Around("asked for by: ", markup.Quote(h.Asked), ""))
 	}
+}
+
+// whetherRun says whether a hole was run. It is empty for a record that does not say.
+func whetherRun(h verdict.Hole) markup.Phrase {
+	switch {
+	case h.Ran == nil:
+		return nil
+	case *h.Ran && h.Probe == nil:
+		return markup.Own("run: by its check")
+	case *h.Ran:
+		return markup.Concat(markup.Own("run: "), probe(*h.Probe))
+	case h.Probe != nil:
+		return markup.Concat(markup.Own("not run: "), probe(*h.Probe))
+	}
+	return markup.Own("not run")
+}
+
+func probe(p verdict.Probe) markup.Phrase {
+	did := markup.Join(" ", markup.Code(p.Path+"::"+p.Test), markup.Prose(p.Summary()))
+	if p.Result.Outcome == verdict.ProbePassed {
+		return did
+	}
+	return markup.Join(": ", did, markup.Prose(p.Result.Line).Clip(200))
 }

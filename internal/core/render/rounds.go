@@ -23,6 +23,9 @@ func addRatified(p *markup.Page, r verdict.Record) {
 			if v.Verdict != c.Verdict && !isShown {
 				p.Bullet(0, markup.Concat(markup.Own("dissent on "), markup.Prose(c.ID), markup.Own(" from "), markup.Prose(v.Lens), markup.Own(", "), reasoned(v)))
 				p.Bullet(1, markup.Around("reproduce: ", markup.Step(v.Reproduce), ""))
+				if v.Verdict == verdict.Fail {
+					p.Bullet(1, whetherRun(verdict.Hole{Ran: new(v.Probe.Shows()), Probe: v.Probe}))
+				}
 			}
 		}
 	}

@@ -11,11 +11,11 @@ import (
 // never a command, so [Pins.Check] is all that stands between them and a plan.
 type Pins struct {
 	// Toolchain is a version of the recipe's language, such as 3.9 or 1.22.4.
-	Toolchain string `json:"toolchain,omitempty" yaml:"toolchain"`
+	Toolchain string `json:"toolchain,omitempty" yaml:"toolchain,omitempty"`
 	// Packages come from the recipe's registry, beside the project's own dependencies.
-	Packages []string `json:"packages,omitempty" yaml:"packages"`
+	Packages []string `json:"packages,omitempty" yaml:"packages,omitempty"`
 	// Date is the day as of which dependencies are resolved, as YYYY-MM-DD.
-	Date string `json:"date,omitempty" yaml:"date"`
+	Date string `json:"date,omitempty" yaml:"date,omitempty"`
 }
 
 const maxPinnedPackages = 32

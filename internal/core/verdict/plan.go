@@ -156,8 +156,8 @@ type Command struct {
 
 // PlanFile is a file that a plan adds to the tree.
 type PlanFile struct {
-	Path    string `json:"path"`
-	Content string `json:"content"`
+	Path    string `json:"path"    yaml:"path"`
+	Content string `json:"content" yaml:"content"`
 }
 
 // Limits are the caps on each command.

@@ -106,12 +106,16 @@ type Vote struct {
 	Lens      Lens    `json:"lens"`
 	Verdict   Outcome `json:"verdict"`
 	Why       string  `json:"why"`
-	// Reason is [PassRejected] or empty.
+	// Reason is [PassRejected], [HoleDropped] or empty.
 	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows a hole.
 	Reproduce string `json:"reproduce,omitempty"`
 	// WouldBe is the verdict that an issue would get if the hole were real.
 	WouldBe Verdict `json:"would_be,omitempty"`
+	// Probe is the test that the skeptic ran for its hole, if it named one.
+	Probe *Probe `json:"probe,omitempty"`
+	// Asked quotes the words that ask to mend a hole which the base has too.
+	Asked string `json:"asked,omitempty"`
 	// Evidence is what the skeptic cited and code then found at its source.
 	Evidence List[Evidence] `json:"evidence"`
 }
@@ -124,6 +128,8 @@ type Opinion struct {
 	Model   string     `json:"model"`
 	Verdict Outcome    `json:"verdict"`
 	Votes   List[Vote] `json:"votes"`
+	// Probes are all the tests that were run for it, in order.
+	Probes []Probe `json:"probes,omitempty"`
 	// Lost says why the skeptic did not finish, or is empty if it did.
 	Lost string `json:"lost,omitempty"`
 	// Reason is [OverCap] if that is why it did not finish.
@@ -145,6 +151,12 @@ type Hole struct {
 	Reproduce string `json:"reproduce,omitempty"`
 	// WouldBe is the [Vote.WouldBe].
 	WouldBe Verdict `json:"would_be,omitempty"`
+	// Ran says whether a check or a probe showed it. It is nil in a record of a release
+	// that did not say.
+	Ran *bool `json:"ran,omitempty"`
+	// Probe and Asked are those of the [Vote].
+	Probe *Probe `json:"probe,omitempty"`
+	Asked string `json:"asked,omitempty"`
 }
 
 // LostSkeptic reports whether a skeptic of the panel did not finish.

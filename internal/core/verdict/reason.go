@@ -10,6 +10,7 @@ type Reason string
 const (
 	NoPanel      Reason = "no-panel"      // a criterion needs a skeptic, and no model is set
 	PassRejected Reason = "pass-rejected" // code turned a skeptic's PASS into INCONCLUSIVE
+	HoleDropped  Reason = "hole-dropped"  // a probe took away the hole of a skeptic's FAIL
 	OverCap      Reason = "over-cap"      // a model's job ran out of tokens
 	PlanExpired  Reason = "plan-expired"  // nobody answered an issue's plan in time
 )

@@ -30,6 +30,7 @@ func TestPublishedSchemasAreCurrent(t *testing.T) {
 			reflect.TypeFor[v.CriterionBasis](): words(v.ByCheck, v.BySkeptics, v.ByNothing),
 			reflect.TypeFor[v.Layer2State]():    words(v.Layer2NotNeeded, v.Layer2Needed, v.Layer2Waiting, v.Layer2Denied, v.Layer2Expired, v.Layer2Ran),
 			reflect.TypeFor[v.EvidenceType]():   words(v.EvidenceQuote, v.EvidenceAbsent, v.EvidenceExists, v.EvidenceCommit, v.EvidenceIssue, v.EvidenceRun, v.EvidenceFile),
+			reflect.TypeFor[v.ProbeOutcome]():   words(v.ProbePassed, v.ProbeFailed, v.ProbeNoResult),
 			// A run that waits at the gate has no ratification yet.
 			reflect.TypeFor[v.Outcome](): words(v.Pass, v.Fail, v.Inconclusive, ""),
 			reflect.TypeFor[v.Domain]():  words(append(v.Domains(), "")...),

@@ -104,7 +104,7 @@ func (r Ratification) Conclude() Ratification {
 	}
 	if r.Verdict = All(outcomes); r.Verdict == Pass {
 		for _, missing := range r.MissingEvidence {
-			r.Verdict, r.Holes = Inconclusive, append(r.Holes, Hole{What: "cited evidence is missing: " + missing})
+			r.Verdict, r.Holes = Inconclusive, append(r.Holes, Hole{What: "cited evidence is missing: " + missing, Ran: new(false)})
 		}
 	}
 	r.HeldAtBase = r.Verdict == Pass && !slices.ContainsFunc(r.Criteria, func(c CriterionResult) bool { return !c.HeldAtBase })
@@ -122,19 +122,23 @@ func (r Ratification) Conclude() Ratification {
 	return r
 }
 
-// holes lists the reasons against a criterion. It includes a FAIL that was outvoted.
+// holes lists the reasons against a criterion. It includes a FAIL that was outvoted, and
+// no hole that was dropped.
 func (c CriterionResult) holes() []Hole {
 	var holes []Hole
 	for _, outcome := range []Outcome{Fail, Inconclusive} {
 		for _, vote := range c.Votes {
 			repeated := slices.ContainsFunc(holes, func(h Hole) bool { return h.What == vote.Why })
-			if vote.Verdict == outcome && !repeated && (outcome == Fail || c.Verdict != Pass) {
-				holes = append(holes, Hole{Criterion: c.ID, Lens: vote.Lens, What: vote.Why, Reproduce: vote.Reproduce, WouldBe: vote.WouldBe})
+			if vote.Verdict == outcome && !repeated && vote.Reason != HoleDropped && (outcome == Fail || c.Verdict != Pass) {
+				holes = append(holes, Hole{
+					Criterion: c.ID, Lens: vote.Lens, What: vote.Why, Reproduce: vote.Reproduce, WouldBe: vote.WouldBe,
+					Ran: new(vote.Probe.Shows()), Probe: vote.Probe, Asked: vote.Asked,
+				})
 			}
 		}
 	}
 	if len(holes) == 0 && c.Verdict != Pass {
-		holes = append(holes, Hole{Criterion: c.ID, What: c.Why, Reproduce: c.Reproduce})
+		holes = append(holes, Hole{Criterion: c.ID, What: c.Why, Reproduce: c.Reproduce, Ran: new(c.Basis == ByCheck && !c.CouldNotRun)})
 	}
 	return holes
 }

@@ -38,6 +38,14 @@ func Clip(text string, limit int) string {
 	return string([]rune(text)[:max(limit-1, 0)]) + "…"
 }
 
+// Abridge keeps about limit bytes of a command's output, from both its ends.
+func Abridge(output string, limit int) string {
+	if len(output) > limit {
+		output = output[:limit/2] + "\n[…]\n" + output[len(output)-limit/2:]
+	}
+	return strings.ToValidUTF8(output, "")
+}
+
 // CommandLine shows an argument list on one line, quoting each argument that
 // would otherwise be ambiguous. It is for reading, not for a shell.
 func CommandLine(args []string) string {

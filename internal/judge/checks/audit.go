@@ -44,7 +44,7 @@ func (c *commandCheck) auditTests(ctx context.Context, result verdict.CriterionR
 	if doubt != "" {
 		return withVerdict(result, verdict.Inconclusive, "%s, but %s; review that, and list the file under may_change", result.Why, doubt), err
 	}
-	if len(c.check.Tests) == 0 && len(passed) > 0 {
+	if !c.check.Run.IsZero() && len(passed) > 0 {
 		result.Why += fmt.Sprintf("; tests passed: %d, skipped: %d", len(passed), len(skipped))
 	}
 	if own.Report.Runner && c.from.Tree != nil && len(requiredTests(c.base.Report)) == 0 && !c.base.Result.CouldNotRun {

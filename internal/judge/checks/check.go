@@ -30,9 +30,19 @@ type Checker struct {
 	Outside map[string]verdict.Evidence
 	// Runner is called only for a check that runs something.
 	Runner func(context.Context) (*runner.Runner, error)
+	Setup
 	// Store keeps what earlier runs of a check gave.
 	Store *store.Store
 }
+
+// Setup is a contract's choice of the environment for all that it runs.
+type Setup struct {
+	Recipe string       `json:"recipe,omitempty"`
+	Pins   verdict.Pins `json:"pins,omitzero"`
+}
+
+// SetupOf returns the setup of a contract.
+func SetupOf(c verdict.Contract) Setup { return Setup{c.Recipe, c.Environment} }
 
 // Check settles a criterion. The criterion must be valid, and its command must be an
 // argument list. A check that could not run is INCONCLUSIVE, which is no error.
@@ -107,8 +117,7 @@ func (c Checker) Measure(ctx context.Context, args []string) (Measurement, error
 	var out runner.Output
 	r, err := c.Runner(ctx)
 	if err == nil {
-		view := c.Work.View
-		out, err = r.Command(ctx, runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: view.Repo, Tree: view.Tree, Changed: c.Work.Changed}, args)
+		out, err = r.Command(ctx, c.asJudged(), args)
 	}
 	switch {
 	case cannotRun(err):
@@ -119,4 +128,10 @@ func (c Checker) Measure(ctx context.Context, args []string) (Measurement, error
 		return Measurement{Failed: out.Line, Unsandboxed: unsandboxed(r)}, nil
 	}
 	return Measurement{Evidence: out.Evidence, Unsandboxed: unsandboxed(r)}, nil
+}
+
+// asJudged returns the result as skeptics see it.
+func (c Checker) asJudged() runner.Checkout {
+	view := c.Work.View
+	return runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: view.Repo, Tree: view.Tree, Recipe: c.Recipe, Pins: c.Pins, Changed: c.Work.Changed}
 }

@@ -46,11 +46,17 @@ func (c *commandCheck) run(ctx context.Context) (result verdict.CriterionResult,
 	}
 	if c.change, err = c.Work.change(ctx); err == nil && c.from.Tree != nil {
 		c.paths = c.differences(c.to)
-		if err = c.findScripts(ctx); err == nil {
+		if err = c.findScripts(ctx); err == nil && !c.check.NewTests {
 			c.base, err = c.runAtBase(ctx)
 		}
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case c.check.NewTests:
+		result, err = c.settleNewTests(ctx)
+	case c.check.Reproduction != nil:
+		result, err = c.settleReproduction(ctx)
+	default:
 		result, err = c.settle(ctx)
 	}
 	if result.Verdict == verdict.Pass && c.conflict {

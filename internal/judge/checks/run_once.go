@@ -77,7 +77,7 @@ func (p *pastRuns) judged() checkRun {
 }
 
 func (c *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.Check) (key string, past pastRuns, err error) {
-	digest, err := store.Digest([]any{t.Entries, check, c.runner.Config, c.runner.Sandbox.Name(), verdict.Rules})
+	digest, err := store.Digest([]any{t.Entries, check, c.Setup, c.runner.Config, c.runner.Sandbox.Name(), verdict.Rules})
 	if err != nil {
 		return "", past, err
 	}
@@ -88,7 +88,7 @@ func (c *commandCheck) loadPastRuns(ctx context.Context, t tree, check verdict.C
 
 func (c *commandCheck) checkout(ctx context.Context, t tree, recipe string) (runner.Checkout, error) {
 	changed, err := c.significantChanges(ctx, t)
-	return runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: t.repo, Tree: t.Tree, Recipe: recipe, Changed: changed}, err
+	return runner.Checkout{Commit: c.Work.Commit, Base: c.Work.Base, Repo: t.repo, Tree: t.Tree, Recipe: cmp.Or(recipe, c.Recipe), Pins: c.Pins, Changed: changed}, err
 }
 
 // runOnce runs a check, and judges that run by itself.
@@ -100,6 +100,8 @@ func (c *commandCheck) runOnce(ctx context.Context, t tree, check verdict.Check)
 	run := c.command
 	if len(check.Tests) > 0 {
 		run = c.tests
+	} else if check.Reproduction != nil {
+		run = c.reproduction
 	}
 	r, err := run(ctx, checkout, check)
 	if lack := c.lack(r); lack != "" {
@@ -159,15 +161,31 @@ func (c *commandCheck) runAtBase(ctx context.Context) (checkRun, error) {
 	return c.keep(ctx, c.from, c.check, r)
 }
 
-func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (r checkRun, err error) {
+func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
 	attempts, err := c.runner.Tests(ctx, checkout, check.Tests)
 	if err != nil {
-		return r, err
+		return checkRun{}, err
 	}
+	return judgeTests(check.Tests, attempts), nil
+}
+
+func (c *commandCheck) reproduction(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
+	if checkout.Tree == c.from.Tree {
+		checkout.Commit = c.fromCommit
+	}
+	out, err := c.runner.Written(ctx, checkout, *check.Reproduction)
+	if err != nil {
+		return checkRun{}, err
+	}
+	return judgeTests([]string{check.Reproduction.Test}, []protocol.Attempt{out.Attempt}), nil
+}
+
+// judgeTests returns what the attempts show, of which there is one for each name.
+func judgeTests(names []string, attempts []protocol.Attempt) (r checkRun) {
 	results := make([]verdict.CriterionResult, len(attempts))
 	var tests []testreport.Test
 	for i, attempt := range attempts {
-		name, outcome := check.Tests[i], testreport.Skipped
+		name, outcome := names[i], testreport.Skipped
 		switch results[i] = found(verdict.Fail, "%s was not reported as passed: %s", name, attempt.Line); attempt.Outcome {
 		case protocol.Passed:
 			results[i], outcome = found(verdict.Pass, "%s passed", name), testreport.Passed
@@ -187,7 +205,7 @@ func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, chec
 		}
 	}
 	r.Result, r.Report = combine(results), testreport.Of(tests)
-	return r, nil
+	return r
 }
 
 func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {

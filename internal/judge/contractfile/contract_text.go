@@ -14,7 +14,7 @@ import (
 
 var (
 	// patternKeys hold what a check looks for, where every character counts.
-	patternKeys = []string{"holds", "lacks", "output", "lines"}
+	patternKeys = []string{"holds", "lacks", "output", "lines", "expect"}
 	// textKeys hold words that may well have a # among them.
 	textKeys = append([]string{"claim", "must", "file", "files", "run", "tests"}, patternKeys...)
 

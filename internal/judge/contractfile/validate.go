@@ -53,7 +53,9 @@ func Relative(path string) string { return strings.TrimPrefix(path, "./") }
 // Validate returns a [config.KeyError] about the first thing wrong in a contract.
 func Validate(c verdict.Contract) error {
 	var top place
+	pin, badPin := c.Environment.Check()
 	problems := []error{
+		top.at("environment", pin).require(pin == "", "%s", badPin),
 		top.at("criteria").require(len(c.Criteria) > 0, "a contract needs at least one criterion; see `skeptic ratify --example`"),
 		top.at("criteria").require(len(c.Criteria) <= verdict.MaxCriteria, "%d are over the limit of %d criteria; split the contract", len(c.Criteria), verdict.MaxCriteria),
 		top.at("domain").require(c.Domain == "" || c.Domain.Valid(), "%q is not a domain; use ordinary, money, deploy, schema or security", c.Domain),
@@ -95,12 +97,12 @@ func checkReads(c verdict.Criterion, path string) bool {
 
 func validateCheck(here place, c verdict.Check) error {
 	run, tests, file := !c.Run.IsZero(), len(c.Tests) > 0, c.File != ""
-	kinds := slices.DeleteFunc([]bool{run, tests, file, c.Count != nil, c.Citations}, func(given bool) bool { return !given })
+	kinds := slices.DeleteFunc([]bool{run, tests, c.NewTests, c.Reproduction != nil, file, c.Count != nil, c.Citations}, func(given bool) bool { return !given })
 	reads := ReadsContent(c)
 	problems := []error{
-		here.require(len(kinds) == 1, "give exactly one of run, tests, file and count"),
+		here.require(len(kinds) == 1, "give exactly one of run, tests, new_tests, reproduction, file and count"),
 		here.require(run || c.ExitCode == 0 && c.Output == "", "exit_code and output go with run"),
-		here.require(run || tests || c.Recipe == "", "recipe goes with run or tests"),
+		here.require(c.Runs() || c.Recipe == "", "recipe goes with run, tests, new_tests or reproduction"),
 		here.require(file || !reads && c.Exists == nil, "exists, holds, lacks, schema and sha256 go with file"),
 		here.at("exists").require(!reads || MustExist(c), "a file that must not exist has no content to check"),
 		here.at("tests").require(!slices.Contains(c.Tests, ""), "give each test's name"),
@@ -108,10 +110,24 @@ func validateCheck(here place, c verdict.Check) error {
 	switch {
 	case run:
 		problems = append(problems, validateRun(here, c))
+	case c.Reproduction != nil:
+		problems = append(problems, validateReproduction(here.at("reproduction"), *c.Reproduction))
 	case file:
 		problems = append(problems, validateFile(here, c))
 	case c.Count != nil:
 		problems = append(problems, validateCount(here.at("count"), *c.Count))
+	}
+	return cmp.Or(problems...)
+}
+
+func validateReproduction(here place, r verdict.Reproduction) error {
+	problems := []error{
+		here.at("test").require(r.Test != "", "give the name of the test"),
+		here.at("expect").require(r.Expect != "", "give a piece of one line that the failure prints"),
+		here.at("files").require(len(r.Files) > 0, "give the test's files, each with its path and content"),
+	}
+	for i, file := range r.Files {
+		problems = append(problems, here.at("files").item(i).at("path").path(file.Path))
 	}
 	return cmp.Or(problems...)
 }
@@ -186,15 +202,18 @@ func needsLineBreak(pattern string) bool {
 // Runnable returns a [config.KeyError] about the first command or recipe that a
 // contract names and that nothing declares.
 func Runnable(c verdict.Contract, settings config.Layer2) error {
-	return eachCheck(c, func(here place, check verdict.Check) error {
-		_, declared := settings.Recipes[check.Recipe]
+	known := func(here place, recipe string) error {
+		_, declared := settings.Recipes[recipe]
+		return here.at("recipe").require(recipe == "" || declared || slices.Contains(config.BuiltinRecipes(), recipe),
+			"no recipe is named %q; declare it in the base's %s", recipe, config.FileName)
+	}
+	return cmp.Or(known(nil, c.Recipe), eachCheck(c, func(here place, check verdict.Check) error {
 		return cmp.Or(
 			here.at("run").require(check.Run.IsZero() || Arguments(check.Run, c.Commands, settings.Commands) != nil,
 				"no command is named %q; declare it under commands, or give an argument list such as [make, test]", check.Run.Name),
-			here.at("recipe").require(check.Recipe == "" || declared || slices.Contains(config.BuiltinRecipes(), check.Recipe),
-				"no recipe is named %q; declare it in the base's %s", check.Recipe, config.FileName),
+			known(here, check.Recipe),
 		)
-	})
+	}))
 }
 
 // Confined returns a [config.KeyError] if a contract would run anything that the
@@ -205,11 +224,15 @@ func Confined(c verdict.Contract, settings config.Layer2) error {
 	return cmp.Or(
 		place{"may_change"}.require(len(c.MayChange) == 0, "a contract that the executor wrote cannot allow changes to the tests; its owner must"),
 		place{"commands"}.require(len(c.Commands) == 0, "%s, so it cannot declare commands", rule),
+		place{"probes"}.require(!c.Probes, "%s, so it cannot allow probes", rule),
+		place{"environment"}.require(c.Environment.IsZero(), "%s, so it cannot pin an environment", rule),
+		place{"recipe"}.require(c.Recipe == "", "%s; give the recipe in each check", rule),
 		eachCheck(c, func(here place, check verdict.Check) error {
 			_, declared := settings.Recipes[check.Recipe]
 			return cmp.Or(
 				here.at("run").require(check.Run.IsZero() || settings.Commands[check.Run.Name] != nil, "%s; give the name of one of its commands (%s)", rule, names),
-				here.at("recipe").require(declared || check.Recipe == "" && len(check.Tests) == 0, "%s; give one of its recipes, or run one of its commands (%s)", rule, names),
+				here.at("reproduction").require(check.Reproduction == nil, "%s, so it cannot bring a test", rule),
+				here.at("recipe").require(declared || check.Recipe == "" && len(check.Tests) == 0 && !check.NewTests, "%s; give one of its recipes, or run one of its commands (%s)", rule, names),
 			)
 		}),
 	)

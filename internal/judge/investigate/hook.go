@@ -72,20 +72,12 @@ func (h *hookCheck) run(ctx context.Context, args hookArgs) (string, error) {
 	if !answered(output) {
 		return fmt.Sprintf("Run %d proves nothing (%s):\n%s", len(h.runs), output.Outcome, reader.Data(output.Line)), nil
 	}
-	return fmt.Sprintf("Run %d: exit code %d. Output:\n%s", len(h.runs), *output.Evidence.ExitCode, reader.Data(Abridge(output.Text, maxHookOutput))), nil
+	return fmt.Sprintf("Run %d: exit code %d. Output:\n%s", len(h.runs), *output.Evidence.ExitCode, reader.Data(verdict.Abridge(output.Text, maxHookOutput))), nil
 }
 
 // answered reports whether a hook ran to its own end.
 func answered(o runner.Output) bool {
 	return (o.Outcome == protocol.Passed || o.Outcome == protocol.FailedOtherwise) && o.Evidence.ExitCode != nil
-}
-
-// Abridge keeps about limit bytes of a command's output, from both its ends.
-func Abridge(output string, limit int) string {
-	if len(output) > limit {
-		output = output[:limit/2] + "\n[…]\n" + output[len(output)-limit/2:]
-	}
-	return strings.ToValidUTF8(output, "")
 }
 
 func (h *hookCheck) accept(ctx context.Context, answer hookAnswer) (verdict.Claim, []string, error) {

@@ -19,6 +19,8 @@ type voteAnswer struct {
 	Verdict   verdict.Outcome   `json:"verdict"`
 	Why       string            `json:"why"                 jsonschema:"one short sentence"`
 	Reproduce string            `json:"reproduce,omitempty" jsonschema:"for FAIL, the exact step that shows the hole"`
+	Probe     int               `json:"probe,omitempty" jsonschema:"for FAIL, the number of the probe that shows the hole"`
+	Asked     string            `json:"asked,omitempty" jsonschema:"for FAIL, if that probe fails on the base too: the words that ask to mend it, copied exactly from the claim, the criterion or a file of the evidence"`
 	Evidence  []reader.Citation `json:"evidence"`
 }
 
@@ -59,14 +61,18 @@ func ask[A interface{ ballot() ballot }](ctx context.Context, s *skepticState, v
 	if err != nil {
 		return result, err
 	}
+	turns, unused := skepticTurns, []string{"probe", "asked"}
+	if s.MayProbe() {
+		turns, unused = turns+probeTurns, nil
+	}
 	result, err = reader.Ask(ctx, s.Session, reader.Job[A, verdict.Opinion]{
-		System: system, Task: task, Images: images, Tools: s.tools(), Turns: skepticTurns,
+		System: system, Task: task, Images: images, Tools: s.tools(), Turns: turns, Unused: unused,
 		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
 		Accept: func(ctx context.Context, answer A) (verdict.Opinion, []string, error) {
 			return s.accept(ctx, values.Criteria, answer.ballot())
 		},
 		Empty: func(o verdict.Opinion) bool { return len(o.Votes) == 0 },
 	})
-	result.Value.Unsandboxed = s.unsandboxed
+	result.Value.Unsandboxed, result.Value.Probes = s.unsandboxed, s.probes
 	return result, err
 }

@@ -13,12 +13,15 @@ import (
 	"github.com/skeptic/skeptic/internal/judge/contractfile"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
 // Inputs are a result and all that it is judged against.
 type Inputs struct {
 	checks.Checker
 	Config config.Config
+	// Project says how tests are written here.
+	Project runner.Project
 }
 
 // maxSetAside keeps a result that deletes a whole suite within a history's limits.
@@ -68,6 +71,9 @@ func (in Inputs) Open(ctx context.Context, contract verdict.Contract, cited []ve
 	}
 	if more := len(in.Work.SetAside) - maxSetAside; more > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("%d more files were set aside than are listed.", more))
+	}
+	if contract.Probes && len(in.Source.Issues) == 0 && in.Project.TestGuide(in.Work.View.Tree, contract.Recipe) == "" {
+		result.Notes = append(result.Notes, "Skeptics could run no probe, since no recipe can run a test in this tree; declare one in "+config.FileName+".")
 	}
 	if contract.RunsChecks() {
 		behind, err := in.Work.Behind(ctx)

@@ -40,6 +40,8 @@ type Skeptic struct {
 	Exhibits []checks.Exhibit
 	// Measure runs one of the contract's commands.
 	Measure func(ctx context.Context, args []string) (checks.Measurement, error)
+	// Prober is used only if the contract allows probes.
+	Prober Prober
 
 	// withheld are the executor's accounts that the current criteria do not name.
 	withheld []string
@@ -71,6 +73,7 @@ func (s Skeptic) Refute(ctx context.Context) (verdict.Opinion, error) {
 		}
 		s.Session.Tokens -= result.Usage.Tokens()
 		opinion.Usage, opinion.Unsandboxed = opinion.Usage.Plus(result.Usage), opinion.Unsandboxed || result.Value.Unsandboxed
+		opinion.Probes = append(opinion.Probes, result.Value.Probes...)
 		if opinion.Lost, opinion.Reason = result.Failed, result.Reason; result.Failed == "" && len(result.Value.Votes) == 0 {
 			opinion.Lost = "the model cast no valid vote"
 		}

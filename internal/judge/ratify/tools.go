@@ -18,6 +18,9 @@ type skepticState struct {
 	// runs cite the commands that were run for it.
 	runs        []verdict.Evidence
 	unsandboxed bool
+	probes      []verdict.Probe
+	// remindedToProbe is set once an answer was judged. From then on a FAIL needs no probe.
+	remindedToProbe bool
 }
 
 // tools returns all that the skeptic may ask for.
@@ -32,6 +35,9 @@ func (s *skepticState) tools() []reader.Tool {
 	}
 	if len(s.Contract.Commands) > 0 {
 		tools = append(tools, reader.NewTool("run", "Run one of the contract's commands on a fresh copy of the result, and read its log.", s.run))
+	}
+	if s.MayProbe() {
+		tools = append(tools, s.probeTool())
 	}
 	return tools
 }

@@ -41,6 +41,7 @@ func (s *skepticState) accept(ctx context.Context, criteria []verdict.Criterion,
 			opinion.Votes, objections = append(opinion.Votes, vote), append(objections, wrong...)
 		}
 	}
+	s.remindedToProbe = true
 	slices.Sort(objections)
 	return opinion, slices.Compact(objections), nil
 }
@@ -90,6 +91,13 @@ func (s *skepticState) acceptVote(ctx context.Context, criterion verdict.Criteri
 		}
 		if s.JudgesDraft() {
 			objections = append(objections, s.addWouldBe(&vote, given)...)
+		}
+		if s.MayProbe() {
+			wrong, err := s.weighProbe(ctx, criterion, &vote, given)
+			if err != nil {
+				return verdict.Vote{}, nil, err
+			}
+			objections = append(objections, wrong...)
 		}
 	case verdict.Pass:
 		vote.Evidence = s.shown(held)

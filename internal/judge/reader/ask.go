@@ -47,6 +47,8 @@ type Job[A, R any] struct {
 	Turns int
 	// Lengths gives the required lengths of lists in A, by their JSON names.
 	Lengths map[string]int
+	// Unused names fields of A, at any depth, that the model is not told of.
+	Unused []string
 	// Accept returns what can be kept of an answer, and what is wrong with it. It
 	// must return a safe R even when it objects, because the last R is the job's
 	// result.
@@ -70,7 +72,7 @@ type Result[R any] struct {
 // no valid answer, or runs out of turns or tokens. Ask returns an error only if the
 // model cannot be reached or paid for, or if git fails.
 func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], error) {
-	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.", job.Lengths)
+	answer, err := describeTool[A](answerTool, "Give your final answer. Call it alone, once you have read what you need.", job.Lengths, job.Unused...)
 	if err != nil {
 		return Result[R]{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -48,7 +49,7 @@ func NewTool[A any](name, description string, run func(context.Context, A) (stri
 
 // describeTool returns a tool's schema, with limits on its lists. A server that
 // enforces them stops a model from repeating an item until its output runs out.
-func describeTool[A any](name, description string, lengths map[string]int) (model.Tool, error) {
+func describeTool[A any](name, description string, lengths map[string]int, unused ...string) (model.Tool, error) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
 		reflect.TypeFor[verdict.Verdict]():      enum(verdict.Verdicts()...),
@@ -64,7 +65,7 @@ func describeTool[A any](name, description string, lengths map[string]int) (mode
 	if err != nil {
 		return model.Tool{}, fmt.Errorf("describing the tool %s: %w", name, err)
 	}
-	tighten(schema)
+	tighten(schema, unused)
 	for list, length := range lengths {
 		schema.Properties[list].MinItems, schema.Properties[list].MaxItems = &length, &length
 	}
@@ -81,17 +82,22 @@ func enum[T ~string](values ...T) *jsonschema.Schema {
 }
 
 // tighten drops "null" from lists' types, since some chat templates take only a single
-// type. It also limits every list named "evidence" to as many citations as [Verify] reads.
-func tighten(schema *jsonschema.Schema) {
+// type. It also limits every list named "evidence" to as many citations as [Verify] reads,
+// and leaves out the unused fields.
+func tighten(schema *jsonschema.Schema, unused []string) {
 	if schema == nil {
 		return
 	}
 	if len(schema.Types) > 0 {
 		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
 	}
-	tighten(schema.Items)
+	for _, name := range unused {
+		delete(schema.Properties, name)
+	}
+	schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, func(name string) bool { return slices.Contains(unused, name) })
+	tighten(schema.Items, unused)
 	for name, property := range schema.Properties {
-		if tighten(property); name == "evidence" {
+		if tighten(property, unused); name == "evidence" {
 			property.MaxItems = new(maxCitations)
 		}
 	}

@@ -27,6 +27,8 @@ type Checkout struct {
 	Tree *gitrepo.Tree
 	// Recipe fetches the dependencies. If it is empty, the tree decides.
 	Recipe string
+	// Pins replace those of the config.
+	Pins verdict.Pins
 	// Changed lists the paths at which the executor changed more than dependencies.
 	Changed []string
 }
@@ -52,7 +54,7 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	if err != nil {
 		return Output{}, err
 	}
-	s, err := r.commandSetup(ctx, src, c.Recipe, args)
+	s, err := r.commandSetup(ctx, src, c, args)
 	if err = cmp.Or(err, r.checkFetch(s, c)); err != nil {
 		return Output{}, err
 	}
@@ -115,7 +117,8 @@ func (r *Runner) checkFetch(s recipe.Setup, c Checkout) error {
 }
 
 // commandSetup returns the script that readies a tree for a command.
-func (p Project) commandSetup(ctx context.Context, src recipe.Source, name string, args []string) (recipe.Setup, error) {
+func (p Project) commandSetup(ctx context.Context, src recipe.Source, c Checkout, args []string) (recipe.Setup, error) {
+	name := c.Recipe
 	if name == "" {
 		b := recipe.BuiltinWhere(func(b *recipe.Builtin) bool { return slices.Contains(b.Programs, args[0]) && b.Present(src.Tree) })
 		if b == nil {
@@ -126,7 +129,7 @@ func (p Project) commandSetup(ctx context.Context, src recipe.Source, name strin
 		}
 		name = b.Name
 	}
-	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, name, recipe.Target{})
+	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, name, recipe.Target{Pins: c.Pins})
 	s.Drop(verdict.StageGenerate)
 	if s.Like != &recipe.Python { // only Python must install a project before it can be used
 		s.Drop(verdict.StageBuild)
@@ -177,11 +180,17 @@ func (t *testRun) close() {
 	}
 }
 
-func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, error) {
+// request asks for the existing test with that name, which is NAME or PATH::NAME.
+func (t *testRun) request(name string) Request {
 	request := Request{Kind: verdict.PlanTest, Recipe: t.checkout.Recipe, Test: name}
 	if file, test, ok := strings.Cut(name, "::"); ok {
 		request.Path, request.Test = path.Clean(file), test
 	}
+	return request
+}
+
+func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, error) {
+	request := t.request(name)
 	target, err := t.check(ctx, t.src, request)
 	if recipe.Refused(err) {
 		return protocol.Attempt{Commit: t.checkout.Commit, Outcome: protocol.DidNotBuild, Line: err.Error()}, nil
@@ -189,30 +198,8 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 	if err != nil {
 		return protocol.Attempt{}, err
 	}
-	s, err := recipe.SetUp(ctx, t.Config.Recipes, t.src, request.Recipe, target)
-	if err = cmp.Or(err, t.checkFetch(s, t.checkout)); err != nil {
-		return protocol.Attempt{}, err
-	}
-	if !s.Decides(target) {
-		return protocol.Attempt{}, recipe.Refuse("recipe %q has no command for a test", s.Recipe)
-	}
-	if err := t.ready(ctx, s); err != nil {
-		return protocol.Attempt{}, err
-	}
-	last := t.failedFetch
-	if last == nil {
-		if last, err = t.w.stages(ctx, verdict.StageGenerate, verdict.StageBuild, verdict.StageTest); err != nil {
-			return protocol.Attempt{}, err
-		}
-	}
-	outcome, line := readOutcome(s, *last, verdict.Plan{Test: request.Test})
-	if outcome == protocol.FailedAsClaimed { // nothing was claimed
-		outcome = protocol.FailedOtherwise
-	}
-	attempt, err := t.w.recordCheck(ctx, t.src, t.checkout.Commit, *last, outcome, line)
-	attempt.Failure.Path, attempt.Failure.Test = target.File, target.Test
-	attempt.Failure.Asserted = attempt.Failure.Asserted && outcome == protocol.FailedOtherwise
-	return attempt, err
+	out, err := t.target(ctx, request, target)
+	return out.Attempt, err
 }
 
 func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {

@@ -49,6 +49,19 @@ Write it afresh: one that copies a code block, a URL or a shell command from the
 	return guide.String()
 }
 
+// TestGuide tells a model how a test must look in tree, for the named recipe or else for each
+// that fits. It is empty when no test can run. It does no I/O.
+func (p Project) TestGuide(tree *gitrepo.Tree, only string) string {
+	var lines []string
+	for _, name := range p.recipeNames(tree) {
+		if b := p.builtinLike(name); b != nil && name == cmp.Or(only, name) {
+			lines = append(lines, fmt.Sprintf("- For %s: %s.", b.Name, b.Guide))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "\n")
+}
+
 func (p Project) recipeNames(tree *gitrepo.Tree) []string {
 	var names []string
 	for _, b := range recipe.Builtins {

@@ -29,7 +29,8 @@ its next plan. Read the plan first with skeptic show RUN, and give its digest wi
 --plan to be sure that no other is approved.
 
 A first reproduction is seldom right. With --revisions, the model may change the
-text of its test files and run them again, unseen. All else in the plan stays.` + runHelp,
+text of its test files and run them again, unseen. All else in the plan stays.
+Skeptics may then run tests of their own too, with the same recipe and limits.` + runHelp,
 		Example: `  skeptic runs --waiting
   skeptic approve issue-owner-repo-123-1a2b3c4-0f9e8d7c6b`,
 	})

@@ -131,6 +131,7 @@ Exit codes:
 		sh.backlogCommand(),
 		sh.reportCommand(),
 		sh.ratifyCommand(),
+		sh.contractCommand(),
 		sh.approveCommand(),
 		sh.denyCommand(),
 		sh.runsCommand(),

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -69,15 +70,21 @@ func (sh *shell) showParked(ctx context.Context, client *runs.Client, run runs.R
 }
 
 func (sh *shell) save(ctx context.Context, client *runs.Client, id, dir string) error {
-	var record verdict.Record
-	found, err := client.Stored(ctx, id, &record)
+	var stored json.RawMessage
+	found, err := client.Stored(ctx, id, &stored)
 	if err != nil {
 		return err
 	}
 	if !found {
 		return badinput.Errorf("%s has no verdict, so there is nothing to save; `skeptic show %s` says why", id, id)
 	}
-	saved, err := commands.Save(ctx, client.State, record, dir)
+	var saved []string
+	var record verdict.Record
+	if result, ok := asRatification(stored); ok {
+		saved, err = commands.SaveRatification(ctx, client.State, result, dir)
+	} else if err = json.Unmarshal(stored, &record); err == nil {
+		saved, err = commands.Save(ctx, client.State, record, dir)
+	}
 	for _, path := range saved {
 		fmt.Fprintln(sh.Out, markup.Plain(path))
 	}
@@ -115,7 +122,7 @@ func (sh *shell) asker(by string) runs.Asker {
 func askApproval(ctx context.Context, ask prompt, layer2 verdict.Layer2, by string) *verdict.Approval {
 	answer, revisable, revise := &verdict.Approval{Plan: layer2.PlanDigest, By: by}, len(layer2.Plan.Files) > 0, ""
 	if revisable {
-		revise = fmt.Sprintf("[r] approve with up to %d unseen revisions of the test, ", verdict.UsualRevisions)
+		revise = fmt.Sprintf("[r] approve with up to %d unseen revisions of the test, and probes, ", verdict.UsualRevisions)
 	}
 	switch word := ask(ctx, "Run it? [y] approve, "+revise+"[n] deny, [Enter] leave it waiting: "); {
 	case isYes(word):

@@ -46,7 +46,7 @@ its plan, and exit 5. For a sweep, print its summary.` + runHelp,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&saveTo, "save", "", "write the run's reproduction and logs into this `DIR`, and print their paths")
+	cmd.Flags().StringVar(&saveTo, "save", "", "write the run's reproduction, probes and logs into this `DIR`, and print their paths")
 	registerRepoOfRun(cmd, &where)
 	output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("save"))

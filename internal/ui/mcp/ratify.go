@@ -50,8 +50,11 @@ func (s *Server) addRatify() error {
 	}
 	contract.Schema, contract.Description = "", "A contract of your own."
 	delete(contract.Properties, "$schema")
-	delete(contract.Properties, "base")
-	contract.PropertyOrder = slices.DeleteFunc(contract.PropertyOrder, func(key string) bool { return key == "base" })
+	ownersKeys := []string{"base", "probes", "recipe", "environment"}
+	for _, key := range ownersKeys {
+		delete(contract.Properties, key)
+	}
+	contract.PropertyOrder = slices.DeleteFunc(contract.PropertyOrder, func(key string) bool { return slices.Contains(ownersKeys, key) })
 	// An unknown key is left to the contract's parser, which gives the reason.
 	contract.AdditionalProperties = nil
 	schema.Properties["contract"] = contract

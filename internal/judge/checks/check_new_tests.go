@@ -1,0 +1,216 @@
+package checks
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/testfiles"
+)
+
+// maxNewTests bounds a new_tests check, which starts the runner once for each test.
+const maxNewTests = 100
+
+// changedTests are the tests that a result may have changed, each as PATH::NAME.
+type changedTests struct {
+	// own were added, or their own text changed.
+	own []string
+	// beside share a file with other changes, as to a table of cases or a helper.
+	beside []string
+	// unread are the changed files of tests and their data in which no test was found.
+	unread []string
+}
+
+// settleNewTests runs the tests that the result adds or changes. They must pass on the result,
+// and one of them must fail on the base's code.
+func (c *commandCheck) settleNewTests(ctx context.Context) (verdict.CriterionResult, error) {
+	if c.from.Tree == nil {
+		return found(verdict.Inconclusive, "no change from a base is known, so no test is new; give --base the commit before the work"), nil
+	}
+	tests, err := c.changedTests(ctx)
+	if err != nil {
+		return verdict.CriterionResult{}, err
+	}
+	if len(tests.own) > maxNewTests {
+		return found(verdict.Inconclusive, "the result adds or changes %d tests, over the limit of %d; split the work", len(tests.own), maxNewTests), nil
+	}
+	var own checkRun
+	if len(tests.own) > 0 {
+		if own, err = c.runTwice(ctx, c.to, verdict.Check{Tests: tests.own, Recipe: c.check.Recipe}); err != nil || own.Result.Verdict != verdict.Pass {
+			return own.Result, err
+		}
+	}
+	result, err := c.failsOnBase(ctx, tests.own, own.Hindrance)
+	if err == nil && result.Verdict != verdict.Pass && len(tests.beside) > 0 {
+		result, err = c.besideFailsOnBase(ctx, tests.beside, result)
+	}
+	result = citing(result, own.Result.Evidence...)
+	switch {
+	case err != nil:
+		return result, err
+	case result.Verdict == verdict.Fail && len(tests.unread) > 0:
+		return withVerdict(result, verdict.Inconclusive, "%s, but skeptic cannot tell which tests its changes to %s concern; use a tests or run check",
+			result.Why, firstFew(tests.unread)), nil
+	case result.Verdict != verdict.Pass:
+		return result, nil
+	}
+	code, err := c.withBaseTests(ctx, true)
+	if err != nil {
+		return result, err
+	}
+	own.Report.Runner = true
+	if doubt, err := c.suspiciousChange(ctx, own, code.tree); err != nil || doubt != "" {
+		return withVerdict(result, verdict.Inconclusive, "%s, but %s; review that, and list the file under may_change", result.Why, doubt), err
+	}
+	return result, nil
+}
+
+func (c *commandCheck) changedTests(ctx context.Context) (tests changedTests, err error) {
+	existed := map[recipe.DefinedTest]bool{} // in any changed file, since a test that moved is not new
+	oldRest := map[string]string{}
+	for _, file := range subset.Of(c.paths, testfiles.IsSource) {
+		text, err := c.from.text(ctx, file)
+		if err != nil {
+			return tests, err
+		}
+		var defined []recipe.DefinedTest
+		defined, oldRest[file] = recipe.DefinedTests(file, text)
+		for _, test := range defined {
+			existed[test] = true
+		}
+	}
+	for _, file := range subset.Of(c.paths, c.to.Has) {
+		var text string
+		if testfiles.IsSource(file) {
+			if text, err = c.to.text(ctx, file); err != nil {
+				return tests, err
+			}
+		}
+		defined, rest := recipe.DefinedTests(file, text)
+		shared := testfiles.IsTest(file) && !slices.Equal(strings.Fields(rest), strings.Fields(oldRest[file]))
+		if len(defined) == 0 && testfiles.IsTest(file) {
+			tests.unread = append(tests.unread, file)
+		}
+		for _, test := range defined {
+			switch name := file + "::" + test.Name; {
+			case slices.Contains(tests.own, name):
+			case !existed[test]:
+				tests.own = append(tests.own, name)
+			case shared && c.from.Has(file):
+				tests.beside = append(tests.beside, name)
+			}
+		}
+	}
+	return tests, nil
+}
+
+// baseWithNewTests returns the base's code and dependencies, with the result's tests, their
+// data and their runner's settings.
+func (c *commandCheck) baseWithNewTests(ctx context.Context) (tree, error) {
+	backwards := change{from: c.to, to: tree{c.from.Tree, c.to.repo}, paths: c.paths}
+	inline := map[string]bool{}
+	for _, file := range subset.Of(c.paths, testfiles.MayBeMixed) {
+		text, err := c.to.text(ctx, file)
+		if err != nil {
+			return tree{}, err
+		}
+		inline[file] = !testfiles.IsManifest(file) && testfiles.Mixed(file, text, c.to.Has)
+	}
+	t, err := backwards.restore(ctx, c.Work.folder, func(file string) undo {
+		switch {
+		case testfiles.IsTest(file) || testfiles.IsRunnerSettings(file):
+			return undoAll
+		case inline[file]:
+			return undoTests
+		}
+		return undoNothing
+	})
+	return t.tree, err
+}
+
+var skipped = regexp.MustCompile(`(?i)\bskip|\bignored\b`)
+
+// onBase runs tests on the base's code. It returns a PASS for each that fails or does not
+// build there, a FAIL for each that passes, and otherwise INCONCLUSIVE. The same tests pass
+// on the result in spite of its hindrance, so that one explains no failure.
+func (c *commandCheck) onBase(ctx context.Context, tests []string, hindrance string) ([]verdict.CriterionResult, error) {
+	t, err := c.baseWithNewTests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := c.checkout(ctx, t, c.check.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	checkout.Commit = c.fromCommit
+	attempts, err := c.runner.Tests(ctx, checkout, tests)
+	results := make([]verdict.CriterionResult, len(attempts))
+	for i, a := range attempts {
+		switch {
+		case a.Outcome == protocol.Passed:
+			results[i] = found(verdict.Fail, "%s passes on the base too", tests[i])
+		case a.Outcome == protocol.CouldNotRun || a.Outcome == protocol.Stopped:
+			results[i] = couldNotRun("on the base, " + a.Line)
+		case !a.Failure.Asserted && a.Hindrance != "" && a.Hindrance != hindrance:
+			results[i] = couldNotRun("on the base, " + a.Hindrance)
+		case a.Outcome == protocol.FailedOtherwise:
+			results[i] = found(verdict.Pass, "%s passes on the result, and fails on the base", tests[i])
+		case a.Evidence.Log == "" || a.Evidence.ExitCode != nil && *a.Evidence.ExitCode == 0 || skipped.MatchString(a.Line):
+			results[i] = found(verdict.Inconclusive, "%s did not run on the base: %s", tests[i], a.Line)
+		default:
+			results[i] = found(verdict.Pass, "%s passes on the result, and does not build on the base: %s", tests[i], a.Line)
+		}
+		if a.Evidence.Log != "" {
+			results[i] = citing(results[i], a.Evidence)
+			results[i].Reproduce = "on the base, with the result's tests: " + verdict.CommandLine(a.Evidence.Command)
+		}
+	}
+	return results, err
+}
+
+// failsOnBase passes if any of the tests fails on the base's code.
+func (c *commandCheck) failsOnBase(ctx context.Context, tests []string, hindrance string) (verdict.CriterionResult, error) {
+	if len(tests) == 0 {
+		return found(verdict.Fail, "the result adds or changes no test"), nil
+	}
+	results, err := c.onBase(ctx, tests, hindrance)
+	if err != nil {
+		return verdict.CriterionResult{}, err
+	}
+	for _, outcome := range []verdict.Outcome{verdict.Pass, verdict.Inconclusive} {
+		if i := slices.IndexFunc(results, func(r verdict.CriterionResult) bool { return r.Verdict == outcome }); i >= 0 {
+			return results[i], nil
+		}
+	}
+	return withVerdict(combine(results), verdict.Fail, "every test that the result adds or changes passes on the base too: %s", firstFew(tests)), nil
+}
+
+// besideFailsOnBase looks for proof among tests whose own text is the base's. One that fails
+// on both trees is none, and no fault of the work. Without proof it returns sofar.
+func (c *commandCheck) besideFailsOnBase(ctx context.Context, tests []string, sofar verdict.CriterionResult) (verdict.CriterionResult, error) {
+	if len(tests) > maxNewTests {
+		return withVerdict(sofar, verdict.Inconclusive, "%s, and the %d other tests of its files are too many to try; use a tests check", sofar.Why, len(tests)), nil
+	}
+	results, err := c.onBase(ctx, tests, "")
+	if err != nil {
+		return sofar, err
+	}
+	for i, base := range results {
+		if base.Verdict == verdict.Pass {
+			own, err := c.runOn(ctx, c.to, verdict.Check{Tests: tests[i : i+1], Recipe: c.check.Recipe})
+			if err != nil || own.Result.Verdict == verdict.Pass {
+				return citing(base, own.Result.Evidence...), err
+			}
+			base = own.Result
+		}
+		if base.CouldNotRun {
+			sofar = base
+		}
+	}
+	return sofar, nil
+}

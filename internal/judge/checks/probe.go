@@ -1,0 +1,148 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/skeptic/skeptic/internal/core/protocol"
+	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/secret"
+	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/runner"
+)
+
+// maxProbeOutput limits what a skeptic is shown of one run, since every turn resends it.
+const maxProbeOutput = 3000
+
+// ProbeRequest is a test that a skeptic wants run. All of it is untrusted.
+type ProbeRequest struct {
+	Path    string `json:"path"              jsonschema:"the test's file"`
+	Test    string `json:"test"              jsonschema:"the bare name of the one test to run"`
+	Content string `json:"content,omitempty" jsonschema:"the whole of a new file; leave it out to run a test that the project has"`
+	Race    bool   `json:"race,omitempty" jsonschema:"run a new Go test with the race detector"`
+}
+
+// Probed is the record of a probe, and what its runs printed.
+type Probed struct {
+	Probe        verdict.Probe `json:"probe"`
+	ResultOutput string        `json:"result_output,omitempty"`
+	BaseOutput   string        `json:"base_output,omitempty"`
+}
+
+// Probe runs a skeptic's test on the result, and on the commit that the work started from.
+// Both have the base's ground truth. A test that is refused or cannot run has no result,
+// which is no error. Nobody has read the test, so it never runs without a sandbox.
+func (c Checker) Probe(ctx context.Context, request ProbeRequest) (Probed, error) {
+	probed := Probed{Probe: verdict.Probe{Test: verdict.Clip(request.Test, 200), Path: verdict.Clip(request.Path, 400)}}
+	err := c.probe(ctx, request, &probed)
+	if cannotRun(err) {
+		probed.Probe.Result, err = noResult(err.Error()), nil
+	}
+	if err == nil && request.Content != "" {
+		probed.Probe.SHA256 = store.Hash([]byte(request.Content))
+		err = c.Store.Put(ctx, storekey.File(probed.Probe.SHA256), []byte(request.Content))
+	}
+	return probed, err
+}
+
+func (c Checker) probe(ctx context.Context, request ProbeRequest, probed *Probed) error {
+	r, err := c.Runner(ctx)
+	if errors.Is(err, sandbox.ErrUnavailable) || err == nil && unsandboxed(r) {
+		return recipe.Refuse("a probe runs only in a sandbox, and this run has none; see `skeptic doctor`")
+	} else if err != nil {
+		return err
+	}
+	files := []verdict.PlanFile{{Path: request.Path, Content: request.Content}}
+	for _, report := range c.Source.Issues {
+		if err := runner.CheckNotCopied(files, report); err != nil {
+			return err
+		}
+	}
+	run := func(at runner.Checkout) (runner.Output, error) {
+		if request.Content == "" {
+			return r.Existing(ctx, at, request.Path+"::"+request.Test)
+		}
+		return r.Written(ctx, at, verdict.Reproduction{Test: request.Test, Race: request.Race, Files: files})
+	}
+	result, err := run(c.asJudged())
+	if err != nil {
+		return err
+	}
+	var base runner.Output
+	if c.Work.Before != "" && result.Outcome != protocol.CouldNotRun {
+		if base, err = c.probeBase(ctx, run); err != nil {
+			return err
+		}
+	}
+	healthy, err := c.probeHealth(ctx, r, result, base)
+	probed.Probe.Result, probed.ResultOutput = probeRun(result, base, healthy), abridge(result.Text)
+	if base.Outcome != "" {
+		// A test that does not build at the base only uses something that the result adds.
+		probed.Probe.Base, probed.BaseOutput = probeRun(base, runner.Output{}, healthy), abridge(base.Text)
+	}
+	return err
+}
+
+func (c Checker) probeBase(ctx context.Context, run func(runner.Checkout) (runner.Output, error)) (out runner.Output, err error) {
+	at := c.asJudged()
+	at.Commit, at.Changed = c.Work.fork, nil
+	if at.Tree, err = at.Repo.Tree(ctx, c.Work.Before); err == nil {
+		out, err = run(at)
+	}
+	if cannotRun(err) {
+		out.Outcome, out.Line, err = protocol.CouldNotRun, err.Error(), nil
+	}
+	return out, err
+}
+
+// probeHealth reports whether a probe's failures count. That takes a pass, a test that got
+// as far as its assertion, or a health test.
+func (c Checker) probeHealth(ctx context.Context, r *runner.Runner, result, base runner.Output) (bool, error) {
+	for _, out := range []runner.Output{result, base} {
+		if out.Outcome == protocol.Passed || out.Failure.Asserted {
+			return true, nil
+		}
+	}
+	if result.Outcome != protocol.FailedOtherwise {
+		return false, nil
+	}
+	at := c.asJudged()
+	at.Recipe = result.Failure.Recipe
+	_, passed, err := r.Health(ctx, at, result.Failure)
+	return passed, err
+}
+
+// probeRun says what one run of a probe shows. Before is the run that it is compared with, or zero.
+func probeRun(out, before runner.Output, healthy bool) verdict.ProbeRun {
+	run := noResult(out.Line)
+	// What passed before lacked nothing that it needs, unless this run lacked something else.
+	regressed := before.Outcome == protocol.Passed && before.Hindrance == out.Hindrance && before.LeftOut == out.LeftOut
+	switch lack := cmp.Or(out.Hindrance, out.LeftOut); {
+	case out.Outcome == protocol.Passed:
+		run.Outcome = verdict.ProbePassed
+	case out.Outcome == protocol.CouldNotRun || out.Outcome == protocol.Stopped:
+	case regressed || out.Failure.Asserted:
+		run.Outcome = verdict.ProbeFailed
+	case out.Outcome == protocol.DidNotBuild:
+	case lack != "":
+		run = noResult(lack)
+	case !healthy:
+		run = noResult(runner.Unhealthy(out.Failure.Error))
+	default:
+		run.Outcome = verdict.ProbeFailed
+	}
+	run.Log = out.Evidence
+	run.Log.Quote = secret.Before(secret.Mask(run.Log.Quote))
+	return run
+}
+
+func noResult(why string) verdict.ProbeRun {
+	return verdict.ProbeRun{Outcome: verdict.ProbeNoResult, Line: verdict.Clip(secret.Mask(why), MaxWhy)}
+}
+
+// abridge keeps the start and the end of a probe's output.
+func abridge(output string) string { return verdict.Abridge(secret.Mask(output), maxProbeOutput) }

@@ -1,0 +1,67 @@
+package recipe
+
+import (
+	"slices"
+	"strings"
+)
+
+// DefinedTest is a test as a source file has it.
+type DefinedTest struct {
+	Name string
+	// Text is its definition and body, with the decorators and comments just above.
+	Text string
+}
+
+// DefinedTests returns the tests of a file that a recipe can run by name, in order, and the
+// rest of its text. It goes by indentation, so a test ends early at a string that runs on
+// from the margin.
+func DefinedTests(file, text string) (tests []DefinedTest, rest string) {
+	b := builtinFor(file)
+	if b == nil || !b.mayHoldTests(file) || ThirdParty.MatchString(file) {
+		return nil, text
+	}
+	names := map[int]string{} // by the line that holds the name
+	for _, name := range b.testsIn(text) {
+		for _, match := range TestPattern(b.definition, name).FindAllStringIndex(text, -1) {
+			names[strings.Count(text[:match[1]-1], "\n")] = name
+		}
+	}
+	lines, end := slices.Collect(strings.Lines(text)), 0
+	for i := range lines {
+		if names[i] == "" || i < end { // one within another is a helper, or the text of a string
+			continue
+		}
+		start := i
+		for start > end && strings.TrimSpace(lines[start-1]) != "" && indent(lines[start-1]) >= indent(lines[i]) {
+			start--
+		}
+		rest += strings.Join(lines[end:start], "")
+		end = blockEnd(lines, i)
+		if test := (DefinedTest{names[i], strings.TrimSpace(strings.Join(lines[start:end], ""))}); b != &Go || test.runsInGo() {
+			tests = append(tests, test)
+		}
+	}
+	return tests, rest + strings.Join(lines[end:], "")
+}
+
+// runsInGo is false for the functions that go test never reports on.
+func (t DefinedTest) runsInGo() bool {
+	return t.Name != "TestMain" && (!strings.HasPrefix(t.Name, "Example") || strings.Contains(strings.ToLower(t.Text), "output:"))
+}
+
+// blockEnd returns the line after the last one that belongs to the block which opens at first.
+func blockEnd(lines []string, first int) int {
+	end := first + 1
+	for i := end; i < len(lines); i++ {
+		switch code, depth := strings.TrimSpace(lines[i]), indent(lines[i])-indent(lines[first]); {
+		case code == "":
+		case depth > 0, depth == 0 && strings.ContainsAny(code[:1], "{})]"):
+			end = i + 1
+		default:
+			return end
+		}
+	}
+	return end
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
