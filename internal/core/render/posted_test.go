@@ -25,6 +25,9 @@ func quotedReply(text string) string { return "> " + strings.ReplaceAll(text, "\
 func TestAPostedVerdictIsNoEvidence(t *testing.T) {
 	r := rendertest.SampleRecord()
 	r.Demoted = &verdict.Demotion{Draft: verdict.ByDesign, Holes: []verdict.Hole{{Criterion: "by-design", Lens: verdict.SecurityLens, What: "too old", Reproduce: "git log"}}}
+	probe := &verdict.Probe{Test: "TestA", Path: "a_test.go", Result: verdict.ProbeRun{Outcome: verdict.ProbeFailed}}
+	r.Demoted.Holes = append(r.Demoted.Holes, verdict.Hole{Criterion: "by-design", What: "read", Ran: new(false)},
+		verdict.Hole{Criterion: "by-design", What: "shown", Ran: new(true), Probe: probe, Asked: "a reason"})
 	r.Blocked, r.Unchecked, r.FixedBy, r.Type = "no model", 3, &verdict.Fix{Commit: rendertest.Older}, verdict.Feature
 	r.Domain, r.PartlyFixedBy, r.Demoted.Second = verdict.Money, r.FixedBy, &verdict.SecondRound{Draft: verdict.NeedsEvidence}
 	r.Claims = append(r.Claims, verdict.Claim{N: 5, Kind: verdict.KindVersion, Result: verdict.True})

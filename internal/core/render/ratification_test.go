@@ -47,7 +47,7 @@ func TestPortuguese(t *testing.T) {
 	require.JSONEq(t, `{
 		"verdict": "PASS",
 		"evidencia_conferida": ["retry/loop.go:48 at abc1234 “return ctx.Err()”"],
-		"furos": ["holds (security): A caller may wrap the error first. — para reproduzir: git grep -n 'retry.Do(' -- billing"],
+		"furos": ["holds (security): A caller may wrap the error first. — para reproduzir: git grep -n 'retry.Do(' -- billing — não executado"],
 		"reclassificacao_sugerida": "parcial",
 		"ground_truth_usada": "the repository at abc1234"
 	}`, portuguese(t, r))

@@ -19,7 +19,7 @@ var (
 		`Verdict: [a-z-]+(?: \(provisional\))?(?: — (?:feature request: |question|partly fixed by |the code that ).*)?$|Version: (?:reported |none reported|affected: |the thread )|` +
 		`(?:Core symptom|Basis|Type|Domain|Not shown|Partly fixed by|May have (?:fixed|broken) it|Second round|⚠️ No claim could be checked statically|Unchecked|Proposed fix|Related|Ruling|Hidden content|Layer 2 needed|` +
 		`Ignored at the gate|Fixed by|Leads|Similar|Unread|Commits worth a look|Searched for duplicates|Notes|Tokens|Run|Demoted|Ratified|Next): |` +
-		`- (?:reproduce:|dissent on |(?:citations|core-symptom|duplicate|already-fixed|by-design|confirmed|not-reproduced)(?::| \()))`)
+		`- (?:reproduce:|run: |not run(?:$|: )|asked for by: |dissent on |(?:citations|core-symptom|duplicate|already-fixed|by-design|confirmed|not-reproduced)(?::| \()))`)
 )
 
 // Maintains reports whether a comment's association is that of a maintainer.

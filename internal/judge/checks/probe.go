@@ -73,35 +73,40 @@ func (c Checker) probe(ctx context.Context, request ProbeRequest, probed *Probed
 		return err
 	}
 	var base runner.Output
+	trees := []runner.Checkout{c.asJudged()}
 	if c.Work.Before != "" && result.Outcome != protocol.CouldNotRun {
-		if base, err = c.probeBase(ctx, run); err != nil {
+		before, err := c.beforeTheWork(ctx)
+		if err == nil {
+			base, err = run(before)
+		}
+		switch {
+		case cannotRun(err):
+			base.Outcome, base.Line = protocol.CouldNotRun, err.Error()
+		case err != nil:
 			return err
+		default:
+			trees = append(trees, before)
 		}
 	}
-	healthy, err := c.probeHealth(ctx, r, result, base)
+	healthy, err := probeHealth(ctx, r, trees, result, base)
 	probed.Probe.Result, probed.ResultOutput = probeRun(result, base, healthy), abridge(result.Text)
 	if base.Outcome != "" {
-		// A test that does not build at the base only uses something that the result adds.
 		probed.Probe.Base, probed.BaseOutput = probeRun(base, runner.Output{}, healthy), abridge(base.Text)
 	}
 	return err
 }
 
-func (c Checker) probeBase(ctx context.Context, run func(runner.Checkout) (runner.Output, error)) (out runner.Output, err error) {
-	at := c.asJudged()
+// beforeTheWork returns the commit that the work started from, with the base's ground truth.
+func (c Checker) beforeTheWork(ctx context.Context) (at runner.Checkout, err error) {
+	at = c.asJudged()
 	at.Commit, at.Changed = c.Work.fork, nil
-	if at.Tree, err = at.Repo.Tree(ctx, c.Work.Before); err == nil {
-		out, err = run(at)
-	}
-	if cannotRun(err) {
-		out.Outcome, out.Line, err = protocol.CouldNotRun, err.Error(), nil
-	}
-	return out, err
+	at.Tree, err = at.Repo.Tree(ctx, c.Work.Before)
+	return at, err
 }
 
 // probeHealth reports whether a probe's failures count. That takes a pass, a test that got
-// as far as its assertion, or a health test.
-func (c Checker) probeHealth(ctx context.Context, r *runner.Runner, result, base runner.Output) (bool, error) {
+// as far as its assertion, or a health test that passes on one of the trees.
+func probeHealth(ctx context.Context, r *runner.Runner, trees []runner.Checkout, result, base runner.Output) (bool, error) {
 	for _, out := range []runner.Output{result, base} {
 		if out.Outcome == protocol.Passed || out.Failure.Asserted {
 			return true, nil
@@ -110,10 +115,13 @@ func (c Checker) probeHealth(ctx context.Context, r *runner.Runner, result, base
 	if result.Outcome != protocol.FailedOtherwise {
 		return false, nil
 	}
-	at := c.asJudged()
-	at.Recipe = result.Failure.Recipe
-	_, passed, err := r.Health(ctx, at, result.Failure)
-	return passed, err
+	for _, at := range trees {
+		at.Recipe = result.Failure.Recipe
+		if _, passed, err := r.Health(ctx, at, result.Failure); err != nil || passed {
+			return passed, err
+		}
+	}
+	return false, nil
 }
 
 // probeRun says what one run of a probe shows. Before is the run that it is compared with, or zero.
