@@ -95,6 +95,8 @@ type Need struct {
 	fitting []string
 	// exact is set where the user asked for Wanted and no other.
 	exact bool
+	// from and below bound what fits, for a toolchain with no releases to choose from.
+	from, below string
 }
 
 // Choose returns the version for a commit made at that time. It is the one that the
@@ -136,11 +138,20 @@ func (t *Toolchain) Exactly(version string) Need {
 	return Need{Toolchain: t, Wanted: version, fitting: []string{version}, exact: true}
 }
 
+// Preferring returns the need for a version, which any from one version and below another
+// serves as well. Other versions within the tree's bounds are a last resort.
+func (n Need) Preferring(wanted, from, below string) Need {
+	if !n.exact {
+		n.Wanted, n.from, n.below = wanted, from, below
+	}
+	return n
+}
+
 // Fits reports whether an installation does as well as the version wanted.
 func (n Need) Fits(i Installation) bool {
 	version := i.Version
 	if !n.exact && (n.Lasting || len(n.Releases) == 0) {
-		return n.declared.allows(version)
+		return n.declared.allows(version) && Declared{Min: n.from, Below: n.below}.allows(version)
 	}
 	return n.declared.allows(version) && slices.ContainsFunc(n.fitting, func(series string) bool { return inSeries(version, series) })
 }

@@ -28,6 +28,29 @@ func (s Source) Read(ctx context.Context, name string) (string, error) {
 	return s.Repo.Text(ctx, s.Tree, name, maxSourceBytes)
 }
 
+// eachNamed calls use with the folder and the text of every regular file of that name.
+func (s Source) eachNamed(ctx context.Context, name string, use func(dir, text string)) error {
+	var ids []string
+	dirs := map[string][]string{}
+	for _, entry := range s.Entries {
+		if entry.Regular() && path.Base(entry.Path) == name && !strings.Contains("/"+entry.Path, "/node_modules/") {
+			if dirs[entry.ID] == nil {
+				ids = append(ids, entry.ID)
+			}
+			dirs[entry.ID] = append(dirs[entry.ID], path.Dir(entry.Path))
+		}
+	}
+	return s.Repo.Blobs(ctx, ids, maxSourceBytes, func(id string, data []byte) error {
+		for _, dir := range dirs[id] {
+			use(dir, strings.TrimPrefix(string(data), "\uFEFF"))
+		}
+		return nil
+	})
+}
+
+// inside reports whether name is dir or lies below it.
+func inside(name, dir string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") }
+
 // nearest returns the closest folder at or above dir that holds one of names.
 func nearest(tree *gitrepo.Tree, dir string, names ...string) (string, bool) {
 	for dir = path.Clean(dir); ; dir = path.Dir(dir) {

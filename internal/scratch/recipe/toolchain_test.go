@@ -27,6 +27,13 @@ func TestTheTreeChoosesItsToolchain(t *testing.T) {
 		"python 3.8":  {"setup.py": "", ".tool-versions": "nodejs 18.1.0\npython 3.8.5\n", ci: "  python: '3.10'"},
 		"python 3.7":  {"setup.py": "", ".travis.yml": "language: python\npython:\n  - 2.7\n  - \"3.7\"\nenv:\n  - 3.9\n"},
 		"python 3.12": {"pyproject.toml": "[project]\nrequires-python = '>= 3.12'", ".python-version": "system"},
+		"node 18":     {"package.json": "{}"},
+		"node 14":     {"package.json": "{}", ".travis.yml": "node_js:\n  - '14'\n  - '12'\n"},
+		"node 16":     {"package.json": "{}", ".nvmrc": "v16.3.0"},
+		"node 20":     {"package.json": `{"engines": {"node": ">= 22 || ^20.1"}}`},
+		"rust 1.75":   {"Cargo.toml": ""},
+		"rust 1.60":   {"Cargo.toml": "", "rust-toolchain.toml": "[toolchain]\nchannel = '1.60.0'"},
+		"rust 1.96":   {"Cargo.toml": "[package]\nrust-version.workspace = true\n[workspace.package]\nrust-version = '1.96'"},
 		"go 1.24.2":   {"go.mod": "module a\ngo 1.21\nreplace b => ./b\n", "b/go.mod": "module b\ngo 1.24.2\n", "other/go.mod": "go 1.25\n"},
 	} {
 		s, err := SetUp(t.Context(), nil, sourceOf(t, files), "", Target{})
