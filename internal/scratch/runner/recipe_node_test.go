@@ -57,7 +57,7 @@ func TestATestOfSourcesAloneNeedsNoBuild(t *testing.T) {
 	needsProgram(t, "npm")
 	repo := gittest.New(t)
 	test := func(name, module string) string {
-		return "require('node:test')('" + name + "', () => require('" + module + "'))\n"
+		return "const test = require('node:test')\ntest('" + name + "', () => require('" + module + "'))\n"
 	}
 	head := repo.Commit("Start", gittest.Files{
 		"package.json": `{"name": "calc", "scripts": {"build": "touch src/made.js"}}`, "src/a.js": "", "src/b.js": "require('./made')",
