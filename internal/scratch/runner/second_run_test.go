@@ -37,6 +37,19 @@ func BenchmarkSecondRun(b *testing.B) {
 		}
 		secondRun(b, files, "test_sum", "python3 -m venv "+venv+" && "+venv+"/bin/pip install -q pytest -e .", venv+"/bin/python -m pytest tests/test_calc.py::test_sum")
 	})
+	b.Run("node", func(b *testing.B) {
+		needsRegistries(b)
+		files := gittest.Files{"package.json": `{"devDependencies": {"mocha": "10.2.0"}}`, "sum.test.js": "it('adds', () => require('assert').equal(1 + 2, 3))\n"}
+		secondRun(b, files, "adds", "npm install --silent", "npx mocha sum.test.js")
+	})
+	b.Run("rust", func(b *testing.B) {
+		needsRegistries(b)
+		files := gittest.Files{
+			"Cargo.toml": "[package]\nname = 'calc'\nversion = '1.0.0'\nedition = '2021'\n[dependencies]\nitoa = '1'\n",
+			"src/lib.rs": "#[test]\nfn two() { assert_eq!(itoa::Buffer::new().format(2), \"2\") }\n",
+		}
+		secondRun(b, files, "two", "true", "cargo test --lib -- --exact two")
+	})
 }
 
 func secondRun(b *testing.B, files gittest.Files, test, install, bare string) {
