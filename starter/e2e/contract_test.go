@@ -55,7 +55,6 @@ func TestAReportGoesFromProofToARatifiedFix(t *testing.T) {
 	require.Equal(t, verdict.Ran, confirmed.Basis)
 	require.Equal(t, verdict.ProbeFailed, confirmed.Probes()[0].Result.Outcome, "the grant of revisions covers probes")
 	printed := w.run("contract", confirmed.Run).exits(0).stdout
-	t.Log(printed)
 	contract := w.file("fix.yaml", printed)
 
 	fixed := w.ratifies(0, contract, "--at", patch(gittest.Files{"stats.go": meanFixed}))
@@ -70,10 +69,10 @@ func TestAReportGoesFromProofToARatifiedFix(t *testing.T) {
 	onlyNil := patch(gittest.Files{"stats.go": strings.Replace(meanBroken, "\ttotal := 0\n", "\tif xs == nil {\n\t\treturn 0\n\t}\n\ttotal := 0\n", 1)})
 	partial := w.ratifies(1, contract, "--at", onlyNil)
 	require.Equal(t, verdict.Pass, partial.Criteria[0].Verdict)
+	require.Equal(t, confirmed.Commit, partial.Criteria[0].Evidence[1].Commit, "it cites the failure on the base")
 	require.Len(t, partial.Holes, 1)
 	require.True(t, *partial.Holes[0].Ran)
 	text := w.run("ratify", contract, "--at", onlyNil).exits(1).stdout
-	t.Log(text)
 	require.Regexp(t, "run: `?probe_test.go::TestNoValues`? failed on the result, and failed on the base", text)
 	require.Contains(t, w.run("ratify", contract, "--at", onlyNil, "--format", "pt").exits(1).stdout, "— executado: probe_test.go::TestNoValues")
 	dir := t.TempDir()

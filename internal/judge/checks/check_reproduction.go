@@ -24,6 +24,10 @@ func (c *commandCheck) settleReproduction(ctx context.Context) (verdict.Criterio
 			return c.failsOnBaseTests(r, own, withBaseTree.undone, false), err
 		}
 	}
+	// The base's run may be that of an earlier result with the same files.
+	for i := range c.base.Result.Evidence {
+		c.base.Result.Evidence[i].Commit = c.fromCommit
+	}
 	switch {
 	case r.Result.Verdict != verdict.Pass:
 		return r.Result, nil

@@ -170,9 +170,6 @@ func (c *commandCheck) tests(ctx context.Context, checkout runner.Checkout, chec
 }
 
 func (c *commandCheck) reproduction(ctx context.Context, checkout runner.Checkout, check verdict.Check) (checkRun, error) {
-	if checkout.Tree == c.from.Tree {
-		checkout.Commit = c.fromCommit
-	}
 	out, err := c.runner.Written(ctx, checkout, *check.Reproduction)
 	if err != nil {
 		return checkRun{}, err
