@@ -181,7 +181,7 @@ func (c *commandCheck) suspiciousChange(ctx context.Context, withBase checkRun, 
 			}
 			continue
 		}
-		for _, sign := range signs {
+		for _, sign := range testfiles.SignsIn(file, signs) {
 			if testfiles.IsSource(file) && sign.Added(before, after) {
 				return fmt.Sprintf("the result's %s %s", file, sign.What), nil
 			}

@@ -25,7 +25,9 @@ type Layer2 struct {
 }
 
 // BuiltinRecipes names the recipes that need no config.
-func BuiltinRecipes() []string { return []string{"go", "python", "node", "rust", "maven"} }
+func BuiltinRecipes() []string {
+	return []string{"go", "python", "node", "rust", "maven", "gradle", "cmake", "autotools", "make"}
+}
 
 // Recipe says how to fetch, build and test. Every command is an argument list.
 type Recipe struct {

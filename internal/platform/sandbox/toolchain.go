@@ -37,7 +37,7 @@ var managers = []struct {
 
 var programs = []string{
 	"go", "gofmt", "python3", "python", "node", "npm", "npx", "cargo", "rustc", "rustdoc", "rustup",
-	"mvn", "java", "javac", "cc", "gcc", "make", "git", "asdf", "mise", "uv", "micromamba",
+	"mvn", "gradle", "cmake", "autoreconf", "java", "javac", "cc", "gcc", "make", "git", "asdf", "mise", "uv", "micromamba",
 }
 
 func userHome() string {

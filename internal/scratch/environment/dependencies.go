@@ -23,6 +23,8 @@ const keepIncomplete = 30 * time.Minute
 
 var thisProcess = rand.Text()
 
+var errAgain = errors.New("another round is needed")
+
 // incomplete is kept with such an environment.
 type incomplete struct {
 	Skipped *Step
@@ -77,13 +79,16 @@ func (e *Environment) addDependencies(ctx context.Context, r Request) error {
 func (e *Environment) fill(ctx context.Context, r Request, commands []verdict.Command, dir string) (diskcache.Receipt, error) {
 	b, mount := e.builder, sandbox.Mount{Name: "dependencies", Host: dir, Writable: true}
 	var skipped *Step
-	err := b.withManifests(ctx, r, func(work *os.Root) error {
+	rounds := r.Rounds
+	round := func(work *os.Root) error {
 		for _, c := range commands {
 			command := apply(b.command(c, work, r.Script.Env), []string{Dependencies, b.Sandbox.Path(mount)}, []sandbox.Mount{mount})
 			switch step, err := b.run(ctx, c, e.Apply(command)); {
 			case err != nil:
 				return err
 			case step.OK():
+			case c.Stage == verdict.StageInstall && step.ExitCode == Again && rounds > 0:
+				return errAgain
 			case c.Optional && !step.End.Stopped():
 				skipped = cmp.Or(skipped, &step)
 			default:
@@ -92,7 +97,11 @@ func (e *Environment) fill(ctx context.Context, r Request, commands []verdict.Co
 			}
 		}
 		return nil
-	})
+	}
+	err := errAgain
+	for ; errors.Is(err, errAgain); rounds-- {
+		err = b.withManifests(ctx, r, round)
+	}
 	receipt := diskcache.Receipt{Note: e.note(r)}
 	if err == nil && skipped != nil {
 		receipt.Data, err = json.Marshal(incomplete{skipped, thisProcess, time.Now()})

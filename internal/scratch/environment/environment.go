@@ -49,6 +49,9 @@ const (
 // nothing has it as its $DEPENDENCIES.
 const ListsDir = "deps"
 
+// Again is the exit code that asks for another of [Spec.Rounds].
+const Again = 75
+
 // Spec is what an environment is made from, apart from its script.
 type Spec struct {
 	// Toolchains has the language's own first.
@@ -60,6 +63,10 @@ type Spec struct {
 	Lists map[string]string
 	// Sources names the files that Lists were read from. They and Files set the date.
 	Sources []string
+	// Rounds is for a tool that learns what to download only by running the manifests. Up to
+	// that many times, an install command may exit with [Again] to have both stages start
+	// over in a new scratch folder. The download must then run nothing from $DEPENDENCIES.
+	Rounds int
 }
 
 // Same reports whether two specs of one tree ask for the same.

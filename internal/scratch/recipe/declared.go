@@ -23,11 +23,11 @@ var stages = []verdict.Stage{
 // defines all of the recipe.
 func Resolve(declared map[string]config.Recipe, src Source, name, file string) (string, *Builtin, error) {
 	if name == "" {
-		if b := BuiltinAt(src.Tree, file); b != nil {
+		if b := BuiltinAt(src.Tree, file); b != nil && (!b.yieldsToConfig || !onlyOwn(declared)) {
 			return b.Name, b, nil
 		}
 		if len(declared) != 1 {
-			return "", nil, Refuse("no recipe fits %q: name a path inside a Go, Python, Node, Rust or Maven project, or declare a recipe in %s",
+			return "", nil, Refuse("no recipe fits %q: name a path inside a Go, Python, Node, Rust, Java or C project, or declare a recipe in %s",
 				cmp.Or(file, "."), config.FileName)
 		}
 		// A project that no built-in recipe fits has said how it is built.
@@ -40,6 +40,11 @@ func Resolve(declared map[string]config.Recipe, src Source, name, file string) (
 		return "", nil, Refuse("there is no recipe %q; there are %s", name, strings.Join(known, ", "))
 	}
 	return name, b, nil
+}
+
+// onlyOwn reports whether the config has one recipe, and that is not a built-in one's.
+func onlyOwn(declared map[string]config.Recipe) bool {
+	return len(declared) == 1 && BuiltinNamed(slices.Collect(maps.Keys(declared))[0]) == nil
 }
 
 // SetUp makes the script for t. It starts from the built-in recipe, and replaces each

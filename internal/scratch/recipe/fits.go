@@ -24,6 +24,9 @@ func ofProduct(file string) bool {
 // Fits reports whether the tree's product is a project of this kind. A fixture, an
 // example or a stray script does not make it one.
 func (b *Builtin) Fits(tree *gitrepo.Tree) bool {
+	if b.shadowed(tree) || b.ubiquitous && !b.prevails(tree) {
+		return false
+	}
 	manifest, tests, sources, own := false, false, 0, 0
 	for _, e := range tree.Entries {
 		isManifest := slices.Contains(b.Manifests, path.Base(e.Path))

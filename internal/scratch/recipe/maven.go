@@ -2,33 +2,28 @@ package recipe
 
 import (
 	"context"
+	_ "embed" // for the script in jvm/
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/scratch/environment"
 )
 
-// Surefire picks its provider only when tests run, too late to fetch it. Naming
-// the version lets the fetch get the providers beforehand.
-const (
-	surefireVersion = "3.5.2"
-	surefire        = "org.apache.maven.plugins:maven-surefire-plugin:" + surefireVersion
-	dependencyGoal  = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:"
-	// surefirePlatform is the JUnit Platform of that Surefire. Fetching the provider
-	// gets other versions of its parts than Surefire looks for, so it is named too.
-	surefirePlatform = "1.9.3"
-)
+// surefire is named with its version, so that every project reports its tests in one way.
+const surefire = "org.apache.maven.plugins:maven-surefire-plugin:3.5.4"
 
 var mavenRecipe = Builtin{
 	Name:       "maven",
 	Manifests:  []string{"pom.xml"},
-	extensions: []string{".java"},
-	Programs:   []string{"mvn"},
-	TestFile:   regexp.MustCompile(`(^|/)src/test/java/(\w+/)*\w+\.java$`),
+	extensions: []string{".java", ".kt"},
+	Programs:   []string{"mvn", "./mvnw"},
+	Toolchains: []*environment.Toolchain{&jdkToolchain, &mavenToolchain},
+	TestFile:   jvmTestFile,
 	testName:   Identifier,
-	definition: `\bvoid NAME\(`,
+	tests:      jvmTests,
 	passed:     `^\[INFO\] \S+\.NAME([(\[].*)? -- Time elapsed: [\d.,]+ s$`,
 	failed:     `^\[ERROR\] \S+\.NAME([(\[].*)? -- Time elapsed: .* <<< (FAILURE|ERROR)!`,
 	Summary:    "mvn dependency:go-offline, then mvn compile or one test with Surefire",
@@ -38,62 +33,82 @@ var mavenRecipe = Builtin{
 	SteersFetch: regexp.MustCompile(`(?i)(^|/)(pom\.xml$|\.mvn(/|$))`),
 }
 
-var junitVersion = regexp.MustCompile(`(?is)(?:<artifactId>junit-(?:jupiter[\w-]*|bom)</artifactId>\s*<version>|<[\w.-]*(?:junit|jupiter)[\w.-]*>)([56])(\.\d+\.\d+)<`)
+var mavenToolchain = environment.Toolchain{
+	Name: "maven", Program: "mvn", Probe: `"$p" -B --version | grep 'Apache Maven'`, Lasting: true, Conda: []string{"maven", "--no-deps"},
+}
+
+var (
+	//go:embed jvm/skeptic_maven.sh
+	mavenDownloader string
+	mavenFile       = regexp.MustCompile(`(^|/)[\w.-]*pom[\w.-]*\.xml$|^\.mvn/[^/]+\.(xml|config)$`)
+	// mavenChecks turns off the plugins that judge a tree's style or need its history.
+	mavenChecks = []string{"-Denforcer.skip", "-Dcheckstyle.skip", "-Dspotless.check.skip", "-Drat.skip", "-Dlicense.skip", "-Dmaven.gitcommitid.skip", "-Dmaven.buildNumber.skip"}
+)
 
 func mavenScript(ctx context.Context, src Source, t Target) (Setup, error) {
-	// Modules depend on each other, so Maven runs from the outermost project.
-	top := t
-	var poms string
-	for dir, ok := t.dir, true; ok; dir, ok = nearest(src.Tree, path.Dir(dir), "pom.xml") {
-		pom, err := src.Read(ctx, path.Join(dir, "pom.xml"))
-		if err != nil {
-			return Setup{}, err
-		}
-		if dir != t.dir && !strings.Contains(pom, "<module>") {
-			break
-		}
-		if top.dir, poms = dir, poms+pom; dir == "." {
-			break
-		}
+	top, poms, err := outermostPom(ctx, src, t.dir)
+	if err != nil {
+		return Setup{}, err
 	}
-	s := NewSetup("a Maven project", top, "MAVEN_ARGS=-o", "MAVEN_OPTS=-Dmaven.repo.local="+deps+"/maven "+
+	declared, err := src.declaredJDK(ctx, t.dir, poms)
+	if err != nil {
+		return Setup{}, err
+	}
+	// Offline, Maven would distrust what it tracked as a mirror's.
+	s := NewSetup("a Maven project", Target{dir: top}, "MAVEN_ARGS=-o", "MAVEN_OPTS=-Dmaven.repo.local="+deps+"/maven "+
 		"-Daether.enhancedLocalRepository.trackingFilename=untracked -Djansi.passthrough=false -Djansi.strip=true")
-	s.Notes = []string{"Maven cannot turn off the extensions and plugins that pom.xml names: they may run, with network, while dependencies are fetched."}
-	mvn := []string{"mvn", "-B", "-ntp"}
-	if top.dir != t.dir {
-		mvn = append(mvn, "-pl", "./"+strings.TrimPrefix(t.dir, top.dir+"/"), "-am")
+	s.need(t, &jdkToolchain, declared, src)
+	s.need(t, &mavenToolchain, environment.Declared{Min: "3.6.3"}, src)
+	s.useJDK(t, &mavenToolchain, "mvnw")
+	s.Notes = append(s.Notes, "skeptic_maven.sh is part of skeptic. It downloads the dependencies and plugins that the poms name, and takes the release "+
+		"for a snapshot that cannot be had. Maven cannot turn off the extensions that they name, so those may run with network.")
+	// A parent may be anywhere in the tree.
+	if s.Files, err = src.buildFiles(ctx, ".", mavenFile); err != nil {
+		return Setup{}, err
 	}
-	fetch := func(args ...string) *verdict.Command {
-		c := s.add(verdict.StageFetch, slices.Concat(mvn, []string{"-q"}, args)...)
-		// Offline, Maven would distrust what it tracked as a mirror's.
-		c.Env = []string{"MAVEN_ARGS=", "MAVEN_OPTS=-Dmaven.repo.local=" + deps + "/maven"}
-		return c
+	s.Files = slices.DeleteFunc(s.Files, func(file string) bool { return strings.Contains("/"+file, "/src/test/") })
+	for _, name := range []string{"extensions.xml", "maven.config", "jvm.config"} {
+		s.Files = append(s.Files, path.Join(top, ".mvn", name))
 	}
-	fetch(dependencyGoal+"go-offline", surefire+":help")
-	for _, artifact := range testProviders(poms) {
-		fetch(dependencyGoal+"get", "-Dartifact="+artifact).Optional = true
+	s.Lists = map[string]string{"skeptic_maven.sh": mavenDownloader}
+	var modules []string
+	if top != t.dir {
+		modules = []string{"-pl", "./" + strings.TrimPrefix(t.dir, top+"/"), "-am"}
 	}
+	// All modules share one environment. What one of them lacks is for its own build to report.
+	s.add(verdict.StageDownload, "sh", deps+"/skeptic_maven.sh", environment.Dependencies+"/maven", surefire).Optional = true
+	// Maven writes to its repository, so each export has one of links.
+	s.add(verdict.StageLink, "cp", "-Rs", environment.Dependencies+"/maven", deps)
+	s.add(verdict.StageLink, "find", environment.Dependencies, "-maxdepth", "2", "-name", "replaced.txt", "-exec", "cat", "{}", "+")
+	mvn := slices.Concat([]string{"mvn", "-B", "-ntp", "-o"}, modules)
 	if t.Test == "" {
-		s.add(verdict.StageBuild, slices.Concat(mvn, []string{"-o", "compile"})...)
+		s.add(verdict.StageBuild, append(mvn, "compile")...)
 		return s, nil
 	}
-	class := strings.TrimSuffix(path.Base(t.File), ".java")
-	s.add(verdict.StageTest, slices.Concat(mvn, []string{"-o", "test-compile", surefire + ":test", "-Dtest=" + class + "#" + t.Test,
+	class, method := testClass(t.File), "#"+t.Test+"+"+t.Test+"[*]"
+	s.add(verdict.StageTest, slices.Concat(mvn, mavenChecks, []string{"process-test-classes", surefire + ":test", "-Dtest=" + class + method + "," + class + "$*" + method,
 		"-Dsurefire.failIfNoSpecifiedTests=false", "-Dsurefire.useFile=false", "-Dsurefire.reportFormat=plain"})...)
 	return s, nil
 }
 
-// testProviders lists what Surefire will look for, given the text of the project's poms.
-func testProviders(poms string) []string {
-	provider := func(name string) string { return "org.apache.maven.surefire:surefire-" + name + ":" + surefireVersion }
-	switch match := junitVersion.FindStringSubmatch(poms); {
-	case match != nil:
-		platform := strings.Replace(match[1], "5", "1", 1) + match[2]
-		const launcher = "org.junit.platform:junit-platform-launcher:"
-		return []string{provider("junit-platform"), launcher + surefirePlatform, launcher + platform,
-			"org.junit.jupiter:junit-jupiter-engine:" + match[1] + match[2]}
-	case strings.Contains(poms, "testng"):
-		return []string{provider("testng")}
+// outermostPom returns the folder to run Maven in, since modules depend on each other. It
+// also returns the text of the poms from dir up to there.
+func outermostPom(ctx context.Context, src Source, dir string) (top, poms string, err error) {
+	for at, ok := dir, true; ok && top != "."; at, ok = nearest(src.Tree, path.Dir(at), "pom.xml") {
+		pom, err := src.Read(ctx, path.Join(at, "pom.xml"))
+		if err != nil {
+			return "", "", err
+		}
+		if at == dir || listsModule(pom, strings.TrimPrefix(top, at+"/")) {
+			top, poms = at, poms+pom
+		}
+		if at == "." {
+			break
+		}
 	}
-	return []string{provider("junit4")}
+	return top, poms, nil
+}
+
+func listsModule(pom, folder string) bool {
+	return regexp.MustCompile(`<(module|subproject)>\s*(\./)?` + regexp.QuoteMeta(folder) + `(/|/pom\.xml)?\s*<`).MatchString(pom)
 }

@@ -30,7 +30,7 @@ func (s Source) TestsNear(ctx context.Context, b *Builtin, t Target) (found []Ta
 		if err != nil {
 			return nil, err
 		}
-		names := slices.DeleteFunc(b.testsIn(text), func(name string) bool { return name == t.Test || name == "TestMain" })
+		names := slices.DeleteFunc(b.testsIn(file, text), func(name string) bool { return name == t.Test || name == "TestMain" })
 		if len(names) > 0 {
 			found = append(found, Target{File: file, Test: names[0], Race: t.Race})
 		}
@@ -41,7 +41,7 @@ func (s Source) TestsNear(ctx context.Context, b *Builtin, t Target) (found []Ta
 // testFilesNear lists the files that may hold b's tests, the nearest to file first.
 func (s Source) testFilesNear(b *Builtin, file string) (files []string) {
 	for _, entry := range s.Entries {
-		if entry.Regular() && builtinFor(entry.Path) == b && b.mayHoldTests(entry.Path) && !ThirdParty.MatchString(entry.Path) {
+		if entry.Regular() && b.mayHoldTests(entry.Path) && builtinFor(s.Tree, entry.Path) == b && !ThirdParty.MatchString(entry.Path) {
 			files = append(files, entry.Path)
 		}
 	}
@@ -62,7 +62,10 @@ func (s Source) testFilesNear(b *Builtin, file string) (files []string) {
 }
 
 // testsIn returns the names of the tests that a source text defines.
-func (b *Builtin) testsIn(text string) (names []string) {
+func (b *Builtin) testsIn(file, text string) (names []string) {
+	if b.tests != nil {
+		return slices.DeleteFunc(b.tests(file, text), func(name string) bool { return !b.testName.MatchString(name) })
+	}
 	name := "(?P<test>" + strings.Trim(b.testName.String(), "^$") + ")"
 	definition := regexp.MustCompile("(?m)" + strings.Replace(b.definition, "NAME", name, 1))
 	for _, match := range definition.FindAllStringSubmatch(text, -1) {

@@ -57,6 +57,12 @@ type Builtin struct {
 	needsNoManifest bool
 	// listsTools is set where projects in other languages keep such a manifest for their tools.
 	listsTools bool
+	// ubiquitous is set where projects in other languages have such manifests and sources too.
+	ubiquitous bool
+	// yieldsToConfig is set where the config's only recipe is taken first.
+	yieldsToConfig bool
+	// Registry names the user's settings that its downloads get, if Name does not.
+	Registry string
 	// Programs are those that need this recipe's dependencies when a check starts them.
 	Programs []string
 	// Toolchains lists all that its scripts may need.
@@ -70,6 +76,8 @@ type Builtin struct {
 	// definition matches a test's source. passed and failed match the line in which a
 	// run reports on the test. In all three, NAME stands for the test's name.
 	definition, passed, failed string
+	// tests lists the tests of a file, where definition cannot match them.
+	tests func(file, text string) []string
 	// died matches the output of a test that ended its process before any result.
 	died string
 	// withheld names files and folders that can make the fetch run a program.
@@ -85,7 +93,7 @@ type Builtin struct {
 }
 
 // Builtins lists the built-in recipes. Where two fit a folder, the first is taken.
-var Builtins = []*Builtin{&Go, &Python, &nodeRecipe, &rustRecipe, &mavenRecipe}
+var Builtins = []*Builtin{&Go, &Python, &nodeRecipe, &rustRecipe, &mavenRecipe, &gradleRecipe, &cmakeRecipe, &autotoolsRecipe, &makeRecipe}
 
 var (
 	// Identifier matches a test name that is safe to put in a command.
@@ -154,32 +162,6 @@ func BuiltinNamed(name string) *Builtin {
 	return BuiltinWhere(func(b *Builtin) bool { return b.Name == name })
 }
 
-// builtinFor returns the recipe of a source file or a manifest, or nil.
-func builtinFor(file string) *Builtin {
-	return BuiltinWhere(func(b *Builtin) bool {
-		return slices.Contains(b.extensions, path.Ext(file)) || slices.Contains(b.Manifests, path.Base(file))
-	})
-}
-
-// BuiltinAt returns the recipe of the manifest nearest to a file or folder, or nil.
-func BuiltinAt(tree *gitrepo.Tree, name string) *Builtin {
-	if b := builtinFor(name); b != nil {
-		return b
-	}
-	for dir := path.Clean(name); ; dir = path.Dir(dir) {
-		if b := BuiltinWhere(func(b *Builtin) bool { return holds(tree, dir, b.Manifests...) }); b != nil {
-			return b
-		}
-		if dir == path.Dir(dir) {
-			break
-		}
-	}
-	if slices.ContainsFunc(tree.Entries, func(e gitrepo.Entry) bool { return path.Ext(e.Path) == ".go" && strings.Count(e.Path, "/") < 2 }) {
-		return &Go
-	}
-	return nil
-}
-
 // Present reports whether the tree holds a project of this kind anywhere, or its tests.
 func (b *Builtin) Present(tree *gitrepo.Tree) bool {
 	return slices.ContainsFunc(tree.Entries, func(e gitrepo.Entry) bool {
@@ -189,11 +171,14 @@ func (b *Builtin) Present(tree *gitrepo.Tree) bool {
 }
 
 func (b *Builtin) mayHoldTests(file string) bool {
-	return b.inlineTests || b.TestFile.MatchString(file)
+	return b.inlineTests || b.TestFile.MatchString(file) || b.ubiquitous && listsCTests(file)
 }
 
-// Defines reports whether the source text defines a test with that name.
-func (b *Builtin) Defines(text, test string) bool {
+// Defines reports whether a file with that text defines a test with that name.
+func (b *Builtin) Defines(file, text, test string) bool {
+	if b.tests != nil {
+		return b.testName.MatchString(test) && slices.Contains(b.tests(file, text), test)
+	}
 	return b.testName.MatchString(test) && strings.Contains(text, test) && TestPattern(b.definition, test).MatchString(text)
 }
 

@@ -75,7 +75,7 @@ func (s Source) FindTest(ctx context.Context, name string) ([]string, error) {
 	var ids, found []string
 	files := map[string][]string{}
 	for _, entry := range s.Entries {
-		if b := builtinFor(entry.Path); b != nil && entry.Regular() && !ThirdParty.MatchString(entry.Path) && b.mayHoldTests(entry.Path) {
+		if b := builtinFor(s.Tree, entry.Path); b != nil && entry.Regular() && !ThirdParty.MatchString(entry.Path) && b.mayHoldTests(entry.Path) {
 			if files[entry.ID] == nil {
 				ids = append(ids, entry.ID)
 			}
@@ -84,7 +84,7 @@ func (s Source) FindTest(ctx context.Context, name string) ([]string, error) {
 	}
 	err := s.Repo.Blobs(ctx, ids, maxSourceBytes, func(id string, data []byte) error {
 		for _, file := range files[id] {
-			if builtinFor(file).Defines(string(data), name) {
+			if builtinFor(s.Tree, file).Defines(file, string(data), name) {
 				found = append(found, file)
 			}
 		}

@@ -22,7 +22,7 @@ import (
 
 // assertion matches how test frameworks report a failed assertion, as opposed to an error.
 var assertion = regexp.MustCompile(`(?m)\bAssertion(Failed)?Error\b|^E +(assert |Failed: )|ERR_ASSERTION|^\s*expect\(.*\)\.(not\.)?to\w+\(|` +
-	`<<< FAILURE!|\b[Aa]ssertion .*failed|panicked at (\S*/)?tests/`)
+	`<<< FAILURE!|\bComparisonFailure\b|:\d+: Failure$|\b[Aa]ssertion .*failed|panicked at (\S*/)?tests/`)
 
 // asserted reports whether a test that failed got as far as its own assertion.
 func (w *workspace) asserted(last ran) bool {
@@ -133,7 +133,7 @@ func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdi
 		if err = errors.Join(readErr, err); err != nil && !recipe.Refused(err) {
 			return false, err
 		}
-		if err != nil || s.Like == nil || !s.Like.Defines(text, test.Test) || !sameScript(own.Fetching(), s.Fetching()) || !own.Spec.Same(s.Spec) {
+		if err != nil || s.Like == nil || !s.Like.Defines(test.Path, text, test.Test) || !sameScript(own.Fetching(), s.Fetching()) || !own.Spec.Same(s.Spec) {
 			continue
 		}
 		w.setup, tried = s, true

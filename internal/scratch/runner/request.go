@@ -148,7 +148,7 @@ func (p Project) checkReproduction(src recipe.Source, r Request) (string, error)
 		if slices.ContainsFunc(r.Files[:i], func(other verdict.PlanFile) bool { return strings.EqualFold(other.Path, file.Path) }) {
 			return "", recipe.Refuse("%s is given twice", file.Path)
 		}
-		if b.Defines(file.Content, r.Test) {
+		if b.Defines(file.Path, file.Content, r.Test) {
 			defining = file.Path
 		}
 	}

@@ -138,7 +138,7 @@ func (w *workspace) registry() string {
 	if w.setup.Like == nil {
 		return ""
 	}
-	return w.setup.Like.Name
+	return cmp.Or(w.setup.Like.Registry, w.setup.Like.Name)
 }
 
 // logged adds a command to the log, and returns it with its output as the log has it.

@@ -12,7 +12,7 @@ var (
 	shell       = regexp.MustCompile(`^(|(ba|da|z)?sh)$`)
 	interpreter = regexp.MustCompile(`^(|(ba|da|z)?sh|python[\d.]*|node|ruby|perl|php|\$[({](PYTHON\w*|NODE|SHELL)[)}])$`)
 	wrapper     = regexp.MustCompile(`^(g?make|just|task|rake|tox|nox|npm|npx|pnpm|yarn|env)$`)
-	tool        = regexp.MustCompile(`^(cargo|mvn|(` + linters + `).*)$`)
+	tool        = regexp.MustCompile(`^(cargo|mvn|gradle|cmake|ctest|(` + linters + `).*)$`)
 	judging     = regexp.MustCompile(`(?i)(^|[\W_])((run)?tests?|specs?|checks?|verify|validate|lint|smoke|ci)([\W_]|$)`)
 	asserting   = regexp.MustCompile(`\bassert|\b(diff|cmp|grep)\s|(\[|\btest) .* (==?|-eq) `)
 	aboutTests  = regexp.MustCompile(`test|spec`)

@@ -30,6 +30,19 @@ var (
 	Skips = Sign{"can skip tests, and the base did not show which ones run", regexp.MustCompile(`SkipTest|\.(skip|xfail|Skip\w*)\(|importorskip`)}
 )
 
+var (
+	cSource     = regexp.MustCompile(`\.[ch](c|h|pp|xx)?$`)
+	endsProgram = Sign{"can end a test program with exit 0, which counts as a pass", regexp.MustCompile(`\b(_?[eE]|quick_e)xit\s*\(\s*(0|EXIT_SUCCESS)\s*\)`)}
+)
+
+// SignsIn returns the given signs, and those to look for in a file however its tests were reported.
+func SignsIn(file string, signs []Sign) []Sign {
+	if cSource.MatchString(file) {
+		return append(slices.Clone(signs), endsProgram)
+	}
+	return signs
+}
+
 // Added reports whether a file shows the sign more often than it did.
 func (s Sign) Added(before, after string) bool {
 	return len(s.pattern.FindAllStringIndex(after, -1)) > len(s.pattern.FindAllStringIndex(before, -1))

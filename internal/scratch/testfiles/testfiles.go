@@ -28,7 +28,8 @@ var (
 		`(jest|vitest|ava|karma|playwright)\.(conf|config|setup|workspace)\b[^/]*`, `setupTests\.\w+`, `\.(mocha|tap|nyc|c8)rc[^/]*`, `go\.work`,
 	}, "|") + `)$|^(src/)?(_?pytest|unittest|doctest)(\.py$|/)`)
 	toolSettings = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
-		`(GNUm|M|m)akefile`, `[^/]+\.mk`, `[Jj]ustfile`, `Taskfile\.ya?ml`, `Rakefile`, `tox\.(ini|toml)`, `noxfile\.py`,
+		`(GNUm|M|m)akefile`, `[^/]+\.(mk|cmake|gradle(\.kts)?)`, `CMakeLists\.txt`, `Makefile\.(am|in)`, `configure\.(ac|in)`,
+		`[Jj]ustfile`, `Taskfile\.ya?ml`, `Rakefile`, `tox\.(ini|toml)`, `noxfile\.py`,
 		`\.npmrc`, `node_modules/.*`, `\.cargo/config(\.toml)?`, `\.mvn/.*`,
 		`\.(` + linters + `)[^/]*`, `(` + linters + `)(rc|\.config\.\w+|\.(toml|ini|jsonc?))`,
 	}, "|") + `)$`)

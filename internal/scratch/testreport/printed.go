@@ -12,6 +12,8 @@ import (
 func (r *Report) readPrinted(output string, hooked map[string]bool) {
 	r.readGoPackages(output, hooked["go"])
 	r.readCargo(output)
+	r.readCTest(output)
+	r.readAutomake(output)
 	if !hooked["jest"] {
 		for _, summary := range jestSummary.FindAllString(output, -1) {
 			r.addCounted("", summary)

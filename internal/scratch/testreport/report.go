@@ -3,8 +3,8 @@
 //
 // [Install] uses the environment to load a small reporter, here called a hook, into go
 // test, pytest, unittest, Jest, Vitest and Mocha. [Read] collects what the hooks
-// wrote, the JUnit files of Maven and Gradle, and what cargo test, node --test and TAP
-// producers print.
+// wrote, the JUnit files of Maven and Gradle, and what cargo test, node --test, CTest,
+// Automake and TAP producers print.
 package testreport
 
 import (

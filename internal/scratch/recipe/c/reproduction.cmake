@@ -1,0 +1,33 @@
+# Adds the file SKEPTIC_REPRODUCTION to a project, as a test that is linked with its libraries.
+include_guard(GLOBAL)
+
+# Sets libraries to those that are defined in folder and below it.
+function(skeptic_libraries folder)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    get_target_property(excluded ${target} EXCLUDE_FROM_ALL)
+    if(type MATCHES "^(STATIC|SHARED|INTERFACE)_LIBRARY$" AND NOT excluded)
+      list(APPEND libraries ${target})
+    endif()
+  endforeach()
+  get_property(below DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  list(FILTER below EXCLUDE REGEX "/(tests?|examples?|bench[^/]*|fuzz[^/]*)$")
+  foreach(child IN LISTS below)
+    skeptic_libraries("${child}")
+  endforeach()
+  set(libraries ${libraries} PARENT_SCOPE)
+endfunction()
+
+function(skeptic_add_reproduction)
+  set(libraries "")
+  skeptic_libraries("${CMAKE_SOURCE_DIR}")
+  get_filename_component(name "${SKEPTIC_REPRODUCTION}" NAME_WLE)
+  add_executable(skeptic_reproduction "${SKEPTIC_REPRODUCTION}")
+  target_link_libraries(skeptic_reproduction PRIVATE ${libraries} m)
+  target_include_directories(skeptic_reproduction PRIVATE . include src "${CMAKE_BINARY_DIR}")
+  add_test(NAME "${name}" COMMAND skeptic_reproduction WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}")
+endfunction()
+
+enable_testing()
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL skeptic_add_reproduction)
