@@ -23,6 +23,7 @@ type fixture struct {
 	need    environment.Need
 	script  verdict.Script
 	date    time.Time
+	rounds  int
 	// ran lists the stages of the commands that the last call of open ran.
 	ran []verdict.Stage
 }
@@ -53,7 +54,7 @@ func (f *fixture) open() *environment.Environment {
 	require.NoError(f.t, err)
 	f.ran = nil
 	env, err := f.builder.Open(f.t.Context(), environment.Request{
-		Spec: environment.Spec{Toolchains: []environment.Need{f.need}, Files: []string{"manifest", "absent"}}, Script: f.script, Tree: tree,
+		Spec: environment.Spec{Toolchains: []environment.Need{f.need}, Files: []string{"manifest", "absent"}, Rounds: f.rounds}, Script: f.script, Tree: tree,
 		Date: func() (time.Time, error) { return f.date, nil },
 	})
 	require.NoError(f.t, err)
@@ -125,4 +126,15 @@ func TestAToolchainThatCannotBeHad(t *testing.T) {
 	require.NotNil(t, f.open().Failed)
 	f.need = installed.Exactly("3.9")
 	require.NotNil(t, f.open().Failed)
+}
+
+func TestAnInstallMayAskForMoreRoundsInANewFolder(t *testing.T) {
+	f := newFixture(t)
+	f.script.Commands[1] = shell(verdict.StageDownload, `[ ! -e planted ] && echo got >>"$DEPENDENCIES/seen"`)
+	f.script.Commands[2] = shell(verdict.StageInstall, `touch planted; [ $(wc -l <"$DEPENDENCIES/seen") = 3 ] || exit 75`)
+	for _, f.rounds = range []int{0, 1} {
+		require.Equal(t, environment.Again, f.open().Failed.ExitCode)
+	}
+	f.rounds = 2
+	require.Equal(t, "got got got", f.run(f.open(), `cat "$DEPENDENCIES/seen"`))
 }

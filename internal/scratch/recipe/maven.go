@@ -34,7 +34,7 @@ var mavenRecipe = Builtin{
 }
 
 var mavenToolchain = environment.Toolchain{
-	Name: "maven", Program: "mvn", Probe: `"$p" -B --version | grep 'Apache Maven'`, Lasting: true, Conda: []string{"maven", "--no-deps"},
+	Name: "maven", Program: "mvn", Probe: `"$p" -B --version | grep -o 'Apache Maven [0-9.]*'`, Lasting: true, Conda: []string{"maven", "--no-deps"},
 }
 
 var (

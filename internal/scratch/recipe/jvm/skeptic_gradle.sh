@@ -5,6 +5,7 @@
 set -u
 wanted=$2/wanted.txt
 mkdir -p "$2/maven"
+export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 ${JAVA_TOOL_OPTIONS-}" # which starts faster
 
 download() {
 	[ -s "$wanted" ] || return 0

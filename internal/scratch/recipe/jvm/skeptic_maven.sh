@@ -7,7 +7,7 @@ repository=$1 surefire=$2
 dependency=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 work=$(mktemp -d)
 mkdir -p "$repository"
-export MAVEN_ARGS= MAVEN_OPTS=
+export MAVEN_ARGS= MAVEN_OPTS=-XX:TieredStopAtLevel=1 # which starts faster
 
 # A downloaded JDK does not know the authorities that this machine trusts.
 for store in /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts; do
@@ -90,20 +90,24 @@ test_providers() {
 	done
 }
 
-# The compiler resolves these only when it runs.
-annotation_processors() {
-	grep -rqs annotationProcessorPaths --include='*.xml' . || return 0
+# go-offline leaves out annotation processors, and what a pom adds to a plugin's dependencies.
+plugin_additions() {
 	maven org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom -Doutput="$work/effective.xml" >&2
-	awk -F '[<>]' '/<annotationProcessorPaths/, /<\/annotationProcessorPaths/ {
-		if ($2 == "exclusions" || $2 == "/exclusions") excluded = !excluded
-		if (!excluded && $2 ~ /^(groupId|artifactId|version)$/) value[$2] = $3
-		if ($2 ~ /^\/(path|annotationProcessorPath|dependency)$/) print value["groupId"] ":" value["artifactId"] ":" value["version"] ":jar"
-	}' "$work/effective.xml"
+	awk -F '[<>]' '{ sub(/ .*/, "", $2) }
+		$2 ~ /^(pluginManagement|profiles|reporting|exclusions)$/ { ignored++ }
+		$2 ~ /^\/(pluginManagement|profiles|reporting|exclusions)$/ { ignored-- }
+		$2 == "plugins" { plugins++ }
+		$2 == "/plugins" { plugins-- }
+		ignored || !plugins { next }
+		$2 ~ /^(path|annotationProcessorPath|dependency)$/ { split("", value) }
+		$2 ~ /^(groupId|artifactId|version)$/ { value[$2] = $3 }
+		$2 ~ /^\/(path|annotationProcessorPath|dependency)$/ { print value["groupId"] ":" value["artifactId"] ":" value["version"] ":jar" }
+	' "$work/effective.xml"
 }
 
 until maven -fae $dependency:go-offline >"$work/log" 2>&1; status=$?; ! replace_snapshots; do :; done
 cat "$work/log"
-{ test_providers; annotation_processors; } >"$work/late"
+{ test_providers; plugin_additions; } >"$work/late"
 get <"$work/late" || status=1
 find "$repository" \( -name '*.lastUpdated' -o -name resolver-status.properties -o -name '*.sha1' \) -exec rm {} +
 exit $status
