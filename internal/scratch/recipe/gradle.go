@@ -103,6 +103,8 @@ func gradleScript(ctx context.Context, src Source, t Target) (Setup, error) {
 	s.add(verdict.StageDownload, "sh", deps+"/skeptic_gradle.sh", "download", environment.Dependencies).Dir = DepsDir + "/download"
 	// What one project lacks is for its own build to report.
 	s.add(verdict.StageInstall, "sh", deps+"/skeptic_gradle.sh", "install", environment.Dependencies).Optional = true
+	// A contract's command does without this stage, so git cannot tell it that nothing changed.
+	s.add(verdict.StageGenerate, "sh", deps+"/skeptic_gradle.sh", "tag", environment.Tag).Optional = true
 	if t.Test == "" {
 		s.add(verdict.StageBuild, "gradle", "--offline", "classes")
 		return s, nil

@@ -1,22 +1,31 @@
 # Usage: skeptic_gradle.sh download|install DEPENDENCIES
+#        skeptic_gradle.sh tag VERSION
 #
 # Build scripts are the project's code, so they run only in install, which has no network.
 # It adds the modules that they lack to wanted.txt, and exits 75 to have them downloaded.
 set -u
 wanted=$2/wanted.txt
-mkdir -p "$2/maven"
 export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 ${JAVA_TOOL_OPTIONS-}" # which starts faster
 
 download() {
+	mkdir -p "$1/maven"
 	[ -s "$wanted" ] || return 0
 	# A downloaded JDK does not know the authorities that this machine trusts.
 	for store in /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts; do
 		[ ! -r $store ] || export JAVA_TOOL_OPTIONS="-Djavax.net.ssl.trustStore=$store ${JAVA_TOOL_OPTIONS-}"
 	done
-	SKEPTIC_REPOSITORY= gradle -q -Pwanted="$wanted" -Prepository="$2/maven" download
+	SKEPTIC_REPOSITORY= gradle -q -Pwanted="$wanted" -Prepository="$1/maven" download
+}
+
+# tag gives scripts that ask git for the version a repository with one empty commit.
+tag() {
+	[ ! -e .git ] && grep -rqwE 'git|grgit|Grgit' --include='*.gradle' --include='*.gradle.kts' . || return 0
+	author='-c user.name=skeptic -c user.email=skeptic@localhost'
+	git init -q && git $author commit -q --allow-empty -m "$1" && git $author tag -a -m "$1" "$1"
 }
 
 install() {
+	tag v999.0.0
 	said=$(gradle --offline -q --continue skepticResolve 2>&1)
 	status=$?
 	touch "$wanted"
@@ -30,4 +39,4 @@ install() {
 	return 75
 }
 
-"$1" "$@"
+"$1" "$2"
