@@ -2,9 +2,9 @@
 #        skeptic_gradle.sh tag VERSION
 #
 # Build scripts are the project's code, so they run only in install, which has no network.
-# It adds the modules that they lack to wanted.txt, and exits 75 to have them downloaded.
+# It lists the modules that they lack in wanted.txt, and exits 75 to have them downloaded.
 set -u
-wanted=$2/wanted.txt
+wanted=$2/wanted.txt asked=$2/asked.txt
 export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 ${JAVA_TOOL_OPTIONS-}" # which starts faster
 
 download() {
@@ -28,14 +28,14 @@ install() {
 	tag v999.0.0
 	said=$(gradle --offline -q --continue skepticResolve 2>&1)
 	status=$?
-	touch "$wanted"
+	touch "$asked"
 	new=$(printf '%s\n' "$said" | grep -E 'Could not find|could not resolve plugin artifact' |
-		grep -oE '[[:alnum:]_.-]+:[[:alnum:]_.-]+:([[:alnum:]_.+-]*[[:alnum:]+]|[][(][^ ]*[])])(:[[:alnum:]_-]+)?' | sort -u | grep -vxFf "$wanted")
+		grep -oE '[[:alnum:]_.-]+:[[:alnum:]_.-]+:([[:alnum:]_.+-]*[[:alnum:]+]|[][(][^ ]*[])])(:[[:alnum:]_-]+)?' | sort -u | grep -vxFf "$asked")
 	if [ -z "$new" ]; then
 		[ $status = 0 ] || printf 'error: %s\n%s\n' "$(printf '%s\n' "$said" | sed -n '/^\* What went wrong/{n;N;s/\n/ /;p;q;}')" "$said"
 		return $status
 	fi
-	printf '%s\n' "$new" | tee -a "$wanted"
+	printf '%s\n' "$new" | tee "$wanted" | tee -a "$asked"
 	return 75
 }
 
