@@ -3,6 +3,8 @@ package recipe
 import (
 	"slices"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
 
 // DefinedTest is a test as a source file has it.
@@ -16,12 +18,12 @@ type DefinedTest struct {
 // rest of its text. It goes by indentation, so a test ends early at a string that runs on
 // from the margin.
 func DefinedTests(file, text string) (tests []DefinedTest, rest string) {
-	b := builtinFor(file)
-	if b == nil || !b.mayHoldTests(file) || ThirdParty.MatchString(file) {
+	b := builtinFor(&gitrepo.Tree{}, file) // recipes that share a language define tests alike
+	if b == nil || b.definition == "" || !b.mayHoldTests(file) || ThirdParty.MatchString(file) {
 		return nil, text
 	}
 	names := map[int]string{} // by the line that holds the name
-	for _, name := range b.testsIn(text) {
+	for _, name := range b.testsIn(file, text) {
 		for _, match := range TestPattern(b.definition, name).FindAllStringIndex(text, -1) {
 			names[strings.Count(text[:match[1]-1], "\n")] = name
 		}

@@ -28,6 +28,7 @@ var gradleRecipe = Builtin{
 	TestFile:   jvmTestFile,
 	testName:   Identifier,
 	tests:      jvmTests,
+	definition: jvmDefinition,
 	passed:     `^SUCCESS: \S+\.NAME([(\[].*)?$`,
 	failed:     `^FAILURE: \S+\.NAME([(\[].*)?$`,
 	Summary:    "a download of what the build scripts ask for, then gradle classes or gradle test --tests",

@@ -99,6 +99,8 @@ func (s Source) readAll(ctx context.Context, names []string) (string, error) {
 	return all.String(), err
 }
 
+const jvmDefinition = `\b(void|fun)\s+NAME\s*\(`
+
 var (
 	jvmTestFile = regexp.MustCompile(`(?:^|/)src/test/(?:java|kotlin)/((?:\w+/)*\w+)\.(?:java|kt)$`)
 	// jvmMethod matches a method, with what precedes it in its declaration.

@@ -24,6 +24,7 @@ var mavenRecipe = Builtin{
 	TestFile:   jvmTestFile,
 	testName:   Identifier,
 	tests:      jvmTests,
+	definition: jvmDefinition,
 	passed:     `^\[INFO\] \S+\.NAME([(\[].*)? -- Time elapsed: [\d.,]+ s$`,
 	failed:     `^\[ERROR\] \S+\.NAME([(\[].*)? -- Time elapsed: .* <<< (FAILURE|ERROR)!`,
 	Summary:    "mvn dependency:go-offline, then mvn compile or one test with Surefire",

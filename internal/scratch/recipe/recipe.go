@@ -76,7 +76,7 @@ type Builtin struct {
 	// definition matches a test's source. passed and failed match the line in which a
 	// run reports on the test. In all three, NAME stands for the test's name.
 	definition, passed, failed string
-	// tests lists the tests of a file, where definition cannot match them.
+	// tests lists the tests of a file, where definition alone cannot tell them.
 	tests func(file, text string) []string
 	// died matches the output of a test that ended its process before any result.
 	died string
