@@ -35,7 +35,7 @@ var mavenRecipe = Builtin{
 }
 
 var mavenToolchain = environment.Toolchain{
-	Name: "maven", Program: "mvn", Probe: `"$p" -B --version | grep -o 'Apache Maven [0-9.]*'`, Lasting: true, Conda: []string{"maven", "--no-deps"},
+	Name: "maven", Program: "mvn", Probe: `"$p" -B --version 2>&1 | grep -o 'Apache Maven [0-9.]*'`, Lasting: true, Conda: []string{"maven", "--no-deps"},
 }
 
 var (

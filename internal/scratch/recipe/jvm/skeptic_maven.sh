@@ -42,7 +42,7 @@ done)
 # replace_snapshots copies the release of the same number to each snapshot that the log
 # complains of, since repositories drop old ones. It fails if it replaced none.
 replace_snapshots() {
-	grep -E '^.(ERROR|FATAL)' "$work/log" | grep -oE '[[:alnum:]_.-]+:[[:alnum:]_.-]+:(pom|jar):[[:alnum:]_.-]+-SNAPSHOT' | sort -u |
+	grep -E '\[(ERROR|FATAL)\]' "$work/log" | grep -oE '[[:alnum:]_.-]+:[[:alnum:]_.-]+:(pom|jar):[[:alnum:]_.-]+-SNAPSHOT' | sort -u |
 		while IFS=: read -r group artifact type version; do
 			echo "$own" | grep -qxF "$artifact" || echo "$group:$artifact:${version%-SNAPSHOT}:$type"
 		done >"$work/releases"
@@ -98,7 +98,9 @@ plugin_additions() {
 		$2 ~ /^\/(pluginManagement|profiles|reporting|exclusions)$/ { ignored-- }
 		$2 == "plugins" { plugins++ }
 		$2 == "/plugins" { plugins-- }
-		ignored || !plugins { next }
+		$2 ~ /^(dependencies|annotationProcessorPaths)$/ && !/\/>/ { listed = 1 }
+		$2 ~ /^\/(dependencies|annotationProcessorPaths)$/ { listed = 0 }
+		ignored || !plugins || !listed { next }
 		$2 ~ /^(path|annotationProcessorPath|dependency)$/ { split("", value) }
 		$2 ~ /^(groupId|artifactId|version)$/ { value[$2] = $3 }
 		$2 ~ /^\/(path|annotationProcessorPath|dependency)$/ { print value["groupId"] ":" value["artifactId"] ":" value["version"] ":jar" }
