@@ -197,17 +197,23 @@ func (c *Checkout) File(ctx context.Context, path string) (content []byte, err e
 
 // SHA256 returns the checksum of the file that a checkout writes for entry. That
 // of a Git LFS file is known even where its object is absent.
-func (c *Checkout) SHA256(ctx context.Context, entry Entry) (sum string, err error) {
+func (c *Checkout) SHA256(ctx context.Context, entry Entry) (string, error) {
 	if object, ok := c.lfs[entry.Path]; ok {
 		return object.SHA256, nil
 	}
-	err = c.written(ctx, []Entry{entry}, func(_ Entry, content io.Reader) error {
+	sums, err := c.ExportedSums(ctx, []Entry{entry})
+	return sums[entry.Path], err
+}
+
+// ExportedSums returns, by path, the SHA-256 of what [Checkout.Export] writes for entries.
+func (c *Checkout) ExportedSums(ctx context.Context, entries []Entry) (map[string]string, error) {
+	sums := map[string]string{}
+	return sums, c.written(ctx, entries, func(entry Entry, content io.Reader) error {
 		hash := sha256.New()
 		_, err := io.Copy(hash, content)
-		sum = hex.EncodeToString(hash.Sum(nil))
+		sums[entry.Path] = hex.EncodeToString(hash.Sum(nil))
 		return err
 	})
-	return sum, err
 }
 
 // eachPart splits entries, in order, into runs that come from one repository.

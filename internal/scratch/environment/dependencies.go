@@ -59,7 +59,12 @@ func (e *Environment) addDependencies(ctx context.Context, r Request) error {
 		e.Pins.Date = date.UTC().Format(time.DateOnly)
 		e.values, e.summary = append(e.values, AsOf, e.Pins.Date), append(e.summary, "as of "+e.Pins.Date)
 	}
-	e.key = digest(e.toolKey, e.Pins.Date, r.Script.Tree, r.Script.Env, commands, r.Lists, r.manifests())
+	// The tree's attributes can change a manifest as it is exported.
+	sums, err := r.Tree.ExportedSums(ctx, r.manifests())
+	if err != nil {
+		return err
+	}
+	e.key = digest(e.toolKey, e.Pins.Date, r.Script.Tree, r.Script.Env, commands, r.Lists, r.manifests(), sums)
 	held, err := e.hold(ctx, "environment", e.key, diskcache.Maker{
 		Fill:  func(dir string) (diskcache.Receipt, error) { return e.fill(ctx, r, commands, dir) },
 		Stale: stale,

@@ -138,3 +138,15 @@ func TestAnInstallMayAskForMoreRoundsInANewFolder(t *testing.T) {
 	f.rounds = 2
 	require.Equal(t, "got got got", f.run(f.open(), `cat "$DEPENDENCIES/seen"`))
 }
+
+func TestATreesAttributesChangeNoOtherTreesEnvironment(t *testing.T) {
+	const read = `cat "$DEPENDENCIES/size"`
+	f := newFixture(t)
+	f.script.Commands[1] = shell(verdict.StageDownload, `wc -c <tree/manifest >"$DEPENDENCIES/size"`)
+	f.repo.Commit("End the line", gittest.Files{"manifest": "a\n"})
+	f.repo.Commit("Convert the manifest", gittest.Files{".gitattributes": "manifest text eol=crlf\n"})
+	require.Equal(t, "3", f.run(f.open(), read))
+
+	f.repo.Commit("Convert nothing", gittest.Files{".gitattributes": "\n"})
+	require.Equal(t, "2", f.run(f.open(), read))
+}
