@@ -40,3 +40,21 @@ func TestAPlanRunsAsItWasApprovedAfterItsRecipeChanged(t *testing.T) {
 		require.NotContains(t, logOf(r, attempt), "changed")
 	}
 }
+
+func TestAnApprovedScriptServesCommitsThatTheRecipeNowTellsApart(t *testing.T) {
+	repo := gittest.New(t)
+	control := repo.Commit("Start", gittest.Files{"Cargo.toml": "[package]\nname = 'calc'\n", "src/lib.rs": ""})
+	head := repo.Commit("Lock", gittest.Files{"Cargo.lock": "version = 3\n"})
+	r := newRunner(t, repo)
+	plan, err := r.Plan(t.Context(), runner.Request{Kind: verdict.PlanBuild, Path: "src/lib.rs", Expect: "cannot find value parse_flags"}, scope(head, control))
+	require.NoError(t, err)
+	require.Len(t, plan.Scripts, 2)
+	plan.Scripts = plan.Scripts[:1]
+	plan.Scripts[0].Commands = []verdict.Command{{Stage: verdict.StageBuild, Args: []string{"echo", "approved"}}}
+
+	attempt, err := r.Attempt(t.Context(), plan, control)
+
+	require.NoError(t, err)
+	require.Equal(t, protocol.Passed, attempt.Outcome, attempt.Line)
+	require.Contains(t, logOf(r, attempt), "$ echo approved\n")
+}

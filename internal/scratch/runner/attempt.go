@@ -144,6 +144,9 @@ func (p Project) approvedScript(ctx context.Context, plan verdict.Plan, today ve
 		return withoutWarm(plan.Scripts[0]), nil
 	}
 	alike := slices.DeleteFunc(slices.Clone(plan.Scripts[1:]), func(s verdict.Script) bool { return s.Layout != today.Layout })
+	if len(alike) == 0 && plan.Scripts[0].Layout == today.Layout { // one script served both commits then
+		alike = plan.Scripts[:1]
+	}
 	if len(alike) != 1 {
 		return today, nil
 	}
