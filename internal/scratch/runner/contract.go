@@ -108,7 +108,7 @@ func (r *Runner) checkFetch(s recipe.Setup, c Checkout) error {
 	if s.Like == nil || s.Like.SteersFetch == nil {
 		return nil
 	}
-	i := slices.IndexFunc(c.Changed, s.Like.SteersFetch.MatchString)
+	i := slices.IndexFunc(c.Changed, func(file string) bool { return s.Like.SteersFetch.MatchString(file) || slices.Contains(s.Files, file) })
 	if i < 0 || r.Sandbox.Name() == verdict.NoSandbox {
 		return nil
 	}

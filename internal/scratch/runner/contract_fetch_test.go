@@ -11,10 +11,12 @@ import (
 
 func TestACheckNeverFetchesWithTheExecutorsMavenFiles(t *testing.T) {
 	repo := gittest.New(t)
-	commit := repo.Commit("Start", gittest.Files{"pom.xml": "<project/>", "src/test/java/ATest.java": "class ATest { void adds() {} }"})
+	commit := repo.Commit("Start", gittest.Files{
+		"pom.xml": "<project/>", "parent-pom.xml": "<project/>", "src/test/java/ATest.java": "class ATest { void adds() {} }",
+	})
 	r := newRunner(t, repo)
 
-	for _, file := range []string{"pom.xml", "core/pom.xml", ".mvn/extensions.xml"} {
+	for _, file := range []string{"pom.xml", "core/pom.xml", "parent-pom.xml", ".mvn/extensions.xml"} {
 		checkout := runner.Checkout{Commit: commit, Changed: []string{"README.md", file}}
 		_, err := r.Command(t.Context(), checkout, []string{"true"})
 		requireRefused(t, err, "the result changes "+file)
