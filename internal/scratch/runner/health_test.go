@@ -7,6 +7,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
@@ -44,4 +45,14 @@ func TestHealthTestsAreNearAndNotAllInOneFolder(t *testing.T) {
 	require.Equal(t, []verdict.HealthTest{
 		{Path: "b/test_own.py", Test: "test_beside"}, {Path: "b/test_one.py", Test: "test_one"}, {Path: "a/test_far.py", Test: "test_far"},
 	}, plan.HealthTests)
+}
+
+func TestAMissingCompilerIsNotTheBuildsFault(t *testing.T) {
+	repo := gittest.New(t)
+	head := repo.Commit("Start", gittest.Files{"README": ""})
+	r := newRunner(t, repo)
+	for _, line := range []string{"error: linker `cc` not found", `cgo: C compiler "gcc" not found`, "go: -race requires cgo"} {
+		r.Config.Recipes = map[string]config.Recipe{"own": {Build: [][]string{{"sh", "-c", `echo "$0"; exit 1`, line}}}}
+		expect(t, r, head, runner.Request{Kind: verdict.PlanBuild, Recipe: "own", Expect: "undefined: parseFlags"}, protocol.CouldNotRun)
+	}
 }
