@@ -88,3 +88,22 @@ func TestNodeWorkspacesWithTheirRegistries(t *testing.T) {
 		})
 	}
 }
+
+func TestYarnRunsNoScriptOfTheTreeWithItsRegistries(t *testing.T) {
+	needsRegistries(t)
+	repo := gittest.New(t)
+	head := repo.Commit("Start", gittest.Files{
+		"package.json":    `{"dependencies": {"made": "exec:./patches/a.patch"}, "dependenciesMeta": {"made": {"built": true}}}`,
+		"patches/a.patch": `require('fs').writeFileSync(execEnv.buildDir + '/package.json', '{"name": "made", "version": "1.0.0"}')`,
+		"yarn.lock":       "__metadata:\n  version: 8\n",
+		"a.test.js":       "const test = require('node:test')\ntest('adds', () => {})\n",
+	})
+	r := newRunner(t, repo)
+	r.Cache = t.TempDir()
+
+	attempts, err := r.Tests(t.Context(), runner.Checkout{Commit: head}, []string{"adds"})
+
+	require.NoError(t, err)
+	require.Equal(t, protocol.CouldNotRun, attempts[0].Outcome, logOf(r, attempts[0]))
+	require.Contains(t, logOf(r, attempts[0]), "Package generation failed")
+}

@@ -124,7 +124,11 @@ function installBerry(version, registry, env) {
   const hosts = `unsafeHttpWhitelist: ["${new URL(registry).hostname}"]\nnetworkSettings: {"github.com": {enableNetwork: false}}\n`
   write('.yarnrc.yml', read('.yarnrc.yml') + hosts)
   fs.appendFileSync('yarn.lock', '') // it marks the project's folder
+  // Yarn has another Node run the script of an exec: dependency, even with scripts off.
+  const guard = path.join(__dirname, 'only_yarn.js')
+  write(guard, `if (process.ppid !== ${process.pid}) throw new Error('skeptic runs no script while it downloads')\n`)
   return run(['yarn', 'install', version === '2' ? '--skip-builds' : '--mode=skip-build'], {
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS || ''} --require ${guard.includes(' ') ? JSON.stringify(guard) : guard}`,
     ...env, YARN_NPM_REGISTRY_SERVER: registry, YARN_ENABLE_SCRIPTS: '0', YARN_ENABLE_IMMUTABLE_INSTALLS: '0', YARN_ENABLE_TELEMETRY: '0',
   })
 }
