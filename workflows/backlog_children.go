@@ -86,7 +86,7 @@ func (s *sweep) reconcile(ctx workflow.Context) error {
 				continue
 			}
 			// If this is lost, the next round sends it again.
-			workflow.SignalExternalWorkflow(ctx, silent[i].Run, "", ApprovalSignal, Approval{Plan: r.PlanDigest, Approve: true, By: verdict.InAdvance})
+			workflow.SignalExternalWorkflow(ctx, silent[i].Run, "", ApprovalSignal, *verdict.ApprovedInAdvance(r.PlanDigest))
 		}
 	}
 	if !due {

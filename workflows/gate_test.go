@@ -36,6 +36,9 @@ type gateWorld struct {
 	// readCommits and splitCommits are the commit leads that those two steps give.
 	readCommits, splitCommits []verdict.CommitLead
 
+	// holed has skeptics fail a draft that confirms.
+	holed bool
+
 	revising []activities.ReviseTestInput
 	exhibits []Evidence
 	// mended are the plans that mending the environment gives, in turn.
@@ -116,6 +119,9 @@ func newGateWorld(t *testing.T) *gateWorld {
 	})
 	w.env.RegisterWorkflowWithOptions(func(_ workflow.Context, in RatifyInput) (Ratification, error) {
 		w.contract, w.exhibits = in.Contract, in.Evidence
+		if w.holed && in.Contract.ProposedState == string(verdict.Confirmed) {
+			return Ratification{Run: "ratify", Verdict: Fail, Skeptics: []Opinion{{Verdict: Fail}}}, nil
+		}
 		return Ratification{Run: "ratify", Verdict: Pass}, nil
 	}, workflow.RegisterOptions{Name: "Ratify"})
 	return w
@@ -180,6 +186,7 @@ func TestGateDetailsHoldThePlanAndTheSignal(t *testing.T) {
 
 	require.Contains(t, details, "func TestIt() {}")
 	require.Contains(t, details, "`layer2-approval`")
+	require.Contains(t, details, "skeptics run tests of their own", "a grant allows probes too")
 	_, pasted, _ := strings.Cut(details, "```json\n")
 	pasted, _, _ = strings.Cut(pasted, "```")
 	require.Equal(t, verdict.Answer{Approval: Approval{Plan: planned.Digest, Approve: true, By: "unnamed"}}, readAnswer(rawSignal("json/plain", pasted)))

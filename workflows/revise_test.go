@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -160,4 +161,26 @@ func TestMendsEnd(t *testing.T) {
 	require.Empty(t, w.revising)
 	require.Equal(t, verdict.Read, record.Basis)
 	require.False(t, record.Reusable())
+}
+
+func TestASecondReadingIsHeldToTheRun(t *testing.T) {
+	for outcome, want := range map[protocol.AttemptOutcome]verdict.Verdict{protocol.FailedAsClaimed: verdict.NeedsEvidence, protocol.Stopped: verdict.NotReproduced} {
+		w := worldOf(t, outcome)
+		second := w.reading
+		second.Evidence = []Evidence{{Type: verdict.EvidenceQuote, Path: "b.go", Line: 2, Quote: "another check"}}
+		fake(w.env, "CheckClaim", func(context.Context, activities.CheckClaimInput) (activities.CheckClaimResult, error) {
+			return activities.CheckClaimResult{Claim: second}, nil
+		})
+		// With no error to expect, a failure proves nothing, and still rules out a dismissal.
+		w.plans[0] = gatePlan(verdict.PlanTest, "")
+		w.plans[0].Plan.Expect = ""
+		w.plans[0].Digest = w.plans[0].Plan.Digest()
+		w.in.Yes, w.holed, w.reading.Result = true, true, verdict.True
+
+		record := w.run()
+
+		require.Equal(t, verdict.Confirmed, record.Demoted.Draft)
+		require.Equal(t, want, record.Verdict, outcome)
+		require.Contains(t, record.Claims[0].How, "TestIt", "the row says how the run went")
+	}
 }

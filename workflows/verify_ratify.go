@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"slices"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
@@ -71,6 +73,10 @@ func (v *verification) secondDraft(ctx workflow.Context, draft verdict.Draft, re
 	v.read.Background.Demoted, demoted.Second = demoted, &verdict.SecondRound{Draft: verdict.NeedsEvidence}
 	if err := v.investigate(ctx, work); err != nil {
 		return verdict.Draft{}, err
+	}
+	// A run that left the first reading as it was may rule out the second.
+	if core, _ := v.findings().Core(); v.planRun != nil && slices.Contains(work.Claims, core.N) {
+		v.holdToRun(ctx, v.planRun, core)
 	}
 	if err := v.enter(ctx, Ratifying); err != nil {
 		return verdict.Draft{}, err

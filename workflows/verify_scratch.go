@@ -55,9 +55,14 @@ func (v *verification) runCode(ctx workflow.Context) error {
 	if err := v.revise(ctx, last, core); err != nil {
 		return err
 	}
-	row := judgeRun(ctx, *last, core)
-	v.planRun, v.record.Claims[core.N-1], v.record.Layer2.Logs = last, row, last.Uncited(row)
+	v.holdToRun(ctx, last, core)
 	return v.enter(ctx, Ratifying)
+}
+
+// holdToRun records the core claim as a run leaves a reading of it.
+func (v *verification) holdToRun(ctx workflow.Context, run *protocol.PlanRun, read verdict.Claim) {
+	row := judgeRun(ctx, *run, read)
+	v.planRun, v.record.Claims[read.N-1], v.record.Layer2.Logs = run, row, run.Uncited(row)
 }
 
 // runApproved takes a plan through the gate and runs it. If its environment does not work,
@@ -143,7 +148,7 @@ func (v *verification) goWithoutRun(ctx workflow.Context, core verdict.Claim, pl
 func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScratchResult) (bool, error) {
 	layer2 := &v.record.Layer2
 	layer2.Plan, layer2.PlanDigest, layer2.ApprovedBy, layer2.RevisionsGranted = planned.Plan, planned.Digest, "", 0
-	answer := &Approval{Plan: planned.Digest, Approve: true, By: verdict.InAdvance, Revisions: verdict.UsualRevisions}
+	answer := verdict.ApprovedInAdvance(planned.Digest)
 	var err error
 	if v.yes {
 		v.gate.drain(ctx)

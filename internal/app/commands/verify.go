@@ -156,7 +156,7 @@ func fetchNamed(ctx context.Context, st *state.State, req IssueRequest) (verdict
 }
 
 func approveInAdvance(_ context.Context, parked verdict.Record) *verdict.Approval {
-	return &verdict.Approval{Plan: parked.Layer2.PlanDigest, Approve: true, By: verdict.InAdvance, Revisions: verdict.UsualRevisions}
+	return verdict.ApprovedInAdvance(parked.Layer2.PlanDigest)
 }
 
 // storeConfig puts a config where workers find it, and returns its key.

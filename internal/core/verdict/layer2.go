@@ -63,6 +63,11 @@ type Revision struct {
 	Change string `json:"change"`
 }
 
+// ApprovedInAdvance returns the answer that --yes gives to the plan with that digest.
+func ApprovedInAdvance(digest string) *Approval {
+	return &Approval{Plan: digest, Approve: true, By: InAdvance, Revisions: UsualRevisions}
+}
+
 // Approval is the payload of the signal that answers the gate.
 type Approval struct {
 	Plan    string `json:"plan"`
