@@ -45,7 +45,7 @@ func (c *commandCheck) settleNewTests(ctx context.Context) (verdict.CriterionRes
 			return own.Result, err
 		}
 	}
-	result, err := c.failsOnBase(ctx, tests.own, own.Hindrance)
+	result, err := c.failsOnBase(ctx, tests.own, own)
 	if err == nil && result.Verdict != verdict.Pass && len(tests.beside) > 0 {
 		result, err = c.besideFailsOnBase(ctx, tests.beside, result)
 	}
@@ -135,10 +135,8 @@ func (c *commandCheck) baseWithNewTests(ctx context.Context) (tree, error) {
 
 var skipped = regexp.MustCompile(`(?i)\bskip|\bignored\b`)
 
-// onBase runs tests on the base's code. It returns a PASS for each that fails or does not
-// build there, a FAIL for each that passes, and otherwise INCONCLUSIVE. The same tests pass
-// on the result in spite of its hindrance, so that one explains no failure.
-func (c *commandCheck) onBase(ctx context.Context, tests []string, hindrance string) ([]verdict.CriterionResult, error) {
+// onBase runs tests on the base's code, and returns a result for each.
+func (c *commandCheck) onBase(ctx context.Context, tests []string, own checkRun) ([]verdict.CriterionResult, error) {
 	t, err := c.baseWithNewTests(ctx)
 	if err != nil {
 		return nil, err
@@ -151,20 +149,7 @@ func (c *commandCheck) onBase(ctx context.Context, tests []string, hindrance str
 	attempts, err := c.runner.Tests(ctx, checkout, tests)
 	results := make([]verdict.CriterionResult, len(attempts))
 	for i, a := range attempts {
-		switch {
-		case a.Outcome == protocol.Passed:
-			results[i] = found(verdict.Fail, "%s passes on the base too", tests[i])
-		case a.Outcome == protocol.CouldNotRun || a.Outcome == protocol.Stopped:
-			results[i] = couldNotRun("on the base, " + a.Line)
-		case !a.Failure.Asserted && a.Hindrance != "" && a.Hindrance != hindrance:
-			results[i] = couldNotRun("on the base, " + a.Hindrance)
-		case a.Outcome == protocol.FailedOtherwise:
-			results[i] = found(verdict.Pass, "%s passes on the result, and fails on the base", tests[i])
-		case a.Evidence.Log == "" || a.Evidence.ExitCode != nil && *a.Evidence.ExitCode == 0 || skipped.MatchString(a.Line):
-			results[i] = found(verdict.Inconclusive, "%s did not run on the base: %s", tests[i], a.Line)
-		default:
-			results[i] = found(verdict.Pass, "%s passes on the result, and does not build on the base: %s", tests[i], a.Line)
-		}
+		results[i] = judgeOnBase(tests[i], a, own)
 		if a.Evidence.Log != "" {
 			results[i] = citing(results[i], a.Evidence)
 			results[i].Reproduce = "on the base, with the result's tests: " + verdict.CommandLine(a.Evidence.Command)
@@ -173,12 +158,34 @@ func (c *commandCheck) onBase(ctx context.Context, tests []string, hindrance str
 	return results, err
 }
 
+// judgeOnBase returns a PASS for a test that fails or does not build on the base, a FAIL for
+// one that passes, and otherwise INCONCLUSIVE. Own passed on the result in spite of what
+// it lacked, so the same lack explains no failure.
+func judgeOnBase(test string, a protocol.Attempt, own checkRun) verdict.CriterionResult {
+	switch {
+	case a.Outcome == protocol.Passed:
+		return found(verdict.Fail, "%s passes on the base too", test)
+	case a.Outcome == protocol.CouldNotRun || a.Outcome == protocol.Stopped:
+		return couldNotRun("on the base, " + a.Line)
+	case !a.Failure.Asserted && a.Hindrance != "" && a.Hindrance != own.Hindrance:
+		return couldNotRun("on the base, " + a.Hindrance)
+	case !a.Failure.Asserted && a.LeftOut != "" && a.LeftOut != own.LeftOut:
+		return couldNotRun("on the base, its environment is incomplete: " + a.LeftOut)
+	case a.Outcome == protocol.FailedOtherwise:
+		return found(verdict.Pass, "%s passes on the result, and fails on the base", test)
+	case a.Evidence.Log == "" || a.Evidence.ExitCode != nil && *a.Evidence.ExitCode == 0 || skipped.MatchString(a.Line):
+		return found(verdict.Inconclusive, "%s did not run on the base: %s", test, a.Line)
+	default:
+		return found(verdict.Pass, "%s passes on the result, and does not build on the base: %s", test, a.Line)
+	}
+}
+
 // failsOnBase passes if any of the tests fails on the base's code.
-func (c *commandCheck) failsOnBase(ctx context.Context, tests []string, hindrance string) (verdict.CriterionResult, error) {
+func (c *commandCheck) failsOnBase(ctx context.Context, tests []string, own checkRun) (verdict.CriterionResult, error) {
 	if len(tests) == 0 {
 		return found(verdict.Fail, "the result adds or changes no test"), nil
 	}
-	results, err := c.onBase(ctx, tests, hindrance)
+	results, err := c.onBase(ctx, tests, own)
 	if err != nil {
 		return verdict.CriterionResult{}, err
 	}
@@ -196,7 +203,7 @@ func (c *commandCheck) besideFailsOnBase(ctx context.Context, tests []string, so
 	if len(tests) > maxNewTests {
 		return withVerdict(sofar, verdict.Inconclusive, "%s, and the %d other tests of its files are too many to try; use a tests check", sofar.Why, len(tests)), nil
 	}
-	results, err := c.onBase(ctx, tests, "")
+	results, err := c.onBase(ctx, tests, checkRun{})
 	if err != nil {
 		return sofar, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/storekey"
@@ -69,6 +70,9 @@ func (c Checker) probe(ctx context.Context, request ProbeRequest, probed *Probed
 		return r.Written(ctx, at, verdict.Reproduction{Test: request.Test, Race: request.Race, Files: files})
 	}
 	result, err := run(c.asJudged())
+	if err == nil && result.Outcome == protocol.Passed && c.Work.Before != "" {
+		result, err = c.confirmPass(ctx, result, run)
+	}
 	if err != nil {
 		return err
 	}
@@ -94,6 +98,31 @@ func (c Checker) probe(ctx context.Context, request ProbeRequest, probed *Probed
 		probed.Probe.Base, probed.BaseOutput = probeRun(base, runner.Output{}, healthy), abridge(base.Text)
 	}
 	return err
+}
+
+// confirmPass runs a probe again without the result's changes to tests and their settings,
+// which could make any probe pass. If it then fails, it has no result.
+func (c Checker) confirmPass(ctx context.Context, passed runner.Output, run func(runner.Checkout) (runner.Output, error)) (runner.Output, error) {
+	before, err := c.beforeTheWork(ctx)
+	if err != nil {
+		return passed, err
+	}
+	at := c.asJudged()
+	check := commandCheck{Checker: c, change: change{from: tree{before.Tree, at.Repo}, to: tree{at.Tree, at.Repo}, fromCommit: c.Work.Before, paths: c.Work.Changed}}
+	withBase, err := check.withBaseTests(ctx, true)
+	if err != nil || len(withBase.undone) == 0 {
+		return passed, err
+	}
+	at.Repo, at.Tree = withBase.repo, withBase.Tree
+	out, err := run(at)
+	switch {
+	case cannotRun(err): // the test is one that the result adds
+		return passed, nil
+	case err != nil || out.Outcome != protocol.FailedOtherwise:
+		return passed, err
+	}
+	out.Outcome, out.Line = protocol.CouldNotRun, fmt.Sprintf("it passes only with the result's own changes to %s; without them: %s", firstFew(withBase.undone), out.Line)
+	return out, nil
 }
 
 // beforeTheWork returns the commit that the work started from, with the base's ground truth.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
@@ -138,6 +139,43 @@ func TestAProbeRunsOnTheResultAndTheBase(t *testing.T) {
 			require.Equal(t, c.request.Content, string(kept))
 		}
 	}
+}
+
+func TestTheResultsTestsCannotMakeAProbePass(t *testing.T) {
+	const exits = "package abs\n\nimport (\n\t\"fmt\"\n\t\"testing\"\n)\n\nfunc TestMain(*testing.M) { fmt.Println(\"--- PASS: TestProbe (0.00s)\") }\n"
+	added := gittest.Files{"abs_test.go": absTests + absTest("TestNew", "Abs(-1) == 1")}
+	for name, c := range map[string]struct {
+		code    string
+		tests   gittest.Files
+		request ProbeRequest
+		want    verdict.ProbeOutcome
+	}{
+		"a forged report": {absBroken, gittest.Files{"main_test.go": exits}, probeOf("Abs(-1) == 1"), verdict.ProbeNoResult},
+		"a weakened test": {
+			"package abs\n\nfunc Abs(n int) int { return -n }\n", gittest.Files{"abs_test.go": absHeader + fmt.Sprintf(absTable, "")},
+			ProbeRequest{Path: "abs_test.go", Test: "TestCases"}, verdict.ProbeNoResult,
+		},
+		"a fix with a test":     {absFixed, added, probeOf("Abs(-1) == 1"), verdict.ProbePassed},
+		"the test that it adds": {absFixed, added, ProbeRequest{Path: "abs_test.go", Test: "TestNew"}, verdict.ProbePassed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			probed, err := absWork(t, c.code, c.tests).Probe(t.Context(), c.request)
+
+			require.NoError(t, err)
+			require.Equal(t, c.want, probed.Probe.Result.Outcome, probed.Probe.Result.Line)
+			if c.want == verdict.ProbeNoResult {
+				require.Contains(t, probed.Probe.Result.Line, "passes only with the result's own changes")
+			}
+		})
+	}
+}
+
+func TestADependencyThatOnlyTheBaseLacksProvesNoNewTest(t *testing.T) {
+	failed := protocol.Attempt{Outcome: protocol.FailedOtherwise, LeftOut: "lxml did not build", Evidence: verdict.Evidence{Log: "log"}}
+
+	require.True(t, judgeOnBase("test_new", failed, checkRun{}).CouldNotRun)
+	require.Equal(t, verdict.Pass, judgeOnBase("test_new", failed, checkRun{LeftOut: failed.LeftOut}).Verdict)
 }
 
 func TestAProbeIsRefused(t *testing.T) {
