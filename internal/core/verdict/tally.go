@@ -86,6 +86,10 @@ func Tally(c Criterion, panel []Opinion) CriterionResult {
 	if i := slices.IndexFunc(result.Votes, func(v Vote) bool { return v.Verdict == result.Verdict }); i >= 0 {
 		result.Why = result.Votes[i].Why
 	}
+	// Votes do not outweigh a test that failed. Only the others' doubt of it keeps this from FAIL.
+	if i := slices.IndexFunc(result.Votes, func(v Vote) bool { return v.Verdict == Fail && v.Probe.Shows() }); i >= 0 && result.Verdict == Pass {
+		result.Verdict, result.Why = Inconclusive, "most skeptics pass it, but one ran a test that shows a hole: "+result.Votes[i].Why
+	}
 	for _, vote := range result.Votes {
 		result.Evidence = AppendNew(result.Evidence, vote.Evidence...)
 	}

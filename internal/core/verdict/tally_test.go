@@ -80,3 +80,11 @@ func TestMissingEvidenceRulesOutAPassButNotAFail(t *testing.T) {
 	}
 	require.Equal(t, v.Inconclusive, v.Ratification{}.Conclude().Verdict)
 }
+
+func TestAHoleThatWasRunIsNotOutvoted(t *testing.T) {
+	panel := []v.Opinion{voted(v.Lenses()[0], 'P'), voted(v.Lenses()[1], 'P'), voted(v.Lenses()[2], 'F')}
+	for outcome, want := range map[v.ProbeOutcome]v.Outcome{v.ProbeFailed: v.Inconclusive, v.ProbeNoResult: v.Pass} {
+		panel[2].Votes[0].Probe = &v.Probe{Result: v.ProbeRun{Outcome: outcome}}
+		require.Equal(t, want, concluded(panel...).Verdict, outcome)
+	}
+}

@@ -14,6 +14,7 @@ type mendAnswer struct {
 	Toolchain string   `json:"toolchain,omitempty" jsonschema:"a version of the language, such as 3.9"`
 	Date      string   `json:"date,omitempty"      jsonschema:"YYYY-MM-DD; dependencies that no lockfile fixes are resolved as of this day"`
 	Packages  []string `json:"packages,omitempty"  jsonschema:"names in the registry, each with an optional version, such as numpy<2 or jest@29"`
+	Variables []string `json:"variables,omitempty" jsonschema:"NAME=VALUE for the build and the test, with a value of one word, such as TZ=UTC"`
 }
 
 // MendTask is a plan that could not run at its commit.
@@ -30,7 +31,7 @@ func (v Investigator) Mend(ctx context.Context, r *runner.Runner, task MendTask)
 		return Planned{WhyNot: "the recipe " + task.Plan.Recipe + " has no environment to pin"}, verdict.Usage{}, nil
 	}
 	return askAboutPlan(ctx, v, r, task.Plan, "mend", task, func(ctx context.Context, a mendAnswer) (Planned, []string, error) {
-		cause, pins := verdict.Clip(a.Cause, maxLine), verdict.Pins{Toolchain: a.Toolchain, Date: a.Date, Packages: a.Packages}
+		cause, pins := verdict.Clip(a.Cause, maxLine), verdict.Pins{Toolchain: a.Toolchain, Date: a.Date, Packages: a.Packages, Variables: a.Variables}
 		if pins.IsZero() {
 			return Planned{WhyNot: "the model found no pin that would help: " + cause}, nil, nil
 		}

@@ -79,7 +79,7 @@ func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, r
 func pinsInForce(configured, asked verdict.Pins, b *Builtin) (verdict.Pins, error) {
 	pins := verdict.Pins{
 		Toolchain: cmp.Or(asked.Toolchain, configured.Toolchain), Date: cmp.Or(asked.Date, configured.Date),
-		Packages: slices.Concat(configured.Packages, asked.Packages),
+		Packages: slices.Concat(configured.Packages, asked.Packages), Variables: slices.Concat(configured.Variables, asked.Variables),
 	}
 	switch key, problem := asked.Check(); {
 	case key != "":

@@ -110,7 +110,7 @@ func (s *Setup) addPythonEnvironment(src Source, t Target, packaged bool) {
 	leftOut.Dir, leftOut.Optional = DepsDir, true
 	if packaged {
 		build := s.add(verdict.StageBuild, "python", "-I", deps+"/skeptic_python.py", "build", uv, environment.Dependencies, environment.Tag)
-		build.Optional = t.Test != ""
+		build.Optional, s.BuildsFirst = t.Test != "", len(t.declared.Build)+len(t.declared.Generate) == 0
 	}
 }
 

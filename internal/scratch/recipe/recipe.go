@@ -130,6 +130,10 @@ type Setup struct {
 	// dir is the project's folder below the scratch folder.
 	dir string
 	environment.Spec
+	// BuildsFirst is set where the build is one command that needs no file of a plan, and
+	// where it and the link stage only repeat their outcome a second time. It is then done
+	// once for each tree.
+	BuildsFirst bool
 	// Pins are those in force.
 	Pins verdict.Pins
 	// These match what a run prints of a test. Compile them with [TestPattern].

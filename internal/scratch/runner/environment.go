@@ -73,9 +73,6 @@ func (w *workspace) openEnvironment(ctx context.Context, src recipe.Source) (r e
 	if w.env, err = b.Open(ctx, r); err != nil {
 		return r, err
 	}
-	if w.env.Built && w.Grew != nil {
-		w.Grew()
-	}
 	if summary := w.env.String(); summary != "" {
 		fmt.Fprintf(&w.log, "[environment: %s]\n\n", summary)
 	}
@@ -86,4 +83,10 @@ func (w *workspace) openEnvironment(ctx context.Context, src recipe.Source) (r e
 		return r, err
 	}
 	return r, nil
+}
+
+func (w *workspace) noteGrowth() {
+	if w.env.Built && w.Grew != nil {
+		w.Grew()
+	}
 }

@@ -73,3 +73,17 @@ func TestOneScriptServesEveryEnvironmentOfARange(t *testing.T) {
 	require.Contains(t, plan.Notes, "At "+verdict.Short(control)+", $PYTHON_VERSION is 3.9 and $AS_OF is 2021-01-02.")
 	require.Contains(t, render.PlanMarkdown(plan, plan.Digest()), "toolchain 3.9; date 2021-01-02; packages numpy<2")
 }
+
+func TestPinnedVariablesReachTheTest(t *testing.T) {
+	repo := gittest.New(t)
+	head := repo.Commit("Start", gittest.Files{"go.mod": goMod, "calc_test.go": goTest(`if os.Getenv("CALC_MODE") != "exact" { t.Fatal("no mode") }`, "os")})
+	r := newRunner(t, repo)
+	request := runner.Request{Kind: verdict.PlanTest, Test: "TestDouble", Pins: verdict.Pins{Variables: []string{"CALC_MODE=exact"}}}
+	expect(t, r, head, request, protocol.Passed)
+
+	for _, pair := range []string{"LD_PRELOAD=a.so", "PATH=bin", "A=rm -r x", "A=$HOME", "A=/bin/sh", "A"} {
+		request.Pins.Variables = []string{pair}
+		_, err := r.Plan(t.Context(), request, scope(head, ""))
+		requireRefused(t, err, "environment.variables")
+	}
+}

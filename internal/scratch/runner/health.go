@@ -60,7 +60,8 @@ func (w *workspace) withSetUp(line string) string {
 
 // Unhealthy explains a failure in an environment that is not shown to be healthy.
 func Unhealthy(firstError string) string {
-	return firstError + "; no existing test passes either, so the environment may be at fault: give the recipe what it lacks, in " + config.FileName
+	return firstError + "; no existing test passes either, so the environment may be at fault: give the recipe what it lacks, in " + config.FileName +
+		", or install that and run skeptic cache --prune --all"
 }
 
 // healthTests returns the existing tests to try when t fails under the named recipe.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/scratch/environment"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
@@ -26,6 +28,7 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran
 	if w.files, err = src.Repo.Checkout(ctx, src.Tree); err != nil {
 		return nil, err
 	}
+	defer w.noteGrowth()
 	request, err := w.openEnvironment(ctx, src)
 	if err != nil {
 		return nil, err
@@ -33,6 +36,39 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran
 	if w.env.Failed != nil {
 		return new(ran(*w.env.Failed).cleaned()), nil
 	}
+	// Without a sandbox, a build would name a folder that the next run does not have.
+	keeps := w.Cache != "" && w.env.Dir != "" && !w.cachedOnly && w.Sandbox.Name() != verdict.NoSandbox
+	if !keeps || !w.setup.BuildsFirst || !slices.ContainsFunc(w.setup.Commands, isBuild) {
+		return w.fill(ctx, request)
+	}
+	return w.fillBuilt(ctx, request)
+}
+
+// fillBuilt is fill and then the build, which it takes from the cache if it can.
+func (w *workspace) fillBuilt(ctx context.Context, request environment.Request) (failed *ran, err error) {
+	cached := true
+	err = w.env.BuildOnce(ctx, request, w.setup.Pins.Variables, w.folder.Path, func() (keep bool, err error) {
+		cached = false
+		if failed, err = w.fill(ctx, request); err != nil || failed != nil {
+			return false, err
+		}
+		build := w.setup.Commands[slices.IndexFunc(w.setup.Commands, isBuild)]
+		built, err := w.run(ctx, build, sandbox.Command{})
+		if built.End.Stopped() {
+			failed = &built
+		}
+		return built.ok(), err
+	})
+	if err == nil && cached { // the stage also says what the environment lacks
+		_, err = w.stages(ctx, verdict.StageLink)
+	}
+	return failed, err
+}
+
+func isBuild(c verdict.Command) bool { return c.Stage == verdict.StageBuild }
+
+// fill writes the tree into the scratch folder, with what it needs of its environment.
+func (w *workspace) fill(ctx context.Context, request environment.Request) (failed *ran, err error) {
 	if err := w.setup.WriteLists(w.root); err != nil {
 		return nil, err
 	}

@@ -123,10 +123,11 @@ func TestOneGoogleTestCaseRunsAlone(t *testing.T) {
 	repo := gittest.New(t)
 	head := repo.Commit("Start", gittest.Files{
 		"CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(calc CXX)\nenable_testing()\nadd_executable(cases calc_test.cc)\n" +
-			"target_link_libraries(cases gtest_main gtest pthread)\nadd_test(NAME everything COMMAND cases)\n",
+			"target_link_libraries(cases gtest_main gtest pthread)\nadd_test(NAME everything COMMAND cases)\n" +
+			"add_test(NAME Calc.Off COMMAND cases --gtest_filter=Calc.Off)\n",
 		"calc_test.cc": "#include <gtest/gtest.h>\nTEST(Calc, Adds) {}\nTEST(Calc, AddsWrong) { FAIL(); }\nTEST(Calc, Skips) { GTEST_SKIP(); }\n",
 	})
 	expectTests(t, newRunner(t, repo), head, map[string]protocol.AttemptOutcome{
-		"Calc.Adds": protocol.Passed, "Calc.AddsWrong": protocol.FailedOtherwise, "Calc.Skips": protocol.DidNotBuild,
+		"Calc.Adds": protocol.Passed, "Calc.AddsWrong": protocol.FailedOtherwise, "Calc.Skips": protocol.DidNotBuild, "Calc.Off": protocol.DidNotBuild,
 	})
 }

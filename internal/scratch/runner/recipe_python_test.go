@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -55,6 +56,25 @@ func TestPythonProjectsWithTheirRegistries(t *testing.T) {
 			"src/calc/__init__.py": "from ._version import __version__\n",
 			"tests/test_a.py":      "import calc, os, six\nclass TestCalc:\n def test_it(self): assert calc.__version__ == '2.5.0' and not os.path.exists('.git')\n",
 		})
+	})
+	t.Run("that is built once, and whose test cannot change the build", func(t *testing.T) {
+		repo := gittest.New(t)
+		repo.Now = time.Date(2025, 6, 15, 0, 0, 0, 0, time.UTC)
+		head := repo.Commit("Start", gittest.Files{
+			"setup.py": "import os, setuptools\nopen('made.txt', 'w').write(os.urandom(8).hex())\nsetuptools.setup(name='calc', py_modules=[])",
+			"test_a.py": "def test_it():\n made = open('made.txt').read()\n open('made.txt', 'w').write('spoilt')\n assert False, 'made by ' + made\n" +
+				"# " + rand.Text(),
+		})
+		r := newRunner(t, repo)
+		made := func(commit string) string {
+			out, err := r.Existing(t.Context(), runner.Checkout{Commit: commit}, "test_it")
+			require.NoError(t, err)
+			require.Regexp(t, `made by [0-9a-f]{16}`, out.Text)
+			return regexp.MustCompile(`made by \w+`).FindString(out.Text)
+		}
+		first := made(head)
+		require.Equal(t, first, made(head))
+		require.NotEqual(t, first, made(repo.Commit("Change", gittest.Files{"notes.txt": "Any file may bear on a build."})))
 	})
 	t.Run("whose dependency runs code as it builds", func(t *testing.T) {
 		dir, name := t.TempDir(), "local"+rand.Text()

@@ -87,7 +87,7 @@ func (r *Runner) tryBuild(ctx context.Context, src recipe.Source, s recipe.Setup
 		return Trial{}, err
 	}
 	t := Trial{Recipe: s.Recipe, Environment: w.env.String(), Pins: w.env.Pins}
-	t.Pins.Packages = s.Pins.Packages
+	t.Pins.Packages, t.Pins.Variables = s.Pins.Packages, s.Pins.Variables
 	if w.failedOptional != nil {
 		t.Lacks = w.failedOptional.errorLine()
 	}

@@ -126,8 +126,12 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 
 // run runs c and logs it. From extra it takes only Stdin and ReadOnly.
 func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
+	env := slices.Concat(w.setup.Env, c.Env)
+	if !c.Stage.Prepares() {
+		env = slices.Concat(w.setup.Pins.Variables, env)
+	}
 	result, err := w.Sandbox.Run(ctx, w.env.Apply(sandbox.Command{
-		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: slices.Concat(w.setup.Env, c.Env), Limits: w.limits,
+		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: env, Limits: w.limits,
 		Network: c.Network, Registry: w.registry(), Settings: w.Config.Recipes[w.setup.Recipe].Env, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
 	}))
 	return w.logged(ran{c, result}), err

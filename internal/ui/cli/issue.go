@@ -42,7 +42,7 @@ func (f *verifyFlags) registerHow(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.request.Fresh, "fresh", false, "verify again although a verdict is stored")
 	choice[verdict.Layers]{allowed: []verdict.Layers{verdict.Static, verdict.StaticScratch}, one: &f.request.Layers}.register(cmd, "layers", "how far to go")
 	choice[verdict.Domain]{allowed: verdict.Domains(), one: &f.request.Domain}.register(cmd, "domain", "raise the domain, which takes three skeptics unless it is ordinary")
-	cmd.Flags().BoolVarP(&f.request.Yes, "yes", "y", false, fmt.Sprintf("approve every plan in advance, unseen, with %d revisions of its test", verdict.UsualRevisions))
+	cmd.Flags().BoolVarP(&f.request.Yes, "yes", "y", false, fmt.Sprintf("approve every plan in advance, unseen, with %d revisions of its test and the skeptics' probes", verdict.UsualRevisions))
 	cmd.Flags().BoolVar(&f.request.NoSandbox, "no-sandbox", false, "plan to run on this machine, with your files and the network in reach")
 	registerScratchDir(cmd, &f.scratchDir)
 	f.output.register(cmd)

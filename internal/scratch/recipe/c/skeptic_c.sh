@@ -37,7 +37,11 @@ run_cmake() {
 	exact="^$(printf %s "$name" | sed 's/\./\\./g')\$"
 	if ctest -N -R "$exact" | grep -q '^Total Tests: [1-9]'; then
 		cmake --build . --target "$name" >/dev/null 2>&1 # in case it is one that is left out of all
-		exec ctest --output-on-failure -R "$exact"
+		said=$(ctest -V -R "$exact" 2>&1)
+		status=$?
+		case $said in *"Running 0 tests from"*) echo "error: $name is not compiled into its program, so no test ran" && exit 1 ;; esac
+		printf '%s\n' "$said"
+		exit $status
 	fi
 	# A program holds the name of the class that GoogleTest makes for each case.
 	number=$(ctest -N -V | sed -n 's/^\([0-9]*\): Test command: \([^ ]*\).*/\1 \2/p' | while read -r number program; do

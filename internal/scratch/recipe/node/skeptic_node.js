@@ -63,9 +63,12 @@ function prepareManifests() {
   }
   if (Object.keys(root).length > 0) write('package.json', JSON.stringify(root))
   for (const { name } of entries(path.join(__dirname, 'settings'))) write(name, list('settings/' + name))
-  // A manager links only the programs that exist.
   walk(tree, (file, { name }) => {
-    const bin = name === 'package.json' && manifest(path.dirname(file)).bin
+    const { scripts, ...rest } = name === 'package.json' ? manifest(path.dirname(file)) : /** @type {Manifest} */ ({})
+    // Some versions run the project's own scripts even with scripts off.
+    if (scripts) write(file, JSON.stringify(rest))
+    // A manager links only the programs that exist.
+    const bin = rest.bin
     for (const program of typeof bin === 'string' ? [bin] : Object.values(bin || {})) {
       const stub = path.resolve(file, '..', String(program))
       if (stub.startsWith(tree + '/') && !/\/\./.test(stub.slice(tree.length)) && !fs.existsSync(stub)) write(stub, '#!/usr/bin/env node\n')

@@ -9,6 +9,7 @@ build UV FOLDER TAG       installs the project in this folder, and the others in
 
 import compileall
 import configparser
+import contextlib
 import email
 import glob
 import json
@@ -224,6 +225,8 @@ def install(uv, folder):
 def link(folder):
     shared, own = Path(folder) / "venv", HERE / "venv"
     site = own / packages(shared).relative_to(shared)
+    if site.exists():
+        return
     site.mkdir(parents=True)
     (site / "shared.pth").write_text("import site; site.addsitedir(%r)\n" % str(packages(shared)))
     shutil.copy(str(shared / "pyvenv.cfg"), str(own))
@@ -235,8 +238,19 @@ def link(folder):
 
 
 def build(uv, folder, tag):
-    if (HERE / "built").exists():  # for an earlier test in this export
-        return
+    record = HERE / "built"  # it holds the error, if there was one
+    if not record.exists():
+        try:
+            build_projects(uv, folder, tag)
+            record.touch()
+        except Failed as failure:
+            record.write_bytes(str(failure).encode())
+    if record.stat().st_size:
+        raise Failed(record.read_bytes().decode())
+    print("The project is built.")
+
+
+def build_projects(uv, folder, tag):
     tree, env = HERE.parent / "tree", with_tools(Path(folder) / "build")
     projects = [tree / name for name in listed("members.txt")] + [Path.cwd()]
     # Every tool that derives a version asks git for the last tag, and an export has no history.
@@ -250,9 +264,13 @@ def build(uv, folder, tag):
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = re.search(r"\d+(\.\d+)+", tag).group()
         for project in projects:
             install_project(uv, project, env)
-        (HERE / "built").touch()
     finally:
         shutil.rmtree(str(tree / ".git"), ignore_errors=True)
+    # This compiles the modules that every test will load. Whether it works is for a test to show.
+    for name in listed("own.txt"):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            load = [str(HERE / "venv/bin/python"), "-c", "import " + name.replace("-", "_")]
+            subprocess.run(load, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=30)
 
 
 def install_project(uv, project, env):
