@@ -66,7 +66,7 @@ func (r PlanRun) forSkeptics(core verdict.Claim, draft verdict.Draft) (exhibits 
 			verdict.Short(r.Plan.Control), verdict.Short(control))
 	}
 	if !r.Plan.Pins.IsZero() {
-		must += fmt.Sprintf(" A model chose part of the run's environment: %q. The outcome is not owed to that choice.", r.Plan.Pins)
+		must += fmt.Sprintf(" Part of the run's environment was chosen for it: %q. The outcome is not owed to that choice.", r.Plan.Pins)
 	}
 	return exhibits, must
 }

@@ -24,6 +24,8 @@ type changedTests struct {
 	beside []string
 	// unread are the changed files of tests and their data in which no test was found.
 	unread []string
+	// unnamed are the files that gain a test which cannot be run by its name.
+	unnamed []string
 }
 
 // settleNewTests runs the tests that the result adds or changes. They must pass on the result,
@@ -45,6 +47,14 @@ func (c *commandCheck) settleNewTests(ctx context.Context) (verdict.CriterionRes
 			return own.Result, err
 		}
 	}
+	if len(tests.unnamed) > 0 {
+		return found(verdict.Inconclusive, "%s gains a test that cannot be run by its title; use a run check", firstFew(tests.unnamed)), nil
+	}
+	return c.proveNewTests(ctx, tests, own)
+}
+
+// proveNewTests looks for a test that fails on the base, once all pass on the result.
+func (c *commandCheck) proveNewTests(ctx context.Context, tests changedTests, own checkRun) (verdict.CriterionResult, error) {
 	result, err := c.failsOnBase(ctx, tests.own, own)
 	if err == nil && result.Verdict != verdict.Pass && len(tests.beside) > 0 {
 		result, err = c.besideFailsOnBase(ctx, tests.beside, result)
@@ -96,6 +106,9 @@ func (c *commandCheck) changedTests(ctx context.Context) (tests changedTests, er
 		if len(defined) == 0 && testfiles.IsTest(file) {
 			tests.unread = append(tests.unread, file)
 		}
+		if recipe.Unnamed(file, rest) > recipe.Unnamed(file, oldRest[file]) {
+			tests.unnamed = append(tests.unnamed, file)
+		}
 		for _, test := range defined {
 			switch name := file + "::" + test.Name; {
 			case slices.Contains(tests.own, name):
@@ -110,8 +123,8 @@ func (c *commandCheck) changedTests(ctx context.Context) (tests changedTests, er
 }
 
 // baseWithNewTests returns the base's code and dependencies, with the result's tests, their
-// data and their runner's settings.
-func (c *commandCheck) baseWithNewTests(ctx context.Context) (tree, error) {
+// data and their runner's settings. With newDependencies it has the result's manifests too.
+func (c *commandCheck) baseWithNewTests(ctx context.Context, newDependencies bool) (tree, error) {
 	backwards := change{from: c.to, to: tree{c.from.Tree, c.to.repo}, paths: c.paths}
 	inline := map[string]bool{}
 	for _, file := range subset.Of(c.paths, testfiles.MayBeMixed) {
@@ -123,7 +136,7 @@ func (c *commandCheck) baseWithNewTests(ctx context.Context) (tree, error) {
 	}
 	t, err := backwards.restore(ctx, c.Work.folder, func(file string) undo {
 		switch {
-		case testfiles.IsTest(file) || testfiles.IsRunnerSettings(file):
+		case testfiles.IsTest(file) || testfiles.IsRunnerSettings(file) || newDependencies && testfiles.IsManifest(file):
 			return undoAll
 		case inline[file]:
 			return undoTests
@@ -137,7 +150,30 @@ var skipped = regexp.MustCompile(`(?i)\bskip|\bignored\b`)
 
 // onBase runs tests on the base's code, and returns a result for each.
 func (c *commandCheck) onBase(ctx context.Context, tests []string, own checkRun) ([]verdict.CriterionResult, error) {
-	t, err := c.baseWithNewTests(ctx)
+	attempts, err := c.runOnBase(ctx, tests, false)
+	results := make([]verdict.CriterionResult, len(attempts))
+	for i, a := range attempts {
+		results[i] = judgeOnBase(tests[i], a, own)
+		// A test may fail there only because it imports a dependency that the result adds.
+		if results[i].Verdict == verdict.Pass && !a.Failure.Asserted && slices.ContainsFunc(c.paths, testfiles.IsManifest) {
+			again, err := c.runOnBase(ctx, tests[i:i+1], true)
+			if err != nil {
+				return nil, err
+			}
+			if judgeOnBase(tests[i], again[0], own).Verdict != verdict.Pass {
+				results[i] = found(verdict.Inconclusive, "%s fails on the base only with the base's dependencies, and short of an assertion: %s", tests[i], a.Line)
+			}
+		}
+		if a.Evidence.Log != "" {
+			results[i] = citing(results[i], a.Evidence)
+			results[i].Reproduce = "on the base, with the result's tests: " + verdict.CommandLine(a.Evidence.Command)
+		}
+	}
+	return results, err
+}
+
+func (c *commandCheck) runOnBase(ctx context.Context, tests []string, newDependencies bool) ([]protocol.Attempt, error) {
+	t, err := c.baseWithNewTests(ctx, newDependencies)
 	if err != nil {
 		return nil, err
 	}
@@ -146,16 +182,7 @@ func (c *commandCheck) onBase(ctx context.Context, tests []string, own checkRun)
 		return nil, err
 	}
 	checkout.Commit = c.fromCommit
-	attempts, err := c.runner.Tests(ctx, checkout, tests)
-	results := make([]verdict.CriterionResult, len(attempts))
-	for i, a := range attempts {
-		results[i] = judgeOnBase(tests[i], a, own)
-		if a.Evidence.Log != "" {
-			results[i] = citing(results[i], a.Evidence)
-			results[i].Reproduce = "on the base, with the result's tests: " + verdict.CommandLine(a.Evidence.Command)
-		}
-	}
-	return results, err
+	return c.runner.Tests(ctx, checkout, tests)
 }
 
 // judgeOnBase returns a PASS for a test that fails or does not build on the base, a FAIL for

@@ -53,6 +53,8 @@ func (c *commandCheck) lack(r checkRun) string {
 		return r.Hindrance
 	case r.LeftOut != "" && r.Failure.Error != "" && !r.Failure.Asserted && (r.LeftOut != c.base.LeftOut || !c.regressed(r)):
 		return "its environment is incomplete: " + r.LeftOut
+	case r.Unbuilt != "" && c.base.Unbuilt != "" && r.Failure.Error != "" && !r.Failure.Asserted && !c.regressed(r):
+		return "the project does not build here, at the base either: " + r.Unbuilt
 	}
 	return ""
 }

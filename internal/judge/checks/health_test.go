@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/core/verdict"
+
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/scratch/testreport"
@@ -87,4 +89,12 @@ func TestAnIncompleteEnvironmentExcusesOnlyWhatTheWorkDidNotBreak(t *testing.T) 
 	} {
 		require.Equal(t, c.excused, (&commandCheck{base: c.base}).lack(c.result) != "", name)
 	}
+}
+
+func TestABuildThatFailsAtTheBaseTooIsNotBlamedOnTheWork(t *testing.T) {
+	failed := checkRun{Result: found(verdict.Fail, "it fails"), Unbuilt: "lzma.h is missing"}
+	failed.Failure.Error = "No module named 'pkg._fast'"
+
+	require.Contains(t, (&commandCheck{base: failed}).lack(failed), "lzma.h")
+	require.Empty(t, (&commandCheck{}).lack(failed), "the work broke the build")
 }

@@ -28,6 +28,8 @@ type checkRun struct {
 	Hindrance string `json:"hindrance,omitempty"`
 	// LeftOut is the error of a dependency that the environment had to go without.
 	LeftOut string `json:"left_out,omitempty"`
+	// Unbuilt is the error of the project's own build, if the run went on without it.
+	Unbuilt string `json:"unbuilt,omitempty"`
 	// Absent lists the tree's files that were missing from the copy that ran.
 	Absent []string `json:"absent,omitempty"`
 	// Failure describes the first failure. It is zero if no environment could explain that.
@@ -196,6 +198,7 @@ func judgeTests(names []string, attempts []protocol.Attempt) (r checkRun) {
 			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
 			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: outcome})
 			r.Hindrance, r.LeftOut, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), cmp.Or(r.LeftOut, attempt.LeftOut), attempt.Absent
+			r.Unbuilt = cmp.Or(r.Unbuilt, attempt.Unbuilt)
 			if attempt.Outcome != protocol.Passed && (r.Failure.Error == "" || attempt.Failure.Asserted) {
 				r.Failure = attempt.Failure
 			}
@@ -214,7 +217,7 @@ func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, ch
 	if err != nil {
 		return checkRun{}, err
 	}
-	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, LeftOut: out.LeftOut, Absent: out.Absent, Failure: out.Failure}
+	r := checkRun{Report: out.Report, Hindrance: out.Hindrance, LeftOut: out.LeftOut, Unbuilt: out.Unbuilt, Absent: out.Absent, Failure: out.Failure}
 	if check.ExitCode != 0 { // the check wants a failure, so it is not about passing tests
 		r.Report = testreport.Report{}
 	}

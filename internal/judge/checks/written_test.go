@@ -50,7 +50,11 @@ func TestNewTests(t *testing.T) {
 		"there is none":           {absFixed, nil, verdict.Fail, "no test"},
 		"a case in a table":       {absFixed, gittest.Files{"abs_test.go": absHeader + fmt.Sprintf(absTable, "1: 1, -1: 1")}, verdict.Pass, "TestCases passes on the result"},
 		"it calls a new function": {absBroken + "\nfunc Neg(n int) int { return -n }\n", gittest.Files{"neg_test.go": absHeader + absTest("TestNeg", "Neg(1) == -1")}, verdict.Pass, "does not build on the base"},
-		"only data changes":       {absFixed, gittest.Files{"testdata/cases.txt": "-1\n"}, verdict.Inconclusive, "testdata/cases.txt"},
+		"it needs only a newer manifest": {
+			absBroken, gittest.Files{"go.mod": "module example.com/abs\n\ngo 1.22\n", "new_test.go": absHeader + "\nfunc TestNew(t *testing.T) {\n\tfor range 2 {\n\t}\n}\n"},
+			verdict.Inconclusive, "only with the base's dependencies",
+		},
+		"only data changes": {absFixed, gittest.Files{"testdata/cases.txt": "-1\n"}, verdict.Inconclusive, "testdata/cases.txt"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +78,7 @@ func TestTheBaseGetsOnlyTheTestsOfAFileThatHoldsCodeToo(t *testing.T) {
 
 	changed, err := c.changedTests(t.Context())
 	require.NoError(t, err)
-	base, err := c.baseWithNewTests(t.Context())
+	base, err := c.baseWithNewTests(t.Context(), false)
 	require.NoError(t, err)
 
 	require.Equal(t, []string{"src/lib.rs::is_two"}, changed.own)

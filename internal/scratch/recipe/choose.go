@@ -73,6 +73,18 @@ func builtinIn(tree *gitrepo.Tree, dir string) *Builtin {
 	return first
 }
 
+// projectOf returns the folder of the project that holds a file. A manifest in a folder of
+// tests only lists their tools, if there is another above it.
+func (b *Builtin) projectOf(tree *gitrepo.Tree, file string) string {
+	dir, _ := nearest(tree, file, b.Manifests...)
+	if b.listsTools && slices.Contains([]string{"test", "tests", "testing"}, path.Base(dir)) {
+		if above, ok := nearest(tree, path.Dir(dir), b.Manifests...); ok {
+			return above
+		}
+	}
+	return dir
+}
+
 // hasSources reports whether the tree has any file in this recipe's language.
 func (b *Builtin) hasSources(tree *gitrepo.Tree) bool {
 	return slices.ContainsFunc(tree.Entries, func(e gitrepo.Entry) bool { return slices.Contains(b.extensions, path.Ext(e.Path)) })

@@ -61,7 +61,7 @@ func SetUp(ctx context.Context, declared map[string]config.Recipe, src Source, r
 	t.declared = own
 	s := NewSetup("any tree", Target{})
 	if b != nil {
-		t.dir, _ = nearest(src.Tree, t.File, b.Manifests...)
+		t.dir = b.projectOf(src.Tree, t.File)
 		if s, err = b.makeScript(ctx, src, t); err != nil {
 			return Setup{}, err
 		}

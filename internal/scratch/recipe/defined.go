@@ -1,6 +1,10 @@
 package recipe
 
 import (
+	"go/build"
+	"io"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,16 +43,39 @@ func DefinedTests(file, text string) (tests []DefinedTest, rest string) {
 		}
 		rest += strings.Join(lines[end:start], "")
 		end = blockEnd(lines, i)
-		if test := (DefinedTest{names[i], strings.TrimSpace(strings.Join(lines[start:end], ""))}); b != &Go || test.runsInGo() {
+		if test := (DefinedTest{names[i], strings.TrimSpace(strings.Join(lines[start:end], ""))}); test.runs(b, file, text) {
 			tests = append(tests, test)
 		}
 	}
 	return tests, rest + strings.Join(lines[end:], "")
 }
 
-// runsInGo is false for the functions that go test never reports on.
-func (t DefinedTest) runsInGo() bool {
-	return t.Name != "TestMain" && (!strings.HasPrefix(t.Name, "Example") || strings.Contains(strings.ToLower(t.Text), "output:"))
+var fixture = regexp.MustCompile(`(?m)^\s*@[\w.]*fixture\b`)
+
+// runs is false for what only looks like a test, and for one that is built only for
+// another system or under a tag.
+func (t DefinedTest) runs(b *Builtin, file, text string) bool {
+	switch path.Ext(file) {
+	case ".go":
+		linux := build.Default
+		linux.GOOS, linux.OpenFile = "linux", func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
+		built, err := linux.MatchFile(".", path.Base(file))
+		return (built || err != nil) && t.Name != "TestMain" && (!strings.HasPrefix(t.Name, "Example") || strings.Contains(strings.ToLower(t.Text), "output:"))
+	case ".java", ".kt":
+		return testAnnotation.MatchString(t.Text) || strings.HasPrefix(t.Name, "test")
+	}
+	return b != &Python || !fixture.MatchString(t.Text)
+}
+
+var nodeTestCall = regexp.MustCompile("(?m)^\\s*(it|test)(\\.\\w+)*\\s*[(`]")
+
+// Unnamed counts the tests in the rest that [DefinedTests] returned. They cannot be run by
+// name, as when a title is computed.
+func Unnamed(file, rest string) int {
+	if !slices.Contains(nodeRecipe.extensions, path.Ext(file)) || !nodeRecipe.mayHoldTests(file) {
+		return 0
+	}
+	return len(nodeTestCall.FindAllStringIndex(rest, -1))
 }
 
 // blockEnd returns the line after the last one that belongs to the block which opens at first.

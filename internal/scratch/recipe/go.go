@@ -3,6 +3,7 @@ package recipe
 import (
 	"context"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,7 +110,7 @@ func goManifests(ctx context.Context, src Source, manifests ...string) (files []
 			version = environment.Newest(version, environment.VersionIn(match[1]))
 		}
 		for _, match := range goFolder.FindAllStringSubmatch(text, -1) {
-			if other := path.Join(path.Dir(manifests[i]), match[1], "go.mod"); src.Has(other) && !slices.Contains(manifests, other) {
+			if other := path.Join(path.Dir(manifests[i]), match[1], "go.mod"); filepath.IsLocal(other) && !slices.Contains(manifests, other) {
 				manifests = append(manifests, other)
 			}
 		}

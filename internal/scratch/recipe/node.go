@@ -21,7 +21,7 @@ var nodeRecipe = Builtin{
 	Programs:   []string{"node", "npm", "npx", "pnpm", "yarn"},
 	Toolchains: []*environment.Toolchain{&nodeToolchain, &npmToolchain},
 	TestFile:   regexp.MustCompile(`(\.(test|spec)|(^|/)(tests?|__tests__)/([\w-]+/)*[\w-]+)\.[cm]?[jt]sx?$`),
-	testName:   regexp.MustCompile(`^\w[\w .,-]{0,199}$`),
+	testName:   regexp.MustCompile(`^\w(?:'\w|[\w .,:;!?()<>=+*/&|@%\[\]-]){0,199}$`),
 	definition: "\\b(test|it)\\(\\s*['\"`]NAME['\"`]",
 	// TAP from node, mocha and vitest, or jest's marks. A skipped test has "# SKIP" after its name.
 	passed:   `^\s*(ok \d+ (.* )?NAME( # time=\S+)?|✓ NAME( \([\d.]+ ?m?s\))?)$`,
@@ -89,6 +89,9 @@ func nodeScript(ctx context.Context, src Source, t Target) (Setup, error) {
 	step(verdict.StageInstall, w.root, environment.Dependencies)
 	step(verdict.StageLink, w.root, environment.Dependencies)
 	for _, dir := range w.builds(t.dir, t.Test != "") {
+		for _, scripts := range []map[string]string{w.packages[dir].Scripts, w.packages[w.root].Scripts} {
+			s.Installs = s.Installs || strings.Contains(scripts["prepare"]+scripts["postinstall"]+scripts["prepublish"], "build")
+		}
 		if dir == t.dir && t.Test != "" {
 			step(verdict.StageBuild, dir, t.inProject()).Optional = true
 			continue

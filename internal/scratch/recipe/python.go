@@ -73,7 +73,7 @@ func pythonScript(ctx context.Context, src Source, t Target) (Setup, error) {
 	if s.Toolchains[0].NewerThan(src.Dated.Time) {
 		project = project.Unpinned()
 	}
-	s.Sources, s.Lists = project.Sources, pythonLists(project, t)
+	s.Sources, s.Lists, s.Installs = project.Sources, pythonLists(project, t), true
 	packaged := holds(src.Tree, t.dir, "pyproject.toml", "setup.py")
 	switch {
 	case len(t.declared.Fetch) == 0:
@@ -129,7 +129,7 @@ func pythonLists(p requirements.Project, t Target) map[string]string {
 	}
 }
 
-var pythonBound = regexp.MustCompile(`([<>=~]=?)\s*(\d+)(?:\.(\d+))?(\.\d+)?`)
+var pythonBound = regexp.MustCompile(`([<>=~!]=?)\s*(\d+)(?:\.(\d+))?(\.\d+)?`)
 
 func readPython(ctx context.Context, src Source, dir string) (p requirements.Project, d environment.Declared, err error) {
 	tree := requirements.Tree{Read: func(name string) (text string) {
@@ -150,6 +150,7 @@ func readPython(ctx context.Context, src Source, dir string) (p requirements.Pro
 		minor, _ := strconv.Atoi(bound[3]) // 0 if there is none
 		series, next := fmt.Sprintf("%s.%d", bound[2], minor), fmt.Sprintf("%s.%d", bound[2], minor+1)
 		switch bound[1] {
+		case "!=":
 		case "<":
 			d.Below = series + bound[4]
 		case "<=":

@@ -130,6 +130,8 @@ type Setup struct {
 	// dir is the project's folder below the scratch folder.
 	dir string
 	environment.Spec
+	// Installs is set where installing the project builds it, so that every command expects that.
+	Installs bool
 	// BuildsFirst is set where the build is one command that needs no file of a plan, and
 	// where it and the link stage only repeat their outcome a second time. It is then done
 	// once for each tree.

@@ -20,6 +20,7 @@ type crate struct {
 		cratePackage
 		Name, Links string
 		Autotests   *bool
+		DefaultRun  string `toml:"default-run"`
 	}
 	Workspace *struct {
 		Exclude []string
@@ -110,6 +111,9 @@ func (all crates) targetFiles() string {
 		files := []string{cmp.Or(c.Lib.Path, "src/lib.rs")}
 		if c.Package.Links != "" {
 			files = append(files, "build.rs")
+		}
+		if run := c.Package.DefaultRun; run != "" && !slices.ContainsFunc(c.Bin, func(t crateTarget) bool { return t.Name == run }) {
+			files = append(files, "src/bin/"+run+".rs")
 		}
 		for folder, targets := range map[string][]crateTarget{"src/bin": c.Bin, "tests": c.Test, "examples": c.Example, "benches": c.Bench} {
 			for _, target := range targets {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
@@ -28,7 +29,8 @@ func (s Source) Read(ctx context.Context, name string) (string, error) {
 	return s.Repo.Text(ctx, s.Tree, name, maxSourceBytes)
 }
 
-// eachNamed calls use with the folder and the text of every regular file of that name.
+// eachNamed calls use with the folder and the text of every regular file of that name,
+// those of submodules too.
 func (s Source) eachNamed(ctx context.Context, name string, use func(dir, text string)) error {
 	var ids []string
 	dirs := map[string][]string{}
@@ -40,10 +42,22 @@ func (s Source) eachNamed(ctx context.Context, name string, use func(dir, text s
 			dirs[entry.ID] = append(dirs[entry.ID], path.Dir(entry.Path))
 		}
 	}
-	return s.Repo.Blobs(ctx, ids, maxSourceBytes, func(id string, data []byte) error {
+	err := s.Repo.Blobs(ctx, ids, maxSourceBytes, func(id string, data []byte) error {
 		for _, dir := range dirs[id] {
 			use(dir, strings.TrimPrefix(string(data), "\uFEFF"))
 		}
+		return nil
+	})
+	if err != nil || !slices.ContainsFunc(s.Entries, gitrepo.Entry.Submodule) {
+		return err
+	}
+	all, err := s.Repo.Checkout(ctx, s.Tree)
+	if err != nil {
+		return err
+	}
+	inSubmodules := subset.Of(all.Entries, func(e gitrepo.Entry) bool { return e.Regular() && path.Base(e.Path) == name && !s.Has(e.Path) })
+	return all.Read(ctx, inSubmodules, func(e gitrepo.Entry, data []byte) error {
+		use(path.Dir(e.Path), strings.TrimPrefix(string(data), "\uFEFF"))
 		return nil
 	})
 }

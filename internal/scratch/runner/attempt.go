@@ -67,7 +67,7 @@ func (w *workspace) conclude(ctx context.Context, src recipe.Source, plan verdic
 		lack = verdict.Clip(w.files.Lacks(), maxLineBytes)
 	} else if w.inDoubt(plan, commit, last, outcome) {
 		explanation := Unhealthy(w.withSetUp(last.errorLine()))
-		if unhealthy, err := w.unhealthy(ctx, src, plan); err != nil {
+		if unhealthy, err := w.unhealthy(ctx, src, plan, outcome); err != nil {
 			return protocol.Attempt{}, err
 		} else if unhealthy {
 			lack = explanation

@@ -131,7 +131,7 @@ func (p Project) commandSetup(ctx context.Context, src recipe.Source, c Checkout
 	}
 	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, name, recipe.Target{Pins: c.Pins})
 	s.Drop(verdict.StageGenerate)
-	if s.Like != &recipe.Python { // only Python must install a project before it can be used
+	if !s.Installs {
 		s.Drop(verdict.StageBuild)
 	}
 	if _, declared := p.Config.Recipes[name]; s.Like == &recipe.Python && !declared && recipe.NeedsOnlyPython(src, args) {
@@ -248,6 +248,8 @@ func (w *workspace) recordCheck(ctx context.Context, src recipe.Source, commit s
 		attempt.Absent, attempt.Failure = w.files.Absent, protocol.Failure{Asserted: w.asserted(last), Error: w.withSetUp(last.errorLine()), Recipe: w.setup.Recipe}
 		if skipped := w.failedOptional; skipped != nil && skipped.Stage.Prepares() {
 			attempt.LeftOut = verdict.Clip(skipped.errorLine(), 160)
+		} else if skipped != nil {
+			attempt.Unbuilt = verdict.Clip(skipped.errorLine(), 160)
 		}
 		attempt.Hindrance, err = w.hindrance(ctx, src, last)
 	}

@@ -23,6 +23,19 @@ func (p Project) date(ctx context.Context, src recipe.Source, s recipe.Setup) (t
 	return s.Date(ctx, p.Repo, src.Dated)
 }
 
+// asReported pins the date to the day after a report, if the commit's own is earlier. A
+// release since then may be what broke the build or the test, and a pass would dismiss that.
+func (p Project) asReported(ctx context.Context, src recipe.Source, s recipe.Setup, pins verdict.Pins, reported time.Time) (verdict.Pins, error) {
+	if s.Pins.Date != "" || !s.Mentions(environment.AsOf) {
+		return pins, nil
+	}
+	date, err := p.date(ctx, src, s)
+	if reported.After(date) {
+		pins.Date = reported.UTC().AddDate(0, 0, 1).Format(time.DateOnly)
+	}
+	return pins, err
+}
+
 // noteEnvironment says in the plan what the variables of a script stand for at a commit.
 func (p Project) noteEnvironment(ctx context.Context, plan *verdict.Plan, commit string) error {
 	src, s, err := p.setUpAt(ctx, *plan, commit)

@@ -3,6 +3,7 @@ package runner_test
 import (
 	"crypto/rand"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,5 +86,18 @@ func TestPinnedVariablesReachTheTest(t *testing.T) {
 		request.Pins.Variables = []string{pair}
 		_, err := r.Plan(t.Context(), request, scope(head, ""))
 		requireRefused(t, err, "environment.variables")
+	}
+}
+
+func TestAFailingTestGetsTheDependenciesThatItsReporterHad(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Now = time.Date(2024, 3, 15, 12, 0, 0, 0, time.UTC)
+	head := repo.Commit("Start", gittest.Files{"requirements.txt": "numpy\n", "test_a.py": "def test_a(): pass\n"})
+	for days, want := range map[int]string{-30: "2024-03-16", 95: "2024-06-19"} {
+		s := scope(head, "")
+		s.Report.CreatedAt = time.Date(2024, 3, 15+days, 12, 0, 0, 0, time.UTC)
+		plan, err := project(repo).Plan(t.Context(), runner.Request{Kind: verdict.PlanTest, Test: "test_a"}, s)
+		require.NoError(t, err)
+		require.Contains(t, strings.Join(plan.Notes, "\n"), "$AS_OF is "+want)
 	}
 }

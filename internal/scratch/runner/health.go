@@ -121,8 +121,9 @@ func (w *workspace) inDoubt(plan verdict.Plan, commit string, last ran, outcome 
 }
 
 // unhealthy takes the plan's files out of the export, and runs its health tests there.
-// It reports whether the commit has some, and none passes.
-func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdict.Plan) (tried bool, err error) {
+// It reports whether none passes. If the commit has none of them, a failure that would
+// count as the symptom is not shown to be one.
+func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdict.Plan, outcome protocol.AttemptOutcome) (tried bool, err error) {
 	for _, file := range plan.Files {
 		_ = w.root.Remove(path.Join(w.setup.Tree, file.Path)) // a copy that stays can only make a test fail
 	}
@@ -149,5 +150,5 @@ func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdi
 			break
 		}
 	}
-	return tried, nil
+	return tried || outcome == protocol.FailedAsClaimed && len(plan.HealthTests) > 0, nil
 }

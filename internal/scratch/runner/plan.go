@@ -54,14 +54,12 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	if err != nil {
 		return verdict.Plan{}, err
 	}
-	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, r.Recipe, t)
-	switch {
-	case err != nil:
+	s, err := p.setUpFor(ctx, src, r, t)
+	if err == nil && r.Kind != verdict.PlanReproduction && scope.Report != nil {
+		r.Pins, err = p.asReported(ctx, src, s, r.Pins, scope.Report.CreatedAt)
+	}
+	if err != nil {
 		return verdict.Plan{}, err
-	case !s.Decides(t):
-		return verdict.Plan{}, recipe.Refuse("recipe %q has no command for a %s in this tree", s.Recipe, r.Kind)
-	case r.Race && s.Like != &recipe.Go:
-		return verdict.Plan{}, recipe.Refuse("only Go has a race detector")
 	}
 	plan := verdict.Plan{
 		Claims: scope.Claims, Kind: r.Kind, Recipe: s.Recipe, Test: t.Test, Path: t.File, Race: r.Race, Expect: verdict.Fold(r.Expect),
@@ -96,6 +94,19 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	err = p.addControls(ctx, &plan, scope, s.Like)
 	return plan, err
+}
+
+// setUpFor returns the script for a request, or refuses one that it cannot decide.
+func (p Project) setUpFor(ctx context.Context, src recipe.Source, r Request, t recipe.Target) (recipe.Setup, error) {
+	s, err := recipe.SetUp(ctx, p.Config.Recipes, src, r.Recipe, t)
+	switch {
+	case err != nil:
+	case !s.Decides(t):
+		err = recipe.Refuse("recipe %q has no command for a %s in this tree", s.Recipe, r.Kind)
+	case r.Race && s.Like != &recipe.Go:
+		err = recipe.Refuse("only Go has a race detector")
+	}
+	return s, err
 }
 
 func targetOf(plan verdict.Plan) recipe.Target {

@@ -57,6 +57,15 @@ func TestPythonProjectsWithTheirRegistries(t *testing.T) {
 			"tests/test_a.py":      "import calc, os, six\nclass TestCalc:\n def test_it(self): assert calc.__version__ == '2.5.0' and not os.path.exists('.git')\n",
 		})
 	})
+	t.Run("with a coverage threshold, a lockfile newer than the date, and requirements among its tests", func(t *testing.T) {
+		passes(t, 2024, gittest.Files{
+			"pyproject.toml": `project = {name = "calc", version = "1", dependencies = ["six"], requires-python = ">=3.9,!=3.99.1"}
+				tool.pytest.ini_options.addopts = "--cov=calc --cov-fail-under=100"`,
+			"uv.lock":              "version = 1\n[[package]]\nname = \"six\"\nversion = \"1.17.0\"\nsource = { registry = \"https://example.test/simple\" }\n",
+			"src/calc/__init__.py": "import six\ndef unused():\n pass\n", "tests/requirements.txt": "pytest-cov\n",
+			"tests/test_a.py": "import calc\ndef test_it(): assert calc.six.__version__ == '1.17.0'\n",
+		})
+	})
 	t.Run("that is built once, and whose test cannot change the build", func(t *testing.T) {
 		repo := gittest.New(t)
 		repo.Now = time.Date(2025, 6, 15, 0, 0, 0, 0, time.UTC)

@@ -77,6 +77,18 @@ function prepareManifests() {
   })
 }
 
+/** Returns a dependency that the manifests or the lockfile take from a git host, or ''. @type {(lock: string) => string} */
+function hostedDependency(lock) {
+  let text = lock
+  walk(tree, (file, { name }) => {
+    const keys = name === 'package.json' ? Object.entries(manifest(path.dirname(file))) : []
+    text += JSON.stringify(keys.filter(([key]) => /dependencies|overrides/i.test(key)))
+    return true
+  })
+  const spec = /"(?!url"|funding"|deprecated")[^"]*":\s*"(git[+:@][^"]*|(github|gitlab|bitbucket|gist):[^"]*|https?:\/\/(www\.)?(github|gitlab|bitbucket)\.[^"]*|[\w.-]+\/[\w.-]+#[^"]*)"/.exec(text)
+  return spec ? spec[1] : ''
+}
+
 /** @type {(store: string, day: string, npmRoot: string) => number} */
 function download(store, day, npmRoot) {
   const [name, version] = list('manager.txt').split('@')
@@ -90,6 +102,12 @@ function download(store, day, npmRoot) {
     const lock = read('npm-shrinkwrap.json') || read('package-lock.json')
     // npm runs the prepare script of a git dependency even with --ignore-scripts.
     const safe = [...npm, '--ignore-scripts', '--git=false', '--install-links=false', ...(lock ? [`--cache=${store}/npm`] : [])]
+    // It gets one from GitHub without git, and only npm 11 leaves its script alone.
+    const hosted = hostedDependency(lock)
+    if (hosted && parseInt(String(spawnSync('npm', ['--version'], { env: { ...process.env, ...modern } }).stdout)) < 11) {
+      console.log(`error: this npm would run the scripts of ${hosted} with network; install npm 11 or later`)
+      return 1
+    }
     const dated = [...safe, '--before=' + day]
     const legacy = '--legacy-peer-deps' // as before npm 7
     const old = lock ? /"lockfileVersion": 1\b/.test(lock) : day < '2021-10-26'

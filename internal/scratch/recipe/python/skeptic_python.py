@@ -138,11 +138,21 @@ class Downloader:
             return None, " ".join(str(failure).split())
         return re.findall(r"(?m)^([\w.-]+)==([^\s;]+)", (HERE / "resolved.txt").read_text()), ""
 
+    def as_locked(self, pins, requirements, own, locked):
+        """Returns pins with the locked versions that are newer than the date, which uv passes over."""
+        lock = {(name_of(line), line.partition("==")[2]) for line in locked}
+        names = {name for name, _ in lock}
+        missed = lambda pins: sum(name in names and (name, version) not in lock for name, version in pins)
+        if not missed(pins):
+            return pins
+        undated, _ = self.resolve(requirements, "", own, list(locked) + ["==".join(pin) for pin in pins if pin[0] not in names])
+        return undated if undated is not None and missed(undated) < missed(pins) else pins
+
     def choose(self, needed, wanted, own=(), locked=()):
         """Resolves all that is needed, and as much as it can of what is wanted."""
         pins, _ = self.resolve(needed + wanted, self.date, own, locked)
         if pins is not None:
-            return pins
+            return self.as_locked(pins, needed + wanted, own, locked)
         # What has no solution by the date is newer than it, or on an index that gives no dates.
         pins, taken, pending = [], [], needed + wanted
         for date in (self.date, ""):
