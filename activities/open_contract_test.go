@@ -60,7 +60,7 @@ func TestASkepticsCommandRunsOnceInARun(t *testing.T) {
 	b, err := a.ratifyInputs(t.Context(), truth, checks.Standard{})
 	require.NoError(t, err)
 	measure := func(run string) string {
-		measured, err := a.measure(t.Context(), run, b, []string{"od", "-N16", "-x", "/dev/urandom"})
+		measured, err := runOnce(t.Context(), a, run, b, "command-", []string{"od", "-N16", "-x", "/dev/urandom"}, b.Measure, func(checks.Measurement) bool { return true })
 		require.NoError(t, err)
 		require.Empty(t, measured.Failed)
 		return measured.Evidence.SHA256

@@ -64,7 +64,7 @@ type CacheContents struct {
 
 // CacheEntry is one thing in the cache. The whole search index is one.
 type CacheEntry struct {
-	// Kind is toolchain, environment, compiled, derived, index or clone.
+	// Kind is toolchain, environment, compiled, build, derived, index or clone.
 	Kind  string    `json:"kind"`
 	What  string    `json:"what"`
 	Path  string    `json:"path"`
