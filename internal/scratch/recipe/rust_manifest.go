@@ -154,7 +154,8 @@ func (c crate) locate(file string, has func(string) bool) testPlace {
 		own, main := []string{"--test=" + match[1]}, "tests/"+match[1]+"/main.rs"
 		switch {
 		case match[2] == ".rs" && (found || !has(file)):
-			return testPlace{options: own, undeclared: !found}
+			// In the edition of 2015, one declared test hides the others.
+			return testPlace{options: own, undeclared: !found || len(c.Test) > 0 && !has(file)}
 		case found && has(main):
 			return testPlace{options: own, module: moduleOf(file, main)}
 		}

@@ -26,6 +26,7 @@ func TestAFileIsPlacedInItsTargetAndModule(t *testing.T) {
 		place := all["."].locate(file, src.Has)
 		require.Equal(t, want, fmt.Sprint(place.options, place.features, " ", place.module), file)
 	}
+	require.True(t, all["."].locate("tests/new.rs", src.Has).undeclared, "a declared test may hide the others")
 }
 
 func TestAnInstalledRustServesOnlyItsOwnYears(t *testing.T) {
