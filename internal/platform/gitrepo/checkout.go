@@ -22,13 +22,15 @@ type Checkout struct {
 	// Tree has the files of each submodule in place of its entry. An entry that is
 	// still a submodule is one that the clone lacks, or a nested repository.
 	*Tree
-	// Absent lists those submodules, and the Git LFS files whose objects the clone lacks.
+	// Absent lists those submodules, the Git LFS files whose objects the clone lacks, and
+	// what [Checkout.LeaveOutMissing] found.
 	Absent []string
 
 	// These are keyed by path.
 	parts     map[string]*part
 	lfs       map[string]lfsObject
 	converted map[string]bool
+	leftOut   map[string]bool
 }
 
 // part is the tree of one repository in a checkout.
@@ -46,7 +48,7 @@ type lfsObject struct {
 }
 
 func newCheckout() *Checkout {
-	return &Checkout{Tree: &Tree{}, parts: map[string]*part{}, lfs: map[string]lfsObject{}, converted: map[string]bool{}}
+	return &Checkout{Tree: &Tree{}, parts: map[string]*part{}, lfs: map[string]lfsObject{}, converted: map[string]bool{}, leftOut: map[string]bool{}}
 }
 
 // Checkout finds out what a checkout of tree would hold. It fetches nothing.
@@ -139,7 +141,11 @@ func (c *Checkout) Lacks() string {
 	byCause := map[string][]string{}
 	for _, path := range c.Absent {
 		entry, _ := c.Lookup(path)
-		byCause[whyAbsent(entry)] = append(byCause[whyAbsent(entry)], path)
+		cause := whyAbsent(entry)
+		if c.leftOut[path] {
+			cause = "the clone lacks the content of %s; use a full clone"
+		}
+		byCause[cause] = append(byCause[cause], path)
 	}
 	var said []string
 	for cause, paths := range byCause {

@@ -33,8 +33,29 @@ func (c *Checkout) Export(ctx context.Context, entries []Entry, root *os.Root) e
 			return err
 		}
 	}
-	files := subset.Of(entries, func(entry Entry) bool { return !entry.Submodule() })
+	files := subset.Of(entries, func(entry Entry) bool { return !entry.Submodule() && !c.leftOut[entry.Path] })
 	return c.written(ctx, files, func(entry Entry, content io.Reader) error { return exportEntry(root, entry, content) })
+}
+
+// LeaveOutMissing has an export go without the files whose content the clone lacks, as one
+// made with --filter=blob:limit does. Only those that may selects are left out, and listed as absent.
+func (c *Checkout) LeaveOutMissing(ctx context.Context, may func(path string) bool) error {
+	files := subset.Of(c.Entries, func(entry Entry) bool { return entry.Regular() && may(entry.Path) })
+	return c.eachPart(files, func(p *part, entries []Entry) error {
+		var ids strings.Builder
+		for _, entry := range entries {
+			ids.WriteString(entry.ID + "\n")
+		}
+		cmd := p.repo.command(ctx, "cat-file", "--batch-check", "--buffer")
+		cmd.Stdin = strings.NewReader(ids.String())
+		out, err := output(ctx, cmd)
+		for i, line := range strings.Split(string(out), "\n") {
+			if strings.HasSuffix(line, " missing") {
+				c.leftOut[entries[i].Path], c.Absent = true, append(c.Absent, entries[i].Path)
+			}
+		}
+		return err
+	})
 }
 
 func exportable(name string) bool {

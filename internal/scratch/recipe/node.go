@@ -103,7 +103,7 @@ func nodeScript(ctx context.Context, src Source, t Target) (Setup, error) {
 		file := strings.TrimPrefix(t.File, runner.dir+"/")
 		test := step(verdict.StageTest, runner.dir, append([]string{file, t.Test}, runner.command(src, file)...)...)
 		bin := func(dir string) string { return path.Join(sandbox.Work, TreeDir, dir, "node_modules/.bin") }
-		test.Env = append(runner.env, "PATH="+strings.Join(append(slices.Compact([]string{bin(runner.dir), bin(w.root)}), "$PATH"), ":"))
+		test.Env = slices.Concat(runner.env, []string{"PATH=" + strings.Join(slices.Compact([]string{bin(runner.dir), bin(w.root), "$PATH"}), ":")})
 	}
 	return s, nil
 }

@@ -163,7 +163,7 @@ func readPython(ctx context.Context, src Source, dir string) (p requirements.Pro
 	}
 	pinned, err := src.pinnedVersion(ctx, dir, "python", ".python-version")
 	tested, testedErr := src.testedVersions(ctx, `python([-_.]version)?s?`)
-	d.Pinned, d.Tested = cmp.Or(pinned, d.Pinned), append(tested, p.Tested...)
+	d.Pinned, d.Tested = cmp.Or(pinned, d.Pinned), slices.Concat(tested, p.Tested)
 	return p, d, cmp.Or(err, testedErr)
 }
 

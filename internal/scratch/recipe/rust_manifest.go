@@ -161,6 +161,10 @@ func (c crate) locate(file string, has func(string) bool) testPlace {
 		}
 		return testPlace{options: []string{"--tests"}, module: moduleOf(file, "tests/main.rs")}
 	}
+	return c.locateInSource(file, has)
+}
+
+func (c crate) locateInSource(file string, has func(string) bool) testPlace {
 	lib, mains := path.Clean(cmp.Or(c.Lib.Path, "src/lib.rs")), []string{"src/main.rs"}
 	for _, bin := range c.Bin {
 		mains = append(mains, bin.file("src/bin"))

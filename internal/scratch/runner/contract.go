@@ -204,7 +204,7 @@ func (t *testRun) test(ctx context.Context, name string) (protocol.Attempt, erro
 
 func (t *testRun) ready(ctx context.Context, s recipe.Setup) (err error) {
 	s = asInCI(s)
-	if t.w != nil && sameScript(t.w.setup.Fetching(), s.Fetching()) && t.w.setup.Spec.Same(s.Spec) {
+	if t.w != nil && sameScript(t.w.setup.Fetching(), s.Fetching()) && t.w.setup.Same(s.Spec) {
 		t.w.setup = s
 		return nil
 	}

@@ -3,6 +3,8 @@ package runner_test
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -99,5 +101,23 @@ func TestAFailingTestGetsTheDependenciesThatItsReporterHad(t *testing.T) {
 		plan, err := project(repo).Plan(t.Context(), runner.Request{Kind: verdict.PlanTest, Test: "test_a"}, s)
 		require.NoError(t, err)
 		require.Contains(t, strings.Join(plan.Notes, "\n"), "$AS_OF is "+want)
+	}
+}
+
+func TestARunGoesWithoutDataThatTheCloneLacks(t *testing.T) {
+	for file, runs := range map[string]bool{"data/large.bin": true, "tests/large.bin": false} {
+		repo := gittest.New(t)
+		head := repo.Commit("Start", gittest.Files{file: "many bytes", "README": "a"})
+		id := repo.Git("rev-parse", head+":"+file)
+		require.NoError(t, os.Remove(filepath.Join(repo.Dir, ".git/objects", id[:2], id[2:])))
+
+		out, err := newRunner(t, repo).Command(t.Context(), runner.Checkout{Commit: head}, []string{"cat", "README", file})
+
+		if runs {
+			require.NoError(t, err)
+			require.Contains(t, out.Hindrance, "lacks the content of "+file)
+		} else {
+			require.ErrorContains(t, err, file+" cannot be read")
+		}
 	}
 }

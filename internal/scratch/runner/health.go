@@ -135,7 +135,7 @@ func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdi
 		if err = errors.Join(readErr, err); err != nil && !recipe.Refused(err) {
 			return false, err
 		}
-		if err != nil || s.Like == nil || !s.Like.Defines(test.Path, text, test.Test) || !sameScript(own.Fetching(), s.Fetching()) || !own.Spec.Same(s.Spec) {
+		if err != nil || s.Like == nil || !s.Like.Defines(test.Path, text, test.Test) || !sameScript(own.Fetching(), s.Fetching()) || !own.Same(s.Spec) {
 			continue
 		}
 		w.setup, tried = s, true

@@ -14,6 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch/environment"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
 // lockfiles are what a fetch writes beside each manifest.
@@ -26,6 +27,9 @@ var lockfiles = map[string][]string{
 // failed, if one did.
 func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran, err error) {
 	if w.files, err = src.Repo.Checkout(ctx, src.Tree); err != nil {
+		return nil, err
+	}
+	if err := w.files.LeaveOutMissing(ctx, isData); err != nil {
 		return nil, err
 	}
 	defer w.noteGrowth()
@@ -42,6 +46,11 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran
 		return w.fill(ctx, request)
 	}
 	return w.fillBuilt(ctx, request)
+}
+
+// isData reports whether a run can go without a file and still run every test.
+func isData(file string) bool {
+	return !testfiles.IsSource(file) && !testfiles.IsTest(file) && !testfiles.IsManifest(file) && !testfiles.IsRunnerSettings(file)
 }
 
 // fillBuilt is fill and then the build, which it takes from the cache if it can.

@@ -41,8 +41,9 @@ type Project struct {
 func (p Project) Unpinned() Project {
 	p.Locked, p.Test = nil, slices.Clone(p.Test)
 	for i, requirement := range p.Test {
-		if p.Test[i] = nameAndExtras.FindString(requirement); strings.Contains(requirement, ";") {
-			p.Test[i] += requirement[strings.Index(requirement, ";"):]
+		p.Test[i] = nameAndExtras.FindString(requirement)
+		if _, marker, ok := strings.Cut(requirement, ";"); ok {
+			p.Test[i] += ";" + marker
 		}
 	}
 	return p

@@ -86,7 +86,7 @@ func (r *reader) listed(file source, values []source, seen map[string]bool) (lis
 			before := cmp.Or(value[max(i-1, 0):i]...)
 			switch item := isList[len(isList)-1] && (before == "," || before == "\n" || opens(before)); {
 			case opens(t):
-				isList = append(isList, t != "{" && !closes(before) && (!isName.MatchString(before) || before == "else"))
+				isList = append(isList, opensList(before, t))
 			case closes(t) && len(isList) > 1:
 				isList = isList[:len(isList)-1]
 			case isString && strings.HasSuffix(text, ".txt"):
@@ -100,6 +100,11 @@ func (r *reader) listed(file source, values []source, seen map[string]bool) (lis
 		}
 	}
 	return list
+}
+
+// opensList reports whether a bracket starts a list or a tuple, given what is before it.
+func opensList(before, bracket string) bool {
+	return bracket != "{" && !closes(before) && (!isName.MatchString(before) || before == "else")
 }
 
 // readSetupPy takes what setup.py states in literals and in variables that hold them.
