@@ -14,7 +14,7 @@ type mendAnswer struct {
 	Toolchain string   `json:"toolchain,omitempty" jsonschema:"a version of the language, such as 3.9"`
 	Date      string   `json:"date,omitempty"      jsonschema:"YYYY-MM-DD; dependencies that no lockfile fixes are resolved as of this day"`
 	Packages  []string `json:"packages,omitempty"  jsonschema:"names in the registry, each with an optional version, such as numpy<2 or jest@29"`
-	Variables []string `json:"variables,omitempty" jsonschema:"NAME=VALUE for the build and the test, with a value of one word, such as TZ=UTC"`
+	Variables []string `json:"variables,omitempty" jsonschema:"variables for the build and the test, each with a value of one word, such as TZ=UTC"`
 }
 
 // MendTask is a plan that could not run at its commit.
