@@ -197,6 +197,7 @@ func TestChecksThatCannotFail(t *testing.T) {
 		"a pipe":          {check: "{run: [sh, -c, 'grep 2 a | tee log']}", want: inconclusive},
 		"some output":     {check: "{run: [cat, a], output: '^$'}", want: fail},
 		"no output":       {check: "{run: [sh, -c, 'grep 2 a || true'], output: '^$'}", want: pass},
+		"forced colour":   {check: `{run: [printf, '\033[32mall\033[0m good'], output: '^all good$'}`, want: pass},
 		"a real question": {check: "{run: [sh, -c, 'grep -q 1 a && echo yes']}", want: pass},
 	})
 	for _, pattern := range []string{".*", "ok|", "^.*$", "(passed)?"} {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -152,8 +153,12 @@ func (w *workspace) logged(done ran) ran {
 	return done
 }
 
+// colour matches the codes that a project's settings can force on its runner. Other escapes
+// stay, since one that is never closed would take the rest of the output with it.
+var colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+
 func (r ran) cleaned() ran {
-	r.Output = strings.ToValidUTF8(strings.ReplaceAll(r.Output, "\r\n", "\n"), "\uFFFD")
+	r.Output = strings.ToValidUTF8(strings.ReplaceAll(colour.ReplaceAllString(r.Output, ""), "\r\n", "\n"), "\uFFFD")
 	return r
 }
 
