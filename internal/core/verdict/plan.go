@@ -171,7 +171,7 @@ type Limits struct {
 // Digest is the SHA-256, in hex, of everything in the plan. It is the same
 // after the plan has been through JSON.
 func (p Plan) Digest() string {
-	encoded, _ := json.Marshal(p) // strings, numbers and lists of them always encode
+	encoded, _ := json.Marshal(p) //workflowcheck:ignore strings, numbers and lists of them always encode, and the same way
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:])
 }
