@@ -148,7 +148,8 @@ func TestRatifyHoldsGoTestsToTheBase(t *testing.T) {
 	sandboxtest.New(t)
 	w := newWorld(t)
 	const header = "package stats\n\nimport \"testing\"\n\n"
-	w.repo.Write(gittest.Files{"stats_test.go": header + "func TestEmpty(t *testing.T) { Mean(nil) }\n"})
+	// TestEmpty panics, which counts against the work since TestOne shows that the environment is sound.
+	w.repo.Write(gittest.Files{"stats_test.go": header + "func TestOne(*testing.T) { Mean([]int{1}) }\n\nfunc TestEmpty(*testing.T) { Mean(nil) }\n"})
 	w.commitMean()
 	contract := w.file("contract.yaml", `base: main
 ground_truth: ["**/*_test.go"]
