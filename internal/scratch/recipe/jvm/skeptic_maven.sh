@@ -71,6 +71,7 @@ versions() {
 # Surefire resolves its provider, and what JUnit needs beside the API, only when tests run.
 test_providers() {
 	echo "$surefire:jar"
+	echo org.codehaus.plexus:plexus-utils:1.1:jar # Maven before 3.9 adds it to each plugin that has none
 	platforms=$(versions org/junit/platform/junit-platform-commons)
 	for version in $(versions org/apache/maven/plugins/maven-surefire-plugin) "${surefire##*:}"; do
 		provider="org.apache.maven.surefire:surefire"
