@@ -71,3 +71,14 @@ func pinToRelease(ctx context.Context, conn *cluster.Conn) (client.VersioningOve
 	}
 	return &client.PinnedVersioningOverride{Version: version}, nil
 }
+
+// execute starts a run. A deployment lists a new worker's queue a moment before that queue
+// takes runs that are pinned to the worker's release, so such a refusal is waited out.
+func execute(ctx context.Context, conn *cluster.Conn, options client.StartWorkflowOptions, launch Launch) error {
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(watchEvery) {
+		_, err := conn.Client.ExecuteWorkflow(ctx, options, launch.Workflow, launch.Input)
+		if _, early := errors.AsType[*serviceerror.FailedPrecondition](err); !early || options.VersioningOverride == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+}

@@ -60,7 +60,7 @@ func (c *Client) Start(ctx context.Context, launch Launch) (Run, error) {
 	if err := c.Store.Put(ctx, storekey.Open(launch.ID), nil); err != nil {
 		return run, err
 	}
-	if _, err := conn.Client.ExecuteWorkflow(ctx, options, launch.Workflow, launch.Input); err != nil {
+	if err := execute(ctx, conn, options, launch); err != nil {
 		return run, fmt.Errorf("starting %s: %w", launch.ID, err)
 	}
 	return c.Run(ctx, launch.ID)
