@@ -41,7 +41,7 @@ func rerun(ctx context.Context, st *state.State, record verdict.Record, clone ta
 	if err != nil {
 		return verdict.Rechecked{}, err
 	}
-	request := runner.Request{Kind: kept.Kind, Recipe: kept.Recipe, Test: kept.Test, Path: kept.Path, Files: kept.Files, Expect: kept.Expect, Race: kept.Race, Pins: kept.Pins}
+	request := runner.RequestOf(*kept)
 	request.Replace = slices.ContainsFunc(kept.Files, func(file verdict.PlanFile) bool { return view.Tree.Has(file.Path) })
 	scope := runner.Scope{Claims: kept.Claims, Commit: view.Head.Hash, Sandbox: r.Sandbox.Name(), Report: &intake.Report{}}
 	if scope.Working, err = passedAt(ctx, record, clone.Repo); err != nil {

@@ -59,7 +59,7 @@ func (c Checker) probe(ctx context.Context, request ProbeRequest, probed *Probed
 	}
 	files := []verdict.PlanFile{{Path: request.Path, Content: request.Content}}
 	for _, report := range c.Source.Issues {
-		if err := runner.CheckNotCopied(files, report); err != nil {
+		if err := runner.CheckNotCopied(files, &report); err != nil {
 			return err
 		}
 	}

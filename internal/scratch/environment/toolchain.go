@@ -115,10 +115,11 @@ func (t *Toolchain) Choose(d Declared, at time.Time) Need {
 	if slices.ContainsFunc(allowed, tested) {
 		allowed = slices.DeleteFunc(allowed, func(r Release) bool { return !tested(r) })
 	}
-	if n.Wanted = cmp.Or(d.Min, AnyVersion); len(t.Releases) == 0 {
+	if len(t.Releases) == 0 {
 		n.Wanted = AnyVersion
 		return n
 	}
+	n.Wanted = cmp.Or(d.Min, AnyVersion)
 	for i, r := range allowed {
 		if age := at.Sub(r.time()); i == 0 || age >= settling {
 			if n.Wanted = r.Version; age <= lifetime {

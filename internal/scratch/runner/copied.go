@@ -32,9 +32,9 @@ var (
 	boilerplate   = regexp.MustCompile(`^(package|import|from|use|using)\b|^[\w.]* ?"[\w./-]+"$|^[\W]*$`)
 )
 
-// checkNotCopied refuses a reproduction that holds an address, a command or a code
+// CheckNotCopied refuses a reproduction that holds an address, a command or a code
 // block from the issue.
-func checkNotCopied(files []verdict.PlanFile, report *intake.Report) error {
+func CheckNotCopied(files []verdict.PlanFile, report *intake.Report) error {
 	texts := append([]string{report.Title}, report.Unread...)
 	var blocks []string
 	for _, part := range report.Parts {

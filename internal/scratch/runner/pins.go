@@ -32,6 +32,6 @@ func (p Project) WithPins(ctx context.Context, plan verdict.Plan, pins verdict.P
 	for _, control := range plan.NextControls {
 		scope.NextControls = append(scope.NextControls, control.Commit)
 	}
-	request := Request{Kind: plan.Kind, Recipe: plan.Recipe, Test: plan.Test, Path: plan.Path, Files: plan.Files, Expect: plan.Expect, Race: plan.Race, Pins: pins}
-	return p.Plan(ctx, request, scope)
+	plan.Pins = pins
+	return p.Plan(ctx, RequestOf(plan), scope)
 }

@@ -49,7 +49,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 	}
 	t, err := p.check(ctx, src, r)
 	if err == nil && len(r.Files) > 0 {
-		err = checkNotCopied(r.Files, scope.Report)
+		err = CheckNotCopied(r.Files, scope.Report)
 	}
 	if err != nil {
 		return verdict.Plan{}, err
@@ -107,6 +107,12 @@ func (p Project) setUpFor(ctx context.Context, src recipe.Source, r Request, t r
 		err = recipe.Refuse("only Go has a race detector")
 	}
 	return s, err
+}
+
+// RequestOf returns the request that plans the same run again. It leaves out Replace, which
+// depends on the tree.
+func RequestOf(plan verdict.Plan) Request {
+	return Request{Kind: plan.Kind, Recipe: plan.Recipe, Test: plan.Test, Path: plan.Path, Files: plan.Files, Expect: plan.Expect, Race: plan.Race, Pins: plan.Pins}
 }
 
 func targetOf(plan verdict.Plan) recipe.Target {

@@ -36,7 +36,7 @@ func (p Project) Revise(ctx context.Context, plan verdict.Plan, files []verdict.
 	if defining != plan.Path {
 		return plan, recipe.Refuse("%s must stay in %s, which the plan's commands name", plan.Test, plan.Path)
 	}
-	return revised, checkNotCopied(revised.Files, report)
+	return revised, CheckNotCopied(revised.Files, report)
 }
 
 // plainText returns a file's text with no byte order mark, and with Unix line ends.

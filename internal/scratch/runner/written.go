@@ -9,7 +9,6 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
@@ -52,11 +51,6 @@ func (r *Runner) Existing(ctx context.Context, c Checkout, name string) (Output,
 		return Output{}, err
 	}
 	return run.target(ctx, request, target)
-}
-
-// CheckNotCopied refuses files that hold an address, a command or a code block of an issue.
-func CheckNotCopied(files []verdict.PlanFile, report intake.Report) error {
-	return checkNotCopied(files, &report)
 }
 
 // target runs one test, with the files of the request.

@@ -74,9 +74,11 @@ type reader struct {
 // the build to report.
 func Read(tree Tree, dir string) Project {
 	r := readFolder(tree, dir)
-	if root := readFolder(tree, "."); dir != "." && len(root.local) > 0 { // a workspace's root speaks for its members
-		maps.Copy(r.local, root.local)
-		r.Test, r.Sources = append(r.Test, root.forTests()...), append(r.Sources, root.Sources...)
+	if dir != "." {
+		if root := readFolder(tree, "."); len(root.local) > 0 { // a workspace's root speaks for its members
+			maps.Copy(r.local, root.local)
+			r.Test, r.Sources = append(r.Test, root.forTests()...), append(r.Sources, root.Sources...)
+		}
 	}
 	r.Run = r.expand(r.Run, map[string]bool{})
 	r.Test, r.Own = r.forTests(), []string{r.name}
