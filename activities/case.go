@@ -151,7 +151,7 @@ func (a *Activities) investigator(ctx context.Context, step Step) (investigate.I
 	}
 	return investigate.Investigator{
 		Session: session, Source: s.source, Repo: step.Case.Source.Repo, Report: s.report, Background: step.Background,
-		Hooks: investigate.Hooks{Guide: s.project.HookGuide()},
+		Hooks: investigate.Hooks{Guide: s.project.HookGuide(), Registered: s.project.RegisteredGuide()},
 	}, s, err
 }
 

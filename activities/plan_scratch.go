@@ -21,7 +21,8 @@ type PlanScratchInput struct {
 	Step
 	Claim       verdict.Claim `json:"claim"`
 	CoreSymptom string        `json:"core_symptom"`
-	// Rewrite is the reproduction that did not compile, in the attempt Failed.
+	// Rewrite is the reproduction that did not compile, in the attempt Failed. With no
+	// Rewrite, Failed is the attempt at which the inputs of a hook decided nothing.
 	Rewrite []verdict.PlanFile `json:"rewrite,omitempty"`
 	Failed  protocol.Attempt   `json:"failed,omitzero"`
 	// Pins are those of that reproduction's plan.
@@ -36,6 +37,8 @@ type PlanScratchResult struct {
 	Files []verdict.Evidence `json:"files,omitempty"`
 	// Quoted is from [investigate.Quoted].
 	Quoted bool `json:"quoted,omitempty"`
+	// TrustedBy names who has approved the text of the plan's hook for good, if anyone has.
+	TrustedBy string `json:"trusted_by,omitempty"`
 	// CouldNotRun is set when the worker cannot run any plan.
 	CouldNotRun bool `json:"could_not_run,omitempty"`
 	// Change is what the model says that it changed in an earlier plan.
@@ -65,6 +68,12 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 			return PlanScratchResult{}, err
 		}
 		task.Broken = &investigate.Broken{Files: in.Rewrite, Commit: in.Failed.Commit, Output: output}
+	} else if in.Failed.Evidence.Log != "" {
+		log, err := a.Store.Get(ctx, in.Failed.Evidence.Log)
+		if err != nil {
+			return PlanScratchResult{}, err
+		}
+		task.Undecided = verdict.Abridge(string(log), 2*maxTestOutput)
 	}
 	planned, usage, err := investigator.PlanRun(ctx, r, task)
 	if err != nil {
@@ -72,6 +81,9 @@ func (a *Activities) PlanScratch(ctx context.Context, in PlanScratchInput) (Plan
 	}
 	result, err := a.keepPlan(ctx, planned, usage)
 	result.Quoted = planned.Plan != nil && investigate.Quoted(s.report, in.Claim, *planned.Plan)
+	if err == nil {
+		result.TrustedBy, err = a.trustedBy(ctx, in.Case, planned.Plan)
+	}
 	return result, err
 }
 

@@ -139,6 +139,7 @@ func readAnswer(raw converter.RawValue) verdict.Answer {
 		Approve   *bool  `json:"approve"`
 		By        string `json:"by"`
 		Revisions int    `json:"revisions"`
+		TrustHook bool   `json:"trust_hook"`
 	}
 	if raw.Payload() == nil {
 		return verdict.Answer{Ignored: "it has no payload"}
@@ -157,7 +158,7 @@ func readAnswer(raw converter.RawValue) verdict.Answer {
 	case given.Revisions < 0 || given.Revisions > verdict.MaxRevisions:
 		answer.Ignored = fmt.Sprintf(`its "revisions" is not from 0 to %d`, verdict.MaxRevisions)
 	default:
-		answer.Approve, answer.Revisions = true, given.Revisions
+		answer.Approve, answer.Revisions, answer.TrustHook = true, given.Revisions, given.TrustHook
 	}
 	return answer
 }

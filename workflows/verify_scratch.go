@@ -41,12 +41,12 @@ func (v *verification) runCode(ctx workflow.Context) error {
 			break
 		}
 		if last != nil {
-			v.note(fmt.Sprintf("The reproduction in plan %s ran, did not compile, and was rewritten.", verdict.Short(last.Digest)))
+			v.note(rewritten(*last))
 		}
 		if last, err = v.runApproved(ctx, planned); err != nil || last == nil {
 			return err
 		}
-		// With a grant, revisions take the place of new plans.
+		// With a grant, revisions of a test take the place of new plans.
 		if in.Failed, ok = last.Broken(); !ok || v.record.Layer2.RevisionsGranted > 0 {
 			break
 		}
@@ -57,6 +57,13 @@ func (v *verification) runCode(ctx workflow.Context) error {
 	}
 	v.holdToRun(ctx, last, core)
 	return v.enter(ctx, Ratifying)
+}
+
+func rewritten(run protocol.PlanRun) string {
+	if run.Plan.Hook != nil {
+		return fmt.Sprintf("The hook's inputs in plan %s ran, decided nothing, and were rewritten.", verdict.Short(run.Digest))
+	}
+	return fmt.Sprintf("The reproduction in plan %s ran, did not compile, and was rewritten.", verdict.Short(run.Digest))
 }
 
 // holdToRun records the core claim as a run leaves a reading of it.
@@ -150,7 +157,11 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 	layer2.Plan, layer2.PlanDigest, layer2.ApprovedBy, layer2.RevisionsGranted = planned.Plan, planned.Digest, "", 0
 	answer := verdict.ApprovedInAdvance(planned.Digest)
 	var err error
-	if v.yes {
+	if planned.TrustedBy != "" && !v.yes {
+		answer = &Approval{Plan: planned.Digest, Approve: true, By: planned.TrustedBy}
+		v.note("The plan did not wait, since " + planned.TrustedBy + " has trusted this text of the hook.")
+	}
+	if v.yes || planned.TrustedBy != "" {
 		v.gate.drain(ctx)
 		v.gate.take(verdict.Answer{Approval: *answer})
 	} else if answer, err = v.waitAtGate(ctx); err != nil {
@@ -164,12 +175,25 @@ func (v *verification) passGate(ctx workflow.Context, planned activities.PlanScr
 		layer2.State = verdict.Layer2Denied
 	default:
 		layer2.State, layer2.ApprovedBy = verdict.Layer2Ran, answer.By
+		if hook := planned.Plan.Hook; hook != nil {
+			return true, v.approveHook(ctx, *hook, *answer)
+		}
 		if answer.Revisions > 0 && workflow.GetVersion(ctx, "revisions", workflow.DefaultVersion, 1) == 1 {
 			layer2.RevisionsGranted = answer.Revisions
 		}
 		return true, v.enter(ctx, Running)
 	}
 	return false, v.enter(ctx, Ratifying)
+}
+
+// approveHook keeps an approval that is to outlast its plan. A hook has no test to revise.
+func (v *verification) approveHook(ctx workflow.Context, hook verdict.HookPlan, answer Approval) error {
+	if answer.TrustHook {
+		if _, err := do[int](ctx, "Trust this text of the hook", steps.TrustHook, activities.TrustHookInput{Case: v.c, Hook: hook, By: answer.By}); err != nil {
+			return err
+		}
+	}
+	return v.enter(ctx, Running)
 }
 
 // waitAtGate waits for an answer to the record's plan, and returns nil at the deadline.

@@ -60,7 +60,7 @@ func job(req model.Request) string {
 	schema := string(req.Tools[len(req.Tools)-1].Schema)
 	for _, known := range [][2]string{
 		{"remains", "check"}, {"core_symptom", "split"}, {"votes", "skeptic"}, {"decisions", "decisions"}, {"original", "duplicates"},
-		{"fixes", "fix"}, {"expect", "plan"}, {"change", "revise"}, {"toolchain", "mend"}, {"result", "check"},
+		{"fixes", "fix"}, {"controls", "hook"}, {"expect", "plan"}, {"change", "revise"}, {"toolchain", "mend"}, {"result", "check"},
 	} {
 		if strings.Contains(schema, `"`+known[0]+`":`) {
 			return known[1]

@@ -81,3 +81,52 @@ func TestAHookIsRunOnceAndCitedByCode(t *testing.T) {
 	require.Contains(t, string(checks[1].Body), "Not run: hook guard does not take")
 	require.Contains(t, requestsOf(server, "split")[0].Request.Messages[0].Text, `Hook "guard"`)
 }
+
+func TestARegisteredHookWaitsAtTheGateUntilItsTextIsTrusted(t *testing.T) {
+	t.Parallel()
+	sandboxtest.New(t)
+	const (
+		title = "The guard blocks git status"
+		guard = "if grep -q 'git push'; then echo refused >&2; exit 2; fi\n"
+	)
+	bash := func(command string) obj {
+		return obj{"payload": `{"tool_name": "Bash", "tool_input": {"command": "` + command + `"}}`}
+	}
+	w, _ := newWorld(t).withModel("careful", byJob(map[string]behaviour{
+		"split": always(answer(obj{
+			"type": "bug", "core_symptom": title, "claims": []obj{{"text": title, "kind": "hook", "core": true, "symptom": true}},
+		})),
+		"check": always(answer(obj{"result": "unproven", "how": "It takes a run.", "evidence": []obj{}})),
+		"hook": func(req model.Request) modeltest.Response {
+			control := bash("ls")
+			if strings.Contains(req.Messages[0].Text, "no control input made it speak") {
+				control = bash("git push")
+			}
+			return answer(obj{"hook": 1, "symptom": obj{"sign": "blocks", "lacking": false}, "case": bash("git status"), "controls": []obj{control}})
+		},
+		"skeptic": func(req model.Request) modeltest.Response {
+			if !hasRead(req) {
+				return modeltest.Call("read", obj{"path": "guard.sh"})
+			}
+			return votes("PASS", obj{"type": "quote", "path": "guard.sh", "line": 1, "quote": "grep -q 'git push'"}, "core-symptom", "not-reproduced")
+		},
+	}))
+	w.repo.Commit("Add the guard", gittest.Files{
+		"guard.sh":              guard,
+		".claude/settings.json": `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh guard.sh"}]}]}}`,
+	})
+	command := []string{"issue", "--from", w.file("issue.json", `{"number": 9, "title": "`+title+`"}`), "--layers", "static+scratch", "--json"}
+
+	parked := w.run(command...).exits(5).record()
+	require.Empty(t, w.runLogs())
+
+	// The first control is silent too, so a second plan follows, which the trust covers.
+	record := w.run("approve", parked.Run, "--trust-hook", "--by", "ana", "--json").exits(0).record()
+	require.Equal(t, verdict.NotReproduced, record.Verdict)
+	require.Equal(t, verdict.Ran, record.Basis)
+	require.Equal(t, "ana", record.Layer2.ApprovedBy)
+	require.NotEqual(t, parked.Layer2.PlanDigest, record.Layer2.PlanDigest)
+
+	w.repo.Commit("Change the guard", gittest.Files{"guard.sh": guard + "exit 0\n"})
+	w.run(command...).exits(5)
+}

@@ -111,7 +111,7 @@ func rerunner(ctx context.Context, st *state.State, record verdict.Record, clone
 	if _, err := st.CheckScratchDir(clone.Repo); err != nil {
 		return nil, err
 	}
-	settings, err := target.Config(ctx, st, clone, how.ConfigFile)
+	settings, err := target.ConfigWithHooks(ctx, st, clone, how.ConfigFile)
 	if err != nil {
 		return nil, err
 	}

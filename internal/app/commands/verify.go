@@ -130,7 +130,7 @@ func newCase(ctx context.Context, client *runs.Client, req IssueRequest) (activi
 	if c.ScratchDir, err = client.CheckScratchDir(clone.Repo); err != nil {
 		return c, err
 	}
-	settings, err := target.Config(ctx, client.State, clone, req.ConfigFile)
+	settings, err := target.ConfigWithHooks(ctx, client.State, clone, req.ConfigFile)
 	if err != nil {
 		return c, err
 	}

@@ -8,9 +8,27 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/platform/clones"
 	"github.com/skeptic/skeptic/internal/platform/config"
 )
+
+// ConfigWithHooks is [Config], with the hooks that the default branch registers for agents.
+func ConfigWithHooks(ctx context.Context, st *state.State, t Target, file string) (config.Config, error) {
+	c, err := Config(ctx, st, t, file)
+	if err != nil {
+		return c, err
+	}
+	branch, err := t.Repo.DefaultBranch(ctx)
+	if err != nil || branch.Commit == "" {
+		return c, err
+	}
+	tree, err := t.Repo.Tree(ctx, branch.Commit)
+	if err == nil {
+		c.Registered, err = harness.Files{Repo: t.Repo, Tree: tree}.Hooks(ctx)
+	}
+	return c, err
+}
 
 // Config reads the config from file or, with none, from the default branch: the
 // commit being judged has no say in how it is judged.

@@ -98,7 +98,12 @@ func AttemptAt(attempts []Attempt, commit string) Attempt {
 	return Attempt{}
 }
 
+var hookPhrases = map[AttemptOutcome]string{FailedAsClaimed: "showed the symptom", Passed: "did not show the symptom", FailedOtherwise: "decided nothing"}
+
 func (o AttemptOutcome) phrase(plan verdict.Plan) string {
+	if phrase := hookPhrases[o]; plan.Hook != nil && phrase != "" {
+		return phrase
+	}
 	switch o {
 	case FailedAsClaimed:
 		if plan.Expect == "" {

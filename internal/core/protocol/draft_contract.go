@@ -36,7 +36,7 @@ func NewIssueDraft(record verdict.Record, findings verdict.Findings, draft verdi
 	}
 	if run != nil && !d.ByCode {
 		d.runExhibits, d.runMust = run.forSkeptics(core, draft)
-		if record.Layer2.RevisionsGranted > 0 && run.Plan.Sandbox != verdict.NoSandbox {
+		if record.Layer2.RevisionsGranted > 0 && run.Plan.Sandbox != verdict.NoSandbox && run.Plan.Hook == nil {
 			d.probed = &run.Plan
 		}
 	}

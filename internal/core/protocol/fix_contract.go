@@ -18,6 +18,8 @@ func FixContract(record verdict.Record) (verdict.Contract, error) {
 		return verdict.Contract{}, fmt.Errorf("its verdict is %s, and only a confirmed issue has something to fix", record.Verdict)
 	case plan == nil || record.Layer2.State != verdict.Layer2Ran || core.Basis != verdict.Ran || !core.Holds():
 		return verdict.Contract{}, errors.New("no test confirmed it; verify the issue with --layers static+scratch, and approve its plan")
+	case plan.Hook != nil:
+		return verdict.Contract{}, errors.New("a run of a hook confirmed it, and not a test; `skeptic recheck --run --at` runs that again on a fix")
 	case plan.Test == "":
 		return verdict.Contract{}, errors.New("a build confirmed it, and not a test; give the build's command as a run check, starting from `skeptic ratify --example`")
 	}

@@ -37,18 +37,20 @@ func (r PlanRun) control() AttemptOutcome {
 	return AttemptAt(r.Attempts, ControlOf(r.Plan, r.Attempts).Commit).Outcome
 }
 
-// Broken returns the attempt at which a reproduction did not compile, if that kept
-// it from deciding anything.
+// Broken returns the attempt at which a reproduction did not compile, or a hook's inputs
+// showed nothing, if that kept the plan from deciding anything.
 func (r PlanRun) Broken() (Attempt, bool) {
 	failed := r.Attempts[0]
 	if failed.Outcome == Passed && len(r.Attempts) > 1 && r.control() != FailedAsClaimed {
 		failed = r.Attempts[1]
 	}
-	return failed, r.Plan.Kind == verdict.PlanReproduction && failed.Outcome == DidNotBuild
+	return failed, r.Plan.Hook != nil && failed.Outcome == FailedOtherwise || r.Plan.Kind == verdict.PlanReproduction && failed.Outcome == DidNotBuild
 }
 
 // Mendable reports whether the plan ran at its commit, and its environment did not work.
-func (r PlanRun) Mendable() bool { return r.now() == CouldNotRun && r.Attempts[0].Evidence.Log != "" }
+func (r PlanRun) Mendable() bool {
+	return r.now() == CouldNotRun && r.Attempts[0].Evidence.Log != "" && r.Plan.Hook == nil
+}
 
 // Judge returns the core claim as the run leaves it, given what reading made of it. A run
 // that decided nothing leaves the reading as it was, unless it speaks against it.
@@ -154,6 +156,8 @@ func JudgeRun(claim verdict.Claim, plan verdict.Plan, attempts []Attempt, last N
 		return decide(verdict.Fixed, "; bisection names "+verdict.Short(last.Change.Commit)+" as the first to pass")
 	case control.Outcome == FailedAsClaimed:
 		claim.Needs = "the commit that fixed it: " + last.Unclear
+	case plan.Hook != nil && plan.Control == "": // its control inputs have shown that it works
+		return decide(verdict.False, "")
 	case control.Outcome != Passed:
 		claim.Needs = "a version at which the same run fails, since a pass counts only beside a control"
 		if control.Line != "" {
@@ -211,6 +215,8 @@ func whatRan(plan verdict.Plan) string {
 	switch plan.Kind {
 	case verdict.PlanBuild:
 		return "the build"
+	case verdict.PlanHook:
+		return "the " + plan.Hook.Hook.Name()
 	case verdict.PlanRecipe:
 		return "the recipe " + plan.Recipe
 	case verdict.PlanTest:

@@ -61,6 +61,10 @@ func (r PlanRun) forSkeptics(core verdict.Claim, draft verdict.Draft) (exhibits 
 			"No revision got its outcome by leaving the reporter's case, weakening or reversing the assertion, telling versions apart by anything but the symptom, " +
 			"or giving another error the symptom's message. No earlier run shows the opposite of the last."
 	}
+	if r.Plan.Hook != nil {
+		must = fmt.Sprintf(" A hook was run on inputs that a model wrote, which each log shows, and the symptom was taken to be: %q. "+
+			"That is the reporter's complaint, the first input is their case, and its outcome is not owed to anything that the sandbox lacks.", r.Plan.Expect)
+	}
 	if control := ControlOf(r.Plan, r.Attempts).Commit; control != r.Plan.Control {
 		must += fmt.Sprintf(" The run did not show the symptom at %s, where it was first looked for. What it shows at %s is the reporter's failure all the same, and not a later one.",
 			verdict.Short(r.Plan.Control), verdict.Short(control))

@@ -64,7 +64,10 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 	l := &listing{width: width}
 	l.field("Plan", digest)
 	l.field("Runs", PlanSubject(plan))
-	if plan.Expect != "" {
+	if plan.Hook != nil {
+		l.field("Expects", plan.Expect)
+		l.field("Texts", strings.Join(plan.Hook.Texts, " "))
+	} else if plan.Expect != "" {
 		l.field("Expects", "a failure that prints "+strconv.Quote(plan.Expect))
 	}
 	l.field("Commit", plan.Commit)
@@ -107,6 +110,12 @@ func PlanText(plan verdict.Plan, digest string, width int) string {
 	for _, file := range plan.Files {
 		l.file(file)
 	}
+	if plan.Hook != nil {
+		l.input("the reporter's case", plan.Hook.Case)
+		for _, control := range plan.Hook.Controls {
+			l.input("a control", control)
+		}
+	}
 	return strings.Join(l.lines, "\n") + "\n"
 }
 
@@ -141,13 +150,37 @@ func (l *listing) script(script verdict.Script) {
 func (l *listing) file(file verdict.PlanFile) {
 	l.lines = append(l.lines, "")
 	l.add("New file ", file.Path+", written by a model:")
-	for i, line := range strings.Split(strings.TrimSuffix(file.Content, "\n"), "\n") {
+	l.numbered(file.Content)
+}
+
+func (l *listing) input(title string, in verdict.HookInput) {
+	l.lines = append(l.lines, "")
+	l.add("Input    ", title+", written by a model, as data:")
+	l.add("  payload  ", verdict.Fold(in.Payload))
+	if in.Branch != "" {
+		l.add("  branch   ", in.Branch)
+	}
+	for _, file := range in.Files {
+		l.add("  file     ", file.Path+", "+string(file.State)+":")
+		l.numbered(strings.ReplaceAll(file.Content, "\r\n", "␍\n"))
+	}
+	if in.Transcript != "" {
+		l.add("  file     ", "the transcript:")
+		l.numbered(in.Transcript)
+	}
+}
+
+func (l *listing) numbered(content string) {
+	for i, line := range strings.Split(strings.TrimSuffix(content, "\n"), "\n") {
 		l.add(fmt.Sprintf("%4d | ", i+1), strings.ReplaceAll(line, "\t", "    "))
 	}
 }
 
 // PlanSubject says in a few words what a plan runs. The text is untrusted.
 func PlanSubject(plan verdict.Plan) string {
+	if plan.Hook != nil {
+		return fmt.Sprintf("the %s, which %s registers", plan.Hook.Hook.Name(), plan.Hook.Hook.File)
+	}
 	switch plan.Kind {
 	case verdict.PlanReproduction:
 		return fmt.Sprintf("the new test %s in %s (recipe %s)", plan.Test, plan.Path, plan.Recipe)

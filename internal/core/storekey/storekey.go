@@ -29,6 +29,11 @@ func Hook(run string, claim int, digest string) string {
 	return fmt.Sprintf("%s/hook-%d-%s.json", RepliesPrefix(run), claim, digest)
 }
 
+// TrustedHook holds the approval of the text of a hook with that digest.
+func TrustedHook(host, repo, digest string) string {
+	return "trusted-hooks/" + RepoFolder(host, repo) + "/" + segment(digest) + ".json"
+}
+
 // Issue holds the snapshot of an issue that a run read.
 func Issue(run string, number int) string {
 	return fmt.Sprintf("snapshots/%s.%d.json", segment(run), number)

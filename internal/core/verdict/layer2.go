@@ -76,6 +76,8 @@ type Approval struct {
 	// Revisions is how often the text of a reproduction may be changed and run again
 	// with no new approval.
 	Revisions int `json:"revisions,omitempty"`
+	// TrustHook lets later plans run the same text of the plan's hook with no new approval.
+	TrustHook bool `json:"trust_hook,omitempty"`
 }
 
 // Answer is an approval as the gate recorded it.

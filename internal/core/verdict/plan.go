@@ -16,6 +16,7 @@ const (
 	PlanTest         PlanKind = "test"         // a test that is in the tree
 	PlanRecipe       PlanKind = "recipe"       // a recipe that the config names
 	PlanReproduction PlanKind = "reproduction" // a test that a model wrote
+	PlanHook         PlanKind = "hook"         // a hook of an agent, on inputs that a model wrote
 )
 
 // NoSandbox is the Sandbox of a plan that runs directly on the host.
@@ -32,6 +33,8 @@ type Plan struct {
 	Test string `json:"test,omitempty"`
 	Path string `json:"path,omitempty"`
 	Race bool   `json:"race,omitempty"`
+	// Hook is set for [PlanHook]. Expect then states its symptom.
+	Hook *HookPlan `json:"hook,omitempty"`
 	// Expect is what a failure must print to be the one claimed. When it is empty,
 	// the claim is only that the build or the test fails. A failure then counts only
 	// if the same plan passes at Control or at Working.
@@ -130,12 +133,15 @@ const (
 	StageGenerate Stage = "generate" // makes a project from a template
 	StageBuild    Stage = "build"
 	StageTest     Stage = "test"
+	StageCheckout Stage = "checkout" // makes the export a git repository, for a hook
+	StageIndex    Stage = "index"    // stages the files of the hook's input
+	StageHook     Stage = "hook"
 )
 
 // Prepares reports whether a stage comes before any of the project's own, so that its
 // failure says nothing of the code.
 func (s Stage) Prepares() bool {
-	return s.Online() || s == StageInstall || s == StageLink || s == StageWarm
+	return s.Online() || s == StageInstall || s == StageLink || s == StageWarm || s == StageCheckout || s == StageIndex
 }
 
 // Online reports whether the commands of a stage have network.

@@ -20,6 +20,8 @@ func TestPublishedSchemasAreCurrent(t *testing.T) {
 		schema, err := jsonschema.ForType(record, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 			reflect.TypeFor[v.Verdict]():        words(v.Verdicts()...),
 			reflect.TypeFor[v.Kind]():           words(v.Kinds()...),
+			reflect.TypeFor[v.HookSign]():       words(v.HookSigns()...),
+			reflect.TypeFor[v.FileState]():      words(v.FileStates()...),
 			reflect.TypeFor[v.Judgement]():      words(v.Judgements()...),
 			reflect.TypeFor[v.Result]():         words(v.True, v.False, v.Fixed, v.PartlyFixed, v.Unproven),
 			reflect.TypeFor[v.RequestState]():   words(v.RequestStates()...),

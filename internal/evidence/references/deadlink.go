@@ -11,6 +11,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
@@ -33,6 +34,9 @@ type linkReport struct {
 	places []intake.Reference
 	// calledDead is set if the report says, in English or by a 404, that a link is dead.
 	calledDead bool
+	// ofSkill is set if it names a skill and calls a path missing. The paths in the skill's
+	// text then count as links.
+	ofSkill bool
 }
 
 func callsLinkDead(text string) bool {
@@ -43,6 +47,13 @@ func callsLinkDead(text string) bool {
 func (r *checker) readLinkReport(names []string) linkReport {
 	said := append(opening(r.report), spaced(r.report.Title))
 	lr := linkReport{names: names, calledDead: callsLinkDead(strings.Join(said, "\n"))}
+	if slices.ContainsFunc(names, r.saysMissing) || lr.calledDead {
+		for _, skill := range harness.Of(r.view).Skills(r.said()) {
+			lr.names = append(lr.names, skill.Path)
+		}
+		lr.ofSkill = slices.ContainsFunc(lr.names, harness.IsSkill)
+		lr.calledDead = lr.calledDead || lr.ofSkill
+	}
 	for _, sentence := range said {
 		lr.quotes = append(lr.quotes, quotations(sentence)...)
 		if words := pathWord.ReplaceAllString(sentence, " "); linkWord.MatchString(words) {
@@ -122,10 +133,15 @@ func (r *checker) page(ctx context.Context, lr linkReport, commit, name string) 
 	if err != nil {
 		return p, err
 	}
+	if p.tree, err = r.repo.Tree(ctx, commit); err != nil {
+		return p, err
+	}
 	p.text, p.links = cite.NewFolded(content), linksOf(name, content)
+	if lr.ofSkill && harness.IsSkill(name) {
+		p.links = append(p.links, skillPaths(p.tree, name, content, p.links)...)
+	}
 	p.meant = lr.meant(name, p.links)
-	p.tree, err = r.repo.Tree(ctx, commit)
-	return p, err
+	return p, nil
 }
 
 func (p page) in(state linkState, links []link) []link {
@@ -175,8 +191,7 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 		return nil, err
 	}
 	broken := now.in(dead, now.meant)
-	inTree := holds(r.said(), "github") || !onSite(now.tree, now.name)
-	if len(now.in(undecided, now.meant)) > 0 || !inTree && (len(broken) == 0 || !markdownFile.MatchString(broken[0].file())) {
+	if len(now.in(undecided, now.meant)) > 0 || !r.readInTree(now) && (len(broken) == 0 || !markdownFile.MatchString(broken[0].file())) {
 		return nil, nil
 	}
 	about := subject{words: linkWord, file: now.name, titled: callsLinkDead(r.report.Title)}
@@ -186,8 +201,8 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	}
 	switch {
 	case len(broken) > 0 && about.of(r.report):
-		how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, broken[0].line, broken[0].target, broken[0].from(now.name))
-		return stated(row(verdict.True, how, now.cite(broken)...), about.sentence(r.report, path.Base(broken[0].file()))), nil
+		claim, err := r.brokenLink(ctx, now, broken)
+		return stated(claim, about.sentence(r.report, path.Base(broken[0].file()))), err
 	case len(broken) > 0 || slices.ContainsFunc(names, external) || otherSite.MatchString(ownWords(strings.Join(thread(r.report), "\n"))):
 		return nil, nil
 	case !lr.calledDead && (len(then.in(dead, then.meant)) == 0 || !about.of(r.report)):
@@ -195,6 +210,19 @@ func (r *checker) deadLink(ctx context.Context) (*verdict.Claim, error) {
 	}
 	claim, err := r.liveLink(ctx, lr, file, now)
 	return stated(claim, about.sentence(r.report, "")), err
+}
+
+// readInTree reports whether a page's links resolve as they do in the tree.
+func (r *checker) readInTree(p page) bool {
+	return holds(r.said(), "github") || harness.IsSkill(p.name) || !onSite(p.tree, p.name)
+}
+
+// brokenLink returns the row for dead links, with the commit that took the first one's target.
+func (r *checker) brokenLink(ctx context.Context, now page, broken []link) (*verdict.Claim, error) {
+	first := broken[0]
+	how := fmt.Sprintf("%s:%d links to %s, and the tree has no %s", now.name, first.line, first.target, first.from(now.name))
+	removal, evidence, err := Removal(ctx, r.view, first.from(now.name))
+	return row(verdict.True, strings.TrimSuffix(how+"; "+removal, "; "), append(now.cite(broken), evidence...)...), err
 }
 
 // liveLink returns a row against the report for a link that is not dead now. The row

@@ -1,6 +1,7 @@
 package references
 
 import (
+	"cmp"
 	"html"
 	"net/url"
 	"path"
@@ -20,6 +21,8 @@ import (
 type link struct {
 	text, target string
 	line         int
+	// base is the folder that target starts from, if that is not the document's.
+	base string
 }
 
 var (
@@ -121,7 +124,7 @@ func (l link) file() string {
 }
 
 // from returns the path that the link leads to from the document doc.
-func (l link) from(doc string) string { return path.Join(path.Dir(doc), l.file()) }
+func (l link) from(doc string) string { return path.Join(cmp.Or(l.base, path.Dir(doc)), l.file()) }
 
 // linkState is what a tree says of a link.
 type linkState int

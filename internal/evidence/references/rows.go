@@ -95,6 +95,9 @@ func (r *checker) check(ctx context.Context, ref intake.Reference, found map[str
 	case intake.RefError:
 		return r.searchRow(ctx, found[ref.Quote])
 	}
+	if ref.Kind == intake.RefPath && r.saysMissing(ref.Path) {
+		return r.absenceRow(ctx, ref.Path)
+	}
 	file, err := r.locate(ctx, ref)
 	switch {
 	case err != nil:

@@ -19,7 +19,7 @@ import (
 const maxStatement = 40
 
 // TreeFact looks up the one fact about the tree that a report seems to be about. That
-// is a relative link, a word in a file that it names, or code that it places in a
+// is a relative link, a missing file, a word in a file that it names, or code that it places in a
 // file. TreeFact cannot tell all that the reporter meant, so it may confirm a report
 // and never dismisses one.
 //
@@ -35,7 +35,7 @@ func TreeFact(ctx context.Context, view *gitrepo.View, repo string, report intak
 		return nil, err
 	}
 	var lead *verdict.Claim
-	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.wrongWord, r.neverExisted} {
+	for _, check := range []func(context.Context) (*verdict.Claim, error){r.deadLink, r.missingFile, r.wrongWord, r.neverExisted} {
 		claim, err := check(ctx)
 		switch {
 		case gitrepo.Unreadable(err):

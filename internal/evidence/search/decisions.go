@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/glob"
+	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
@@ -56,12 +58,13 @@ func isRecord(f file, globs []string) bool {
 }
 
 // fileKinds returns the kinds, the most authoritative first.
-func fileKinds(globs []string) []fileKind {
+func fileKinds(globs, rules []string) []fileKind {
 	of := func(r role) func(file) bool {
-		return func(f file) bool { return f.role == r && !isRecord(f, globs) }
+		return func(f file) bool { return f.role == r && !isRecord(f, globs) && !slices.Contains(rules, f.path) }
 	}
 	return []fileKind{
 		{holds: func(f file) bool { return isRecord(f, globs) }, spans: paragraphs, floor: 0.25, whole: true, limit: 3},
+		{holds: func(f file) bool { return slices.Contains(rules, f.path) && !isRecord(f, globs) }, spans: paragraphs, floor: 0.25, limit: 2},
 		{holds: of(roleDoc), spans: paragraphs, floor: 0.35, limit: 2},
 		{holds: of(roleSource), spans: comments, floor: 0.35, limit: 2},
 		{holds: of(roleTest), spans: comments, floor: 0.35, limit: 1},
@@ -69,9 +72,10 @@ func fileKinds(globs []string) []fileKind {
 }
 
 // Decisions returns at most eight passages that may record the reported behaviour as
-// intended. Decision records come first, then docs, code comments, tests and the
-// messages of reverts among the commit's ancestors. globs match more files to treat as
-// decision records. A weak match is left out, so an empty list proves nothing.
+// intended. Decision records come first, led by those that name a hook or a skill of the
+// report. Then come the rules for agents, docs, code comments, tests and the messages of
+// reverts among the commit's ancestors. globs match more files to treat as decision
+// records. A weak match is left out, so an empty list proves nothing.
 func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake.Report, globs []string) ([]Passage, error) {
 	s, err := x.snapshot(ctx, view)
 	if err != nil {
@@ -79,8 +83,20 @@ func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake
 	}
 	topic := newTopic(report, s.contents)
 	matches := newScan(topic.words, s.contents).matches()
-	passages := []Passage{}
-	for _, kind := range fileKinds(globs) {
+	rules, err := harness.Of(view).Rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := harness.Of(view).Named(ctx, report.Statements())
+	if err != nil {
+		return nil, err
+	}
+	named, err := namedRecords(ctx, view.Repo, subset.Of(s.files, func(f file) bool { return len(parts) > 0 && isRecord(f, globs) }), parts, topic)
+	if err != nil {
+		return nil, fmt.Errorf("reading decisions at %.7s: %w", view.Head.Hash, err)
+	}
+	passages := append([]Passage{}, named...)
+	for _, kind := range fileKinds(globs, rules) {
 		var found []int
 		for i, f := range s.files {
 			if matches[i].best > 0 && kind.holds(f) {
@@ -95,7 +111,7 @@ func (x *Index) Decisions(ctx context.Context, view *gitrepo.View, report intake
 		if err != nil {
 			return nil, fmt.Errorf("reading decisions at %.7s: %w", view.Head.Hash, err)
 		}
-		passages = append(passages, best...)
+		passages = append(passages, subset.Of(best, func(p Passage) bool { return !slices.Contains(named, p) })...)
 	}
 	reverts, err := x.revertPassages(ctx, view, topic)
 	if err != nil {

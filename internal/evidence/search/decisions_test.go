@@ -39,3 +39,24 @@ func TestDecisions(t *testing.T) {
 	places, _ = find("HEAD", "The door squeaks")
 	require.Empty(t, places)
 }
+
+func TestDecisionsOfAnAgentsHarness(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{
+		".claude/settings.json":    `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh .claude/check-push.sh"}]}]}}`,
+		".claude/check-push.sh":    "exit 0\n",
+		".claude/decisions/one.md": "# Advice only\n\ncheck-push never refuses, since releases need it.\n",
+		".claude/decisions/two.md": "# Paint\n\nThe door is blue.\n",
+		"CLAUDE.md":                "@policy/branches.yaml\n",
+		"policy/branches.yaml":     "rule: protected branches accept direct commits\n",
+	})
+	passages, err := NewIndex("").Decisions(t.Context(), repo.View("HEAD"), report("check-push.sh lets direct commits reach protected branches", ""), nil)
+	require.NoError(t, err)
+	var places []string
+	for _, p := range passages {
+		places = append(places, p.Path)
+	}
+	require.Equal(t, ".claude/decisions/one.md", places[0])
+	require.Contains(t, places, "policy/branches.yaml")
+	require.NotContains(t, places, ".claude/decisions/two.md")
+}

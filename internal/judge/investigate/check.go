@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/references"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
@@ -147,7 +148,24 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 		// The model was told this fact, so the result rests on it too.
 		claim.Evidence = verdict.AppendNew(claim.Evidence, v.Against.Evidence...)
 	}
-	return claim, objections, nil
+	claim, err = v.withRemoval(ctx, claim)
+	return claim, objections, err
+}
+
+// withRemoval adds the commit that took away a file whose absence makes a claim true.
+func (v Investigator) withRemoval(ctx context.Context, claim verdict.Claim) (verdict.Claim, error) {
+	i := slices.IndexFunc(claim.Evidence, func(e verdict.Evidence) bool {
+		return e.Type == verdict.EvidenceAbsent && e.Quote == "" && e.Commit == v.Commit()
+	})
+	if i < 0 || claim.Result != verdict.True {
+		return claim, nil
+	}
+	removal, evidence, err := references.Removal(ctx, v.Source.View, claim.Evidence[i].Path)
+	if removal != "" {
+		claim.How += fmt.Sprintf(" (%s: %s.)", claim.Evidence[i].Path, removal)
+		claim.Evidence = verdict.AppendNew(claim.Evidence, evidence...)
+	}
+	return claim, err
 }
 
 // lacks says why a claim's result cannot stand, or returns "". Removed is set if the

@@ -3,16 +3,23 @@ package investigate
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/core/glob"
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/cite"
+	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
 
-// invariantFiles are where a project writes down what no change may break.
-var invariantFiles = glob.List{"/CLAUDE.md", "/AGENTS.md", "/CONTRIBUTING.*", "/.github/CONTRIBUTING.*", "/docs/CONTRIBUTING.*"}
+// maxInvariantFiles bounds the files of rules that a model is told of.
+const maxInvariantFiles = 80
+
+// invariantFiles are where a project writes down what no change may break, beside its rules
+// for agents.
+var invariantFiles = glob.List{"/CONTRIBUTING.*", "/.github/CONTRIBUTING.*", "/docs/CONTRIBUTING.*"}
 
 type fixesAnswer struct {
 	Fixes []fixAnswer `json:"fixes"`
@@ -35,15 +42,26 @@ type fixValues struct {
 
 // JudgeFixes judges each proposed fix, whether or not the symptom holds.
 func (v Investigator) JudgeFixes(ctx context.Context, claims []verdict.Claim, decisions []verdict.Decision) ([]verdict.FixJudgement, verdict.Usage, error) {
-	var present []string
-	for _, entry := range v.Source.View.Tree.Entries {
-		if invariantFiles.Match(entry.Path) {
-			present = append(present, entry.Path)
-		}
+	present, err := harness.Of(v.Source.View).Rules(ctx)
+	if err != nil {
+		return nil, verdict.Usage{}, err
 	}
 	var cited []verdict.Evidence
 	for _, symptom := range (protocol.Table{Claims: claims}).Symptoms().Claims {
 		cited = append(cited, symptom.Evidence...)
+	}
+	if len(present) > maxInvariantFiles {
+		// The rules of a folder bear only on what is in it.
+		present = slices.DeleteFunc(present, func(name string) bool {
+			dir := path.Dir(name)
+			return dir != "." && !cite.Within(dir, ".claude") && !slices.ContainsFunc(cited, func(e verdict.Evidence) bool { return cite.Within(e.Path, dir) })
+		})
+		present = present[:min(len(present), maxInvariantFiles)]
+	}
+	for _, entry := range v.Source.View.Tree.Entries {
+		if invariantFiles.Match(entry.Path) && !slices.Contains(present, entry.Path) {
+			present = append(present, entry.Path)
+		}
 	}
 	excerpts, err := v.excerpts(ctx, cited)
 	if err != nil {

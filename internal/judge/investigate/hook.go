@@ -24,20 +24,26 @@ const (
 type Hooks struct {
 	// Guide describes the hooks to the model. It is empty if there are none.
 	Guide string
+	// Registered lists the hooks of the agent's settings, which run only in a plan.
+	Registered string
 	// Run runs one at the checked commit, or refuses with a [*recipe.RefusedError].
 	Run func(context.Context, runner.HookCall) (runner.Output, error)
 }
 
 type hookArgs struct {
-	Name  string   `json:"name"`
-	Args  []string `json:"args,omitempty"`
-	Stdin string   `json:"stdin,omitempty"`
+	Name   string             `json:"name"`
+	Args   []string           `json:"args,omitempty"`
+	Stdin  string             `json:"stdin,omitempty"`
+	Event  string             `json:"event,omitempty" jsonschema:"for a coding agent's hook, its event, such as PreToolUse; stdin then has only that event's own fields, as JSON"`
+	Files  []verdict.HookFile `json:"files,omitempty" jsonschema:"data that the git checkout has when the hook starts"`
+	Branch string             `json:"branch,omitempty" jsonschema:"the current branch, if not main"`
 }
 
 type hookAnswer struct {
 	checkAnswer
-	Run  int    `json:"hook_run,omitempty"  jsonschema:"the number of the run that decides it"`
-	Line string `json:"hook_line,omitempty" jsonschema:"the decisive line of its output, copied exactly; leave out if the exit code alone decides"`
+	Run     int    `json:"hook_run,omitempty"  jsonschema:"the number of the run that decides it"`
+	Line    string `json:"hook_line,omitempty" jsonschema:"the decisive line of its output, copied exactly; leave out if the exit code alone decides"`
+	Control int    `json:"control_run,omitempty" jsonschema:"if that run was silent, one in which the same hook spoke"`
 }
 
 // hookCheck is the check of one hook claim, with the runs that it has made.
@@ -92,6 +98,9 @@ func (h *hookCheck) accept(ctx context.Context, answer hookAnswer) (verdict.Clai
 	held = slices.DeleteFunc(held, func(e verdict.Evidence) bool { return e.Type == verdict.EvidenceIssue })
 	claim, call := h.claim.Unprove(""), h.calls[answer.Run-1]
 	claim.Result, claim.Basis, claim.Evidence = answer.Result, verdict.Ran, append([]verdict.Evidence{ran}, held...)
+	if h.controlled(answer) {
+		claim.Evidence = append(claim.Evidence, h.runs[answer.Control-1].Evidence)
+	}
 	claim.How = "ran the hook " + call.Name
 	if call.Stdin != "" {
 		claim.How += fmt.Sprintf(" on the input “%s”", verdict.Clip(call.Stdin, 160))
@@ -100,6 +109,16 @@ func (h *hookCheck) accept(ctx context.Context, answer hookAnswer) (verdict.Clai
 		claim.How = verdict.Clip(claim.How+": "+answer.How, maxSentence)
 	}
 	return claim, objections, err
+}
+
+func silent(o runner.Output) bool {
+	return o.Outcome == protocol.Passed && strings.TrimSpace(o.Text) == ""
+}
+
+// controlled reports whether an answer names a run in which its hook spoke.
+func (h *hookCheck) controlled(answer hookAnswer) bool {
+	i := answer.Control - 1
+	return i >= 0 && i < len(h.runs) && h.calls[i].Name == h.calls[answer.Run-1].Name && answered(h.runs[i]) && !silent(h.runs[i])
 }
 
 // cite makes the evidence of the run that an answer names, or says why it cannot.
@@ -111,6 +130,8 @@ func (h *hookCheck) cite(answer hookAnswer) (e verdict.Evidence, lacks string) {
 	switch {
 	case !answered(output):
 		return e, "the hook gave no answer: " + verdict.Clip(output.Line, 160)
+	case silent(output) && !h.controlled(answer):
+		return e, "the hook was silent, and control_run names no run that shows that it can speak here"
 	case !strings.Contains(verdict.Fold(output.Text), line):
 		return e, "the line quoted is not in the hook's output"
 	}

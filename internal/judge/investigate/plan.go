@@ -41,6 +41,8 @@ type PlanTask struct {
 	Controls []string
 	// Broken is set when an earlier reproduction is to be rewritten.
 	Broken *Broken
+	// Undecided is the log of an earlier plan for a hook, whose inputs are to be rewritten.
+	Undecided string
 	// Pins are those of that reproduction's plan.
 	Pins verdict.Pins
 }
@@ -121,15 +123,27 @@ func (v Investigator) PlanRun(ctx context.Context, r *runner.Runner, task PlanTa
 		scope.Control, scope.NextControls = task.Controls[0], task.Controls[1:]
 	}
 	task.Guide = r.Guide(view.Tree)
+	if about, err := v.aboutHook(ctx, r.Project, task); err != nil {
+		return planned, usage, err
+	} else if about {
+		planned, usage, err = v.askForHookPlan(ctx, task, r.Project, scope)
+		if err != nil || planned.Plan != nil || task.Guide == "" || task.Undecided != "" {
+			return planned, usage, err
+		}
+	}
 	switch {
+	case task.Guide == "" && len(r.Config.Registered) > 0:
+		planned.WhyNot = "it takes a model to write a hook's input; set SKEPTIC_MODEL"
 	case task.Guide == "":
 		planned.WhyNot = "no built-in recipe fits this tree; declare one in " + config.FileName
 	case v.Session.Model == "":
 		planned, err = recognisedPlan(ctx, r.Project, scope)
 	default:
-		if planned, usage, err = v.askForPlan(ctx, task, r, scope); planned.Plan == nil {
+		var more verdict.Usage
+		if planned, more, err = v.askForPlan(ctx, task, r, scope); planned.Plan == nil {
 			planned.WhyNot += "; reproduce it by hand, or verify again with --fresh"
 		}
+		usage = usage.Plus(more)
 	}
 	return planned, usage, err
 }

@@ -53,6 +53,8 @@ func describeTool[A any](name, description string, lengths map[string]int, unuse
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[verdict.Kind]():         enum(verdict.Kinds()...),
 		reflect.TypeFor[verdict.Verdict]():      enum(verdict.Verdicts()...),
+		reflect.TypeFor[verdict.HookSign]():     enum(verdict.HookSigns()...),
+		reflect.TypeFor[verdict.FileState]():    enum(verdict.FileStates()...),
 		reflect.TypeFor[verdict.Lens]():         enum(verdict.Lenses()...),
 		reflect.TypeFor[verdict.Result]():       enum(verdict.True, verdict.False, verdict.Fixed, verdict.PartlyFixed, verdict.Unproven),
 		reflect.TypeFor[verdict.Outcome]():      enum(verdict.Pass, verdict.Fail, verdict.Inconclusive),

@@ -19,6 +19,8 @@ type Layer2 struct {
 	Recipes map[string]Recipe `json:"recipes,omitempty" yaml:"recipes"`
 	// Hooks are commands that a claim may run without approval.
 	Hooks map[string]Hook `json:"hooks,omitempty" yaml:"hooks"`
+	// Registered are the hooks of the default branch's agent settings. No config sets them.
+	Registered []verdict.Hook `json:"registered,omitempty" yaml:"-"`
 	// Commands are the argument lists that a contract may name.
 	Commands map[string][]string `json:"commands,omitempty" yaml:"commands"`
 	Scratch  Scratch             `json:"scratch,omitzero"   yaml:"scratch"`
@@ -52,7 +54,7 @@ type Recipe struct {
 	Failed string `json:"failed,omitempty" yaml:"failed"`
 }
 
-// Hook is a command of the repository that runs on a read-only tree.
+// Hook is a command of the repository that runs in a throwaway checkout.
 type Hook struct {
 	// Description tells a model what the hook does and what input it takes.
 	Description string `json:"description,omitempty" yaml:"description"`

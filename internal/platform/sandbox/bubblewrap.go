@@ -134,7 +134,7 @@ func (b bubblewrap) layout(c Command, tools toolchains, shown view) *layout {
 	l.write("/etc/passwd", fmt.Sprintf("skeptic:x:%d:%d::%s:/bin/sh\n", os.Getuid(), os.Getgid(), homePath))
 	l.write("/etc/group", fmt.Sprintf("skeptic:x:%d:\n", os.Getgid()))
 	l.write("/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n")
-	l.add(bind(!c.ReadOnly), c.Work, workPath)
+	l.add("--bind", c.Work, workPath)
 	for _, m := range c.Mounts {
 		l.add(bind(m.Writable), m.Host, m.target())
 	}

@@ -76,7 +76,7 @@ func (k container) arguments(c Command, at places, shown view) []string {
 		"-i", "--pull=never", "--network=none", "--log-driver=none", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges",
 		"--memory=" + memory, "--memory-swap=" + memory, fmt.Sprintf("--pids-limit=%d", c.Limits.Processes),
 		"--ulimit=nofile=4096:4096", "--ulimit=nproc=16384:16384",
-		"--tmpfs=/tmp:rw,exec,mode=1777", "--workdir=" + path.Join(workPath, c.Dir), volume(c.Work, workPath, !c.ReadOnly),
+		"--tmpfs=/tmp:rw,exec,mode=1777", "--workdir=" + path.Join(workPath, c.Dir), volume(c.Work, workPath, true),
 		fmt.Sprintf("--user=%d:%d", os.Getuid(), os.Getgid()),
 	}
 	if filepath.Base(k.engine) == "podman" && os.Getuid() != 0 {

@@ -50,8 +50,8 @@ type Command struct {
 	// Work is the host folder that the command works in, and Dir the folder
 	// below it in which the command starts.
 	Work, Dir string
-	// ReadOnly leaves the command only a private /tmp to write to.
-	ReadOnly bool
+	// Streams asks for [Result.Stdout] and [Result.Stderr].
+	Streams bool
 	// Mounts are host folders that outlive Work.
 	Mounts []Mount
 	// Network lets the command fetch packages, with the user's settings for Registry. That
@@ -103,6 +103,8 @@ type Result struct {
 	ExitCode int
 	// Output is stdout and stderr together, without the user's credentials.
 	Output string
+	// Stdout and Stderr are set only for [Command.Streams].
+	Stdout, Stderr string
 }
 
 // Sandbox runs commands. It is safe for concurrent use.
@@ -120,6 +122,14 @@ func (s *Sandbox) Path(m Mount) string {
 		return m.Host
 	}
 	return m.target()
+}
+
+// WorkPath returns where commands see the host folder that they work in.
+func (s *Sandbox) WorkPath(work string) string {
+	if s.name == verdict.NoSandbox {
+		return work
+	}
+	return workPath
 }
 
 // Detect returns the first sandbox that can run a command.
@@ -197,7 +207,7 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result.Output = user.redact(result.Output)
+	result.Output, result.Stdout, result.Stderr = user.redact(result.Output), user.redact(result.Stdout), user.redact(result.Stderr)
 	return result, nil
 }
 

@@ -141,10 +141,11 @@ func TestFilesAreConfined(t *testing.T) {
 		require.NoFileExists(t, filepath.Join(cache, "out"))
 		require.FileExists(t, filepath.Join(c.Work, "inside"))
 
-		c = shell(t, "echo x > /tmp/fine && echo wrote; echo x > inside")
-		c.ReadOnly = true
-		require.Contains(t, run(t, box, c).Output, "wrote")
-		require.NoFileExists(t, filepath.Join(c.Work, "inside"))
+		c = shell(t, "echo x > /tmp/fine && echo wrote; echo warned >&2")
+		c.Streams = true
+		result = run(t, box, c)
+		require.Equal(t, "wrote\n", result.Stdout)
+		require.Contains(t, result.Stderr, "warned")
 	}, "bubblewrap", "container")
 }
 

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -34,6 +35,11 @@ func supervise(ctx context.Context, j job) (Result, error) {
 	defer runtime.UnlockOSThread()
 	output := &cappedBuffer{room: j.command.Limits.OutputKiB << 10, full: make(chan struct{})}
 	j.cmd.Stdin, j.cmd.Stdout, j.cmd.Stderr = strings.NewReader(j.command.Stdin), output, output
+	var turn sync.Mutex
+	stdout, stderr := &stream{both: output, turn: &turn}, &stream{both: output, turn: &turn}
+	if j.command.Streams {
+		j.cmd.Stdout, j.cmd.Stderr = stdout, stderr
+	}
 	j.cmd.SysProcAttr, j.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	if err := j.cmd.Start(); err != nil {
 		return Result{End: NotLaunched, Output: err.Error()}, nil
@@ -63,7 +69,21 @@ func supervise(ctx context.Context, j job) (Result, error) {
 	if end == Exited && output.room < 0 {
 		end = OutOfOutput
 	}
-	return Result{End: end, ExitCode: exitCode(j.cmd), Output: output.data.String()}, ctx.Err()
+	return Result{End: end, ExitCode: exitCode(j.cmd), Output: output.data.String(), Stdout: stdout.own.String(), Stderr: stderr.own.String()}, ctx.Err()
+}
+
+// stream keeps a copy of its own part of the output, within the cap on both.
+type stream struct {
+	both *cappedBuffer
+	turn *sync.Mutex
+	own  bytes.Buffer
+}
+
+func (s *stream) Write(data []byte) (int, error) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	s.own.Write(data[:min(len(data), max(s.both.room, 0))])
+	return s.both.Write(data)
 }
 
 // watch returns when the process ends, exceeds a cap, or is no longer wanted.

@@ -146,7 +146,16 @@ func readPython(ctx context.Context, src Source, dir string) (p requirements.Pro
 	if p = requirements.Read(tree, dir); err != nil {
 		return p, d, err
 	}
-	for _, bound := range pythonBound.FindAllStringSubmatch(p.Python, -1) {
+	d = pythonBounds(p.Python)
+	pinned, err := src.pinnedVersion(ctx, dir, "python", ".python-version")
+	tested, testedErr := src.testedVersions(ctx, `python([-_.]version)?s?`)
+	d.Pinned, d.Tested = cmp.Or(pinned, d.Pinned), slices.Concat(tested, p.Tested)
+	return p, d, cmp.Or(err, testedErr)
+}
+
+// pythonBounds reads a range such as ">=3.8,<4".
+func pythonBounds(versions string) (d environment.Declared) {
+	for _, bound := range pythonBound.FindAllStringSubmatch(versions, -1) {
 		minor, _ := strconv.Atoi(bound[3]) // 0 if there is none
 		series, next := fmt.Sprintf("%s.%d", bound[2], minor), fmt.Sprintf("%s.%d", bound[2], minor+1)
 		switch bound[1] {
@@ -161,10 +170,7 @@ func readPython(ctx context.Context, src Source, dir string) (p requirements.Pro
 			d.Min = series + bound[4]
 		}
 	}
-	pinned, err := src.pinnedVersion(ctx, dir, "python", ".python-version")
-	tested, testedErr := src.testedVersions(ctx, `python([-_.]version)?s?`)
-	d.Pinned, d.Tested = cmp.Or(pinned, d.Pinned), slices.Concat(tested, p.Tested)
-	return p, d, cmp.Or(err, testedErr)
+	return d
 }
 
 // NeedsOnlyPython reports whether a command has nothing to install.

@@ -21,6 +21,9 @@ func (r *Runner) Attempt(ctx context.Context, plan verdict.Plan, commit string) 
 	if err := r.checkApproved(ctx, plan, commit); err != nil {
 		return protocol.Attempt{}, err
 	}
+	if plan.Hook != nil {
+		return r.attemptHook(ctx, plan, commit)
+	}
 	src, s, err := r.setUpAt(ctx, plan, commit)
 	if err != nil {
 		return protocol.Attempt{}, err

@@ -17,16 +17,16 @@ import (
 
 func TestHook(t *testing.T) {
 	repo := gittest.New(t)
-	head := repo.Commit("start", gittest.Files{"guard.sh": `touch here 2>/dev/null && echo wrote; echo "$* $(cat)"; exit 2`})
+	head := repo.Commit("start", gittest.Files{"guard.sh": `echo "$* $(cat) $(git diff --cached --name-only)"; echo ran > "$CLAUDE_PROJECT_DIR/log"; exit 2`})
 	r := newRunner(t, repo)
 	r.Config.Hooks = map[string]config.Hook{
 		"guard": {Run: []string{"sh", "guard.sh"}, Args: []string{"--strict"}, Stdin: true},
 		"quiet": {Run: []string{"no-such-program"}},
 	}
 	require.Contains(t, r.HookGuide(), "--strict")
-	output, err := r.Hook(t.Context(), head, 7, runner.HookCall{Name: "guard", Args: []string{"--strict"}, Stdin: "session {id}"})
+	output, err := r.Hook(t.Context(), head, 7, runner.HookCall{Name: "guard", Args: []string{"--strict"}, Stdin: "session {id}", Files: badCommit.Files})
 	require.NoError(t, err)
-	require.Regexp(t, `^--strict session verify-7-\d+\n$`, output.Text)
+	require.Regexp(t, `^--strict session verify-7-\d+ data/a.txt\n\[the hook wrote log\]\nran\s*$`, output.Text)
 	require.Equal(t, 2, *output.Evidence.ExitCode)
 
 	output, err = r.Hook(t.Context(), head, 7, runner.HookCall{Name: "quiet"})

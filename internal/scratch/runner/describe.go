@@ -19,6 +19,9 @@ func (p Project) WouldRun(tree *gitrepo.Tree) string {
 	for _, name := range p.recipeNames(tree) {
 		parts = append(parts, name+": "+p.summary(name))
 	}
+	if len(p.Config.Registered) > 0 {
+		parts = slices.Insert(parts, 0, "one of the repository's hooks, as its agent would")
+	}
 	if len(parts) == 0 {
 		return "nothing, since no built-in recipe fits this tree; declare one in " + config.FileName
 	}

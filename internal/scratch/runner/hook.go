@@ -1,20 +1,20 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
-	"github.com/skeptic/skeptic/internal/platform/sandbox"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
-
-const maxStdinBytes = 64 << 10
 
 // HookCall is a claim's choice of a hook and its input. All of it is untrusted.
 type HookCall struct {
@@ -22,6 +22,10 @@ type HookCall struct {
 	// Args must each be one that the hook declares.
 	Args  []string `json:"args"`
 	Stdin string   `json:"stdin"`
+	// Event, if set, makes Stdin the fields of that event's payload.
+	Event  string             `json:"event,omitempty"`
+	Files  []verdict.HookFile `json:"files,omitempty"`
+	Branch string             `json:"branch,omitempty"`
 }
 
 // HookGuide tells a model which hooks there are and what each takes. It is
@@ -42,10 +46,10 @@ func (p Project) HookGuide() string {
 	return guide.String()
 }
 
-// Hook runs a declared hook on a read-only export of commit, with no network. Each run
+// Hook runs a declared hook in a throwaway checkout of commit, with no network. Each run
 // gets an id, verify-ISSUE-NANOTIME. The id replaces {id} in the hook's arguments and
 // input, and is in SKEPTIC_RUN_ID. An undeclared hook or argument gets a
-// [*recipe.RefusedError].
+// [*recipe.RefusedError]. The output's text also has the files that the hook changed.
 func (r *Runner) Hook(ctx context.Context, commit string, issue int, call HookCall) (Output, error) {
 	hook, err := r.declared(call)
 	if err != nil {
@@ -56,23 +60,34 @@ func (r *Runner) Hook(ctx context.Context, commit string, issue int, call HookCa
 		return Output{}, err
 	}
 	id := fmt.Sprintf("verify-%d-%d", issue, time.Now().UnixNano())
-	w, err := r.open(recipe.NewSetup("", recipe.Target{}, "SKEPTIC_RUN_ID="+id), r.Config.Scratch.Limits())
+	j, args := hookJob{src: src, hook: verdict.Hook{Event: call.Event, Matchers: []string{""}}}, slices.Concat(hook.Run, call.Args)
+	for i, arg := range args {
+		if args[i] = strings.ReplaceAll(arg, "{id}", id); src.Has(path.Clean(arg)) {
+			j.own, j.hook.Script = append(j.own, path.Clean(arg)), cmp.Or(j.hook.Script, path.Clean(arg))
+		}
+	}
+	j.setup = recipe.ForCommand(args, "SKEPTIC_RUN_ID="+id)
+	in := verdict.HookInput{Payload: strings.ReplaceAll(call.Stdin, "{id}", id), Files: call.Files, Branch: call.Branch}
+	if err := j.check(in); err != nil {
+		return Output{}, err
+	}
+	run, err := r.runHook(ctx, j, r.Config.Scratch.Limits(), in, verdict.HookSymptom{})
 	if err != nil {
 		return Output{}, err
 	}
-	defer w.close()
-	if _, err := w.prepare(ctx, src); err != nil { // with no recipe, it only exports
-		return Output{}, err
+	text := run.Output + run.changes
+	if call.Event != "" && run.answer.Decision != "" {
+		decision := fmt.Sprintf("[to the agent, the hook %s]\n", run.answer.Decision)
+		text, run.log = text+decision, run.log+decision
 	}
-	args := slices.Concat(hook.Run, call.Args)
-	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], "{id}", id)
+	outcome, line := run.fault()
+	if outcome == "" {
+		if outcome, line = protocol.Passed, run.lastLine(); !run.ok() {
+			outcome = protocol.FailedOtherwise
+		}
 	}
-	last, err := w.run(ctx, verdict.Command{Args: args, Dir: recipe.TreeDir}, sandbox.Command{ReadOnly: true, Stdin: strings.ReplaceAll(call.Stdin, "{id}", id)})
-	if err != nil {
-		return Output{}, err
-	}
-	return w.output(ctx, src, commit, last)
+	attempt, err := r.recordHook(ctx, commit, run.log, run, outcome, line)
+	return Output{Attempt: attempt, Text: text}, err
 }
 
 func (p Project) declared(call HookCall) (config.Hook, error) {
@@ -80,10 +95,8 @@ func (p Project) declared(call HookCall) (config.Hook, error) {
 	switch {
 	case !ok:
 		return hook, recipe.Refuse("%s declares no hook %q", config.FileName, verdict.Clip(call.Name, 80))
-	case call.Stdin != "" && !hook.Stdin:
+	case call.Stdin+call.Event != "" && !hook.Stdin:
 		return hook, recipe.Refuse("hook %s takes no standard input", call.Name)
-	case len(call.Stdin) > maxStdinBytes:
-		return hook, recipe.Refuse("the input of a hook is at most %d KiB", maxStdinBytes>>10)
 	}
 	for i, arg := range call.Args {
 		if !slices.Contains(hook.Args, arg) || slices.Contains(call.Args[:i], arg) {

@@ -18,6 +18,8 @@ import (
 // needs.
 const maxSampled = 64
 
+const noSandboxNote = "There is no sandbox: every command can read and write your files and use the network."
+
 // Scope is what a plan is for. Apart from Report, it is trusted.
 type Scope struct {
 	Claims []int
@@ -39,6 +41,13 @@ type Scope struct {
 // Plan checks a request and returns all that would run for it. It runs nothing. A
 // request that breaks a rule gets a [*recipe.RefusedError].
 func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan, error) {
+	if r.Hook != nil {
+		return p.planHook(ctx, *r.Hook, scope)
+	}
+	return p.planRecipe(ctx, r, scope)
+}
+
+func (p Project) planRecipe(ctx context.Context, r Request, scope Scope) (verdict.Plan, error) {
 	src, err := p.source(ctx, scope.Commit, scope.Commit)
 	if err != nil {
 		return verdict.Plan{}, err
@@ -66,7 +75,7 @@ func (p Project) Plan(ctx context.Context, r Request, scope Scope) (verdict.Plan
 		Commit: scope.Commit, Control: scope.Control, Files: r.Files, Replace: r.Replace, Pins: r.Pins, Sandbox: scope.Sandbox, Limits: p.Config.Scratch.Limits(),
 	}
 	if plan.Sandbox == verdict.NoSandbox {
-		plan.Notes = append(plan.Notes, "There is no sandbox: every command can read and write your files and use the network.")
+		plan.Notes = append(plan.Notes, noSandboxNote)
 	}
 	include(&plan, s)
 	if t.Test != "" {
@@ -112,11 +121,11 @@ func (p Project) setUpFor(ctx context.Context, src recipe.Source, r Request, t r
 // RequestOf returns the request that plans the same run again. It leaves out Replace, which
 // depends on the tree.
 func RequestOf(plan verdict.Plan) Request {
-	return Request{Kind: plan.Kind, Recipe: plan.Recipe, Test: plan.Test, Path: plan.Path, Files: plan.Files, Expect: plan.Expect, Race: plan.Race, Pins: plan.Pins}
+	return Request{Kind: plan.Kind, Recipe: plan.Recipe, Test: plan.Test, Path: plan.Path, Files: plan.Files, Expect: plan.Expect, Race: plan.Race, Pins: plan.Pins, Hook: plan.Hook}
 }
 
 func targetOf(plan verdict.Plan) recipe.Target {
-	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race, Pins: plan.Pins}
+	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race, Pins: plan.Pins, Hook: plan.Hook}
 }
 
 // setUpAt returns the tree of commit, and the script that the plan's recipe makes for it.
@@ -176,6 +185,12 @@ func (p Project) addRange(ctx context.Context, plan *verdict.Plan, b *recipe.Bui
 
 func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits ...string) error {
 	for _, commit := range commits {
+		if plan.Hook != nil {
+			if err := p.includeHook(ctx, plan, commit); err != nil {
+				return err
+			}
+			continue
+		}
 		_, s, err := p.setUpAt(ctx, *plan, commit)
 		if err != nil {
 			return err
@@ -185,14 +200,21 @@ func (p Project) includeScripts(ctx context.Context, plan *verdict.Plan, commits
 	return nil
 }
 
-// layoutChanges returns the commits of the range that change a manifest, and their
-// parents. If there are many, it returns an even sample.
+// layoutChanges returns the commits of the range that change a manifest or the hook, and
+// their parents. If there are many, it returns an even sample.
 func (p Project) layoutChanges(ctx context.Context, plan verdict.Plan, b *recipe.Builtin) ([]string, error) {
-	if b == nil {
+	var paths []string
+	if plan.Hook != nil {
+		paths = []string{plan.Hook.Hook.File}
+		if dir := path.Dir(plan.Path); dir != "." {
+			paths = append(paths, dir)
+		} else if plan.Path != "" {
+			paths = append(paths, plan.Path)
+		}
+	} else if b == nil {
 		return nil, nil
 	}
-	var paths []string
-	for dir := path.Clean(plan.Path); ; dir = path.Dir(dir) {
+	for dir := path.Clean(plan.Path); b != nil; dir = path.Dir(dir) {
 		for _, name := range append([]string{"vendor", "go.work"}, b.Manifests...) {
 			paths = append(paths, path.Join(dir, name))
 		}

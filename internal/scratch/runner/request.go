@@ -42,6 +42,8 @@ type Request struct {
 	Race bool `json:"race"`
 	// Pins replace what the config or skeptic would choose for the environment.
 	Pins verdict.Pins `json:"pins,omitzero"`
+	// Hook asks for a run of a registered hook, in place of all the above.
+	Hook *verdict.HookPlan `json:"hook,omitempty"`
 }
 
 var (

@@ -13,7 +13,7 @@
 //     result.
 //
 // Under --layers static, [Project.WouldRun] describes the run instead. [Runner.Hook]
-// checks a hook claim, and [Runner.Command] and [Runner.Tests] run a contract's
+// runs a hook that the config declares, and [Runner.Command] and [Runner.Tests] run a contract's
 // checks. None of those three needs the gate.
 //
 // A [*recipe.RefusedError] or an error that wraps [ErrCommitGone] is not worth

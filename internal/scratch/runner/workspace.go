@@ -125,7 +125,7 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 	return last, nil
 }
 
-// run runs c and logs it. From extra it takes only Stdin and ReadOnly.
+// run runs c and logs it. From extra it takes only Stdin and Streams.
 func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Command) (ran, error) {
 	env := slices.Concat(w.setup.Env, c.Env)
 	if !c.Stage.Prepares() {
@@ -133,7 +133,7 @@ func (w *workspace) run(ctx context.Context, c verdict.Command, extra sandbox.Co
 	}
 	result, err := w.Sandbox.Run(ctx, w.env.Apply(sandbox.Command{
 		Args: c.Args, Work: w.folder.Path, Dir: c.Dir, Env: env, Limits: w.limits,
-		Network: c.Network, Registry: w.registry(), Settings: w.Config.Recipes[w.setup.Recipe].Env, Stdin: extra.Stdin, ReadOnly: extra.ReadOnly,
+		Network: c.Network, Registry: w.registry(), Settings: w.Config.Recipes[w.setup.Recipe].Env, Stdin: extra.Stdin, Streams: extra.Streams,
 	}))
 	return w.logged(ran{c, result}), err
 }

@@ -30,12 +30,16 @@ its next plan. Read the plan first with skeptic show RUN, and give its digest wi
 
 A first reproduction is seldom right. With --revisions, the model may change the
 text of its test files and run them again, unseen. All else in the plan stays.
-Skeptics may then run tests of their own too, with the same recipe and limits.` + runHelp,
+Skeptics may then run tests of their own too, with the same recipe and limits.
+
+With --trust-hook, later plans for the same hook do not wait, whatever their inputs,
+until the hook's text changes.` + runHelp,
 		Example: `  skeptic runs --waiting
   skeptic approve issue-owner-repo-123-1a2b3c4-0f9e8d7c6b`,
 	})
 	cmd.Flags().StringVar(&answer.Plan, "plan", "", "approve only the plan with this `DIGEST`, or its first 7 characters or more")
 	cmd.Flags().IntVar(&answer.Revisions, "revisions", 0, fmt.Sprintf("let the model revise its test up to `N` times, at most %d", verdict.MaxRevisions))
+	cmd.Flags().BoolVar(&answer.TrustHook, "trust-hook", false, "also approve later plans that run the same text of this plan's hook")
 	return cmd
 }
 
@@ -138,6 +142,9 @@ func findGated(ctx context.Context, client *runs.Client, id string, answer verdi
 	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && (len(answer.Plan) < minDigest || !strings.HasPrefix(digest, answer.Plan)) {
 		return gated{}, badinput.Errorf("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
 			id, digest, answer.Plan, minDigest)
+	}
+	if answer.TrustHook && parked.Layer2.Plan.Hook == nil {
+		return gated{}, badinput.Errorf("the plan of %s runs no hook; nothing was approved. Leave out --trust-hook", id)
 	}
 	return gated{run, parked.Layer2.Plan}, client.CanFollow(ctx, run)
 }

@@ -52,6 +52,9 @@ func (sh *shell) emitVerdict(output outputFlags, record verdict.Record) error {
 	if len(record.Layer2.Plan.Files) > 0 {
 		sh.status.notify(fmt.Sprintf("  skeptic approve %s --plan %s --revisions %d", record.Run, record.Layer2.PlanDigest, verdict.UsualRevisions))
 	}
+	if record.Layer2.Plan.Hook != nil {
+		sh.status.notify(fmt.Sprintf("  skeptic approve %s --plan %s --trust-hook", record.Run, record.Layer2.PlanDigest))
+	}
 	sh.status.notify("  skeptic deny " + record.Run)
 	return exitStatus(exitWaiting)
 }
@@ -123,12 +126,16 @@ func askApproval(ctx context.Context, ask prompt, layer2 verdict.Layer2, by stri
 	answer, revisable, revise := &verdict.Approval{Plan: layer2.PlanDigest, By: by}, len(layer2.Plan.Files) > 0, ""
 	if revisable {
 		revise = fmt.Sprintf("[r] approve with up to %d unseen revisions of the test, and probes, ", verdict.UsualRevisions)
+	} else if layer2.Plan.Hook != nil {
+		revise = "[t] approve, and trust this hook until its text changes, "
 	}
 	switch word := ask(ctx, "Run it? [y] approve, "+revise+"[n] deny, [Enter] leave it waiting: "); {
 	case isYes(word):
 		answer.Approve = true
 	case word == "r" && revisable:
 		answer.Approve, answer.Revisions = true, verdict.UsualRevisions
+	case word == "t" && layer2.Plan.Hook != nil:
+		answer.Approve, answer.TrustHook = true, true
 	case word != "n" && word != "no":
 		return nil
 	}
