@@ -89,6 +89,7 @@ func TestARegisteredHookWaitsAtTheGateUntilItsTextIsTrusted(t *testing.T) {
 		title = "The guard blocks git status"
 		guard = "if grep -q 'git push'; then echo refused >&2; exit 2; fi\n"
 	)
+	pattern := obj{"type": "quote", "path": "guard.sh", "line": 1, "quote": "grep -q 'git push'"}
 	bash := func(command string) obj {
 		return obj{"payload": `{"tool_name": "Bash", "tool_input": {"command": "` + command + `"}}`}
 	}
@@ -96,7 +97,7 @@ func TestARegisteredHookWaitsAtTheGateUntilItsTextIsTrusted(t *testing.T) {
 		"split": always(answer(obj{
 			"type": "bug", "core_symptom": title, "claims": []obj{{"text": title, "kind": "hook", "core": true, "symptom": true}},
 		})),
-		"check": always(answer(obj{"result": "unproven", "how": "It takes a run.", "evidence": []obj{}})),
+		"check": always(answer(obj{"result": "false", "how": "It matches only a push.", "evidence": []obj{pattern}})),
 		"hook": func(req model.Request) modeltest.Response {
 			control := bash("ls")
 			if strings.Contains(req.Messages[0].Text, "no control input made it speak") {
@@ -108,7 +109,7 @@ func TestARegisteredHookWaitsAtTheGateUntilItsTextIsTrusted(t *testing.T) {
 			if !hasRead(req) {
 				return modeltest.Call("read", obj{"path": "guard.sh"})
 			}
-			return votes("PASS", obj{"type": "quote", "path": "guard.sh", "line": 1, "quote": "grep -q 'git push'"}, "core-symptom", "not-reproduced")
+			return votes("PASS", pattern, "core-symptom", "not-reproduced")
 		},
 	}))
 	w.repo.Commit("Add the guard", gittest.Files{

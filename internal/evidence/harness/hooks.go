@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 )
@@ -203,8 +204,10 @@ const maxSources = 100
 // script that any of them names.
 func (f Files) Sources(ctx context.Context, h verdict.Hook) (sources []Source, err error) {
 	var beside []gitrepo.Entry
-	if h.Script != "" {
-		beside = f.Under(path.Dir(h.Script))
+	if dir := path.Dir(h.Script); dir != "." {
+		beside = f.Under(dir)
+	} else if h.Script != "" {
+		beside = subset.Of(f.Entries, func(e gitrepo.Entry) bool { return !strings.Contains(e.Path, "/") })
 	}
 	names := f.namedBy(h)
 	for i := 0; i < min(len(names), maxSources); i++ {

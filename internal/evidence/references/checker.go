@@ -12,7 +12,9 @@ package references
 import (
 	"context"
 	"errors"
+	"sync"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/history"
@@ -33,6 +35,8 @@ type checker struct {
 	then *gitrepo.Tree
 	// searches counts the searches of history that were made.
 	searches int
+	// ofAbsence returns the reporter's sentences that may call something missing.
+	ofAbsence func() []string
 }
 
 func newChecker(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, baseline verdict.Baseline) (r *checker, err error) {
@@ -40,6 +44,7 @@ func newChecker(ctx context.Context, view *gitrepo.View, repo string, report int
 		view: view, repo: view.Repo, head: view.Head.Hash, project: history.NewProject(repo),
 		report: report, baseline: baseline, then: view.Tree,
 	}
+	r.ofAbsence = sync.OnceValue(func() []string { return subset.Of(append(opening(report), report.Title), missingWord.MatchString) })
 	if r.baselineDiffers() {
 		r.then, err = view.Repo.Tree(ctx, baseline.Commit)
 	}

@@ -22,12 +22,12 @@ var (
 		`(?:(?:is|was|has been|went|seems to be) )?(?:now )?(?:missing|gone|deleted|removed|not found|not there)(?:$|[.,;!)]| (?:from|in|on|at|since|after)\b)|` +
 		`(?:does ?n[o'’]t|no longer) exists?\b|no such file)`)
 	missingBefore = regexp.MustCompile(`(?i)(?:^missing(?: file| script)?|\bnon-?existent(?: file)?|\bthere is no|\bno such file(?: or directory)?)\W*$`)
-	missingWord   = anyOf(`missing|gone|deleted|removed|exists?|not found|no such`)
+	missingWord   = anyOf(`missing|gone|deleted|removed|exists?|non-?existent|not found|not there|no such|there is no`)
 )
 
 // saysMissing reports whether the reporter says that the file of that name is not there.
 func (r *checker) saysMissing(name string) bool {
-	return name != "" && slices.ContainsFunc(append(opening(r.report), r.report.Title), func(sentence string) bool {
+	return name != "" && slices.ContainsFunc(r.ofAbsence(), func(sentence string) bool {
 		before, after, found := strings.Cut(sentence, name)
 		return found && !theirFile(sentence, name) && (missingAfter.MatchString(after) || missingBefore.MatchString(before))
 	})

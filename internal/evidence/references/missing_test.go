@@ -25,11 +25,11 @@ func TestAFileThatIsSaidToBeMissing(t *testing.T) {
 		result verdict.Result
 		how    string
 	}{
-		"`tools/gone.sh` is missing.":           {verdict.True, deleted},
-		"There is no tools/old.sh any more.":    {verdict.True, "now tools/new.sh"},
-		"tools/never.sh does not exist.":        {verdict.True, "the tree has no"},
-		"tools/here.sh is missing from main.":   {verdict.Unproven, "exists"},
-		"tools/here.sh is missing a condition.": {verdict.True, "exists"},
+		"`tools/gone.sh` is missing.":             {verdict.True, deleted},
+		"There is no tools/old.sh any more.":      {verdict.True, "now tools/new.sh"},
+		"tools/never.sh does not exist.":          {verdict.True, "the tree has no"},
+		"tools/here.sh is missing from the tree.": {verdict.Unproven, "exists"},
+		"tools/here.sh is missing a condition.":   {verdict.True, "exists"},
 	} {
 		report := read("Report", text)
 		rows, err := Rows(t.Context(), view, repo, report, resolve(t, view, report))

@@ -109,6 +109,9 @@ func (j hookJob) stdin(in verdict.HookInput, work string) (text string, starts b
 	return payload.String() + "\n", starts, nil
 }
 
+// uvProgress matches what uv prints before it starts a script. That is not the hook speaking.
+var uvProgress = regexp.MustCompile(`(?m)^(Installed \d+ packages? in \S+|Reading inline script metadata from.*)\n`)
+
 // runHook gives a hook one input in a checkout of its own, and looks for a sign.
 func (r *Runner) runHook(ctx context.Context, j hookJob, limits verdict.Limits, in verdict.HookInput, sign verdict.HookSymptom) (run hookRun, err error) {
 	w, err := r.open(j.setup, limits)
@@ -135,7 +138,7 @@ func (r *Runner) runHook(ctx context.Context, j hookJob, limits verdict.Limits, 
 		if run.ran, err = w.run(ctx, run.Command, sandbox.Command{Stdin: stdin, Streams: true}); err != nil {
 			return run, err
 		}
-		run.took, run.answer = time.Since(start), harness.ReadAnswer(j.hook, run.ExitCode, run.Stdout, run.Stderr)
+		run.took, run.answer = time.Since(start), harness.ReadAnswer(j.hook, run.ExitCode, run.Stdout, uvProgress.ReplaceAllString(run.Stderr, ""))
 	}
 	after := w.stamps()
 	run.changes, run.seen = w.changes(before, after), w.shows(sign, run.answer, after)
@@ -254,8 +257,8 @@ func (h hookRun) fault() (protocol.AttemptOutcome, string) {
 	if outcome, line := interrupted(h.ran); outcome != "" {
 		return outcome, line
 	}
-	errors := ran{Result: sandbox.Result{Output: h.Stderr}}
-	if line := errors.firstLine(func(line string) bool {
+	stderr := ran{Result: sandbox.Result{Output: h.Stderr}}
+	if line := stderr.firstLine(func(line string) bool {
 		return hookFault.MatchString(line) || machineFault.MatchString(line) || sandboxDenial.MatchString(line)
 	}); line != "" {
 		return protocol.CouldNotRun, line

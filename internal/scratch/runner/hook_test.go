@@ -103,8 +103,10 @@ func TestRegistriesGiveAHookItsInlineDependencies(t *testing.T) {
 	repo := gittest.New(t)
 	head := repo.Commit("start", gittest.Files{
 		".claude/settings.json": registering("uv run $CLAUDE_PROJECT_DIR/guard.py"),
-		"guard.py":              "# /// script\n# dependencies = [\"six\"]\n# ///\nimport six\nprint(six.__name__, 'is here')\n",
+		"guard.py":              "# /// script\n# dependencies = [\"six\"]\n# ///\nimport six, sys\nif 'commit' in sys.stdin.read(): print(six.__name__, 'is here')\n",
 	})
 	r := withHooks(t, repo)
 	expect(t, r, head, hookRequest(r, verdict.HookSymptom{Sign: verdict.HookPrints, Text: "six is here"}, goodCommit, badCommit), protocol.FailedAsClaimed)
+	quiet := bashCall("ls", "", verdict.Written)
+	expect(t, r, head, hookRequest(r, letsThrough, quiet, quiet), protocol.FailedOtherwise)
 }
