@@ -156,7 +156,9 @@ func (l *listing) file(file verdict.PlanFile) {
 func (l *listing) input(title string, in verdict.HookInput) {
 	l.lines = append(l.lines, "")
 	l.add("Input    ", title+", written by a model, as data:")
-	l.add("  payload  ", verdict.Fold(in.Payload))
+	for line := range strings.Lines(in.Payload) {
+		l.add("  payload  ", strings.TrimRight(line, "\r\n"))
+	}
 	if in.Branch != "" {
 		l.add("  branch   ", in.Branch)
 	}

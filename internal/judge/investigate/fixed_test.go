@@ -138,3 +138,15 @@ func TestOneLineThatIsGoneDoesNotStandForAnotherThatIsNot(t *testing.T) {
 		requireUnproven(t, check(t, v, say(answer(obj{"result": "already-fixed", "removed": true, "fixed_by": drop, "evidence": cited}))))
 	}
 }
+
+func TestAMissingFileNamesTheCommitThatDeletedIt(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Add Mean", mean(unguarded))
+	repo.Git("rm", "-q", "mean.go")
+	deleted := repo.Commit("Tidy", gittest.Files{"README": "Statistics\n"})
+	v := investigator(t, repo, "HEAD", report(""), nil)
+
+	claim := check(t, v, say(answer(obj{"result": "true", "how": "It is gone.", "evidence": []obj{{"type": "absent", "path": "mean.go"}}})))
+	require.Equal(t, verdict.True, claim.Result)
+	require.Contains(t, claim.How, verdict.Short(deleted))
+}
