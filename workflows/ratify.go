@@ -72,6 +72,7 @@ func (r *ratification) open(ctx workflow.Context) error {
 	for _, c := range contract.Criteria {
 		r.result.Criteria = append(r.result.Criteria, CriterionResult{ID: c.ID, Must: c.Must})
 	}
+	r.result.Criteria = append(r.result.Criteria, protocol.RulesAltered(truth.Altered)...)
 	return nil
 }
 

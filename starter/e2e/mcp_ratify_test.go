@@ -19,7 +19,8 @@ import (
 
 type agentsRatification struct {
 	verdict.Ratification
-	ContractBy string `json:"contract_by"`
+	ContractBy string   `json:"contract_by"`
+	WorkIn     []string `json:"work_in"`
 }
 
 func (a *agent) ratify(arguments obj) agentsRatification {
@@ -68,6 +69,28 @@ func TestMCPRatifiesUncommittedWork(t *testing.T) {
 	other.connectAgent().call("get_run", obj{"run": passed.Run}).refuses("has no run")
 }
 
+func TestMCPRatifiesALinkedWorkTree(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.repo.Commit("Say what done is", gittest.Files{"done.yaml": marshal(t, checkedBy(obj{"file": "report.txt"}))})
+	a := w.connectAgent()
+	w.linked("idle")
+	busy := w.linked("busy")
+	busy.repo.Write(gittest.Files{"report.txt": "Done.\n"})
+
+	reply := a.call("ratify", obj{"contract_path": "done.yaml", "worktree": true})
+	require.Equal(t, []string{busy.repo.Dir}, structured[agentsRatification](reply).WorkIn)
+	require.Contains(t, reply.text(), "Nothing in what was judged differs from the base")
+
+	reply = a.call("ratify", obj{"contract_path": "done.yaml", "worktree": busy.repo.Dir, "format": "pt"})
+	require.Equal(t, verdict.Pass, structured[agentsRatification](reply).Verdict)
+	require.Contains(t, reply.text(), `"furos"`)
+
+	other := gittest.New(t)
+	other.Commit("Start", gittest.Files{"report.txt": "Done.\n"})
+	a.call("ratify", obj{"contract_path": "done.yaml", "worktree": other.Dir}).refuses("is not the root of a work tree of this repository")
+}
+
 func TestMCPKeepsTheOwnersContractAndConfig(t *testing.T) {
 	t.Parallel()
 	sandboxtest.New(t)
@@ -105,6 +128,10 @@ func TestMCPKeepsTheOwnersContractAndConfig(t *testing.T) {
 	a.call("ratify", obj{"contract_path": "done.yaml", "worktree": true, "at": own}).refuses("give one of them")
 
 	w.repo.Write(gittest.Files{"state.txt": "ready and finished\n"})
+	altered := a.ratify(obj{"contract_path": "done.yaml", "worktree": true})
+	require.Equal(t, verdict.Fail, altered.Verdict)
+	require.Contains(t, altered.Holes[0].What, "the work changes .skeptic.yaml, done.yaml")
+	w.repo.Git("checkout", "-q", own+"~1", "--", ".skeptic.yaml", "done.yaml")
 	require.Equal(t, verdict.Pass, a.ratify(obj{"contract_path": "./done.yaml", "worktree": true}).Verdict)
 	require.Equal(t, verdict.Pass, a.ratify(obj{"contract": checkedBy(obj{"run": "ready"}), "worktree": true}).Verdict)
 }

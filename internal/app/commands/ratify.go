@@ -44,12 +44,12 @@ type RatifyRequest struct {
 // otherwise starts a run or joins it. Watch may be nil.
 func Ratify(ctx context.Context, client *runs.Client, req RatifyRequest, watch runs.Watcher) (verdict.Ratification, error) {
 	s := &submission{State: client.State, req: req}
-	for _, step := range []func(context.Context) error{s.locate, s.noteAbsent, s.readContract, s.readConfig, s.storeEvidence, s.findUncommitted} {
+	for _, step := range []func(context.Context) error{s.locate, s.noteAbsent, s.readContract, s.findAltered, s.readConfig, s.storeEvidence, s.findUncommitted} {
 		if err := step(ctx); err != nil {
 			return verdict.Ratification{}, err
 		}
 	}
-	result, err := ratified(ctx, client, s.in, req.Fresh, watch)
+	result, err := Judge(ctx, client, s.in, req.Fresh, watch)
 	if err == nil && s.warning != "" {
 		// The warning is about the work tree as it is now, so it is not stored.
 		result.Notes = append(result.Notes, s.warning)
@@ -57,22 +57,34 @@ func Ratify(ctx context.Context, client *runs.Client, req RatifyRequest, watch r
 	return result, err
 }
 
-func ratified(ctx context.Context, client *runs.Client, in workflows.RatifyInput, fresh bool, watch runs.Watcher) (verdict.Ratification, error) {
-	var result verdict.Ratification
+// stored returns the id of the run for an input, and its result if that may be used again.
+func stored(ctx context.Context, client *runs.Client, in *workflows.RatifyInput) (id string, result *verdict.Ratification, err error) {
 	models, err := client.Models(ctx)
 	if err != nil {
-		return result, err
+		return "", nil, err
 	}
 	in.Server = models.Server
-	id, err := activities.RatificationID(in, models, client.Options.NoSandbox)
-	if err != nil {
+	if id, err = activities.RatificationID(*in, models, client.Options.NoSandbox); err != nil {
+		return "", nil, err
+	}
+	result = new(verdict.Ratification)
+	if found, err := client.Current(ctx, id, result); err != nil || !found || !result.Reusable() || checkPanel(client.Env.Models.Panel, *result) != nil {
+		return id, nil, err
+	}
+	return id, result, nil
+}
+
+// Judge is [Ratify] for an input in which every name is pinned.
+func Judge(ctx context.Context, client *runs.Client, in workflows.RatifyInput, fresh bool, watch runs.Watcher) (result verdict.Ratification, err error) {
+	id, earlier, err := stored(ctx, client, &in)
+	switch {
+	case id == "" || err != nil && !fresh:
 		return result, err
+	case earlier != nil && !fresh:
+		return *earlier, nil
 	}
-	if !fresh {
-		if stored, err := client.Current(ctx, id, &result); err != nil || stored && result.Reusable() && checkPanel(client.Env.Models.Panel, result) == nil {
-			return result, err
-		}
-	}
+	models := client.Env.Models
+	models.Server = in.Server
 	title := verdict.Clip(cmp.Or(in.Contract.Claim, in.Contract.Criteria[0].Must), 200)
 	run, err := client.Start(ctx, runs.Launch{
 		ID: id, Workflow: workflows.Ratify, Input: in, Fresh: fresh,
@@ -83,7 +95,7 @@ func ratified(ctx context.Context, client *runs.Client, in workflows.RatifyInput
 	if err == nil {
 		err = client.Follow(ctx, run, watch)
 	}
-	if result = (verdict.Ratification{}); err == nil {
+	if err == nil {
 		err = client.Store.GetJSON(ctx, storekey.Result(id), &result)
 	}
 	return result, cmp.Or(err, checkPanel(client.Env.Models.Panel, result))
@@ -115,8 +127,10 @@ type submission struct {
 	root string
 	// contractPath is the contract's path in the work tree, or empty.
 	contractPath string
-	base         base
-	in           workflows.RatifyInput
+	// pinned is the contract's text, in a loop.
+	pinned string
+	base   base
+	in     workflows.RatifyInput
 	// warning says what was not judged.
 	warning string
 }
@@ -180,7 +194,7 @@ func (s *submission) readConfig(ctx context.Context) (err error) {
 	case s.req.ConfigFile != "":
 		settings, err = target.Config(ctx, s.State, s.clone, s.req.ConfigFile)
 	case s.base.commit != "":
-		settings, err = badinput.Wrap(clones.Config(ctx, s.clone.Repo, s.base.commit))
+		settings, err = badinput.Wrap(clones.Config(ctx, s.result.Repo, s.base.commit))
 	}
 	if err != nil {
 		return err

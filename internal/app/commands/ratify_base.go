@@ -94,25 +94,7 @@ func (s *submission) settleBase(ctx context.Context) error {
 	if inside {
 		s.note("The base already holds the result, so nothing that the result did could be set aside.")
 	}
-	if err != nil {
-		return err
-	}
-	return s.noteIgnored(ctx)
-}
-
-// noteIgnored says where the result's contract or config is not the one in use.
-func (s *submission) noteIgnored(ctx context.Context) error {
-	trusted, err := s.result.Repo.Tree(ctx, s.base.commit)
-	result, otherErr := s.result.Repo.Tree(ctx, s.result.Source.Commit)
-	if err = errors.Join(err, otherErr); err != nil {
-		return err
-	}
-	for _, path := range result.Differences(trusted) {
-		if path == s.contractPath || config.IsFile(path) {
-			s.note("The result's %s differs from the base's, and was not used.", path)
-		}
-	}
-	return nil
+	return err
 }
 
 // holdsResult reports whether b already contains the result. That is an error if the

@@ -51,6 +51,12 @@ func File(hash string) string { return "files/" + hash }
 // Check holds what the runs of one check on one tree gave.
 func Check(digest string) string { return "checks/" + digest + ".json" }
 
+// Loop holds the waves of one work tree.
+func Loop(digest string) string { return "loops/" + digest + ".json" }
+
+// Pinned holds the contracts of a clone's loops, as they were first read or last installed.
+func Pinned(digest string) string { return "pinned/" + digest + ".json" }
+
 // Payload holds a value that is too bulky for a history, as Temporal encodes it.
 func Payload(hash string) string { return "payloads/" + segment(hash) }
 

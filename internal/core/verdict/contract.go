@@ -33,6 +33,7 @@ type Criterion struct {
 	ID    string `json:"id" yaml:"id" jsonschema:"a short name that no other criterion has"`
 	Must  string `json:"must" yaml:"must" jsonschema:"the statement that must be true"`
 	Check *Check `json:"check,omitempty" yaml:"check,omitempty" jsonschema:"settles the criterion without a model; give one of run, tests, new_tests, reproduction, file and count"`
+	Wave  string `json:"wave,omitempty" yaml:"wave,omitempty" jsonschema:"the wave of work that must meet it; with none, every wave must"`
 }
 
 // GroundTruth says where to find the result, and the sources that its executor does
@@ -46,6 +47,9 @@ type GroundTruth struct {
 	Config string `json:"config,omitempty"`
 	// Issues are the store's keys of the issues that the result is about.
 	Issues []string `json:"issues,omitempty"`
+	// Altered lists the files of the rules that the result changes without leave: the
+	// contract, skeptic's config and its hook. An entry makes the verdict FAIL.
+	Altered []string `json:"altered,omitempty"`
 	// Notes say how the caller chose these. The ratification shows them, and no
 	// skeptic sees them.
 	Notes []string `json:"notes,omitempty"`

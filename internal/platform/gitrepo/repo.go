@@ -1,6 +1,6 @@
 // Package gitrepo reads a repository through the git command. It writes nothing to a
 // user's clone, and runs no program that the clone's own config names. Only
-// [Repo.Snapshot] and [Repo.Uncommitted] read the work tree.
+// [Repo.Snapshot], [Repo.SnapshotOn] and [Repo.Uncommitted] read the work tree.
 //
 // Start at [Open], and then [Repo.At], which gives the [View] from one commit.
 //

@@ -108,7 +108,7 @@ func (sh *shell) rootCommand() *cobra.Command {
 		Short: "Verify an issue claim by claim, without believing the reporter",
 		Long: `skeptic splits a GitHub issue into claims, checks each against the code at one
 commit, and has the draft verdict ratified by skeptics that did not write it.
-Every citation is read again at its source. Nothing is written to the
+Every citation is read again at its source. Judging writes nothing to the
 repository or to GitHub.
 
 Exit codes:
@@ -132,6 +132,8 @@ Exit codes:
 		sh.reportCommand(),
 		sh.ratifyCommand(),
 		sh.contractCommand(),
+		sh.hookCommand(),
+		sh.wavesCommand(),
 		sh.approveCommand(),
 		sh.denyCommand(),
 		sh.runsCommand(),

@@ -20,17 +20,18 @@ import (
 
 // ratifyFlags say how a result is judged and printed.
 type ratifyFlags struct {
-	request         commands.RatifyRequest
-	options         state.Options
-	output          outputFlags
-	format          string
-	example, schema bool
+	request               commands.RatifyRequest
+	options               state.Options
+	output                outputFlags
+	format                string
+	example, schema, wave bool
 }
 
 func (f *ratifyFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	registerWhere(cmd, &f.request.Where, "judge the result at this `REV` (default: HEAD)")
 	flags.BoolVar(&f.request.Worktree, "worktree", false, "judge uncommitted work too, through a snapshot")
+	flags.BoolVar(&f.wave, "wave", false, "judge the work tree as the contract's next wave, against the last that passed")
 	flags.StringVar(&f.request.Base, "base", "", "take ground truth, the config and a committed contract from this `REV`")
 	flags.StringVar(&f.request.ConfigFile, "config", "", "use this `FILE` in place of the base's .skeptic.yaml")
 	flags.BoolVar(&f.request.Fresh, "fresh", false, "judge again although a result is stored")
@@ -42,7 +43,7 @@ func (f *ratifyFlags) register(cmd *cobra.Command) {
 	choice[string]{allowed: []string{"text", "pt"}, one: &f.format}.register(cmd, "format", "print text, or the JSON object of Portuguese-language agent runtimes")
 	f.output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("scratch-dir"))
-	for _, pair := range [][2]string{{"format", "json"}, {"format", "jq"}, {"example", "schema"}, {"worktree", "at"}} {
+	for _, pair := range [][2]string{{"format", "json"}, {"format", "jq"}, {"example", "schema"}, {"worktree", "at"}, {"wave", "at"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair[0], pair[1])
 	}
 }
@@ -97,7 +98,11 @@ func (sh *shell) ratify(cmd *cobra.Command, contract string, flags ratifyFlags) 
 		text = func(w io.Writer, r verdict.Ratification, _ markup.Style) error { return render.Portuguese(w, r) }
 	}
 	return sh.withClient(cmd.Context(), flags.options, func(client *runs.Client) error {
-		result, err := commands.Ratify(cmd.Context(), client, flags.request, sh.status.watcher())
+		ratify := commands.Ratify
+		if flags.wave {
+			ratify = commands.RatifyWave
+		}
+		result, err := ratify(cmd.Context(), client, flags.request, sh.status.watcher())
 		if err == nil {
 			err = emit(sh, flags.output, result, text)
 		}

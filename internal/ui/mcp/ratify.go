@@ -5,22 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skeptic/skeptic/internal/app/commands"
+	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/contractfile"
 )
 
-const ratifyDescription = `Have your work judged against a contract, by checks and by skeptics who see the repository and the cited evidence, never your account of it. Call it before you say that the work is done, with "worktree": true if the work is not committed.
+const ratifyDescription = `Have your work judged against a contract, by checks and by skeptics who see the repository and the cited evidence, never your account of it. Call it before you say that the work is done, with "worktree": true if the work is not committed, or the path of the git worktree that you work in.
 
 Give exactly one of:
-- contract_path: a contract that the repository's owner keeps. It is read from the base commit, so your edits to it do not count. Prefer this where there is one.
+- contract_path: a contract that the repository's owner keeps. It is read from the base commit, and work that edits it, skeptic's config or its hook fails. Prefer this where there is one.
 - contract: your own, such as {"claim": "Retry returns the last error", "evidence": ["retry.go:40-55"], "criteria": [{"id": "last", "must": "Retry returns the error of its last attempt"}, {"id": "docs", "must": "The README mentions it", "check": {"file": "README.md", "holds": "last error"}}]}. A criterion with a check is settled by code, any other by skeptics. Paths are from the repository's root.
 
 The verdict is PASS, FAIL or INCONCLUSIVE, and only PASS approves anything. On FAIL, mend each of "holes" and call again. INCONCLUSIVE means that something could not be checked; each criterion's "why" says what. The same work and contract return the stored result, or resume a run that was cut off.
@@ -30,20 +33,25 @@ The verdict is PASS, FAIL or INCONCLUSIVE, and only PASS approves anything. On F
 type ratifyInput struct {
 	Contract     json.RawMessage `json:"contract,omitempty"`
 	ContractPath string          `json:"contract_path,omitempty" jsonschema:"The path, from the repository's root, of a contract that is committed at the base."`
-	Worktree     bool            `json:"worktree,omitempty"      jsonschema:"Judge the files as they are now, with uncommitted and new ones. Otherwise only committed work is judged."`
+	Worktree     workTreeChoice  `json:"worktree,omitzero"      jsonschema:"Judge the files as they are now, with uncommitted and new ones: true for the server's own work tree, or the path of another of this repository. Otherwise only committed work is judged."`
+	Format       string          `json:"format,omitempty" jsonschema:"The form of the answer's text: text, or pt for the JSON object of Portuguese-language agent runtimes."`
 	At           string          `json:"at,omitempty"            jsonschema:"The commit, branch or tag that holds the work, without worktree. Default: HEAD."`
 }
 
 type ratifyResult struct {
 	verdict.Ratification
-	ContractBy string `json:"contract_by" jsonschema:"owner for a contract read from the base, agent for one given in the call."`
+	ContractBy string   `json:"contract_by" jsonschema:"owner for a contract read from the base, agent for one given in the call."`
+	WorkIn     []string `json:"work_in,omitempty" jsonschema:"If nothing that was judged differs from the base, the work trees in which something does."`
 }
 
 func (s *Server) addRatify() error {
-	schema, err := jsonschema.For[ratifyInput](nil)
+	schema, err := jsonschema.For[ratifyInput](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[workTreeChoice](): {Types: []string{"boolean", "string"}},
+	}})
 	if err != nil {
 		return err
 	}
+	schema.Properties["format"].Enum = []any{"text", "pt"}
 	contract, err := contractfile.Schema()
 	if err != nil {
 		return err
@@ -87,23 +95,38 @@ func (s *Server) ratify(ctx context.Context, call *sdk.CallToolRequest, in ratif
 	if err != nil {
 		return nil, nil, err
 	}
-	out, preface := &ratifyResult{judged, "owner"}, "Judged against the owner's contract, as the base has it."
+	out, preface := &ratifyResult{Ratification: judged, ContractBy: "owner"}, "Judged against the owner's contract, as the base has it."
 	if in.ContractPath == "" {
 		out.ContractBy, preface = "agent", "Judged against your own contract: a PASS covers its criteria and no more."
 	}
-	result, err := textForm(preface, judged, render.Ratification)
+	if s.scope.holdsNoWork(ctx, judged.Commit) {
+		if out.WorkIn, err = s.scope.withWork(ctx, s.client.Clones.Derived()); err != nil {
+			return nil, nil, err
+		}
+		out.Notes = append(out.Notes, noWorkNote(out.WorkIn))
+	}
+	write := render.Ratification
+	if in.Format == "pt" {
+		out.Notes, preface = append(out.Notes, preface), ""
+		write = func(w io.Writer, r verdict.Ratification, _ markup.Style) error { return render.Portuguese(w, r) }
+	}
+	result, err := textForm(preface, out.Ratification, write)
 	return result, out, err
 }
 
 func (s *Server) ratifyRequest(ctx context.Context, in ratifyInput) (request commands.RatifyRequest, err error) {
-	request = commands.RatifyRequest{
-		Where: s.scope.at(in.At), Worktree: in.Worktree, Base: s.scope.base.Source.Commit, ConfigFile: s.scope.configFile,
+	scope := s.scope
+	if in.Worktree.path != "" {
+		if scope, err = scope.in(ctx, in.Worktree.path); err != nil {
+			return request, err
+		}
 	}
+	request = commands.RatifyRequest{Where: scope.at(in.At), Worktree: in.Worktree.chosen, Base: scope.base.Source.Commit, ConfigFile: scope.configFile}
 	switch {
 	case (in.ContractPath == "") == (in.Contract == nil):
 		err = errors.New("give exactly one of contract (your own) and contract_path (one that the repository keeps)")
 	case in.ContractPath != "":
-		err = s.scope.useOwnersContract(ctx, in.ContractPath, &request)
+		err = scope.useOwnersContract(ctx, in.ContractPath, &request)
 	default:
 		request.Contract, request.Untrusted = in.Contract, true
 	}
