@@ -31,6 +31,8 @@ type Attempt struct {
 	Hindrance string `json:"-"`
 	// LeftOut is the error of a dependency that its environment had to go without.
 	LeftOut string `json:"-"`
+	// Failures explain a check's run that did not pass.
+	Failures []verdict.Failure `json:"-"`
 	// Unbuilt is the error of the project's own build, if the test ran in spite of it.
 	Unbuilt string `json:"-"`
 	// Absent lists the submodules and Git LFS files that its export lacked.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -18,6 +19,7 @@ type portugueseResult struct {
 	Holes            []string `json:"furos"`
 	Reclassification string   `json:"reclassificacao_sugerida,omitempty"`
 	GroundTruth      string   `json:"ground_truth_usada"`
+	Notes            []string `json:"notas,omitempty"`
 }
 
 // Portuguese writes a ratification as the JSON object of --format pt. Its keys
@@ -38,6 +40,18 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 	}
 	if r.HeldAtBase {
 		out.GroundTruth += "; " + heldAtBase
+	}
+	out.Notes = slices.Clone(r.Notes)
+	for _, missing := range r.MissingEvidence {
+		out.Notes = append(out.Notes, "Missing evidence: "+missing)
+	}
+	if r.Unsandboxed {
+		out.Notes = append(out.Notes, "There was no sandbox, so commands ran on the host.")
+	}
+	for _, opinion := range r.Skeptics {
+		if opinion.Lost != "" {
+			out.Notes = append(out.Notes, "A skeptic did not finish: "+opinion.Lost)
+		}
 	}
 	for _, e := range r.EvidenceChecked {
 		out.Evidence = append(out.Evidence, e.String())
@@ -63,6 +77,12 @@ func portugueseHole(h verdict.Hole) string {
 		text += " (" + string(h.Lens) + ")"
 	}
 	text = strings.TrimPrefix(text+": "+h.What, ": ")
+	for _, f := range h.Failures {
+		text += " — falha: " + failure(f).Plain()
+	}
+	if h.MoreFailures > 0 {
+		text += fmt.Sprintf(" — e mais %d", h.MoreFailures)
+	}
 	if h.Reproduce != "" {
 		text += " — para reproduzir: " + h.Reproduce
 	}

@@ -113,10 +113,21 @@ func addHoles(p *markup.Page, holes []verdict.Hole) {
 	for _, h := range holes {
 		hole := markup.Join(": ", markup.Join(" ", markup.Prose(h.Criterion), markup.Around("(", markup.Prose(h.Lens), ")")), markup.Prose(h.What))
 		p.Bullet(0, markup.Concat(hole, markup.Around(" — if so, the verdict would be ", markup.Status(h.WouldBe), "")))
+		for _, f := range h.Failures {
+			p.Bullet(1, failure(f))
+		}
+		if h.MoreFailures > 0 {
+			p.Bullet(1, markup.Own("and %d more, in the log", h.MoreFailures))
+		}
 		p.Bullet(1, markup.Around("reproduce: ", markup.Step(h.Reproduce), ""))
 		p.Bullet(1, whetherRun(h))
 		p.Bullet(1, markup.Around("asked for by: ", markup.Quote(h.Asked), ""))
 	}
+}
+
+func failure(f verdict.Failure) markup.Phrase {
+	where := markup.Join(" ", markup.Code(f.Test), markup.Around("at ", markup.Code(f.Place), ""))
+	return markup.Join(": ", where, markup.Code(strings.ReplaceAll(f.Assertion, "\n", " | ")))
 }
 
 // whetherRun says whether a hole was run. It is empty for a record that does not say.

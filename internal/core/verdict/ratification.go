@@ -89,6 +89,7 @@ type CriterionResult struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Reproduce is the exact step that shows why a check did not pass.
 	Reproduce string `json:"reproduce,omitempty"`
+	Failed
 	// HeldAtBase is set when its check passes at the base too.
 	HeldAtBase bool `json:"held_at_base,omitempty"`
 	// CouldNotRun is set when a check lacked a sandbox or a program, or exceeded a limit.
@@ -149,6 +150,7 @@ type Hole struct {
 	Lens      Lens   `json:"lens,omitempty"`
 	What      string `json:"what"`
 	Reproduce string `json:"reproduce,omitempty"`
+	Failed
 	// WouldBe is the [Vote.WouldBe].
 	WouldBe Verdict `json:"would_be,omitempty"`
 	// Ran says whether a check or a probe showed it. It is nil in a record of a release

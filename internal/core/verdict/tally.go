@@ -142,7 +142,7 @@ func (c CriterionResult) holes() []Hole {
 		}
 	}
 	if len(holes) == 0 && c.Verdict != Pass {
-		holes = append(holes, Hole{Criterion: c.ID, What: c.Why, Reproduce: c.Reproduce, Ran: new(c.Basis == ByCheck && !c.CouldNotRun)})
+		holes = append(holes, Hole{Criterion: c.ID, What: c.Why, Reproduce: c.Reproduce, Failed: c.Failed, Ran: new(c.Basis == ByCheck && !c.CouldNotRun)})
 	}
 	return holes
 }

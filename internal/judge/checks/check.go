@@ -56,6 +56,12 @@ func (c Checker) Check(ctx context.Context, criterion verdict.Criterion) (result
 		result, err = couldNotRun(err.Error()), nil
 	}
 	result.ID, result.Must, result.Basis, result.Why = criterion.ID, criterion.Must, verdict.ByCheck, verdict.Clip(secret.Mask(result.Why), MaxWhy)
+	if result.Verdict == verdict.Pass {
+		result.Failed = verdict.Failed{}
+	}
+	for i, f := range result.Failures {
+		result.Failures[i].Test, result.Failures[i].Assertion = secret.Mask(f.Test), secret.Mask(f.Assertion)
+	}
 	for i, e := range result.Evidence {
 		e.Quote = secret.Before(secret.Mask(e.Quote))
 		result.Evidence[i] = c.Work.InRepo(e)

@@ -183,6 +183,7 @@ func (c *commandCheck) reproduction(ctx context.Context, checkout runner.Checkou
 func judgeTests(names []string, attempts []protocol.Attempt) (r checkRun) {
 	results := make([]verdict.CriterionResult, len(attempts))
 	var tests []testreport.Test
+	var failed verdict.Failed
 	for i, attempt := range attempts {
 		name, outcome := names[i], testreport.Skipped
 		switch results[i] = found(verdict.Fail, "%s was not reported as passed: %s", name, attempt.Line); attempt.Outcome {
@@ -198,13 +199,14 @@ func judgeTests(names []string, attempts []protocol.Attempt) (r checkRun) {
 			results[i].Reproduce = verdict.CommandLine(attempt.Evidence.Command)
 			tests = append(tests, testreport.Test{ID: testreport.ID{Name: name}, Outcome: outcome})
 			r.Hindrance, r.LeftOut, r.Absent = cmp.Or(r.Hindrance, attempt.Hindrance), cmp.Or(r.LeftOut, attempt.LeftOut), attempt.Absent
-			r.Unbuilt = cmp.Or(r.Unbuilt, attempt.Unbuilt)
+			r.Unbuilt, failed = cmp.Or(r.Unbuilt, attempt.Unbuilt), failed.Add(attempt.Failures...)
 			if attempt.Outcome != protocol.Passed && (r.Failure.Error == "" || attempt.Failure.Asserted) {
 				r.Failure = attempt.Failure
 			}
 		}
 	}
 	r.Result, r.Report = combine(results), testreport.Of(tests)
+	r.Result.Failed = failed
 	return r
 }
 
@@ -222,7 +224,7 @@ func (c *commandCheck) command(ctx context.Context, checkout runner.Checkout, ch
 		r.Report = testreport.Report{}
 	}
 	r.Result, out.Evidence.Quote = judgeOutput(check, out, r.failed())
-	r.Result.Reproduce = verdict.CommandLine(args)
+	r.Result.Reproduce, r.Result.Failed = verdict.CommandLine(args), verdict.Failed{}.Add(out.Failures...)
 	r.Result = citing(r.Result, out.Evidence)
 	return r, nil
 }

@@ -1,4 +1,4 @@
-// Package contractfile reads a contract from YAML or JSON, and refuses one that is
+// Package contractfile reads a contract from Markdown, YAML or JSON, and refuses one that is
 // invalid or could not fail. Start with [Parse] and [Validate].
 package contractfile
 
@@ -11,6 +11,7 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"strconv"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
@@ -32,12 +33,15 @@ type contractFile struct {
 	Schema           string `yaml:"$schema"`
 }
 
-// Parse reads a contract in YAML or JSON and validates it. Its errors give name and
-// the line.
+// Parse reads a contract and validates it. Its errors give name and the line.
 func Parse(name string, r io.Reader) (verdict.Contract, error) {
 	text, err := textfile.ReadAll(name, r, yamlfile.MaxBytes)
 	if err != nil {
 		return verdict.Contract{}, err
+	}
+	var checklist []byte
+	if isMarkdown(name, text) {
+		text, checklist = splitMarkdown(text)
 	}
 	text = joinSurrogates(text)
 	var document yaml.Node
@@ -51,11 +55,23 @@ func Parse(name string, r io.Reader) (verdict.Contract, error) {
 	if err != nil {
 		return verdict.Contract{}, err
 	}
-	err = Validate(parsed.Contract)
-	if invalid, ok := errors.AsType[*config.KeyError](err); ok {
-		return verdict.Contract{}, file.At(invalid.Keys, err)
+	var lines map[int]int
+	if checklist != nil {
+		if lines, err = readChecklist(name, checklist, &parsed.Contract); err != nil {
+			return verdict.Contract{}, err
+		}
 	}
-	return parsed.Contract, err
+	err = Validate(parsed.Contract)
+	invalid, ok := errors.AsType[*config.KeyError](err)
+	if !ok {
+		return parsed.Contract, err
+	}
+	if len(invalid.Keys) > 1 && invalid.Keys[0] == "criteria" {
+		if i, _ := strconv.Atoi(invalid.Keys[1]); lines[i] > 0 { // the key is an index
+			return verdict.Contract{}, fmt.Errorf("%s:%d: %s", name, lines[i], invalid.Problem)
+		}
+	}
+	return verdict.Contract{}, file.At(invalid.Keys, err)
 }
 
 const noAccount = "the judge sees evidence, never the executor's account of its work; remove it, and list files under evidence"

@@ -75,8 +75,26 @@ func (r *Runner) Command(ctx context.Context, c Checkout, args []string) (Output
 	}
 	out, err := w.output(ctx, src, c.Commit, *last)
 	out.Report = testreport.Read(w.root.FS(), s.Tree, last.Output, src.Has)
-	out.Failure = commandFailure(s, *last, out)
+	out.Failure, out.Failures = commandFailure(s, *last, out), out.Report.Failures(w.paths())
+	// A linter names no test, and nor does a runner whose tests do not compile.
+	if !slices.ContainsFunc(out.Failures, func(f verdict.Failure) bool { return f.Assertion != "" }) && !last.ok() {
+		out.Failures = append(out.Failures, w.explain(*last, ""))
+	}
 	return out, err
+}
+
+func (w *workspace) paths() (paths []string) {
+	for _, entry := range w.files.Entries {
+		paths = append(paths, entry.Path)
+	}
+	return paths
+}
+
+// explain says why a command failed that ran one test, or none.
+func (w *workspace) explain(last ran, test string) verdict.Failure {
+	failure := testreport.Explain(testreport.OfOne(last.Output, test), "", w.paths())
+	failure.Test = test
+	return failure
 }
 
 // asInCI sets CI=true, so that snapshot tests compare their snapshots and do not write

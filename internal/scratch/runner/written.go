@@ -85,5 +85,8 @@ func (t *testRun) target(ctx context.Context, request Request, target recipe.Tar
 	attempt, err := t.w.recordCheck(ctx, t.src, t.checkout.Commit, *last, outcome, line)
 	attempt.Failure.Path, attempt.Failure.Test, attempt.Failure.Expected = target.File, target.Test, expected
 	attempt.Failure.Asserted = attempt.Failure.Asserted && outcome == protocol.FailedOtherwise
+	if outcome != protocol.Passed {
+		attempt.Failures = []verdict.Failure{t.w.explain(*last, target.Test)}
+	}
 	return Output{Attempt: attempt, Text: last.Output}, err
 }

@@ -1,6 +1,7 @@
 package testreport
 
 import (
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"io/fs"
@@ -39,6 +40,7 @@ func Read(work fs.FS, tree, output string, committed func(path string) bool) Rep
 		return nil
 	})
 	r.readPrinted(output, read)
+	r.addPrinted(0, output)
 	for i, test := range r.Tests {
 		// Runners give some files by their whole path, which differs from run to run.
 		if _, inTree, ok := strings.Cut(test.Suite, "/"+tree+"/"); ok && path.IsAbs(test.Suite) {
@@ -70,16 +72,20 @@ func (e events) note(id ID, outcome Outcome) {
 }
 
 func (r *Report) readEvents(text string) {
-	seen, doctests := events{}, map[ID]bool{}
+	seen, doctests, said := events{}, map[ID]bool{}, map[ID]string{}
 	for line := range strings.Lines(text) {
-		var event Test
+		var event struct {
+			Test
+			Message string
+		}
 		if json.Unmarshal([]byte(line), &event) == nil && slices.Contains(precedence, event.Outcome) {
 			seen.note(event.ID, event.Outcome)
 			doctests[event.ID] = doctests[event.ID] || event.Doctest
+			said[event.ID] += event.Message
 		}
 	}
 	for id, outcome := range seen {
-		r.Tests = append(r.Tests, Test{id, outcome, doctests[id]})
+		r.Tests = append(r.Tests, Test{id, outcome, doctests[id], said[id]})
 	}
 }
 
@@ -110,17 +116,22 @@ func (r *Report) readGo(log string) {
 	case len(closings) == 0:
 		seen[ID{Suite: suite}] = Skipped
 	}
+	first := len(r.Tests)
 	for id, outcome := range seen {
 		r.add(id.Suite, id.Name, outcome)
 	}
+	r.addPrinted(first, strings.TrimRight(log, "0123456789\n"))
 }
 
 // readJest reads the JSON report of Jest, which Vitest writes too.
 func (r *Report) readJest(text string) {
 	var report struct {
 		TestResults []struct {
-			Name, Status     string
-			AssertionResults []struct{ FullName, Status string }
+			Name, Status, Message string
+			AssertionResults      []struct {
+				FullName, Status string
+				FailureMessages  []string
+			}
 		}
 	}
 	if json.Unmarshal([]byte(text), &report) != nil {
@@ -135,9 +146,11 @@ func (r *Report) readJest(text string) {
 			}
 			explained = explained || outcome == Failed
 			r.add(file.Name, strings.TrimSpace(test.FullName), outcome)
+			r.said(test.FailureMessages...)
 		}
 		if file.Status == "failed" && !explained {
 			r.add(file.Name, "", Failed)
+			r.said(file.Message)
 		}
 	}
 }
@@ -149,8 +162,8 @@ func (r *Report) readJUnit(text string) {
 		Cases []struct {
 			Class   string    `xml:"classname,attr"`
 			Name    string    `xml:"name,attr"`
-			Failure *struct{} `xml:"failure"`
-			Error   *struct{} `xml:"error"`
+			Failure *string   `xml:"failure"`
+			Error   *string   `xml:"error"`
 			Skipped *struct{} `xml:"skipped"`
 		} `xml:"testcase"`
 	}
@@ -159,6 +172,7 @@ func (r *Report) readJUnit(text string) {
 		switch {
 		case c.Failure != nil || c.Error != nil:
 			r.add(c.Class, c.Name, Failed)
+			r.said(*cmp.Or(c.Failure, c.Error))
 		case c.Skipped != nil:
 			r.add(c.Class, c.Name, Skipped)
 		default:

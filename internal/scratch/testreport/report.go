@@ -49,6 +49,8 @@ type Test struct {
 	Outcome Outcome `json:"outcome"`
 	// Doctest is set for an example in Python's documentation.
 	Doctest bool `json:"doctest,omitempty"`
+	// Said is what the runner said of a failure. It is not stored.
+	Said string `json:"-"`
 }
 
 // Report is what the runners of one command said.
@@ -97,6 +99,13 @@ func (r Report) Doctests() bool {
 
 func (r *Report) add(suite, name string, outcome Outcome) {
 	r.Runner, r.Tests = true, append(r.Tests, Test{ID: ID{suite, name}, Outcome: outcome})
+}
+
+// said gives the last test that was added its runner's words.
+func (r *Report) said(words ...string) {
+	if last := &r.Tests[len(r.Tests)-1]; last.Outcome == Failed {
+		last.Said = strings.Join(words, "\n")
+	}
 }
 
 func (r *Report) settle() {

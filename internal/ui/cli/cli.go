@@ -132,6 +132,7 @@ Exit codes:
 		sh.reportCommand(),
 		sh.ratifyCommand(),
 		sh.contractCommand(),
+		sh.initCommand(),
 		sh.hookCommand(),
 		sh.wavesCommand(),
 		sh.approveCommand(),

@@ -20,11 +20,11 @@ import (
 
 // ratifyFlags say how a result is judged and printed.
 type ratifyFlags struct {
-	request               commands.RatifyRequest
-	options               state.Options
-	output                outputFlags
-	format                string
-	example, schema, wave bool
+	request                        commands.RatifyRequest
+	options                        state.Options
+	output                         outputFlags
+	format                         string
+	example, schema, wave, explain bool
 }
 
 func (f *ratifyFlags) register(cmd *cobra.Command) {
@@ -37,13 +37,14 @@ func (f *ratifyFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.request.Fresh, "fresh", false, "judge again although a result is stored")
 	flags.BoolVar(&f.options.NoSandbox, "no-sandbox", false, "run the contract's commands on the host, with its files and network")
 	flags.StringVar(&f.options.ScratchDir, "scratch-dir", "", "run commands under this `DIR` (default: in SKEPTIC_HOME)")
+	flags.BoolVar(&f.explain, "explain", false, "show how the file's criteria are read, and run nothing")
 	flags.BoolVar(&f.example, "example", false, "print a contract to start from")
 	flags.BoolVar(&f.schema, "schema", false, "print the JSON Schema of a contract")
 	choice[verdict.Domain]{allowed: verdict.Domains(), one: &f.request.Domain}.register(cmd, "domain", "raise the contract's domain")
 	choice[string]{allowed: []string{"text", "pt"}, one: &f.format}.register(cmd, "format", "print text, or the JSON object of Portuguese-language agent runtimes")
 	f.output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("scratch-dir"))
-	for _, pair := range [][2]string{{"format", "json"}, {"format", "jq"}, {"example", "schema"}, {"worktree", "at"}, {"wave", "at"}} {
+	for _, pair := range [][2]string{{"format", "json"}, {"format", "jq"}, {"example", "schema"}, {"worktree", "at"}, {"wave", "at"}, {"explain", "format"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair[0], pair[1])
 	}
 }
@@ -53,9 +54,9 @@ func (sh *shell) ratifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ratify CONTRACT | -",
 		Short: "Judge a result against a contract",
-		Long: `Judge a result against a YAML or JSON contract, without hearing from whoever did
-the work. A criterion with a check is settled by it. Any other goes to skeptics,
-which need SKEPTIC_MODEL.
+		Long: `Judge a result against a contract in Markdown, YAML or JSON, without hearing from
+whoever did the work. A criterion with a check is settled by it. Any other goes
+to skeptics, which need SKEPTIC_MODEL.
 
 Ground truth, the config and a contract that is kept in the repository are read
 from the base, whatever the result did to them.
@@ -79,6 +80,14 @@ Exits 0 for PASS, 1 for FAIL and 3 for INCONCLUSIVE, which approves nothing.`,
 					return err
 				}
 				return emit(sh, outputFlags{json: true, jq: flags.output.jq}, schema, nil)
+			case flags.explain:
+				return sh.withInput(args[0], func(name string, r io.Reader) error {
+					contract, err := badinput.Wrap(contractfile.Parse(name, r))
+					if err != nil {
+						return err
+					}
+					return emit(sh, flags.output, contract, render.Contract)
+				})
 			}
 			return sh.ratify(cmd, args[0], flags)
 		},

@@ -39,12 +39,13 @@ function watchMocha(root) {
   runner.run = function (...given) {
     runner.run = run
     const report = fs.openSync(begin('events'), 'a')
-    /** @type {(outcome: string, suite?: string, name?: string) => number} */
-    const write = (outcome, suite = '', name = '') => fs.writeSync(report, JSON.stringify({ suite, name, outcome }) + '\n')
+    /** @type {(outcome: string, suite?: string, name?: string, message?: string) => number} */
+    const write = (outcome, suite = '', name = '', message = '') => fs.writeSync(report, JSON.stringify({ suite, name, outcome, message }) + '\n')
     write('unfinished')
     this.prependListener('end', () => write('passed'))
     for (const [event, outcome] of Object.entries({ test: 'unfinished', pass: 'passed', fail: 'failed', pending: 'skipped' })) {
-      this.on(event, (/** @type {{file?: string, fullTitle(): string}} */ test) => write(outcome, test.file, test.fullTitle()))
+      this.on(event, (/** @type {{file?: string, fullTitle(): string}} */ test, /** @type {Error=} */ error) =>
+        write(outcome, test.file, test.fullTitle(), error ? String(error.stack || error.message).slice(0, 16000) : ''))
     }
     return run.apply(this, given)
   }

@@ -16,9 +16,9 @@ depth = 0  # how many runs are open; a run inside a test is that test's own busi
 report: "Any" = None  # opened up front, since tests replace what opens and writes files
 
 
-def write(outcome: str, suite: str = "", name: str = "", doctest: bool = False) -> None:
+def write(outcome: str, suite: str = "", name: str = "", doctest: bool = False, message: str = "") -> None:
     if depth == 1:
-        report.write(encode({"suite": suite, "name": name, "outcome": outcome, "doctest": doctest}).encode() + b"\n")
+        report.write(encode({"suite": suite, "name": name, "outcome": outcome, "doctest": doctest, "message": message[-16000:]}).encode() + b"\n")
 
 
 def begin() -> None:
@@ -52,7 +52,7 @@ def pytest_sessionfinish(session: "Any") -> None:
 
 def pytest_collectreport(report: "Any") -> None:
     if not report.passed:
-        write(report.outcome, report.nodeid.partition("::")[0])
+        write(report.outcome, report.nodeid.partition("::")[0], message=str(report.longrepr))
 
 
 def pytest_runtest_logstart(nodeid: str, location: "Any") -> None:
@@ -63,25 +63,35 @@ def pytest_runtest_logstart(nodeid: str, location: "Any") -> None:
 def pytest_runtest_logreport(report: "Any") -> None:
     if report.failed or report.skipped or report.passed and report.when == "call":
         suite, _, name = report.nodeid.partition("::")
-        write(report.outcome, suite, name or suite)
+        write(report.outcome, suite, name or suite, message=str(report.longrepr) if report.failed else "")
 
 
 def watch_pytest(config: "Any") -> None:
     config.default_plugins = (*config.default_plugins, __name__)
 
 
-def write_case(outcome: str, test: "Any") -> None:
+def describe(error: "Any" = None) -> str:
+    """Returns an exception's message, and then the places of its stack."""
+    if not isinstance(error, tuple):
+        return ""
+    import traceback
+
+    places = ["at %s:%d\n" % (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error[2])]
+    return "".join(traceback.format_exception_only(*error[:2]) + places)
+
+
+def write_case(outcome: str, test: "Any", message: str) -> None:
     test = getattr(test, "test_case", test)  # a subtest speaks for its test
     suite, name = type(test).__module__, test.id()
     if suite == "unittest.loader":  # stands in for a module that did not load
         module, error = name.split(".", 3)[3], getattr(test, "_exception", None)
         if outcome != "unfinished" and not isinstance(error, AttributeError) and not str(error).rstrip().endswith(module + "'"):
-            write(outcome, module)
+            write(outcome, module, message=message)
     elif suite == "unittest.suite":  # stands in for a set-up, as in "setUpClass (module.Class)"
         owner = name.partition("(")[2].rstrip(")")
-        write(outcome, owner.rpartition(".")[0] if "Class (" in name else owner)
+        write(outcome, owner.rpartition(".")[0] if "Class (" in name else owner, message=message)
     else:
-        write(outcome, suite, name[len(suite) + 1 :] if name.startswith(suite + ".") else name, suite == "doctest")
+        write(outcome, suite, name[len(suite) + 1 :] if name.startswith(suite + ".") else name, suite == "doctest", message)
 
 
 def watch_unittest(result: "Any") -> None:
@@ -99,11 +109,11 @@ def watch_unittest(result: "Any") -> None:
         begin()
 
     def case(outcome: str) -> "Any":
-        return lambda self, test, *_: hasattr(self, "_skeptic_watched") and write_case(outcome, test)
+        return lambda self, test, *error: hasattr(self, "_skeptic_watched") and write_case(outcome, test, describe(*error[:1]))
 
     after("startTestRun", start)
     after("stopTestRun", lambda self: hasattr(self, "_skeptic_watched") and end())
-    after("addSubTest", lambda self, test, _, error: error and case("failed")(self, test))
+    after("addSubTest", lambda self, test, _, error: error and case("failed")(self, test, error))
     for outcome, methods in {
         "unfinished": "startTest",
         "passed": "addSuccess",
