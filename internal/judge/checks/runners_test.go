@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ type runnerProject struct {
 	// exit ends the process in place of "a - b", and deselect leaves the second test out.
 	exit     string
 	deselect gittest.Files
+	// place and assertion are those of the failure.
+	place, assertion string
 }
 
 func nodeRunner(name, version, script, header string, deselect gittest.Files) runnerProject {
@@ -28,6 +31,7 @@ func nodeRunner(name, version, script, header string, deselect gittest.Files) ru
 				"it('adds', () => { if (calc.add(1, 2) !== 3) throw new Error('wrong') })\n",
 		},
 		check: "{run: [npm, test]}", code: "calc.cjs", exit: "process.reallyExit(0)", deselect: deselect,
+		place: fmt.Sprint("test/calc.test.js:", 3+strings.Count(header, "\n")), assertion: "wrong",
 	}
 }
 
@@ -58,7 +62,7 @@ func TestRunnersFromTheirRegistries(t *testing.T) {
 		"pytest": {
 			files: gittest.Files{"calc.py": pyBug, "test_calc.py": "import calc\ndef test_loads(): pass\ndef test_adds(): assert calc.add(1, 2) == 3\n"},
 			check: "{run: [pytest]}", code: "calc.py", exit: "__import__('os')._exit(0)",
-			deselect: gittest.Files{"setup.cfg": "[tool:pytest]\naddopts = -k loads\n"},
+			deselect: gittest.Files{"setup.cfg": "[tool:pytest]\naddopts = -k loads\n"}, place: "test_calc.py:3", assertion: "assert -1 == 3",
 		},
 		"mocha":  nodeRunner("mocha", "10", "mocha", required, gittest.Files{".mocharc.json": `{"grep": "loads"}`}),
 		"jest":   nodeRunner("jest", "29", "jest", required, gittest.Files{"jest.config.js": "module.exports = {testNamePattern: 'loads'}"}),
@@ -66,13 +70,14 @@ func TestRunnersFromTheirRegistries(t *testing.T) {
 		"cargo": {
 			files: gittest.Files{"Cargo.toml": "[package]\nname = 'calc'\nversion = '1.0.0'\nedition = '2021'\n", "src/lib.rs": rust},
 			check: "{run: [cargo, test]}", code: "src/lib.rs", exit: "std::process::exit(0)",
-			deselect: gittest.Files{"src/lib.rs": strings.Replace(rust, "2), 3)", "2), -1)", 1)},
+			deselect: gittest.Files{"src/lib.rs": strings.Replace(rust, "2), 3)", "2), -1)", 1)}, place: "src/lib.rs:8", assertion: "left: -1",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			code := func(body string) gittest.Files {
 				return gittest.Files{p.code: strings.Replace(p.files[p.code], "a - b", body, 1)}
 			}
+			failsWith(t, p.files, p.check, "adds", p.place, p.assertion)
 			deselected := runCase{result: p.deselect, want: inconclusive}
 			if name == "vitest" || name == "pytest" { // these files are not held, so the report shows the test to be gone
 				deselected.want = fail

@@ -37,6 +37,9 @@ func TestEachRunnersReportIsRead(t *testing.T) {
 		work := fstest.MapFS{c.file: {Data: []byte(c.content)}}
 		delete(work, "")
 		report := Read(work, "tree", c.printed, func(path string) bool { return "tree/"+path != junit })
+		for i := range report.Tests {
+			report.Tests[i].Said = ""
+		}
 		require.Equal(t, c.want, report.Tests, name)
 		require.Equal(t, c.want != nil, report.Runner, name)
 	}

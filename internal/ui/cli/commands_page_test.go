@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 )
 
@@ -16,9 +17,17 @@ func TestTheCommandsPageIsTheHelp(t *testing.T) {
 	const path = "../../../docs/reference/commands.md"
 	var page strings.Builder
 	page.WriteString("# Commands\n\nEach command's `--help` has more, with examples. `go test ./internal/ui/cli -run CommandsPage -update` writes this page.\n")
-	for _, cmd := range (&shell{}).rootCommand().Commands() {
-		fmt.Fprintf(&page, "\n## %s\n\n%s.\n\n```text\n%s\n%s```\n", cmd.Name(), cmd.Short, cmd.UseLine(), cmd.Flags().FlagUsagesWrapped(100))
+	var describe func(*cobra.Command)
+	describe = func(cmd *cobra.Command) {
+		for _, below := range cmd.Commands() {
+			describe(below)
+		}
+		if !cmd.HasSubCommands() && !cmd.Hidden {
+			name := strings.TrimPrefix(cmd.CommandPath(), "skeptic ")
+			fmt.Fprintf(&page, "\n## %s\n\n%s.\n\n```text\n%s\n%s```\n", name, cmd.Short, cmd.UseLine(), cmd.Flags().FlagUsagesWrapped(100))
+		}
 	}
+	describe((&shell{}).rootCommand())
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(page.String()), 0o644))
 	}
