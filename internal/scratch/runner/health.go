@@ -131,7 +131,7 @@ func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdi
 	defer func() { w.setup = own }()
 	for _, test := range plan.HealthTests {
 		text, readErr := src.Read(ctx, test.Path)
-		s, err := recipe.SetUp(ctx, w.Config.Recipes, src, plan.Recipe, recipe.Target{File: test.Path, Test: test.Test, Race: plan.Race, Pins: plan.Pins, Hook: plan.Hook})
+		s, err := recipe.SetUp(ctx, w.Config.Recipes, src, plan.Recipe, recipe.Target{File: test.Path, Test: test.Test, Race: plan.Race, Pins: plan.Pins})
 		if err = errors.Join(readErr, err); err != nil && !recipe.Refused(err) {
 			return false, err
 		}

@@ -125,7 +125,7 @@ func RequestOf(plan verdict.Plan) Request {
 }
 
 func targetOf(plan verdict.Plan) recipe.Target {
-	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race, Pins: plan.Pins, Hook: plan.Hook}
+	return recipe.Target{File: plan.Path, Test: plan.Test, Race: plan.Race, Pins: plan.Pins}
 }
 
 // setUpAt returns the tree of commit, and the script that the plan's recipe makes for it.
