@@ -64,6 +64,11 @@ func requireBlocked(t testing.TB, answer stophook.Answer, reason string) {
 	require.Contains(t, answer.Reason, reason)
 }
 
+func requireNextWave(t *testing.T, answer stophook.Answer, wave string) {
+	t.Helper()
+	require.Equal(t, stophook.Answer{ForOwner: "skeptic: this wave passed. Still to be done and judged: " + wave}, answer)
+}
+
 func requireOwnerTold(t *testing.T, answer stophook.Answer, why string) {
 	t.Helper()
 	require.Empty(t, answer.Decision, answer)
@@ -86,8 +91,8 @@ func TestAnAgentGoesThroughThreeWaves(t *testing.T) {
 
 	requireBlocked(t, does(gittest.Files{"state.txt": "uno\n"}), "state.txt lacks one")
 	requireBlocked(t, does(gittest.Files{"DONE.md": strings.ReplaceAll(threeWaves, "[ ]", "[x]")}), "the work changes DONE.md")
-	require.Zero(t, does(gittest.Files{"state.txt": "one\n", "DONE.md": threeWaves}))
-	require.Zero(t, does(nil), "the next wave has not begun")
+	requireNextWave(t, does(gittest.Files{"state.txt": "one\n", "DONE.md": threeWaves}), "Wave 2")
+	requireNextWave(t, does(nil), "Wave 2")
 
 	// The point of that pass is uncommitted, and outlives the cache.
 	require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache", "clones")))
@@ -95,7 +100,7 @@ func TestAnAgentGoesThroughThreeWaves(t *testing.T) {
 	w.repo.Commit("Drop a wave", gittest.Files{"state.txt": "one two\n", "DONE.md": "- [ ] `state.txt` exists\n"})
 	requireBlocked(t, does(nil), "the work changes DONE.md")
 	w.repo.Commit("Restore it", gittest.Files{"DONE.md": threeWaves})
-	require.Zero(t, does(nil))
+	requireNextWave(t, does(nil), "Wave 3")
 
 	requireBlocked(t, does(gittest.Files{"NOTES.md": "Done.\n", stophook.Claude.File(): "{}"}), "the work changes .claude/settings.json")
 	w.repo.Git("checkout", "--", stophook.Claude.File())
@@ -107,9 +112,32 @@ func TestAnAgentGoesThroughThreeWaves(t *testing.T) {
 	}
 	require.Equal(t, []any{"Wave 1", verdict.Pass, 3, "Wave 2", verdict.Pass, 3, "Wave 3", verdict.Pass, 2}, listed)
 	require.NotContains(t, owner.run("waves").exits(0).stdout, "PASS", "each work tree has its own")
+
+	// The owner gives a wave that has passed another criterion.
+	w.repo.Write(gittest.Files{"DONE.md": strings.Replace(threeWaves, "`sh check.sh one` passes", "`PLAN.md` exists", 1)})
+	requireBlocked(t, w.stops(w.installed("DONE.md"), nil), "PLAN.md")
 }
 
 const needsReport = "criteria: [{id: report, must: There is a report, check: {file: report.txt}}]\n"
+
+func TestTheOwnersOwnHookIsNoChangeOfTheRules(t *testing.T) {
+	t.Parallel()
+	owner := newWorld(t)
+	owner.repo.Commit("Start", gittest.Files{"README": "a"})
+	owner.repo.Git("checkout", "-q", "-b", "unmerged")
+	owner.repo.Write(gittest.Files{"done.yaml": needsReport})
+	hook := owner.installed("done.yaml")
+	owner.repo.Commit("Add the hook", nil)
+	w := owner.linked("agent")
+	w.repo.Write(gittest.Files{"report.txt": "Done.\n"})
+
+	require.Zero(t, w.stops(hook, nil))
+
+	outside := w.file("outside.yaml", needsReport)
+	require.Zero(t, w.stops("SKEPTIC hook stop "+outside, nil))
+	require.NoError(t, os.WriteFile(outside, []byte(strings.ReplaceAll(needsReport, "report", "index")), 0o600))
+	requireBlocked(t, w.stops("SKEPTIC hook stop "+outside, nil), "index.txt")
+}
 
 func TestTheCapEndsAHopelessLoop(t *testing.T) {
 	t.Parallel()

@@ -59,7 +59,7 @@ func Install(ctx context.Context, st *state.State, req InstallRequest) (done Ins
 	if len(protocol.ForSkeptics(l.contract).Criteria) > 0 && len(st.Env.Models.Panel) == 0 {
 		st.Notify("Some criteria have no check, and need a model. Set SKEPTIC_MODEL where the agent runs, or no work will be ratified.")
 	}
-	if done, err = register(l.root, l.name, req); err != nil {
+	if done, err = l.register(ctx, req); err != nil {
 		return done, err
 	}
 	head := l.clone.Source.Commit
@@ -68,7 +68,7 @@ func Install(ctx context.Context, st *state.State, req InstallRequest) (done Ins
 	}
 	work, err := l.readWork(ctx)
 	if err == nil {
-		err = errors.Join(l.moveTo(ctx, work, ""), l.pin(ctx))
+		err = errors.Join(l.moveTo(ctx, work, ""), l.pin(ctx, l.name, l.text))
 	}
 	if err != nil {
 		return done, err
@@ -77,18 +77,18 @@ func Install(ctx context.Context, st *state.State, req InstallRequest) (done Ins
 	return done, l.save(ctx)
 }
 
-// register writes the hook into the agent's settings in the work tree at root.
-func register(root, contract string, req InstallRequest) (Installed, error) {
+// register writes the hook into the agent's settings, and pins it.
+func (l *loop) register(ctx context.Context, req InstallRequest) (Installed, error) {
 	program, err := ownName()
 	if err != nil {
 		return Installed{}, err
 	}
-	command := shellquote.Join(slices.Concat([]string{program, "hook", "stop", "--timeout", hookTimeout.String()}, req.Flags, []string{"--", contract})...)
+	command := shellquote.Join(slices.Concat([]string{program, "hook", "stop", "--timeout", hookTimeout.String()}, req.Flags, []string{"--", l.name})...)
 	done, events := Installed{File: req.Agent.File(), Command: command}, []string{stophook.Stop}
 	if req.Subagents {
 		events = append(events, stophook.SubagentStop)
 	}
-	file := filepath.Join(root, done.File)
+	file := filepath.Join(l.root, done.File)
 	if target, err := filepath.EvalSymlinks(file); err == nil {
 		file = target
 	}
@@ -102,7 +102,10 @@ func register(root, contract string, req InstallRequest) (Installed, error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return done, err
 	}
-	return done, renameio.WriteFile(file, settings, 0o644)
+	if err := renameio.WriteFile(file, settings, 0o644); err != nil {
+		return done, err
+	}
+	return done, l.pin(ctx, done.File, stophook.OwnSettings(string(settings)))
 }
 
 // ownName returns "skeptic" if PATH leads to this program, so that the settings suit other

@@ -55,8 +55,11 @@ func Stop(ctx context.Context, client *runs.Client, req StopRequest) stophook.An
 		return l.answer(ctx, req, "", verdict.Ratification{}, err)
 	}
 	// A subagent that only read has no work to judge.
-	if l.stillPassed(work) || req.Agent != "" && work.Head.Hash == l.Commit {
+	if req.Agent != "" && work.Head.Hash == l.Commit {
 		return stophook.Answer{}
+	}
+	if l.stillPassed(work) {
+		return l.letGo()
 	}
 	result, err := l.judgeWave(ctx, work, func(in workflows.RatifyInput) (verdict.Ratification, error) {
 		if _, result, err := stored(ctx, client, &in); err == nil && result != nil {
@@ -65,9 +68,20 @@ func Stop(ctx context.Context, client *runs.Client, req StopRequest) stophook.An
 		return req.Judge(ctx, in)
 	})
 	if err == nil && result.Verdict == verdict.Pass {
-		return stophook.Answer{}
+		return l.letGo()
 	}
 	return l.answer(ctx, req, work.Head.Hash, result, err)
+}
+
+// letGo answers a PASS. It is silent only if no wave is left, since silence reads as "all done".
+func (l *loop) letGo() stophook.Answer {
+	l.planWaves()
+	for _, wave := range l.Waves {
+		if wave.Verdict != verdict.Pass {
+			return stophook.Answer{ForOwner: "skeptic: this wave passed. Still to be done and judged: " + wave.Name}
+		}
+	}
+	return stophook.Answer{}
 }
 
 // answer blocks work that has no PASS, unless the fault is the owner's or the blocks are used up.

@@ -29,6 +29,8 @@ type loopRecord struct {
 	Pack   string `json:"pack,omitempty"`
 	// Passed is the run that passed that point. It is empty for the start.
 	Passed string `json:"passed,omitempty"`
+	// PassedAs is the [loop.version] of the contract that it passed.
+	PassedAs string `json:"passed_as,omitempty"`
 	// Doubtful is set for a start that may already hold the work.
 	Doubtful bool `json:"doubtful,omitempty"`
 	// Waves has the passes, and then the waves of the last contract that are still to pass.
@@ -52,6 +54,8 @@ type Wave struct {
 
 type waveRecord struct {
 	Wave
+	// Digest is of its criteria. A wave whose criteria change is another wave.
+	Digest string `json:"digest"`
 	// Checks are what later waves must go on meeting.
 	Checks []verdict.Criterion `json:"checks,omitempty"`
 }
@@ -62,6 +66,7 @@ type loop struct {
 	loopRecord
 	// name is the contract's path: from the root if it is in the work tree, else absolute.
 	name     string
+	text     string
 	contract verdict.Contract
 }
 
@@ -96,14 +101,8 @@ func (l *loop) nameContract() (err error) {
 	return err
 }
 
-func (l *loop) pinKey() string {
-	return storekey.Pinned(store.Hash([]byte(l.clone.Repo.CloneID() + "\n" + l.name)))
-}
-
-// pinnedContract is a contract's text, as every work tree of a clone is held to it.
-type pinnedContract struct {
-	Text string `json:"text"`
-}
+// version names the contract and its text.
+func (l *loop) version() string { return store.Hash([]byte(l.name + "\n" + l.text)) }
 
 // readPinned reads the contract. One in the repository is pinned when it is first read, from
 // the base. One that lies elsewhere is read as it is.
@@ -111,12 +110,12 @@ func (l *loop) readPinned(ctx context.Context) (err error) {
 	if l.contractPath == "" {
 		return l.readFile()
 	}
-	pin, err := store.Optional[pinnedContract](ctx, l.Store, l.pinKey())
+	pinned, err := l.pinned(ctx, l.name)
 	if err != nil {
 		return err
 	}
-	if pin.Text != "" {
-		return l.parse([]byte(pin.Text))
+	if pinned != "" {
+		return l.parse([]byte(pinned))
 	}
 	from, err := l.trustedBase(ctx)
 	if err != nil {
@@ -131,7 +130,7 @@ func (l *loop) readPinned(ctx context.Context) (err error) {
 	if err := l.parse(text); err != nil {
 		return err
 	}
-	return l.pin(ctx)
+	return l.pin(ctx, l.name, l.text)
 }
 
 func (l *loop) readFile() error {
@@ -148,13 +147,9 @@ func (l *loop) readFile() error {
 }
 
 func (l *loop) parse(text []byte) (err error) {
-	l.pinned = string(textfile.Decode(text))
+	l.text = string(textfile.Decode(text))
 	l.contract, err = badinput.Wrap(contractfile.Parse(filepath.ToSlash(l.name), bytes.NewReader(text)))
 	return err
-}
-
-func (l *loop) pin(ctx context.Context) error {
-	return l.Store.PutJSON(ctx, l.pinKey(), pinnedContract{l.pinned})
 }
 
 // findStart starts a work tree that has no record where its branch left the base.
@@ -199,7 +194,7 @@ func (l *loop) moveTo(ctx context.Context, view *gitrepo.View, passed string) er
 	if err != nil {
 		return err
 	}
-	l.Commit, l.Pack, l.Passed, l.Doubtful, l.Stops = point.Commit, "", passed, false, nil
+	l.Commit, l.Pack, l.Passed, l.PassedAs, l.Doubtful, l.Stops = point.Commit, "", passed, l.version(), false, nil
 	if len(point.Pack) == 0 {
 		return nil
 	}

@@ -51,8 +51,7 @@ func (l *loop) open(ctx context.Context) (*gitrepo.View, error) {
 
 // stillPassed reports whether the work is as it was when this contract last passed it.
 func (l *loop) stillPassed(work *gitrepo.View) bool {
-	return work.Head.Hash == l.Commit && l.Passed != "" &&
-		slices.ContainsFunc(l.Waves, func(w waveRecord) bool { return w.Run == l.Passed && w.Contract == l.name })
+	return work.Head.Hash == l.Commit && l.Passed != "" && l.PassedAs == l.version()
 }
 
 // planWaves lists after the passes those of the contract's waves that have none.
@@ -67,7 +66,9 @@ func (l *loop) planWaves() {
 }
 
 func (l *loop) isWave(name string) func(waveRecord) bool {
-	return func(w waveRecord) bool { return w.Contract == l.name && w.Name == name }
+	return func(w waveRecord) bool {
+		return w.Contract == l.name && w.Name == name && w.Digest == protocol.WaveDigest(l.contract, name)
+	}
 }
 
 // pending returns the record among old of a wave that has not passed, or a new one.
@@ -75,7 +76,7 @@ func (l *loop) pending(old []waveRecord, name string) waveRecord {
 	if i := slices.IndexFunc(old, func(w waveRecord) bool { return l.isWave(name)(w) && w.Verdict != verdict.Pass }); i >= 0 {
 		return old[i]
 	}
-	return waveRecord{Wave: Wave{Contract: l.name, Name: name}}
+	return waveRecord{Wave: Wave{Contract: l.name, Name: name}, Digest: protocol.WaveDigest(l.contract, name)}
 }
 
 // nextWave returns the first wave that has not passed. Work after the last one is held to it again.
@@ -119,8 +120,10 @@ func (l *loop) judgeWave(ctx context.Context, work *gitrepo.View, judge func(wor
 func (l *loop) submit(ctx context.Context, work *gitrepo.View, wave string) error {
 	var earlier []verdict.Criterion
 	for _, w := range l.Waves {
-		if w.Contract != l.name { // this contract's own are as its text has them now
+		if w.Contract != l.name {
 			earlier = append(earlier, w.Checks...)
+		} else if w.Verdict == verdict.Pass && l.isWave(w.Name)(w) { // as its text has them now
+			earlier = append(earlier, protocol.LastingChecks(l.contract, w.Name)...)
 		}
 	}
 	l.in = workflows.RatifyInput{Contract: protocol.ForWave(l.contract, wave, earlier)}

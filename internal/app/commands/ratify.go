@@ -127,10 +127,8 @@ type submission struct {
 	root string
 	// contractPath is the contract's path in the work tree, or empty.
 	contractPath string
-	// pinned is the contract's text, in a loop.
-	pinned string
-	base   base
-	in     workflows.RatifyInput
+	base         base
+	in           workflows.RatifyInput
 	// warning says what was not judged.
 	warning string
 }

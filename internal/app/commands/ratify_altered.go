@@ -33,10 +33,11 @@ func (s *submission) findAltered(ctx context.Context) error {
 			continue
 		}
 		rules, err := rulesIn(ctx, repo, path, result, trusted, started)
-		switch {
+		pinned, pinErr := s.pinned(ctx, path)
+		switch err := errors.Join(err, pinErr); {
 		case err != nil:
 			return err
-		case rules[0] == rules[1] || path == s.contractPath && s.pinned != "" && rules[0] == s.pinned:
+		case rules[0] == rules[1] || pinned != "" && rules[0] == pinned:
 		case rules[0] == rules[2] || glob.List(s.in.Contract.MayChange).Match(path) && !s.req.Untrusted:
 			s.note("The result's %s differs from the base's, and was not used.", path)
 		default:

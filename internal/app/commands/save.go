@@ -26,7 +26,7 @@ func Save(ctx context.Context, st *state.State, record verdict.Record, dir strin
 	if plan := record.Layer2.Plan; plan != nil {
 		files = slices.Clone(plan.Files)
 	}
-	logs, err := logFiles(ctx, st, "logs", slices.Concat(record.Citations(), record.Layer2.Logs)...)
+	logs, err := logFiles(ctx, st, "logs", slices.Concat(record.Citations(), record.Layer2.Logs, record.Ratification.EvidenceChecked)...)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,9 @@ func saveFiles(dir string, files []verdict.PlanFile) ([]string, error) {
 		if err := saveFile(root, file); err != nil {
 			return saved, err
 		}
-		saved = append(saved, filepath.Join(dir, file.Path))
+		if name := filepath.Join(dir, file.Path); !slices.Contains(saved, name) {
+			saved = append(saved, name)
+		}
 	}
 	return saved, nil
 }

@@ -1,6 +1,9 @@
 package protocol
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -21,6 +24,17 @@ func Waves(c verdict.Contract) (names []string) {
 		return []string{""}
 	}
 	return names
+}
+
+// WaveDigest changes with what a wave's own criteria ask, and not with their ids.
+func WaveDigest(c verdict.Contract, wave string) string {
+	sum := sha256.New()
+	for _, k := range c.Criteria {
+		if k.ID = ""; k.Wave == wave {
+			_ = json.NewEncoder(sum).Encode(spelledOut(c, k)) // a criterion always encodes
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // ForWave returns the contract that one wave must meet: its own criteria, those of every

@@ -19,7 +19,6 @@ type portugueseResult struct {
 	Holes            []string `json:"furos"`
 	Reclassification string   `json:"reclassificacao_sugerida,omitempty"`
 	GroundTruth      string   `json:"ground_truth_usada"`
-	Notes            []string `json:"notas,omitempty"`
 }
 
 // Portuguese writes a ratification as the JSON object of --format pt. Its keys
@@ -41,18 +40,19 @@ func Portuguese(w io.Writer, r verdict.Ratification) error {
 	if r.HeldAtBase {
 		out.GroundTruth += "; " + heldAtBase
 	}
-	out.Notes = slices.Clone(r.Notes)
+	notes := slices.Clone(r.Notes)
 	for _, missing := range r.MissingEvidence {
-		out.Notes = append(out.Notes, "Missing evidence: "+missing)
+		notes = append(notes, "Missing evidence: "+missing)
 	}
 	if r.Unsandboxed {
-		out.Notes = append(out.Notes, "There was no sandbox, so commands ran on the host.")
+		notes = append(notes, "There was no sandbox, so commands ran on the host.")
 	}
 	for _, opinion := range r.Skeptics {
 		if opinion.Lost != "" {
-			out.Notes = append(out.Notes, "A skeptic did not finish: "+opinion.Lost)
+			notes = append(notes, "A skeptic did not finish: "+opinion.Lost)
 		}
 	}
+	out.GroundTruth = strings.Join(append([]string{out.GroundTruth}, notes...), "\n") // the object has no other key for them
 	for _, e := range r.EvidenceChecked {
 		out.Evidence = append(out.Evidence, e.String())
 	}

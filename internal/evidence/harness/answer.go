@@ -17,8 +17,8 @@ type Answer struct {
 	Told string
 }
 
-// Silent reports whether the hook exited 0 and printed nothing.
-func (a Answer) Silent() bool { return a.Decision == "" && strings.TrimSpace(a.Printed) == "" }
+// Silent reports whether the hook exited 0 and printed nothing, or an empty object.
+func (a Answer) Silent() bool { return a.Decision == "" && strings.Trim(a.Printed, "{} \t\r\n") == "" }
 
 type output struct {
 	Continue      *bool  `json:"continue"`

@@ -19,13 +19,14 @@ var (
 	plainWords = strings.Fields(`the all a an it is are be must should still does do file command script run runs running ran via with code status and
 		test tests suite unit integration lint linter linting type types typecheck check checks build project
 		o os arquivo comando rodar testes todos deve devem com está`)
-	passWords   = strings.Fields("pass passes passing succeed succeeds successfully green clean cleanly exit exits 0 zero builds passa passam passar verde")
+	passWords   = strings.Fields("pass passes passing succeed succeeds successfully green exit exits 0 zero builds passa passam passar verde")
 	existWords  = strings.Fields("exist exists present created existe existir")
 	absentWords = strings.Fields("not no longer não mais")
 
 	needsShell = regexp.MustCompile("[|&;<>()$*?~#]|^\\w+=|^(cd|!) ")
 	command    = regexp.MustCompile(`^(\./\S+|[a-z][a-z0-9-]*|(! |\w+=)?[\w./-]*[a-z0-9]\S* .+)$`)
 	testName   = regexp.MustCompile(`^([Tt]est[A-Z_]\w*|\S+::\w+)$`)
+	namedTests = regexp.MustCompile("`[a-z][a-z0-9-]*` (tests|suite)\\b")
 	filePath   = regexp.MustCompile(`^[^(){}<>\s]*(/[^(){}<>\s]*|\.[a-z0-9]{1,10}|file)$|^[A-Z]{4,}$`)
 )
 
@@ -43,11 +44,17 @@ func checkIn(item string, commands map[string][]string) *verdict.Check {
 	only := func(allowed ...[]string) bool {
 		return !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(slices.Concat(allowed...), w) })
 	}
+	passes := passWords
+	if strings.Contains(strings.ToLower(item), "lint") { // other tools, such as gofmt -l, exit 0 on what is not clean
+		passes = append([]string{"clean", "cleanly"}, passes...)
+	}
+	// A name that is no file is always absent, so its looks are not enough for that.
+	isFile := says([]string{"file", "arquivo"}) || strings.HasPrefix(span, "./") || filePath.MatchString(span) && !says(absentWords)
 	switch {
-	case says([]string{"and"}) && !says([]string{"run", "runs"}):
-	case says(existWords) && only(plainWords, existWords, absentWords) && (filePath.MatchString(span) || says([]string{"file", "arquivo"})):
+	case says([]string{"and"}) && !says([]string{"run", "runs"}), namedTests.MatchString(item):
+	case says(existWords) && only(plainWords, existWords, absentWords) && isFile:
 		return fileCheck(Relative(span), !says(absentWords))
-	case only(plainWords, passWords) && (says(passWords) || strings.Contains(span, " ")):
+	case only(plainWords, passes) && (says(passes) || strings.Contains(span, " ")):
 		return passCheck(strings.TrimPrefix(span, "$ "), commands)
 	}
 	return nil

@@ -83,6 +83,9 @@ func readChecklist(name string, body []byte, c *verdict.Contract) (lines map[int
 }
 
 func (l *checklist) visit(node ast.Node) error {
+	if line := l.lostBox(node); line > 0 {
+		return fmt.Errorf("%d: this looks like an item and would not be judged; start it with - [ ] or - [x], after an empty line", line)
+	}
 	heading, isHeading := node.(*ast.Heading)
 	switch {
 	case isHeading && waveHeading.MatchString(l.text(node)):
@@ -91,17 +94,34 @@ func (l *checklist) visit(node ast.Node) error {
 		l.wave, l.level = "", 0
 	case isTask(node):
 		l.addItem(node)
-	case node.Kind() == ast.KindListItem && node.HasChildren() && oddBox.MatchString(l.text(node.FirstChild())),
-		node.Kind() == ast.KindParagraph && node.Parent().Kind() == ast.KindDocument && unlisted.MatchString(string(node.Lines().Value(l.source))):
-		return fmt.Errorf("%d: this looks like an item and would not be judged; start it with - [ ] or - [x]", l.line(node))
 	case len(l.lines) == 0 && node.Parent() != nil && node.Parent().Kind() == ast.KindDocument && (isHeading || node.Kind() == ast.KindParagraph):
 		l.about = append(l.about, l.text(node))
 	}
 	return nil
 }
 
-// unlisted matches a box with no list mark, or no space after that.
-var unlisted = regexp.MustCompile(`(?m)^\s*[-*+]?\[[ xX]\]\s`)
+// unlisted matches a box at the start of a line or of a table's cell.
+var unlisted = regexp.MustCompile(`(^\s*([-*+]|\d+[.)])?|\|)\s*(\[[ xX]\]\s|[☐☑☒])`)
+
+// lostBox returns the line of a box in a block that Markdown takes for no task, or 0.
+// Fenced code and comments may show one.
+func (l *checklist) lostBox(node ast.Node) int {
+	html, isHTML := node.(*ast.HTMLBlock)
+	if node.Type() != ast.TypeBlock || node.Kind() == ast.KindFencedCodeBlock || isHTML && html.HTMLBlockType == ast.HTMLBlockType2 {
+		return 0
+	}
+	for i := range node.Lines().Len() {
+		line := node.Lines().At(i)
+		startsItem := i == 0 && node.PreviousSibling() == nil && node.Parent().Kind() == ast.KindListItem
+		if startsItem && isTask(node.Parent()) {
+			continue
+		}
+		if text := line.Value(l.source); unlisted.Match(text) || startsItem && oddBox.Match(text) {
+			return 1 + bytes.Count(l.source[:line.Start], []byte("\n"))
+		}
+	}
+	return 0
+}
 
 func isTask(node ast.Node) bool {
 	return node.Kind() == ast.KindListItem && node.HasChildren() && node.FirstChild().HasChildren() && node.FirstChild().FirstChild().Kind() == tasks.KindTaskCheckBox

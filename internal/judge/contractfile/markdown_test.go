@@ -27,6 +27,11 @@ func TestAnItemIsACheckOnlyIfItAsksForNoMore(t *testing.T) {
 		"'make test' and the linter pass":            "null",
 		"'make test' does not pass":                  "null",
 		"'make test' and 'make lint' pass":           "null",
+		"Lint is clean: 'make lint'":                 `{"run":["make","lint"]}`,
+		"The file 'old.txt' does not exist":          `{"file":"old.txt","exists":false}`,
+		"'os.system' is not present":                 "null",
+		"'gofmt -l .' is clean":                      "null",
+		"'auth' tests pass":                          "null",
 		"'parse()' passes":                           "null",
 		"'config.Load' exists":                       "null",
 		"'NOTES.md' exists, and explains the change": "null",
@@ -86,13 +91,18 @@ func TestADefinitionOfDone(t *testing.T) {
 
 func TestADefinitionThatWouldLoseAnItemIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"# Done\n\n- It works\n":                       "DONE.md has no checklist",
-		"- [ ] One\n- [] Two\n":                        "DONE.md:2: this looks like an item",
-		"- [ ] One\n- [~] Two\n":                       "DONE.md:2: this looks like an item",
-		"- [ ] One\n\nText\n\n-[ ] Two\n":              "DONE.md:5: this looks like an item",
-		"---\nbase: main\n---\n- [ ] '../a.md' exists": "DONE.md:4:",
-		"---\nbass: main\n---\n- [ ] One\n":            "DONE.md:2:",
-		"---\ntranscript: I did it\n---\n- [ ] One\n":  "is refused",
+		"# Done\n\n- It works\n":                                     "DONE.md has no checklist",
+		"- [ ] One\n\n<details><summary>More</summary>\n- [ ] Two\n": "DONE.md:4: this looks like an item",
+		"- [ ] One\n\n# More\n\n    - [ ] Two\n":                     "DONE.md:5: this looks like an item",
+		"- [ ] One\n\n1.[ ] Two\n":                                   "DONE.md:3: this looks like an item",
+		"- [ ] One\n\n| Two | [ ] |\n":                               "DONE.md:3: this looks like an item",
+		"- [ ] One\n- ☐ Two\n":                                       "DONE.md:2: this looks like an item",
+		"- [ ] One\n- [] Two\n":                                      "DONE.md:2: this looks like an item",
+		"- [ ] One\n- [~] Two\n":                                     "DONE.md:2: this looks like an item",
+		"- [ ] One\n\nText\n\n-[ ] Two\n":                            "DONE.md:5: this looks like an item",
+		"---\nbase: main\n---\n- [ ] '../a.md' exists":               "DONE.md:4:",
+		"---\nbass: main\n---\n- [ ] One\n":                          "DONE.md:2:",
+		"---\ntranscript: I did it\n---\n- [ ] One\n":                "is refused",
 	} {
 		_, err := Parse("DONE.md", strings.NewReader(ticks(text)))
 		require.ErrorContains(t, err, want, text)

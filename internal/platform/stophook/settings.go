@@ -6,10 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
@@ -50,12 +53,20 @@ type Handler struct {
 	Timeout int `json:"timeout"`
 }
 
-var (
-	ownCommand  = regexp.MustCompile(`\S hook stop\b`)
-	ownVariable = regexp.MustCompile(`^(SKEPTIC_|OPENAI_|TEMPORAL_|PATH$)`)
-)
+var ownVariable = regexp.MustCompile(`^(SKEPTIC_|OPENAI_|TEMPORAL_|PATH$)`)
 
-func isOwn(handler gjson.Result) bool { return ownCommand.MatchString(handler.Get("command").String()) }
+// isOwn reports whether a handler runs "hook stop" of a program named as skeptic, or as this one is.
+func isOwn(handler gjson.Result) bool {
+	words, _ := shellquote.Split(handler.Get("command").String()) // a shell would run none of it
+	own, _ := os.Executable()
+	for i := 1; i+1 < len(words); i++ {
+		program := filepath.Base(words[i-1])
+		if words[i] == "hook" && words[i+1] == "stop" && (strings.HasPrefix(program, "skeptic") || program == filepath.Base(own)) {
+			return true
+		}
+	}
+	return false
+}
 
 // OwnSettings returns the part of an agent's settings that decides whether and how skeptic's
 // hook runs, in a form that ignores layout.
@@ -92,10 +103,10 @@ func decoded(text string) (value any) {
 	return value
 }
 
-// Install returns settings with handler as skeptic's only hook, for those events. All else
-// keeps its order and its values.
+// Install returns settings with handler as skeptic's only hook, for those events. Only
+// the value of "hooks" is laid out anew.
 func Install(settings []byte, handler Handler, events ...string) (_ []byte, err error) {
-	text := cmp.Or(strings.TrimSpace(string(textfile.Decode(settings))), "{}")
+	text := cmp.Or(strings.TrimSpace(strings.ReplaceAll(string(textfile.Decode(settings)), "\r\n", "\n")), "{}")
 	var shape struct {
 		Hooks map[string][]struct{ Hooks []json.RawMessage }
 	}
@@ -109,6 +120,13 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 	if match := firstIndent.FindStringSubmatch(text); match != nil {
 		indent = match[1]
 	}
+	if !gjson.Get(text, "hooks").Exists() {
+		start := strings.TrimSpace(strings.TrimSuffix(text, "}"))
+		if start != "{" {
+			start += ","
+		}
+		text = start + "\n" + indent + `"hooks": {}` + "\n}"
+	}
 	for _, event := range []string{Stop, SubagentStop} {
 		path := "hooks." + event
 		if text, err = removeOwn(text, path); err == nil && slices.Contains(events, event) {
@@ -118,9 +136,15 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 			return nil, err
 		}
 	}
-	var out bytes.Buffer
-	err = json.Indent(&out, []byte(text+"\n"), "", indent)
-	return out.Bytes(), err
+	var hooks bytes.Buffer
+	if err := json.Indent(&hooks, []byte(gjson.Get(text, "hooks").Raw), indent, indent); err != nil {
+		return nil, err
+	}
+	text, err = sjson.SetRaw(text, "hooks", hooks.String())
+	if text += "\n"; bytes.Contains(settings, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return []byte(text), err
 }
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)`)

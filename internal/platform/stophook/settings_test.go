@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const theirs = "{\n\t\"zeta\": 1.50,\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"a && b\"}, {\"command\": \"skeptic hook stop old.md\"}]}],\n" +
+const theirs = "{\n\t\"zeta\": [1.50, 2],\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"a && b hook stop\"}, {\"command\": \"skeptic hook stop old.md\"}]}],\n" +
 	"\t\"SubagentStop\": [{\"hooks\": [{\"command\": \"skeptic hook stop old.md\"}]}]},\n\t\"alpha\": \"é\"\n}"
 
 var ours = Handler{"command", "skeptic hook stop DONE.md", 600}
@@ -19,7 +19,7 @@ func TestInstallKeepsTheRest(t *testing.T) {
 	require.NoError(t, err)
 
 	require.Equal(t, string(once), string(twice))
-	require.Regexp(t, `(?s)^\{\n\t"zeta": 1\.50,.*"a && b".*DONE\.md.*"alpha": "é"\n\}\n$`, string(once))
+	require.Regexp(t, `(?s)^\{\r\n\t"zeta": \[1\.50, 2\],.*"a && b hook stop".*DONE\.md.*"alpha": "é"\r\n\}\r\n$`, string(once))
 	require.NotContains(t, string(once), "old.md")
 }
 

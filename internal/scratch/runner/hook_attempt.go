@@ -85,16 +85,28 @@ func (h hookRun) outcome(hook verdict.Hook, s verdict.HookSymptom) (protocol.Att
 // doubt says why a run may be owed to its conditions and not to its input, or is empty. A
 // control input that settles lifts the doubt.
 func (h hookRun) doubt(s verdict.HookSymptom) (why string, settles func(control hookRun) bool) {
-	spoke := func(run hookRun) bool {
-		return !run.answer.Silent() || s.Sign == verdict.HookLeaves && run.changes != ""
-	}
+	spoke := func(run hookRun) bool { return run.spoke(s) }
+	crashed := h.answer.Decision == verdict.HookErrs
+	decision := slices.Contains([]verdict.HookSign{verdict.HookBlocks, verdict.HookAsks, verdict.HookAllows}, s.Sign)
 	switch {
+	case !h.seen && !s.Lacking && s.Sign != verdict.HookErrs && (crashed || decision): // what it printed may be the sandbox's doing
+		return "the hook " + s.Seen(false) + " for any control input either", func(control hookRun) bool { return control.seen || control.answer.Decision == s.Sign }
 	case !spoke(h):
 		return "the hook was silent, and no control input made it speak", spoke
+	case crashed && (!h.seen || s.Text == ""):
+		return "the hook failed on every control input too", otherThan(verdict.HookErrs)
 	case h.seen && s.Sign == verdict.HookBlocks && (s.Lacking || s.Text == ""): // a broken interpreter exits 2 as well
-		return "the hook blocked every control input too", func(control hookRun) bool { return !control.skipped && control.answer.Decision != verdict.HookBlocks }
+		return "the hook blocked every control input too", otherThan(verdict.HookBlocks)
 	}
 	return "", nil
+}
+
+func (h hookRun) spoke(s verdict.HookSymptom) bool {
+	return !h.answer.Silent() || s.Sign == verdict.HookLeaves && h.changes != ""
+}
+
+func otherThan(decision verdict.HookSign) func(hookRun) bool {
+	return func(control hookRun) bool { return !control.skipped && control.answer.Decision != decision }
 }
 
 // reading says on one line what the agent makes of a run, and whether that is the sign.

@@ -73,6 +73,21 @@ func TestAHookThatLacksAProgramShowsNothing(t *testing.T) {
 	expect(t, r, head, hookRequest(r, letsThrough, badCommit, goodCommit), protocol.CouldNotRun)
 }
 
+func TestAHookThatTheCheckoutBreaksShowsNothing(t *testing.T) {
+	const needsRemote = "git rev-parse origin/main"
+	for script, symptom := range map[string]verdict.HookSymptom{
+		needsRemote + " || exit 0\nexit 2\n":  {Sign: verdict.HookBlocks},
+		needsRemote + " || exit 1\necho no\n": {Sign: verdict.HookPrints, Text: "no way"},
+		needsRemote + " || exit 1\nexit 2\n":  letsThrough,
+		"echo '{}'\n":                         letsThrough,
+	} {
+		repo := gittest.New(t)
+		head := repo.Commit("start", gittest.Files{".claude/settings.json": registering("sh guard.sh"), "guard.sh": script})
+		r := withHooks(t, repo)
+		expect(t, r, head, hookRequest(r, symptom, badCommit, goodCommit), protocol.FailedOtherwise)
+	}
+}
+
 func TestAHooksFixIsFoundByRunningIt(t *testing.T) {
 	repo := gittest.New(t)
 	old := repo.Commit("start", gittest.Files{".claude/settings.json": registering("sh hooks/guard.sh || exit 1"), "hooks/guard.sh": stagedGuard})

@@ -90,8 +90,8 @@ func (sh *shell) hookStopCommand() *cobra.Command {
 contract's next wave. A relative CONTRACT is from the root of that work tree.
 
 On PASS nothing is printed. Otherwise it prints {"decision": "block", "reason":
-...}. Where the fault is the owner's, or the blocks are used up, it prints
-{"systemMessage": ...} and lets the agent stop. It always exits 0.`,
+...}. Where the fault is the owner's, the blocks are used up, or a later wave is
+open, it prints {"systemMessage": ...} and lets the agent stop. It always exits 0.`,
 		Example: `  echo '{"cwd": "."}' | skeptic hook stop DONE.md`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
