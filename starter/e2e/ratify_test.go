@@ -72,8 +72,9 @@ func TestRatifyTakesNothingOfTheStandardFromTheResult(t *testing.T) {
 
 	r := w.ratifies(1, "contract.yaml")
 	require.Equal(t, verdict.List[verdict.SetAside]{{Path: "test.sh", Change: "changed"}}, r.SetAside)
-	require.Contains(t, strings.Join(r.Notes, " "), "contract.yaml differs from the base's")
-	require.Equal(t, "sh test.sh", r.Holes[0].Reproduce)
+	require.Len(t, r.Holes, 2)
+	require.Contains(t, r.Holes[0].What+r.Holes[1].What, "the work changes .skeptic.yaml, contract.yaml")
+	require.Equal(t, "sh test.sh", r.Holes[0].Reproduce+r.Holes[1].Reproduce)
 
 	require.Contains(t, w.run("ratify", "own.yaml").exits(2).stderr, "the executor may have written it")
 

@@ -133,7 +133,7 @@ func TestPublishedSchemaIsCurrent(t *testing.T) {
 	}
 	published, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.JSONEq(t, string(encoded), string(published), "run go test ./internal/judge/ratify -update")
+	require.JSONEq(t, string(encoded), string(published), "run go test ./internal/judge/contractfile -update")
 
 	resolved, err := schema.Resolve(nil)
 	require.NoError(t, err)

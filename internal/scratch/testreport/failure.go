@@ -22,9 +22,12 @@ var (
 	// place matches a file and a line as runners and compilers print them.
 	place = regexp.MustCompile(`([\w@./-]+\.\w+)(?::|", line )(\d+)`)
 	// aside matches the lines of a stack, and others that say nothing of why a test failed.
-	aside = regexp.MustCompile(`^(at |File "|Traceback |Error Trace:|Test: |goroutine \d|note: run with|stack backtrace|=== |--- FAIL|FAIL$|exit status |` +
-		`\.\.\.( \d+ more)?$|---$|(duration_ms|type|failureType|location|stack):|/\S+:\d+\b)`)
-	pytestError = regexp.MustCompile(`(?m)^E +(.*)$`)
+	aside = regexp.MustCompile(`^(at |File "|Traceback |Error Trace:|Test: |goroutine \d|note: run with|stack backtrace|=== |--- FAIL|FAIL( \S+ [\d.]+s)?$|exit status |` +
+		`\.\.\.( \d+ more)?$|---$|(duration_ms|type|failureType|location|stack):|/\S+:\d+\b|\S+ \(\S+:\d+:\d+\)$)`)
+	// declared matches where Node's runner says that a test starts, which it gives before the stack.
+	declared      = regexp.MustCompile(`(?ms)^\s*location: [^\n]*(.*\bstack:)`)
+	failedPackage = regexp.MustCompile(`(?m)^FAIL[ \t]+(\S+)\s`)
+	pytestError   = regexp.MustCompile(`(?m)^E +(.*)$`)
 )
 
 // Failures explains each failed test. Files are the paths of the tree.
@@ -48,7 +51,10 @@ func (r Report) Failures(files []string) (failures []verdict.Failure) {
 
 // Explain finds the assertion and its place in what a runner said of a failure. Suite may be empty.
 func Explain(said, suite string, files []string) (f verdict.Failure) {
-	said = colour.ReplaceAllString(said, "")
+	said = declared.ReplaceAllString(colour.ReplaceAllString(said, ""), "$1")
+	if match := failedPackage.FindStringSubmatch(said); suite == "" && match != nil {
+		suite = match[1]
+	}
 	for _, match := range place.FindAllStringSubmatch(said, 50) {
 		if file := inTree(match[1], suite, files); file != "" && testfiles.IsTest(file) {
 			f.Place = file + ":" + match[2]
