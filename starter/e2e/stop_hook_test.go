@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -206,7 +207,8 @@ func TestARunThatOutlastsTheHookIsPickedUp(t *testing.T) {
 }
 
 // BenchmarkStop compares the stops of a loop with the bare test command. The project is
-// SKEPTIC_BENCH_REPO, a Go module, or else a small one.
+// SKEPTIC_BENCH_REPO, a Go module with a package at its root, or else a small one. The work is
+// one line in that package.
 func BenchmarkStop(b *testing.B) {
 	w := newWorld(b)
 	if clone := os.Getenv("SKEPTIC_BENCH_REPO"); clone != "" {
@@ -215,6 +217,7 @@ func BenchmarkStop(b *testing.B) {
 		w.repo.Commit("Start", gittest.Files{"go.mod": "module calc\n\ngo 1.21\n", "calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestA(*testing.T) {}\n"})
 	}
 	w = w.with(append(os.Environ(), "SKEPTIC_HOME="+w.home)...)
+	b.Cleanup(func() { require.NoError(b, exec.Command("chmod", "-R", "u+w", w.home).Run()) }) // Go's modules are read-only
 	w.repo.Write(gittest.Files{"DONE.md": "- [ ] `go test ./...` passes\n"})
 	hook := w.installed("DONE.md")
 	timed := func(do func()) float64 {
@@ -223,7 +226,13 @@ func BenchmarkStop(b *testing.B) {
 		return time.Since(start).Seconds()
 	}
 	stop := func() { require.Zero(b, w.stops(hook, nil)) }
-	change := func() { w.repo.Write(gittest.Files{"notes.txt": time.Now().String()}) }
+	sources, err := filepath.Glob(filepath.Join(w.repo.Dir, "*.go"))
+	require.NoError(b, err)
+	source, err := os.ReadFile(sources[0])
+	require.NoError(b, err)
+	change := func() {
+		w.repo.Write(gittest.Files{filepath.Base(sources[0]): fmt.Sprintf("%s\nvar changed int64 = %d\n", source, time.Now().UnixNano())})
+	}
 	byHand := func() {
 		cmd := exec.Command("go", "test", "-count=1", "./...")
 		cmd.Dir = w.repo.Dir

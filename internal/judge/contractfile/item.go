@@ -26,7 +26,7 @@ var (
 	needsShell = regexp.MustCompile("[|&;<>()$*?~#]|^\\w+=|^(cd|!) ")
 	command    = regexp.MustCompile(`^(\./\S+|[a-z][a-z0-9-]*|(! |\w+=)?[\w./-]*[a-z0-9]\S* .+)$`)
 	testName   = regexp.MustCompile(`^([Tt]est[A-Z_]\w*|\S+::\w+)$`)
-	namedTests = regexp.MustCompile("`[a-z][a-z0-9-]*` (tests|suite)\\b")
+	namedTests = regexp.MustCompile("`[a-z][a-z0-9-]*` (tests|suite)")
 	filePath   = regexp.MustCompile(`^[^(){}<>\s]*(/[^(){}<>\s]*|\.[a-z0-9]{1,10}|file)$|^[A-Z]{4,}$`)
 )
 

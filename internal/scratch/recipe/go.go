@@ -134,7 +134,8 @@ func goBeforeModules(s Setup, src Source) Setup {
 }
 
 // addWarm adds two commands. The first lists what packages needs from outside the tree,
-// and the second compiles that into a shared cache.
+// and the second compiles that into a shared cache. Since go test also vets all that a test
+// imports, the second builds a test that imports it all, and does not run it.
 func (s *Setup) addWarm(packages string, race bool) {
 	flag := ""
 	if race {
@@ -143,6 +144,8 @@ func (s *Setup) addWarm(packages string, race bool) {
 	list := s.add(verdict.StageWarm, "sh", "-c", "go list"+flag+
 		` -e -deps -test -f '{{if or .Standard (and .Module .Module.Version)}}{{.ImportPath}}{{end}}' "$0" 2>/dev/null | xargs`, packages)
 	list.Env, list.Optional = []string{"GOPROXY=off"}, true
-	fill := s.add(verdict.StageWarm, "sh", "-c", "xargs go list"+flag+" -e -export testing testing/internal/testdeps >/dev/null")
+	fill := s.add(verdict.StageWarm, "sh", "-c", `p=$(cat); t=$(mktemp -d)/a_test.go; `+
+		`{ echo package a; printf 'import _ "%s"\n' testing $p | grep -vE '["/](internal|vendor)["/]'; } >"$t"; `+
+		`go test`+flag+` -c -o "$t.out" "$t" 2>/dev/null; go list`+flag+` -e -export testing testing/internal/testdeps $p >/dev/null`)
 	fill.Env, fill.Optional = []string{"GOCACHE=" + environment.SharedCache, "GOPROXY=off"}, true
 }
