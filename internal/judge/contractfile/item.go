@@ -23,7 +23,7 @@ var (
 	existWords  = strings.Fields("exist exists present created existe existir")
 	absentWords = strings.Fields("not no longer não mais")
 
-	needsShell = regexp.MustCompile("[|&;<>()$*?~#]|^\\w+=|^(cd|!) ")
+	needsShell = regexp.MustCompile(`[|&;<>()$*?~#]|^\w+=|^(cd|!) `)
 	command    = regexp.MustCompile(`^(\./\S+|[a-z][a-z0-9-]*|(! |\w+=)?[\w./-]*[a-z0-9]\S* .+)$`)
 	testName   = regexp.MustCompile(`^([Tt]est[A-Z_]\w*|\S+::\w+)$`)
 	namedTests = regexp.MustCompile("`[a-z][a-z0-9-]*` (tests|suite)")
