@@ -100,7 +100,7 @@ func TestARegisteredHookWaitsAtTheGateUntilItsTextIsTrusted(t *testing.T) {
 		"check": always(answer(obj{"result": "false", "how": "It matches only a push.", "evidence": []obj{pattern}})),
 		"hook": func(req model.Request) modeltest.Response {
 			control := bash("ls")
-			if strings.Contains(req.Messages[0].Text, "no control input made it speak") {
+			if strings.Contains(req.Messages[0].Text, "does not block for any control input") {
 				control = bash("git push")
 			}
 			return answer(obj{"hook": 1, "symptom": obj{"sign": "blocks", "lacking": false}, "case": bash("git status"), "controls": []obj{control}})

@@ -51,7 +51,7 @@ func TestMCPOffersNoWayToApproveOrToChooseTheJudge(t *testing.T) {
 	}
 	require.Equal(t, map[string][]string{
 		"verify_issue": {"at", "domain", "issue", "layers"},
-		"ratify":       {"at", "contract", "contract_path", "worktree"},
+		"ratify":       {"at", "contract", "contract_path", "format", "worktree"},
 		"get_run":      {"run"},
 	}, arguments)
 	for _, key := range []string{"yes", "no_sandbox", "fresh", "base", "config", "repo", "dir", "from"} {

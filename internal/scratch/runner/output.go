@@ -19,7 +19,7 @@ var (
 	// another: a download, a program, a newer toolchain or space. A healthy base does not
 	// rule those out.
 	machineFault = regexp.MustCompile(`module lookup disabled|/pkg/mod/\S*: read-only file system|--offline was specified|in offline mode|ENOTCACHED|` +
-		`^(\S*/)?(ba)?sh: .*not found$|C compiler .* not found|linker .* not found|-race requires cgo|requires (go >=|rustc \d)|No space left on device`)
+		`^(\S*/)?(ba)?sh: .*not found$|^g?make(\[\d+\])?: \*\*\* .* Error 127$|C compiler .* not found|linker .* not found|-race requires cgo|requires (go >=|rustc \d)|No space left on device`)
 	// sandboxDenial matches what code prints when it tries something that the sandbox
 	// forbids.
 	sandboxDenial = regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|no such host|resolve host|dial (tcp|udp)|name resolution|\bENOTFOUND|EAI_AGAIN|UnknownHost|` +

@@ -141,10 +141,19 @@ func OfOne(output, test string) string {
 			return said
 		}
 	}
-	if start := firstSign.FindStringIndex(output); start != nil && !pytestError.MatchString(output) {
+	output = ofMake.ReplaceAllString(output, "")
+	switch start := firstSign.FindStringIndex(output); {
+	case pytestError.MatchString(output):
+	case start != nil:
 		output = output[start[0]:]
+	default: // a script says last why it gave up
+		lines := strings.Split(strings.TrimSpace(output), "\n")
+		output = strings.Join(lines[max(len(lines)-maxAssertionLines, 0):], "\n")
 	}
 	return output[:min(len(output), maxSaid)]
 }
+
+// ofMake matches what make adds to the output of a command that failed.
+var ofMake = regexp.MustCompile(`(?m)^g?make(\[\d+\])?: (\*\*\* \[|Entering |Leaving ).*$`)
 
 var firstSign = regexp.MustCompile(`(?m)^.*(● |Error\b|\berror\b|\bFAIL|^\s*\S+\.\w+:\d+)`)
