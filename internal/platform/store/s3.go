@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 	gcaws "gocloud.dev/aws"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/s3blob"
@@ -91,6 +93,7 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 		if other && o.Region == "" {
 			o.Region = "us-east-1"
 		}
+		chooseChecksums(o, query)
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
 			o.HTTPClient = client.WithTransportOptions(failOnStall)
 		}
@@ -104,6 +107,39 @@ func openS3(ctx context.Context, location string) (*blob.Bucket, error) {
 		bucket = blob.PrefixedBucket(bucket, folder+"/")
 	}
 	return bucket, err
+}
+
+// chooseChecksums leaves out the optional checksums for a server other than Amazon's, since
+// several reject them. The URL or the environment can say otherwise.
+func chooseChecksums(o *s3.Options, query url.Values) {
+	leaveOut := func(setting string) bool {
+		return o.BaseEndpoint != nil && !query.Has(setting) && os.Getenv("AWS_"+strings.ToUpper(setting)) == ""
+	}
+	if leaveOut("request_checksum_calculation") {
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
+	}
+	if leaveOut("response_checksum_validation") {
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+	}
+	if o.RequestChecksumCalculation == aws.RequestChecksumCalculationWhenRequired {
+		o.APIOptions = append(o.APIOptions, func(stack *middleware.Stack) error {
+			return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("DropChecksum", dropChecksum), middleware.Before)
+		})
+	}
+}
+
+// dropChecksum takes back the CRC32 that gocloud 0.46 asks for in every upload, whatever the
+// client's options. Release 0.47 can be told not to, but raises the Temporal server's dependencies.
+func dropChecksum(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+	switch upload := in.Parameters.(type) {
+	case *s3.PutObjectInput:
+		upload.ChecksumAlgorithm = ""
+	case *s3.CreateMultipartUploadInput:
+		upload.ChecksumAlgorithm = ""
+	case *s3.UploadPartInput:
+		upload.ChecksumAlgorithm = ""
+	}
+	return next.HandleInitialize(ctx, in)
 }
 
 func validEndpoint(endpoint string) bool {

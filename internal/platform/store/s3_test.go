@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +24,7 @@ func ownSettings(t *testing.T) {
 		"AWS_CONFIG_FILE": none, "AWS_SHARED_CREDENTIALS_FILE": none, "AWS_EC2_METADATA_DISABLED": "true", "AWS_MAX_ATTEMPTS": "1",
 		"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret",
 		"AWS_PROFILE": "", "AWS_REGION": "", "AWS_DEFAULT_REGION": "", "AWS_ENDPOINT_URL": "", "AWS_ENDPOINT_URL_S3": "",
+		"AWS_REQUEST_CHECKSUM_CALCULATION": "", "AWS_RESPONSE_CHECKSUM_VALIDATION": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -106,4 +109,51 @@ func TestAnAnswerThatStallsIsAnError(t *testing.T) {
 	}
 	require.ErrorContains(t, err, "timeout")
 	require.NoError(t, ctx.Err())
+}
+
+// withoutChecksums starts a server that rejects the optional checksums, as several
+// compatible ones do. It returns the store's URL, and counts the bytes that it is sent.
+func withoutChecksums(t *testing.T, received *atomic.Int64) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size, _ := io.Copy(io.Discard, r.Body)
+		for name := range r.Header {
+			if strings.Contains(name, "Checksum") || name == "X-Amz-Trailer" {
+				w.WriteHeader(http.StatusBadRequest)
+				fmt.Fprintf(w, "<Error><Code>InvalidArgument</Code><Message>Unsupported header %s</Message></Error>", name)
+				return
+			}
+		}
+		switch r.Method {
+		case http.MethodPut:
+			received.Add(size)
+			w.Header().Set("ETag", `"part"`)
+		case http.MethodPost:
+			fmt.Fprint(w, "<Result><UploadId>1</UploadId></Result>")
+		}
+	}))
+	t.Cleanup(server.Close)
+	return "s3://bucket?endpoint=" + server.URL
+}
+
+func TestAnotherServerGetsChecksumsOnlyWhenTheyAreAskedFor(t *testing.T) {
+	ownSettings(t)
+	var received atomic.Int64
+	location := withoutChecksums(t, &received)
+	put := func(parameters string, size int) error {
+		s, err := store.Open(t.Context(), location+parameters)
+		require.NoError(t, err)
+		_, err = s.Get(t.Context(), "key")
+		require.NoError(t, err)
+		return s.Put(t.Context(), "key", make([]byte, size))
+	}
+
+	const inParts = 17 << 20
+	require.NoError(t, put("", 10))
+	require.NoError(t, put("", inParts))
+	require.EqualValues(t, 10+inParts, received.Load())
+
+	require.ErrorContains(t, put("&request_checksum_calculation=when_supported", 10), "Unsupported header")
+	t.Setenv("AWS_REQUEST_CHECKSUM_CALCULATION", "when_supported")
+	require.ErrorContains(t, put("", 10), "Unsupported header")
+	require.NoError(t, put("&request_checksum_calculation=when_required", 10))
 }
