@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
@@ -93,15 +95,11 @@ func pinned(recipe string, pins verdict.Pins) string {
 	if pins.IsZero() {
 		return ""
 	}
-	text := fmt.Sprintf("recipes:\n  %s:\n    environment:\n", recipe)
-	if pins.Toolchain != "" {
-		text += fmt.Sprintf("      toolchain: %q\n", pins.Toolchain)
-	}
-	if pins.Date != "" {
-		text += fmt.Sprintf("      date: %s\n", pins.Date)
-	}
-	if len(pins.Packages) > 0 {
-		text += fmt.Sprintf("      packages: [\"%s\"]\n", strings.Join(pins.Packages, `", "`))
-	}
-	return text
+	type settings struct{ Environment verdict.Pins }
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(map[string]map[string]settings{"recipes": {recipe: {pins}}}) // strings always encode
+	_ = encoder.Close()
+	return text.String()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/sandbox/sandboxtest"
@@ -38,4 +39,13 @@ func TestBuildPrintsAConfigThatPinsWhatWorked(t *testing.T) {
 	repo.Commit("Ask for a Go of the future", gittest.Files{config.FileName: "", "go.mod": "module example.test/a\n\ngo 1.999\n"})
 	_, found, settings := tryRepository(t.Context(), st, where, "")
 	require.Contains(t, tryToolchains(t.Context(), st, found, settings)[1].Detail, "go 1.999 is not installed")
+}
+
+func TestThePrintedConfigHasEveryPin(t *testing.T) {
+	pins := verdict.Pins{Toolchain: "3.10", Date: "2024-06-15", Packages: []string{"numpy<2", "six"}, Variables: []string{"TZ=UTC", "EMPTY="}}
+
+	parsed, err := config.Parse("printed", strings.NewReader(pinned("python", pins)))
+
+	require.NoError(t, err)
+	require.Equal(t, pins, parsed.Recipes["python"].Environment)
 }
