@@ -89,7 +89,7 @@ func (a *Activities) loadCase(ctx context.Context, c Case) (*loadedCase, error) 
 	if s.view, err = a.Clones.View(ctx, c.Source); err != nil {
 		return nil, err
 	}
-	s.options = intake.Options{Host: c.Source.Host, Repo: c.Source.Repo}
+	s.options = intake.Options{Host: c.Source.Host, Repo: c.Source.Repo, Maintainers: s.config.Maintainers}
 	if strings.Contains(s.issue.Body, "<!--") {
 		if s.options.Templates, err = issueTemplates(ctx, s.view); err != nil {
 			return nil, err

@@ -65,6 +65,17 @@ func (a *Activities) ratifyInputs(ctx context.Context, truth verdict.GroundTruth
 	}
 	inputs.Store = a.Store
 	inputs.Source = cite.Source{View: inputs.Work.View, Issues: map[int]intake.Report{}, Stored: a.Store.Get}
+	switch {
+	case truth.Config != "":
+		err = a.stored(ctx, truth.Config, &inputs.Config)
+	case inputs.Work.Base != "":
+		if inputs.Config, err = clones.Config(ctx, inputs.Work.Repo, inputs.Work.Base); err != nil && ctx.Err() == nil {
+			err = &badinput.Error{Err: err}
+		}
+	}
+	if err != nil {
+		return inputs, err
+	}
 	for _, key := range truth.Issues {
 		if s, ok := a.cases.Get(caseKey(key, truth.Source)); ok {
 			inputs.Source.Issues[s.issue.Number] = s.report
@@ -74,15 +85,7 @@ func (a *Activities) ratifyInputs(ctx context.Context, truth verdict.GroundTruth
 		if err := a.stored(ctx, key, &issue); err != nil {
 			return inputs, err
 		}
-		inputs.Source.Issues[issue.Number] = intake.Read(issue, intake.Options{Host: truth.Source.Host, Repo: truth.Source.Repo})
-	}
-	switch {
-	case truth.Config != "":
-		err = a.stored(ctx, truth.Config, &inputs.Config)
-	case inputs.Work.Base != "":
-		if inputs.Config, err = clones.Config(ctx, inputs.Work.Repo, inputs.Work.Base); err != nil && ctx.Err() == nil {
-			err = &badinput.Error{Err: err}
-		}
+		inputs.Source.Issues[issue.Number] = intake.Read(issue, intake.Options{Host: truth.Source.Host, Repo: truth.Source.Repo, Maintainers: inputs.Config.Maintainers})
 	}
 	p := Project(inputs.Work.Repo, truth.Source, inputs.Config)
 	inputs.Project = p
@@ -93,7 +96,7 @@ func (a *Activities) ratifyInputs(ctx context.Context, truth verdict.GroundTruth
 		}
 		return r, nil
 	}
-	return inputs, err
+	return inputs, nil
 }
 
 func (a *Activities) work(ctx context.Context, truth verdict.GroundTruth, standard checks.Standard) (checks.Work, error) {

@@ -60,6 +60,29 @@ func TestReadsEveryPageAndFindsTheOriginalOnGitHub(t *testing.T) {
 	require.LessOrEqual(t, len(sentTo(hub, "/search/issues")), 3)
 }
 
+func TestFindsAPrivateMembersRulingInARenamedRepository(t *testing.T) {
+	t.Parallel()
+	const ruling = "We lack the time for this."
+	issue, original := meanOnGitHub, originalOnGitHub
+	issue.Body += "\nSee https://" + githubtest.Host + "/newco/maths/issues/3.\n"
+	original.Comments = []verdict.Comment{{Author: "ana", Association: "MEMBER", Body: ruling}}
+	w, hub := onGitHub(t, issue)
+	hub.Conceal(statsRepo, "ana")
+	hub.Put(statsRepo, original)
+	hub.Rename(statsRepo, "newco/maths")
+	w.repo.Commit("Name the maintainers", gittest.Files{".skeptic.yaml": "maintainers: [Ana]\n"})
+	w, server := w.withModel("careful", byJob(map[string]behaviour{"duplicates": namesOriginal, "skeptic": agreeing(dividingLine)}))
+
+	record := w.run("issue", "7", "--json").exits(0).record()
+
+	require.Equal(t, new(3), record.DuplicateOf)
+	require.NotContains(t, record.Searched, "failed")
+	require.Empty(t, record.Unread)
+	asked := string(requestsOf(server, "duplicates")[0].Body)
+	require.Contains(t, asked, ruling)
+	require.Contains(t, asked, "MEMBER")
+}
+
 func TestWaitsOutGitHubsRateLimits(t *testing.T) {
 	t.Parallel()
 	w, hub := onGitHub(t, meanOnGitHub, originalOnGitHub)

@@ -44,12 +44,16 @@ func fetch(ctx context.Context, st *state.State, host, repo string, number int) 
 }
 
 // askGitHub calls ask, and tries again after a rate limit or a temporary failure. An ask
-// that makes many requests calls progressed after each success, which resets the count.
+// that makes many requests calls progressed after each success, which resets the counts.
 func askGitHub(ctx context.Context, st *state.State, ask func(progressed func()) error) error {
-	for faults := 0; ; {
-		err := ask(func() { faults = 0 })
+	for faults, limits := 0, 0; ; {
+		err := ask(func() { faults, limits = 0, 0 })
 		if err == nil || ctx.Err() != nil {
 			return err
+		}
+		if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
+			limits++
+			err = limit.Repeated(limits)
 		}
 		wait := time.Second << faults
 		if limit, ok := errors.AsType[*github.RateLimitError](err); ok {

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,13 +89,16 @@ func (s *originalSearch) takeSynced(ctx context.Context) error {
 	return nil
 }
 
+func (s *originalSearch) presentName() string { return cmp.Or(s.issue.Renamed, s.source.Repo) }
+
 func (s *originalSearch) askSearch(ctx context.Context) {
 	searches := 0
 	for queries := search.Queries(s.report); searches < len(queries); searches++ {
 		s.failed = askGitHub(ctx, s.State, func(func()) error {
-			issues, err := s.client.Search(ctx, s.source.Repo, queries[searches])
+			issues, err := s.client.Search(ctx, s.presentName(), queries[searches])
 			for _, issue := range issues {
 				if issue.Number != s.issue.Number {
+					issue.Renamed = s.issue.Renamed
 					s.found[issue.Number], s.settled[issue.Number] = issue, !issue.Partial
 				}
 			}
@@ -132,17 +136,18 @@ func (s *originalSearch) readCandidates(ctx context.Context) {
 // readAgain drops an issue that GitHub no longer gives.
 func (s *originalSearch) readAgain(ctx context.Context, number int) {
 	s.settled[number] = true
-	if github.Temporary(s.failed) {
-		return // GitHub is down
+	if github.Unavailable(s.failed) {
+		return
 	}
 	err := askGitHub(ctx, s.State, func(func()) error {
-		issue, err := s.client.Issue(ctx, s.source.Repo, number)
+		issue, err := s.client.Issue(ctx, s.presentName(), number)
 		if err == nil {
+			issue.Renamed = s.issue.Renamed
 			s.found[number] = issue
 		}
 		return err
 	})
-	if github.Temporary(err) {
+	if github.Unavailable(err) {
 		s.failed = err
 	} else if err != nil {
 		delete(s.found, number)

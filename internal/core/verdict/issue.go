@@ -24,6 +24,8 @@ type Issue struct {
 	Comments    []Comment `json:"comments,omitempty"`
 	// Partial is set when the issue has comments that were not read.
 	Partial bool `json:"partial,omitempty"`
+	// Renamed is the repository's present OWNER/NAME, if the issue was read by a former one.
+	Renamed string `json:"renamed,omitempty"`
 }
 
 // Comment is one reply in an issue's thread.

@@ -249,3 +249,10 @@ func TestNamedSince(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[int]bool{7: true, 12: true}, named)
 }
+
+func TestACommitNamesTheIssueUnderEitherNameOfItsRepository(t *testing.T) {
+	q := Query{Repo: "acme/tool", Report: intake.Report{Number: 7, Renamed: "newco/kit"}}
+	for message, closes := range map[string]bool{"Fixes acme/tool#7": true, "Fixes newco/kit#7": true, "Fixes other/kit#7": false} {
+		require.Equal(t, closes, q.closes(gitrepo.Commit{Message: message}), message)
+	}
+}

@@ -56,7 +56,7 @@ func (q Query) naming(ctx context.Context) ([]gitrepo.Commit, error) {
 		}
 	}
 	commits, err := q.View.Repo.Log(ctx, query)
-	commits = subset.Of(commits, func(c gitrepo.Commit) bool { return slices.Contains(issuesNamed(c, q.Repo), q.Report.Number) })
+	commits = subset.Of(commits, func(c gitrepo.Commit) bool { return q.among(c, issuesNamed) })
 	commits = commits[:min(len(commits), maxNaming)]
 	slices.Reverse(commits)
 	return commits, err
@@ -64,5 +64,11 @@ func (q Query) naming(ctx context.Context) ([]gitrepo.Commit, error) {
 
 // closes reports whether a commit says that it closes the issue.
 func (q Query) closes(c gitrepo.Commit) bool {
-	return slices.Contains(history.ClosedBy(c, q.Repo), q.Report.Number)
+	return q.among(c, history.ClosedBy)
+}
+
+// among reports whether the issue is one of those that list finds in c, under either
+// name of a repository that was renamed.
+func (q Query) among(c gitrepo.Commit, list func(c gitrepo.Commit, repo string) []int) bool {
+	return slices.Contains(list(c, q.Repo), q.Report.Number) || q.Report.Renamed != "" && slices.Contains(list(c, q.Report.Renamed), q.Report.Number)
 }

@@ -17,6 +17,8 @@ type Project struct {
 	Slug string
 	// names are what the project is called, as [PlainName] spells them.
 	names []string
+	// renamed is the project by its present name, if Slug is a former one.
+	renamed *Project
 }
 
 var (
@@ -29,7 +31,7 @@ var (
 func NewProject(repo string) Project {
 	slug := strings.ToLower(repo)
 	name := path.Base(slug)
-	return Project{slug, []string{PlainName(name), PlainName(languageAffix.ReplaceAllString(name, "")), PlainName("lib" + name)}}
+	return Project{Slug: slug, names: []string{PlainName(name), PlainName(languageAffix.ReplaceAllString(name, "")), PlainName("lib" + name)}}
 }
 
 // PlainName returns name in lower case and without separators, so that its spellings
@@ -38,6 +40,9 @@ func PlainName(name string) string { return separators.Replace(strings.ToLower(n
 
 // Called reports whether name, which may be a module path, is the project's.
 func (p Project) Called(name string) bool {
+	if p.renamed != nil && p.renamed.Called(name) {
+		return true
+	}
 	name = majorSuffix.ReplaceAllString(strings.ToLower(name), "")
 	if strings.HasPrefix(name, "github.com/") && strings.Contains(p.Slug, "/") {
 		return cite.Within(name, "github.com/"+p.Slug)

@@ -28,6 +28,9 @@ import (
 // of that version in the same part. Any other can only add to Affected and set Newer.
 func ResolveVersions(ctx context.Context, view *gitrepo.View, repo string, report intake.Report, readings []Reading) (verdict.Baseline, error) {
 	r := resolver{view: view, project: NewProject(repo), report: report, releases: releases(view.Tags), readings: placed(report, readings)}
+	if report.Renamed != "" {
+		r.project.renamed = new(NewProject(report.Renamed))
+	}
 	r.main = r.mainLine()
 	for _, step := range []func(context.Context) error{r.findPackages, r.addNumbers, r.addHashes, r.addBranches, r.addReadings, r.dropAssumed} {
 		if err := step(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 )
 
@@ -99,17 +100,30 @@ func timesIn(text string, v intake.Version) int {
 // everyMentionRead reports whether the readings that clear read's version quote it as often
 // as its part has it. If not, a mention that no model read may say that it is affected.
 func (r *resolver) everyMentionRead(read placedReading) bool {
-	text, quoted := r.report.Parts[read.Part].Text, 0
-	if read.Part == 0 {
-		text = r.report.Title + "\n" + text
-	}
-	counted := map[string]bool{}
+	quoted, counted := 0, map[string]bool{}
 	for _, other := range r.readings {
 		if other.Part == read.Part && other.Role != intake.Affected && !counted[other.Context] {
 			quoted, counted[other.Context] = quoted+timesIn(other.Context, read.Version), true
 		}
 	}
-	return quoted >= timesIn(text, read.Version)
+	return quoted >= max(timesIn(r.report.OwnText(read.Part), read.Version), r.timesFound(read))
+}
+
+// timesFound counts the mentions of read's number that code found in its part.
+func (r *resolver) timesFound(read placedReading) int {
+	_, want, ok := parseVersion(read.Number)
+	return len(subset.Of(r.report.Versions, func(v intake.Version) bool {
+		_, n, _ := parseVersion(v.Number)
+		return ok && n == want && v.Part == read.Part
+	}))
+}
+
+// clears reports whether read, which says that a number is not affected, settles the mention v.
+// Where the model left some mentions unread, it settles only the one that it quotes, and only
+// if code found all the others, which then keep their roles.
+func (r *resolver) clears(read placedReading, v intake.Version) bool {
+	quotesIt := intake.Report{Title: v.Context}.Says(read.Context) && timesIn(v.Context, v) == timesIn(read.Context, v)
+	return r.everyMentionRead(read) || quotesIt && r.timesFound(read) >= timesIn(r.report.OwnText(read.Part), v)
 }
 
 // overruled reports whether a model read a hash or a branch in a part as not affected.
@@ -127,7 +141,7 @@ func (r *resolver) numberOverruled(v intake.Version) bool {
 		switch {
 		case !ok || n != found || read.Part != v.Part || read.source != byModel || read.Role == v.Role:
 			return false
-		case read.Role != intake.Affected && !r.everyMentionRead(read):
+		case read.Role != intake.Affected && !r.clears(read, v):
 			return false
 		case read.Role == intake.OtherProduct:
 			// The project's name beside a number is a fact.

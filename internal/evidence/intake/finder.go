@@ -19,7 +19,9 @@ const (
 
 // A finder collects the references, versions and links of a thread.
 type finder struct {
-	host, repo string
+	host string
+	// repos are the repository's names, as owner/name in lower case.
+	repos []string
 
 	refs     []Reference
 	versions []Version
@@ -36,9 +38,9 @@ type finder struct {
 	field    field
 }
 
-func newFinder(opts Options) *finder {
+func newFinder(opts Options, renamed string) *finder {
 	return &finder{
-		host: cmp.Or(opts.Host, "github.com"), repo: opts.Repo,
+		host: cmp.Or(opts.Host, "github.com"), repos: strings.Fields(strings.ToLower(opts.Repo + " " + renamed)),
 		seen: map[string]bool{}, ofKind: map[ReferenceKind]int{},
 	}
 }

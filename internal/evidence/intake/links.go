@@ -89,11 +89,11 @@ func (f *finder) ownLink(u *url.URL) (Reference, bool) {
 	if u.Scheme == "" && u.Host == "" && !strings.HasPrefix(u.Path, "www.") {
 		return Reference{Kind: RefLink, Path: u.Path}, u.Path != ""
 	}
-	prefix := "/" + f.repo + "/"
-	if f.repo == "" || len(u.Path) <= len(prefix) || !strings.EqualFold(u.Path[:len(prefix)], prefix) {
+	segments := strings.SplitN(strings.TrimPrefix(u.Path, "/"), "/", 3)
+	if len(segments) < 3 || segments[2] == "" || !f.isRepo(segments[0]+"/"+segments[1]) {
 		return Reference{}, false
 	}
-	rest := strings.Trim(u.Path[len(prefix):], "/")
+	rest := strings.Trim(segments[2], "/")
 	switch host := strings.TrimPrefix(strings.ToLower(u.Host), "www."); {
 	case host == "raw.githubusercontent.com" && strings.EqualFold(f.host, "github.com"):
 		return permalink(rest, u.Fragment), true
@@ -102,6 +102,8 @@ func (f *finder) ownLink(u *url.URL) (Reference, bool) {
 	}
 	return Reference{}, false
 }
+
+func (f *finder) isRepo(name string) bool { return slices.Contains(f.repos, strings.ToLower(name)) }
 
 func ownPage(path, fragment string) (Reference, bool) {
 	section, rest, _ := strings.Cut(path, "/")
@@ -139,7 +141,7 @@ func permalink(path, fragment string) Reference {
 func (f *finder) commits(text string, inProse bool) {
 	for _, at := range hexWord.FindAllStringIndex(text, -1) {
 		word, preceding := text[at[0]:at[1]], before(text, at[0])
-		ownAt := f.repo != "" && strings.HasSuffix(strings.ToLower(preceding), strings.ToLower(f.repo)+"@")
+		ownAt := slices.ContainsFunc(f.repos, func(repo string) bool { return strings.HasSuffix(strings.ToLower(preceding), repo+"@") })
 		joined := strings.TrimRight(preceding, "-/#@=\\") != preceding || strings.HasPrefix(text[at[1]:], "-")
 		mixed := strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdef")
 		plausible := inProse && mixed && (len(word) <= 12 || len(word) == 40) && !otherHex.MatchString(preceding)
@@ -152,7 +154,7 @@ func (f *finder) commits(text string, inProse bool) {
 func (f *finder) issues(sentence string) {
 	sentence = codeSpan.ReplaceAllString(sentence, " ")
 	for _, at := range issueNumber.FindAllStringSubmatchIndex(sentence, -1) {
-		elsewhere := at[2] >= 0 && !strings.EqualFold(sentence[at[2]:at[3]], f.repo)
+		elsewhere := at[2] >= 0 && !f.isRepo(sentence[at[2]:at[3]])
 		if !elsewhere && !notAnIssue.MatchString(before(sentence, at[0])) {
 			f.add(Reference{Kind: RefIssue, Text: strings.TrimLeft(sentence[at[0]:at[1]], " ([,*"), Issue: number(sentence[at[4]:at[5]])})
 		}

@@ -27,6 +27,21 @@ func Maintains(association string) bool {
 	return slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, association)
 }
 
+// withMaintainers returns the issue with the comments of logins marked as members'. GitHub
+// shows a private member of an organisation as any other contributor.
+func withMaintainers(issue verdict.Issue, logins []string) verdict.Issue {
+	if len(logins) == 0 {
+		return issue
+	}
+	issue.Comments = slices.Clone(issue.Comments)
+	for i, c := range issue.Comments {
+		if !Maintains(c.Association) && slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(login, c.Author) }) {
+			issue.Comments[i].Association = "MEMBER"
+		}
+	}
+	return issue
+}
+
 // WithoutVerdicts returns the issue without the lines that skeptic itself wrote. Those
 // are removed where a maintainer or a bot posted them, and where anyone quotes them.
 // Every other line stays. A comment that is left empty is removed.

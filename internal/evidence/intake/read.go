@@ -16,6 +16,8 @@ type Options struct {
 	Repo string
 	// Templates holds the content of each issue template, Markdown or YAML.
 	Templates []string
+	// Maintainers are logins that count as members, whatever GitHub says of them.
+	Maintainers []string
 }
 
 const (
@@ -28,10 +30,11 @@ const (
 // lines. It never fails. What is too long or too intricate to parse quickly is left
 // out, and the report is marked [Report.Partial].
 func Read(issue verdict.Issue, opts Options) Report {
-	issue = WithoutVerdicts(issue)
+	issue = WithoutVerdicts(withMaintainers(issue, opts.Maintainers))
 	hidden := newHiddenList(opts.Templates)
 	report := Report{
 		Number:      issue.Number,
+		Renamed:     issue.Renamed,
 		Title:       visibleTitle(issue.Title, hidden),
 		CreatedAt:   issue.CreatedAt,
 		State:       issue.State,
@@ -42,7 +45,7 @@ func Read(issue verdict.Issue, opts Options) Report {
 		report.Labels = append(report.Labels, verdict.Fold(hidden.scrub(label)))
 	}
 
-	found := newFinder(opts)
+	found := newFinder(opts, issue.Renamed)
 	found.read(0, []block{{kind: heading, text: report.Title}})
 	budget := newBudget()
 	body := verdict.Comment{Author: issue.Author, Body: issue.Body, CreatedAt: issue.CreatedAt}

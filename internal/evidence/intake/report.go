@@ -21,6 +21,8 @@ type Report struct {
 	CreatedAt time.Time
 	// State and StateReason are those of the [verdict.Issue].
 	State, StateReason string
+	// Renamed is that of the [verdict.Issue].
+	Renamed string
 	// Parts are the body, then each comment that GitHub shows.
 	Parts []Part
 	// Type is a guess from GitHub's issue type, labels and wording; [verdict.Bug] when in doubt.

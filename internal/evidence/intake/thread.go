@@ -125,16 +125,20 @@ func (r Report) Says(words string) bool {
 // that. What a comment quotes does not count as its own.
 func (r Report) PartsSaying(words string) []int {
 	var found []int
-	for i, part := range r.Parts {
-		own := Report{Title: r.Title, Parts: []Part{part}}
-		if i > 0 {
-			own.Title, own.Parts[0].Text = "", quotedLine.ReplaceAllString(part.Text, "")
-		}
-		if own.Says(words) {
+	for i := range r.Parts {
+		if (Report{Title: r.OwnText(i)}).Says(words) {
 			found = append(found, i)
 		}
 	}
 	return found
+}
+
+// OwnText returns the title with the body, or a comment without what it quotes.
+func (r Report) OwnText(part int) string {
+	if part == 0 {
+		return r.Title + "\n" + r.Parts[0].Text
+	}
+	return quotedLine.ReplaceAllString(r.Parts[part].Text, "")
 }
 
 func fragment(words string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -90,12 +91,13 @@ func (f *finder) advanceField(text string, output bool, b block, count int) {
 	}
 }
 
+// project returns the repository's name. There is one if [finder.isOurs] holds of anything.
 func (f *finder) project() string {
-	return strings.ToLower(path.Base(f.repo))
+	return path.Base(f.repos[0])
 }
 
 func (f *finder) isOurs(name string) bool {
-	return f.repo != "" && strings.Contains(name, f.project())
+	return slices.ContainsFunc(f.repos, func(repo string) bool { return strings.Contains(name, path.Base(repo)) })
 }
 
 func (f *finder) fieldOf(label string) field {

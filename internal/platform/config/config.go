@@ -37,6 +37,8 @@ type Config struct {
 	Decisions []string `json:"decisions,omitempty" yaml:"decisions"`
 	// MaxTokens replaces [DefaultMaxTokens].
 	MaxTokens int `json:"max_tokens,omitempty" yaml:"max_tokens"`
+	// Maintainers are logins whose comments count as a maintainer's, beside those that GitHub marks.
+	Maintainers []string `json:"maintainers,omitempty" yaml:"maintainers"`
 
 	Layer2 `yaml:",inline"`
 }
@@ -58,6 +60,8 @@ func Parse(name string, r io.Reader) (Config, error) {
 // Tokens returns the cap on what the models may use for one issue or contract.
 func (c Config) Tokens() int { return cmp.Or(c.MaxTokens, DefaultMaxTokens) }
 
+var login = regexp.MustCompile(`^\w[\w.-]*$`)
+
 func (c Config) validate() error {
 	if c.MaxTokens < 0 {
 		return &KeyError{[]string{"max_tokens"}, "must be a positive number"}
@@ -72,6 +76,9 @@ func (c Config) validate() error {
 	}
 	if err := CheckGlobs(c.Decisions, "decisions"); err != nil {
 		return err
+	}
+	if i := slices.IndexFunc(c.Maintainers, func(name string) bool { return !login.MatchString(name) }); i >= 0 {
+		return &KeyError{[]string{"maintainers", strconv.Itoa(i)}, "must be one person's login on GitHub, with no @; for a team, list its members"}
 	}
 	return c.Layer2.validate()
 }

@@ -42,6 +42,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"max_tokens: 1\nmax_token: 2\n":          `c.yaml:2: unknown key "max_token"; the keys here are`,
 		"critical:\n  money:\n    path: [a]\n":   `c.yaml:3: unknown key "path"; the keys here are labels, paths`,
+		"maintainers:\n  - ana\n  - acme/core\n": "c.yaml:3: maintainers.1: must be one person's login",
 		"critical:\n  cash:\n    paths: [a]\n":   "c.yaml:2: critical.cash: unknown key",
 		"\ndecisions: docs\n":                    `c.yaml:2: "decisions" must hold a list`,
 		"decisions:\n  - ok\n  - \"a[\"\n":       `c.yaml:3: decisions.1: "a[" is not a glob`,

@@ -92,6 +92,8 @@ func TestRenamedPrivateRepository(t *testing.T) {
 	fake.MakePrivate(repo)
 	got, err := fake.Client().Issue(t.Context(), repo, 1)
 	require.NoError(t, err)
+	require.Equal(t, "acme/kit", got.Renamed)
+	got.Renamed = ""
 	require.Equal(t, thread(1, 2), got)
 	_, err = fake.AnonymousClient().Issue(t.Context(), repo, 1)
 	require.ErrorContains(t, err, "if the repository is private set GH_TOKEN")

@@ -60,18 +60,13 @@ func (c *Client) Closed(ctx context.Context, repo, cursor string) (ClosedPage, e
 	if c.token == "" {
 		return ClosedPage{}, fmt.Errorf("it takes a token to ask %s what closed the issues of %s; set GH_TOKEN, run `gh auth login`, or give the issues with --from FILE", c.host, repo)
 	}
-	vars := repoVariables(repo)
-	vars.After = cursor
-	records, listed, err := c.listRecords(ctx, "the closed issues of "+repo, closedQuery, vars)
+	records, listed, err := c.listRecords(ctx, "the closed issues of "+repo, closedQuery, repoVariables(repo), parsePosition(cursor))
 	if err != nil {
 		return ClosedPage{}, err
 	}
-	page := ClosedPage{Horizon: time.Now()}
+	page := ClosedPage{Next: listed.next, Horizon: time.Now()}
 	for i, issue := range synced(records) {
 		page.Issues, page.Horizon = append(page.Issues, Saved{Issue: issue.Issue, Closure: records[i].closure}), issue.UpdatedAt
-	}
-	if listed.PageInfo.HasNextPage {
-		page.Next = listed.PageInfo.EndCursor
 	}
 	return page, nil
 }

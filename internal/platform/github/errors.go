@@ -25,6 +25,31 @@ type RateLimitError struct {
 	Wait time.Duration
 	// remedy is set when a token would raise the limit.
 	remedy string
+	// guessed is set when GitHub did not say how long to wait.
+	guessed bool
+}
+
+const (
+	// maxGuesses is how many limits in a row are waited out when GitHub names no time. The
+	// waits come to about an hour. It may ban a client that goes on asking.
+	maxGuesses = 6
+	// maxLimits is the same for limits of any kind.
+	maxLimits = 30
+)
+
+// ErrStillLimited is wrapped by the error of [RateLimitError.Repeated] when it is time to give up.
+var ErrStillLimited = errors.New("GitHub's rate limit has not lifted")
+
+// Repeated returns the error to act on when e is the nth limit in a row. Where GitHub
+// named no time, the wait doubles with each. After too many, the error is [ErrStillLimited].
+func (e *RateLimitError) Repeated(n int) error {
+	switch {
+	case n > maxLimits, e.guessed && n > maxGuesses:
+		return fmt.Errorf("%w after %d tries; stop whatever else uses this token or address, and run the command again later", ErrStillLimited, n)
+	case e.guessed:
+		return &RateLimitError{Wait: time.Minute << max(n-1, 0), remedy: e.remedy, guessed: true}
+	}
+	return e
 }
 
 func (e *RateLimitError) Error() string {
@@ -50,9 +75,17 @@ type failure struct {
 	temporary bool
 	// heavy is set when a smaller request may succeed.
 	heavy bool
+	// incomplete is set when a search gave only some of its results.
+	incomplete bool
 }
 
 func (f *failure) Error() string { return f.text }
+
+// Unavailable reports whether other requests are likely to fail as well for now.
+func Unavailable(err error) bool {
+	var f *failure
+	return errors.Is(err, ErrStillLimited) || errors.As(err, &f) && f.temporary && !f.incomplete
+}
 
 func tooHeavy(err error) bool {
 	var f *failure
@@ -173,6 +206,8 @@ func (c *Client) rateLimit(header http.Header) *RateLimitError {
 		limit.Wait = max(time.Duration(seconds)*time.Second, time.Second)
 	} else if wait, ok := untilReset(header); ok && header.Get("X-Ratelimit-Remaining") == "0" {
 		limit.Wait = wait
+	} else {
+		limit.guessed = true
 	}
 	return limit
 }

@@ -89,7 +89,7 @@ func (c *Client) queryLimit(e queryError, header http.Header) *RateLimitError {
 	limit := c.rateLimit(header)
 	// The points that remain may be too few for the query without being none.
 	if wait, ok := untilReset(header); ok && !secondary && header.Get("Retry-After") == "" {
-		limit.Wait = wait
+		limit.Wait, limit.guessed = wait, false
 	}
 	return limit
 }

@@ -35,14 +35,16 @@ func (c *Client) Issue(ctx context.Context, repo string, number int) (verdict.Is
 	case err != nil:
 		return verdict.Issue{}, c.unexpected(subject, err)
 	}
-	if repo, err = c.presentName(ctx, repo, number, found); err != nil {
+	present, err := c.presentName(ctx, repo, number, found)
+	if err != nil {
 		return verdict.Issue{}, err
 	}
+	found.Renamed = renamed(repo, present)
 	if found.Partial {
-		if err := c.readComments(ctx, subject, repo, &found); err != nil {
+		if err := c.readComments(ctx, subject, present, &found); err != nil {
 			return verdict.Issue{}, err
 		}
-		c.markMinimized(ctx, subject, repo, &found)
+		c.markMinimized(ctx, subject, present, &found)
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return verdict.Issue{}, ctx.Err()
 		}
@@ -78,6 +80,14 @@ func (c *Client) presentName(ctx context.Context, repo string, number int, found
 		return "", fmt.Errorf("%s#%d was transferred to %s#%d; verify it there", repo, number, found.repo, found.Number)
 	}
 	return found.repo, nil
+}
+
+// renamed returns present if that is another name than the one asked for, or else "".
+func renamed(asked, present string) string {
+	if checkRepo(present) != nil || strings.EqualFold(asked, present) {
+		return ""
+	}
+	return present
 }
 
 // readComments stops early once the thread is over the limit.

@@ -23,7 +23,7 @@ var searchable = regexp.MustCompile(`[\pL\pM\pN_]+`)
 // words, and returns up to 30, best first. A word is never read as syntax, and
 // one that does not fit in the query is left out. Comments are not read: an
 // issue that has some is Partial. If GitHub ran out of time, what it had found comes
-// with a [Temporary] error.
+// with a [Temporary] error. Repo must be the present name: a search follows no rename.
 func (c *Client) Search(ctx context.Context, repo string, words []string) ([]verdict.Issue, error) {
 	if err := checkRepo(repo); err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (c *Client) Search(ctx context.Context, repo string, words []string) ([]ver
 		}
 	}
 	if answer.Incomplete {
-		return issues, &failure{temporary: true, text: c.host + " ran out of time in " + subject + ", so its results are incomplete"}
+		return issues, &failure{temporary: true, incomplete: true, text: c.host + " ran out of time in " + subject + ", so its results are incomplete"}
 	}
 	return issues, nil
 }

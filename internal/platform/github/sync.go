@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// pageSize is the most that GitHub lists at once.
-	pageSize = 100
 	// threadRounds bounds the further requests that a page's long threads cost.
 	threadRounds = 4
 
@@ -35,7 +33,7 @@ const typeField = "issueType { name }"
 
 const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!, $after: String, $since: DateTime) {
   repository(owner: $owner, name: $name) {
-    all: issues { totalCount }
+    nameWithOwner all: issues { totalCount }
     issues(first: $first, after: $after, filterBy: {since: $since}, orderBy: {field: UPDATED_AT, direction: ASC}) {
       pageInfo { hasNextPage endCursor }
       nodes {
@@ -75,7 +73,7 @@ type Synced struct {
 // One that changes during a sync comes again on a later page.
 //
 // With a token, a page holds up to 500 comments of each issue. It takes at most
-// five requests, or more if GitHub times out and must be asked for less. With no
+// five requests, or more if GitHub times out; the next pages are then smaller. With no
 // token, a page takes one request and holds no comments. An issue with comments
 // left unread is Partial, and [Client.Issue] reads it whole.
 func (c *Client) Issues(ctx context.Context, repo string, q ListQuery) (Page, error) {
@@ -87,13 +85,13 @@ func (c *Client) Issues(ctx context.Context, repo string, q ListQuery) (Page, er
 	after, isGraphQL := strings.CutPrefix(q.Cursor, graphQLCursor)
 	switch {
 	case isREST:
-		return c.restPage(ctx, subject, address)
+		return c.restPage(ctx, subject, repo, address)
 	case q.Cursor != "" && !isGraphQL:
 		return Page{}, fmt.Errorf("%q is not a cursor of %s; start the sync again", c.quote(q.Cursor), subject)
 	case c.token != "":
 		vars := repoVariables(repo)
-		vars.After, vars.Since = after, q.Since.UTC().Truncate(time.Second)
-		return c.graphQLPage(ctx, subject, vars)
+		vars.Since = q.Since.UTC().Truncate(time.Second)
+		return c.graphQLPage(ctx, subject, vars, parsePosition(after))
 	case isGraphQL:
 		return Page{}, c.denied(subject, "this sync was begun with one")
 	}
@@ -101,10 +99,10 @@ func (c *Client) Issues(ctx context.Context, repo string, q ListQuery) (Page, er
 	if !q.Since.IsZero() {
 		params.Set("since", q.Since.UTC().Format(time.RFC3339))
 	}
-	return c.restPage(ctx, subject, c.restURL+"/repos/"+repo+"/issues?"+params.Encode())
+	return c.restPage(ctx, subject, repo, c.restURL+"/repos/"+repo+"/issues?"+params.Encode())
 }
 
-func (c *Client) restPage(ctx context.Context, subject, address string) (Page, error) {
+func (c *Client) restPage(ctx context.Context, subject, repo, address string) (Page, error) {
 	r, err := c.get(ctx, subject, address)
 	if err != nil {
 		return Page{}, err
@@ -117,6 +115,9 @@ func (c *Client) restPage(ctx context.Context, subject, address string) (Page, e
 	if err != nil {
 		return Page{}, c.unexpected(subject, err)
 	}
+	for i := range records {
+		records[i].Renamed = renamed(repo, records[i].repo)
+	}
 	page := Page{Issues: synced(records)}
 	if next := r.next(); next != "" {
 		page.Next = restCursor + next
@@ -128,23 +129,27 @@ type issueConnection struct {
 	PageInfo pageInfo
 	Nodes    []json.RawMessage
 	total    *int
+	// repo is the repository's present name, if the query asked for it.
+	repo string
+	// next is the cursor of the following page, or empty after the last.
+	next string
 }
 
-func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables) (Page, error) {
-	records, listed, err := c.listRecords(ctx, subject, issuesQuery, vars)
+func (c *Client) graphQLPage(ctx context.Context, subject string, vars variables, at position) (Page, error) {
+	records, listed, err := c.listRecords(ctx, subject, issuesQuery, vars, at)
 	if err != nil {
 		return Page{}, err
 	}
 	page := Page{Issues: synced(records), Total: listed.total}
-	if listed.PageInfo.HasNextPage {
-		page.Next = graphQLCursor + listed.PageInfo.EndCursor
+	if listed.next != "" {
+		page.Next = graphQLCursor + listed.next
 	}
 	return page, nil
 }
 
 // listRecords reads the page of issues that query selects, and then their long threads.
-func (c *Client) listRecords(ctx context.Context, subject, query string, vars variables) ([]record, *issueConnection, error) {
-	vars.First = pageSize
+func (c *Client) listRecords(ctx context.Context, subject, query string, vars variables, at position) ([]record, *issueConnection, error) {
+	vars.First, vars.After = at.size, at.after
 	listed, err := c.listIssues(ctx, subject, query, vars)
 	for tooHeavy(err) && vars.First > 1 {
 		vars.First /= 2
@@ -157,6 +162,12 @@ func (c *Client) listRecords(ctx context.Context, subject, query string, vars va
 	if err != nil {
 		return nil, nil, c.unexpected(subject, err)
 	}
+	for i := range records {
+		records[i].Renamed = renamed(vars.Owner+"/"+vars.Name, listed.repo)
+	}
+	if listed.PageInfo.HasNextPage {
+		listed.next = at.next(vars.First, listed.PageInfo.EndCursor).String()
+	}
 	for range threadRounds {
 		if err := c.extendThreads(ctx, subject, vars, unfinished(records)); err != nil {
 			return nil, nil, err
@@ -168,8 +179,9 @@ func (c *Client) listRecords(ctx context.Context, subject, query string, vars va
 func (c *Client) listIssues(ctx context.Context, subject, query string, vars variables) (*issueConnection, error) {
 	var data struct {
 		Repository struct {
-			All    struct{ TotalCount *int }
-			Issues *issueConnection
+			NameWithOwner string
+			All           struct{ TotalCount *int }
+			Issues        *issueConnection
 		}
 	}
 	partial, err := c.query(ctx, subject, query, vars, &data)
@@ -188,7 +200,7 @@ func (c *Client) listIssues(ctx context.Context, subject, query string, vars var
 	case partial != nil && len(listed.Nodes) > 0 && !slices.ContainsFunc(listed.Nodes, func(n json.RawMessage) bool { return !isNull(n) }):
 		return nil, partial
 	}
-	listed.total = data.Repository.All.TotalCount
+	listed.total, listed.repo = data.Repository.All.TotalCount, data.Repository.NameWithOwner
 	return listed, nil
 }
 

@@ -2,6 +2,7 @@ package github_test
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,12 +120,67 @@ func TestSearch(t *testing.T) {
 }
 
 func TestASearchThatTimedOutIsToBeMadeAgain(t *testing.T) {
-	fake := serve(t)
-	fake.Fail("/search/issues", 1, githubtest.Reply(200, `{"incomplete_results": true, "items": [{"number": 3, "title": "It stops"}]}`))
+	fake := serve(t, thread(3, 0), thread(4, 0))
+	fake.SlowSearches(1)
 
 	found, err := fake.Client().Search(t.Context(), repo, []string{"stops"})
 
 	require.True(t, github.Temporary(err), err)
+	require.False(t, github.Unavailable(err))
 	require.ErrorContains(t, err, "incomplete")
 	require.Len(t, found, 1, "what it had found is kept")
+}
+
+func TestASyncUnderAFormerNameTellsThePresentOne(t *testing.T) {
+	fake := serve(t, thread(1, 0))
+	fake.Rename(repo, "acme/kit")
+	for _, client := range []*github.Client{fake.Client(), fake.AnonymousClient()} {
+		require.Equal(t, "acme/kit", syncAll(t, client, github.ListQuery{})[0].Renamed)
+		page, err := client.Issues(t.Context(), "Acme/Kit", github.ListQuery{})
+		require.NoError(t, err)
+		require.Empty(t, page.Issues[0].Renamed)
+	}
+}
+
+func TestAListingKeepsThePageSizeThatGitHubCanAnswer(t *testing.T) {
+	const issues = 1000
+	fake := serve(t)
+	for n := 1; n <= issues; n++ {
+		fake.Put(repo, thread(n, 0))
+	}
+	// Each page has a new client, as when another worker takes over.
+	for name, read := range map[string]func(cursor string) (int, string, error){
+		"all": func(cursor string) (int, string, error) {
+			page, err := fake.Client().Issues(t.Context(), repo, github.ListQuery{Cursor: cursor})
+			return len(page.Issues), page.Next, err
+		},
+		"closed": func(cursor string) (int, string, error) {
+			page, err := fake.Client().Closed(t.Context(), repo, cursor)
+			return len(page.Issues), page.Next, err
+		},
+	} {
+		fake.TimeOutOver(30)
+		before, total, sizes := len(fake.Requests()), 0, []int{}
+		for cursor := ""; len(sizes) == 0 || cursor != ""; {
+			if len(sizes) == 10 {
+				fake.Recover()
+			}
+			size, next, err := read(cursor)
+			require.NoError(t, err, name)
+			total, sizes, cursor = total+size, append(sizes, size), next
+		}
+		require.Equal(t, issues, total, name)
+		require.Equal(t, []int{25, 50}, slices.Compact(slices.Clone(sizes)), "%s: the size grows again", name)
+		require.Equal(t, 2, len(fake.Requests())-before-len(sizes), "%s: only the first page times out", name)
+	}
+}
+
+func TestACursorWithNoPageSizeGoesOn(t *testing.T) {
+	fake := serve(t)
+	for n := 1; n <= 150; n++ {
+		fake.Put(repo, thread(n, 0))
+	}
+	first, err := fake.Client().Issues(t.Context(), repo, github.ListQuery{})
+	require.NoError(t, err)
+	require.Len(t, syncAll(t, fake.Client(), github.ListQuery{Cursor: strings.Fields(first.Next)[0]}), 50)
 }

@@ -29,11 +29,25 @@ func (s *Server) Fail(match string, count int, fault Fault) {
 	s.faults = append(s.faults, &scripted{match: match, left: count, fault: fault})
 }
 
+// TimeOutOver makes GraphQL answer 502 for a page of more than size issues.
+func (s *Server) TimeOutOver(size int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heaviest = size
+}
+
+// SlowSearches makes the next count searches run out of time after their first result.
+func (s *Server) SlowSearches(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.slowSearches = count
+}
+
 // Recover removes all faults.
 func (s *Server) Recover() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults = nil
+	s.faults, s.heaviest, s.slowSearches = nil, 0, 0
 }
 
 // record notes a request and returns the fault that is to answer it, if any.

@@ -44,6 +44,10 @@ type Server struct {
 	repos    []*repository
 	faults   []*scripted
 	requests []Request
+	// heaviest is the largest page of issues that GraphQL answers in time, or 0 for any.
+	heaviest int
+	// slowSearches counts the searches that are still to run out of time.
+	slowSearches int
 }
 
 type repository struct {
@@ -51,7 +55,9 @@ type repository struct {
 	name    string
 	former  []string
 	private bool
-	issues  map[int]*entry
+	// concealed are the members whose membership is private.
+	concealed []string
+	issues    map[int]*entry
 }
 
 type entry struct {
@@ -175,9 +181,15 @@ func (s *Server) Transfer(repo string, number int, toRepo string, toNumber int) 
 	})
 }
 
-// Rename renames a repository. Its old name answers 301.
+// Rename renames a repository. Its old name answers 301 in REST, and 422 in a search.
 func (s *Server) Rename(repo, to string) {
 	s.change(repo, func(r *repository) { r.former, r.name = append(r.former, r.name), to })
+}
+
+// Conceal makes a membership private, so that the comments of login in the issues that are
+// put afterwards are served as a contributor's.
+func (s *Server) Conceal(repo, login string) {
+	s.change(repo, func(r *repository) { r.concealed = append(r.concealed, login) })
 }
 
 // MakePrivate makes a repository answer 404 to anonymous requests.
@@ -214,6 +226,12 @@ func (s *Server) find(name string, authorized bool) *repository {
 func (s *Server) put(r *repository, issue verdict.Issue) *entry {
 	s.now = s.now.Add(time.Second)
 	issue.State = cmp.Or(issue.State, "open")
+	issue.Comments = slices.Clone(issue.Comments)
+	for i, c := range issue.Comments {
+		if c.Association == "MEMBER" && slices.Contains(r.concealed, c.Author) {
+			issue.Comments[i].Association = "CONTRIBUTOR"
+		}
+	}
 	r.issues[issue.Number] = &entry{Issue: issue, updated: s.now}
 	return r.issues[issue.Number]
 }

@@ -16,6 +16,7 @@ const commentsPerPage = 100
 // The fake knows queries by their names; it does not check them against a schema.
 var (
 	queryName   = regexp.MustCompile(`^query (\w+)`)
+	ownCursor   = regexp.MustCompile(`^\d*$`)
 	threadField = regexp.MustCompile(`(\w+): issue\(number: (\d+)\) \{ comments\(first: 100, after: "(\w*)"\)`)
 )
 
@@ -91,13 +92,23 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, body []byte) {
 	var a answer
 	vars := request.Variables
 	repo := s.find(vars.Owner+"/"+vars.Name, true)
-	switch name := queryName.FindStringSubmatch(request.Query)[1]; {
+	name := queryName.FindStringSubmatch(request.Query)[1]
+	paged := name == "Issues" || name == "Closed"
+	switch {
 	case repo == nil:
 		a.Data = &data{}
 		a.Errors = []queryError{{"NOT_FOUND", "Could not resolve to a Repository."}}
-	case (name == "Issues" || name == "Closed") && (vars.First < 1 || vars.First > 100):
+	case !ownCursor.MatchString(vars.After):
+		a.Errors = []queryError{{"INVALID_CURSOR_ARGUMENTS", "`" + vars.After + "` does not appear to be a valid cursor."}}
+	case paged && (vars.First < 1 || vars.First > 100):
 		a.Errors = []queryError{{"EXCESSIVE_PAGINATION", "first must be from 1 to 100"}}
+	case paged && s.heaviest > 0 && vars.First > s.heaviest:
+		writeError(w, http.StatusBadGateway, "We couldn't respond to your request in time.")
+		return
 	case name == "Issues":
+		if strings.Contains(request.Query, "nameWithOwner") {
+			a.fields()["nameWithOwner"] = repo.name
+		}
 		a.fields()["issues"] = issuePage(repo, vars)
 		a.fields()["all"] = count{len(slices.DeleteFunc(repo.changed(time.Time{}), func(e *entry) bool { return e.pull }))}
 	case name == "Closed":

@@ -164,29 +164,39 @@ func (c restCall) list(repo *repository) {
 	writeJSON(c.w, http.StatusOK, c.renderAll(repo, entries))
 }
 
+// searchQuery is what a search asks for. Its tags are its operators and "is:" qualifiers.
+type searchQuery struct {
+	repo        string
+	terms, tags []string
+	operators   int
+}
+
+func parseSearch(text string) (q searchQuery) {
+	for _, token := range searchToken.FindAllString(text, -1) {
+		switch name, isRepo := strings.CutPrefix(token, "repo:"); {
+		case isRepo:
+			q.repo = name
+		case token == "OR" || token == "AND" || token == "NOT":
+			q.operators, q.tags = q.operators+1, append(q.tags, token)
+		case strings.HasPrefix(token, "is:"):
+			q.tags = append(q.tags, token)
+		default:
+			q.terms = append(q.terms, strings.ToLower(strings.Trim(token, `"`)))
+		}
+	}
+	return q
+}
+
 // search ranks by how many terms an issue holds. It needs all of them unless
 // the query has an OR.
 func (s *Server) search(c restCall, authorized bool) {
-	var (
-		repo        *repository
-		terms, tags []string
-		operators   int
-	)
-	for _, token := range searchToken.FindAllString(c.query.Get("q"), -1) {
-		switch name, isRepo := strings.CutPrefix(token, "repo:"); {
-		case isRepo:
-			if repo = s.find(name, authorized); repo != nil && !strings.EqualFold(repo.name, name) {
-				repo = nil
-			}
-		case token == "OR" || token == "AND" || token == "NOT":
-			operators, tags = operators+1, append(tags, token)
-		case strings.HasPrefix(token, "is:"):
-			tags = append(tags, token)
-		default:
-			terms = append(terms, strings.ToLower(strings.Trim(token, `"`)))
-		}
+	q := parseSearch(c.query.Get("q"))
+	repo, terms, tags := s.find(q.repo, authorized), q.terms, q.tags
+	if repo == nil || !strings.EqualFold(repo.name, q.repo) {
+		Reply(http.StatusUnprocessableEntity, `{"message":"Validation Failed","errors":[{"message":"The listed users and repositories cannot be searched"}]}`)(c.w, nil)
+		return
 	}
-	if repo == nil || operators > 5 || len([]rune(c.query.Get("q"))) > 256 {
+	if q.operators > 5 || len([]rune(c.query.Get("q"))) > 256 {
 		writeError(c.w, http.StatusUnprocessableEntity, "Validation Failed")
 		return
 	}
@@ -198,11 +208,15 @@ func (s *Server) search(c restCall, authorized bool) {
 		return e.hits(terms) < needed || e.pull && slices.Contains(tags, "is:issue")
 	})
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.hits(terms) - a.hits(terms) })
+	incomplete := s.slowSearches != 0
+	if incomplete {
+		s.slowSearches, entries = s.slowSearches-1, entries[:min(len(entries), 1)]
+	}
 	writeJSON(c.w, http.StatusOK, struct {
 		Total      int         `json:"total_count"`
 		Incomplete bool        `json:"incomplete_results"`
 		Items      []restIssue `json:"items"`
-	}{Total: len(entries), Items: c.renderAll(repo, entries[:min(len(entries), c.perPage())])})
+	}{Total: len(entries), Incomplete: incomplete, Items: c.renderAll(repo, entries[:min(len(entries), c.perPage())])})
 }
 
 func (e *entry) hits(terms []string) int {
