@@ -2,7 +2,6 @@ package tracker
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -76,9 +75,6 @@ type listing struct {
 	// Pages counts the pages stored.
 	Pages int  `json:"pages"`
 	Done  bool `json:"done"`
-	// Limits counts the rate limits met since the last page. It is stored because any
-	// worker may make the next try.
-	Limits int `json:"limits,omitempty"`
 	// Total is GitHub's count of the issues at the last page, if it gave one.
 	Total *int `json:"total,omitempty"`
 	// Mirror is the mirror to store at the end. Its pool is set only then.
@@ -105,13 +101,11 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 		return "", err
 	}
 	if l.Pages == 0 || l.Mirror.Anonymous != s.GitHub.Anonymous() {
-		limits := l.Limits
 		l = s.newListing(old, now)
-		l.Limits = limits
 	}
 	for !l.Done {
 		if err := s.readPage(ctx, &l); err != nil {
-			return "", s.backOff(ctx, l, err)
+			return "", err
 		}
 		s.Paged()
 	}
@@ -149,19 +143,6 @@ func (s Sync) Run(ctx context.Context, now time.Time) (string, error) {
 	return l.Mirror.Pool, errors.Join(s.Store.DeleteAll(ctx, storekey.SyncPrefix(s.Sweep)), s.deleteReplaced(ctx, l.Mirror))
 }
 
-// backOff counts err if it is a rate limit, and returns the error to act on.
-func (s Sync) backOff(ctx context.Context, l listing, err error) error {
-	limit, ok := errors.AsType[*github.RateLimitError](err)
-	if !ok {
-		return err
-	}
-	l.Limits++
-	if err = limit.Repeated(l.Limits); errors.Is(err, github.ErrStillLimited) {
-		l.Limits = 0 // whoever starts the sweep again gets every wait again
-	}
-	return cmp.Or[error](s.Store.PutJSON(ctx, s.listingKey(), l), &GitHubError{s.Repo, err})
-}
-
 func (s Sync) listingKey() string { return storekey.SyncPrefix(s.Sweep) + "listing.json" }
 
 func (s Sync) pageKey(n int) string {
@@ -190,7 +171,6 @@ func (s Sync) readPage(ctx context.Context, l *listing) error {
 		return err
 	}
 	l.Pages, l.Query.Cursor, l.Done, l.Total = l.Pages+1, page.Next, page.Next == "", page.Total
-	l.Limits = 0
 	return s.Store.PutJSON(ctx, s.listingKey(), l)
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
-	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/github/githubtest"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
@@ -93,36 +92,4 @@ func newStore(t *testing.T) *store.Store {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
-}
-
-func TestASyncWaitsLongerAfterEachLimitAndThenGivesUp(t *testing.T) {
-	const repo = "acme/stats"
-	hub, s := githubtest.New(t), newStore(t)
-	for number := 1; number <= 150; number++ {
-		hub.Put(repo, verdict.Issue{Number: number, Title: "Old"})
-	}
-	try := func() error {
-		sync := Sync{Store: s, GitHub: hub.Client(), Host: githubtest.Host, Repo: repo, Sweep: "sweep", Drafts: t.TempDir(), Paged: func() {}}
-		_, err := sync.Run(t.Context(), time.Now())
-		return err
-	}
-	hub.Fail("", 2, githubtest.SecondaryLimit(0))
-	hub.Fail("", 1, nil)
-	hub.Fail("", githubtest.Always, githubtest.SecondaryLimit(0))
-
-	var limit *github.RateLimitError
-	for _, minutes := range []time.Duration{1, 2, 1, 2, 4, 8, 16, 32} { // the first page comes after two
-		require.ErrorAs(t, try(), &limit)
-		require.Equal(t, minutes*time.Minute, limit.Wait)
-	}
-	err := try()
-	require.ErrorIs(t, err, github.ErrStillLimited)
-	require.ErrorAs(t, err, new(*GitHubError))
-	require.NotErrorAs(t, err, &limit)
-	require.False(t, github.Temporary(err))
-
-	require.ErrorAs(t, try(), &limit)
-	require.Equal(t, time.Minute, limit.Wait, "a new start has every wait again")
-	hub.Recover()
-	require.NoError(t, try())
 }
