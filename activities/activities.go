@@ -57,7 +57,9 @@ func (a *Activities) session(ctx context.Context, sweep, name string, tokens int
 	replies := reader.Replies{
 		Completer: progressing{completer}, Store: a.Store, Workflow: activity.GetInfo(ctx).WorkflowExecution.ID,
 	}
-	return reader.Session{Completer: replies, Model: name, Context: a.Models.Context, Tokens: tokens, Forget: replies.Forget}, nil
+	session := reader.NewSession(replies, a.Models, name, tokens)
+	session.Forget = replies.Forget
+	return session, nil
 }
 
 // progressing tells the supervisor of each reply, so that scattered faults in a

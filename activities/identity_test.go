@@ -80,3 +80,17 @@ func TestIDsWithAnExtentAServerAndCandidatesStayAsTheyAre(t *testing.T) {
 	require.Equal(t, []string{"issue-acme-stats-7-1a2b3c4-0f3a884e10", "acme-stats-7-9119ffa04380b7f1", "ratify-acme-stats-1a2b3c4-f3dcd34a26"},
 		[]string{c.Run, c.Lineage, ratification})
 }
+
+func TestTheSettingsOfAReplyArePartOfAnID(t *testing.T) {
+	ids := map[string]bool{}
+	for _, models := range []protocol.Models{{}, {Output: 50_000}, {Effort: "high"}} {
+		c := pinnedCase()
+		c.Models = models
+		c, err := c.Identify(pinnedIssue())
+		require.NoError(t, err)
+		ratification, err := RatificationID(pinnedRatification(), models, true)
+		require.NoError(t, err)
+		ids[c.Run], ids[ratification] = true, true
+	}
+	require.Len(t, ids, 6)
+}

@@ -68,7 +68,8 @@ func (a *Activities) lookUp(ctx context.Context, run string) (r window.Report, e
 		r.Status, r.Error = verdict.StatusFailed, "its verdict is missing from the store, or damaged"
 		return r, nil
 	}
-	r.Verdict, r.Tokens, r.PlanDigest = record.Verdict, record.Usage.Tokens(), record.Layer2.PlanDigest
+	r.Verdict, r.PlanDigest = record.Verdict, record.Layer2.PlanDigest
+	r.Count(record.Usage)
 	return r, err
 }
 

@@ -3,6 +3,7 @@ package activities
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -42,9 +43,13 @@ const (
 const (
 	heartbeatEvery = 2 * time.Second
 	// maxFaults is how many faults in a row end an activity; the waits between
-	// them double from a second. A model's rate limit gets maxRateLimits waits.
-	maxFaults     = 5
-	maxRateLimits = 30
+	// them double from a second. Rate limits are counted apart from faults.
+	maxFaults      = 5
+	maxModelLimits = 30
+	// GitHub may ban a token that keeps asking. So its wait doubles with each limit in a
+	// row, up to longestGitHubWait unless it asks for more.
+	maxGitHubLimits   = 10
+	longestGitHubWait = 16 * time.Minute
 )
 
 // Supervisor is the worker interceptor that every activity runs under. It
@@ -66,34 +71,56 @@ type supervised struct {
 	supervisor *Supervisor
 }
 
-// faultsKey finds, in an activity's context, its count of faults in a row. The
-// count travels in heartbeats because Temporal's own count of attempts includes
+// setbacks counts an activity's faults and rate limits since it last made progress. The
+// counts travel in heartbeats because Temporal's own count of attempts includes
 // crashes and pauses, which say nothing of the service being called.
-type faultsKey struct{}
+type setbacks struct{ faults, limits atomic.Int32 }
+
+type setbacksKey struct{}
 
 func madeProgress(ctx context.Context) {
-	if faults, ok := ctx.Value(faultsKey{}).(*atomic.Int32); ok {
-		faults.Store(0)
+	if counts, ok := ctx.Value(setbacksKey{}).(*setbacks); ok {
+		counts.faults.Store(0)
+		counts.limits.Store(0)
 	}
 }
 
+// beat is what a heartbeat carries.
+type beat struct {
+	Faults int32 `json:"faults"`
+	Limits int32 `json:"limits,omitempty"`
+	// Hung is set if the last of the faults is a step that did not end in time.
+	Hung bool `json:"hung,omitempty"`
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. The first release's beat is one number.
+func (b *beat) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &b.Faults) == nil {
+		return nil
+	}
+	type fields beat
+	return json.Unmarshal(data, (*fields)(b))
+}
+
+func (s *setbacks) beat() beat { return beat{Faults: s.faults.Load(), Limits: s.limits.Load()} }
+
 func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
-	var faults atomic.Int32
-	var before int32
-	var hungLast bool
-	if activity.GetHeartbeatDetails(ctx, &before, &hungLast) == nil {
-		faults.Store(before)
+	var counts setbacks
+	var before beat
+	if activity.GetHeartbeatDetails(ctx, &before) == nil {
+		counts.faults.Store(before.Faults)
+		counts.limits.Store(before.Limits)
 	}
 	// A little short of Temporal's own limit, whose timeouts would count as no fault.
 	limit := activity.GetInfo(ctx).StartToCloseTimeout
 	hung := fmt.Errorf("the step %s did not end within %s; check that the store, the clone and the servers that it uses answer",
 		activity.GetInfo(ctx).ActivityType.Name, limit)
-	if hungLast && before >= maxFaults {
+	if before.Hung && before.Faults >= maxFaults {
 		return nil, permanent(FailureOther, hung)
 	}
-	limited, cancel := context.WithTimeout(context.WithValue(ctx, faultsKey{}, &faults), limit-min(limit/10, 20*time.Second))
+	limited, cancel := context.WithTimeout(context.WithValue(ctx, setbacksKey{}, &counts), limit-min(limit/10, 20*time.Second))
 	defer cancel()
-	stop := heartbeat(ctx, limited.Done(), &faults)
+	stop := heartbeat(ctx, limited.Done(), &counts)
 	result, err := s.Next.ExecuteActivity(limited, in)
 	stop()
 	if limited.Err() != nil && ctx.Err() == nil {
@@ -104,11 +131,11 @@ func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.Execut
 		return result, err
 	}
 
-	failure, wait := classify(err, &faults)
+	failure, wait := classify(err, &counts)
 	if wait == 0 {
 		return nil, permanent(failure, err)
 	}
-	activity.RecordHeartbeat(ctx, faults.Load())
+	activity.RecordHeartbeat(ctx, counts.beat())
 	if s.supervisor.Notify != nil {
 		s.supervisor.Notify(fmt.Sprintf("%s: %v (trying again in %s)", activity.GetInfo(ctx).ActivityType.Name, err, wait.Round(time.Second)))
 	}
@@ -118,7 +145,7 @@ func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.Execut
 // heartbeat beats until it is stopped or the step's time is up. In the second case its
 // last beat counts a fault, because the step may never return. Temporal then misses the
 // next beat, and tries again.
-func heartbeat(ctx context.Context, timeUp <-chan struct{}, faults *atomic.Int32) (stop func()) {
+func heartbeat(ctx context.Context, timeUp <-chan struct{}, counts *setbacks) (stop func()) {
 	beating, cancel := context.WithCancel(ctx)
 	var beats sync.WaitGroup
 	beats.Go(func() {
@@ -130,11 +157,13 @@ func heartbeat(ctx context.Context, timeUp <-chan struct{}, faults *atomic.Int32
 				return
 			case <-timeUp:
 				if ctx.Err() == nil {
-					activity.RecordHeartbeat(ctx, faults.Load()+1, true)
+					last := counts.beat()
+					last.Faults, last.Hung = last.Faults+1, true
+					activity.RecordHeartbeat(ctx, last)
 				}
 				return
 			case <-ticker.C:
-				activity.RecordHeartbeat(ctx, faults.Load())
+				activity.RecordHeartbeat(ctx, counts.beat())
 			}
 		}
 	})
@@ -145,10 +174,14 @@ func heartbeat(ctx context.Context, timeUp <-chan struct{}, faults *atomic.Int32
 }
 
 // classify returns the type of a failure and how long to wait before trying
-// again, or 0 to give up. It counts the fault.
-func classify(err error, faults *atomic.Int32) (failure string, wait time.Duration) {
+// again, or 0 to give up. It counts the fault or the rate limit.
+func classify(err error, counts *setbacks) (failure string, wait time.Duration) {
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return FailureOther, max(limit.Wait, time.Second)
+		n, asked := counts.limits.Add(1), max(limit.Wait, time.Second)
+		if n >= maxGitHubLimits {
+			return FailureOther, 0
+		}
+		return FailureOther, max(asked, min(min(asked, longestGitHubWait)<<(n-1), longestGitHubWait))
 	}
 	if gitrepo.Unreadable(err) {
 		return FailureOther, 0
@@ -165,8 +198,8 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 	if errors.Is(err, syscall.ENOSPC) {
 		return FailureDiskFull, 0
 	}
-	n := faults.Add(1)
-	allowed, backoff := int32(maxFaults), time.Second<<min(n-1, 6)
+	count, allowed := &counts.faults, int32(maxFaults)
+	var asked time.Duration
 	if refusal, ok := errors.AsType[*model.Error](err); ok {
 		switch refusal.Kind {
 		case model.Quota:
@@ -174,14 +207,15 @@ func classify(err error, faults *atomic.Int32) (failure string, wait time.Durati
 		case model.Rejected:
 			return FailureSettings, 0
 		case model.RateLimited:
-			allowed = maxRateLimits
+			count, allowed = &counts.limits, maxModelLimits
 		}
-		backoff = cmp.Or(refusal.RetryAfter, backoff)
+		asked = refusal.RetryAfter
 	}
+	n := count.Add(1)
 	if n >= allowed {
 		return FailureOther, 0
 	}
-	return FailureOther, backoff
+	return FailureOther, cmp.Or(asked, time.Second<<min(n-1, 6))
 }
 
 // permanent is an error that Temporal does not retry.

@@ -63,9 +63,9 @@ func TestAStepThatNeverReturnsLeavesItsFaultInItsLastHeartbeat(t *testing.T) {
 			return nil
 		})
 		env.SetOnActivityHeartbeatListener(func(_ *activity.Info, details converter.EncodedValues) {
-			var n int32
-			require.NoError(t, details.Get(&n))
-			faults.Store(n)
+			var last beat
+			require.NoError(t, details.Get(&last))
+			faults.Store(last.Faults)
 			beats.Add(1)
 		})
 

@@ -33,8 +33,8 @@ Environment:
   TEMPORAL_ADDRESS     the cluster; also TEMPORAL_NAMESPACE, TEMPORAL_API_KEY,
                        TEMPORAL_TLS*, TEMPORAL_PROFILE and TEMPORAL_CONFIG_FILE
   SKEPTIC_STORE        a folder or an s3:// URL that commands and workers share
-  SKEPTIC_MODEL        with SKEPTIC_PANEL and SKEPTIC_MODEL_CONTEXT, the same as
-                       the commands have
+  SKEPTIC_MODEL        with SKEPTIC_PANEL and SKEPTIC_MODEL_CONTEXT, _OUTPUT and
+                       _EFFORT, the same as the commands have
   OPENAI_API_KEY       with OPENAI_BASE_URL, how to reach the models
   GH_TOKEN             to clone and search private repositories
   SKEPTIC_HOME         this worker's cache and scratch folders

@@ -117,7 +117,8 @@ func (v *verification) reportToSweep(ctx workflow.Context, r window.Report) {
 	if v.sweep == "" {
 		return
 	}
-	r.Issue, r.Tokens = v.c.Issue, v.record.Usage.Tokens()
+	r.Issue = v.c.Issue
+	r.Count(v.record.Usage)
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	if err := workflow.SignalExternalWorkflow(ctx, v.c.Sweep, "", reportSignal, report{v.sweep, r}).Get(ctx, nil); err != nil {
 		workflow.GetLogger(ctx).Debug("The sweep was not told of the outcome.", "Error", err)

@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/core/window"
 )
@@ -55,8 +56,8 @@ func (s *sweep) enter(ctx workflow.Context, phase Phase) error {
 // how to steer it.
 func (s *sweep) details() string {
 	t := s.State.Tally
-	text := fmt.Sprintf("Phase: %s\n\n%d of %d issues: %d verified, %d carried over, %d at the gate, %d failed. %d tokens.\n\n",
-		s.phase, t.Done(), t.Issues, t.Verified, t.Carried, t.Waiting, t.Failed, t.Tokens)
+	text := fmt.Sprintf("Phase: %s\n\n%d of %d issues: %d verified, %d carried over, %d at the gate, %d failed. %d tokens%s.\n\n",
+		s.phase, t.Done(), t.Issues, t.Verified, t.Carried, t.Waiting, t.Failed, t.Tokens, render.Cached(t.CachedTokens, t.Tokens))
 	for _, v := range verdict.Verdicts() {
 		if t.Verdicts[v] > 0 {
 			text += fmt.Sprintf("- %s: %d\n", v, t.Verdicts[v])

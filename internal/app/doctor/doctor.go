@@ -141,7 +141,7 @@ func tryModel(ctx context.Context, st *state.State, name string) Diagnosis {
 	type answer struct {
 		Sum int `json:"sum"`
 	}
-	session := reader.Session{Completer: completer, Model: name, Context: st.Env.Models.Context, Tokens: 20_000}
+	session := reader.NewSession(completer, st.Env.Models, name, 20_000)
 	result, err := reader.Ask(ctx, session, reader.Job[answer, int]{
 		System: "Reply by calling the answer tool.", Task: "What is the sum of 17 and 25?",
 		Accept: func(_ context.Context, given answer) (int, []string, error) { return given.Sum, nil, nil },

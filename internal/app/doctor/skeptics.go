@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skeptic/skeptic/internal/app/state"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/reader"
 )
@@ -39,14 +40,14 @@ func probeSkeptic(ctx context.Context, st *state.State, name string) (probeResul
 	if err != nil {
 		return probeResult{}, err
 	}
-	result, err := probe(ctx, reader.Session{Completer: completer, Model: name, Context: st.Env.Models.Context, Tokens: probeTokens}, dir)
+	result, err := probe(ctx, reader.NewSession(completer, st.Env.Models, name, probeTokens), dir)
 	return result, errors.Join(err, os.RemoveAll(dir))
 }
 
 func diagnoseSkeptic(name string, r probeResult) Diagnosis {
 	rightly, wrongly := agreedTo(r.True), agreedTo(r.False)
-	detail := fmt.Sprintf("%s voted PASS on %d of %d true contracts and %d of %d false ones (%d calls, %d tokens)",
-		name, rightly, len(r.True), wrongly, len(r.False), r.Usage.ModelCalls, r.Usage.Tokens())
+	detail := fmt.Sprintf("%s voted PASS on %d of %d true contracts and %d of %d false ones (%d calls, %d tokens%s)",
+		name, rightly, len(r.True), wrongly, len(r.False), r.Usage.ModelCalls, r.Usage.Tokens(), render.Cached(r.Usage.CachedTokens, r.Usage.Tokens()))
 	health := Healthy
 	if fault := skepticFault(r); fault != "" {
 		health, detail = Limited, detail+". "+fault+"; name a stronger model in SKEPTIC_PANEL"

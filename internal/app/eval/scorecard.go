@@ -43,6 +43,8 @@ type Scorecard struct {
 	Drafts     Drafts                `json:"drafts"`
 
 	Tokens Spread `json:"tokens"`
+	// CachedTokens is the part of Tokens.Total that servers read from their prompt caches.
+	CachedTokens int `json:"cached_tokens,omitempty"`
 	// Seconds leaves out the verdicts that were already stored.
 	Seconds Spread               `json:"seconds"`
 	Results verdict.List[Result] `json:"results"`
@@ -103,6 +105,8 @@ func Tally(setting Setting, results []Result) Scorecard {
 		Duplicates: hits(ended, func(r Result) *Place { return r.Original }),
 		Commits:    fixHits(judged),
 		Drafts:     drafts(judged),
+
+		CachedTokens: int(spreadOf(ended, func(r Result) float64 { return float64(r.Usage.CachedTokens) }).Total),
 
 		Tokens:  spreadOf(ended, func(r Result) float64 { return float64(r.Usage.Tokens()) }),
 		Seconds: spreadOf(subset.Of(ended, func(r Result) bool { return r.Seconds > 0 }), func(r Result) float64 { return r.Seconds }),

@@ -56,7 +56,11 @@ func marked(identity, mark string) string {
 
 func (c *Client) modelsDigest() string {
 	m := c.Env.Models
-	return store.Hash(fmt.Appendf(nil, "%q %q %d", m.Model, m.Panel, m.Context))[:8]
+	settings := fmt.Appendf(nil, "%q %q %d", m.Model, m.Panel, m.Context)
+	if m.Output != 0 || m.Effort != "" {
+		settings = fmt.Appendf(settings, " %d %q", m.Output, m.Effort)
+	}
+	return store.Hash(settings)[:8]
 }
 
 // unlike is the error about a worker that differs from this process.
@@ -75,7 +79,7 @@ func (c *Client) Matches(ctx context.Context, workers []cluster.Worker, deployme
 			return unlike(identity, "other rules or prompts", "release of skeptic")
 		}
 		if models := marked(identity, modelsMark); models != "" && models != c.modelsDigest() {
-			return unlike(identity, "other models", "SKEPTIC_MODEL, SKEPTIC_PANEL and SKEPTIC_MODEL_CONTEXT")
+			return unlike(identity, "other models", "SKEPTIC_MODEL, SKEPTIC_PANEL, SKEPTIC_MODEL_CONTEXT, SKEPTIC_MODEL_OUTPUT and SKEPTIC_MODEL_EFFORT")
 		}
 	}
 	return c.sharesStore(ctx, workers)

@@ -38,6 +38,8 @@ func (c countedModel) Complete(ctx context.Context, req model.Request) (model.Re
 		result = string(refusal.Kind)
 	} else if err != nil {
 		result = "interrupted"
+	} else if reply.Usage.Blocked > 0 {
+		result = "blocked"
 	}
 	c.metrics.ModelCall(req.Model, result, reply.Usage)
 	return reply, err

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/window"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -26,7 +27,8 @@ func (e *PausedError) Error() string {
 	case window.ByFault, window.ByFailures:
 		remedy = fmt.Sprintf("Once that is mended, %s. `skeptic cancel %s` lets the next sweep start anew, with the verdicts so far", remedy, e.Run)
 	case window.ByBudget:
-		remedy = fmt.Sprintf("It has used %d of %d tokens; `skeptic resume %s --budget TOKENS` goes on up to a higher total", p.Tokens, p.Limits.Budget, e.Run)
+		remedy = fmt.Sprintf("It has used %d of %d tokens%s; `skeptic resume %s --budget TOKENS` goes on up to a higher total",
+			p.Tokens, p.Limits.Budget, render.Cached(p.CachedTokens, p.Tokens), e.Run)
 	}
 	return fmt.Sprintf("the sweep paused after %d of %d issues: %s\n%s", p.Done(), p.Issues, p.Paused, remedy)
 }

@@ -22,6 +22,10 @@ type Models struct {
 	// Server is the base URL without anything that could be a secret. It is empty
 	// with no model, and for a run that does not say.
 	Server string `json:"server,omitempty"`
+	// Output caps one reply in tokens, and Effort says how long a model reasons. Each
+	// is empty unless the user set it.
+	Output int    `json:"output,omitempty"`
+	Effort string `json:"effort,omitempty"`
 }
 
 // Differs names the first setting in which m is not the run's, or returns nil.
@@ -36,8 +40,19 @@ func (m Models) Differs(run Models) error {
 		return differs("SKEPTIC_PANEL", strings.Join(m.Panel, ","), strings.Join(run.Panel, ","))
 	case m.Context != run.Context:
 		return differs("SKEPTIC_MODEL_CONTEXT", strconv.Itoa(m.Context), strconv.Itoa(run.Context))
+	case m.Output != run.Output:
+		return differs("SKEPTIC_MODEL_OUTPUT", unlessZero(m.Output), unlessZero(run.Output))
+	case m.Effort != run.Effort:
+		return differs("SKEPTIC_MODEL_EFFORT", m.Effort, run.Effort)
 	case m.Server != run.Server && run.Server != "" && !strings.HasPrefix(run.Server, AnyOf):
 		return differs("OPENAI_BASE_URL", m.Server, run.Server)
 	}
 	return nil
+}
+
+func unlessZero(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
 }

@@ -312,5 +312,17 @@ func Tokens(u verdict.Usage) markup.Phrase {
 	if u.ModelCalls == 0 {
 		return nil
 	}
-	return markup.Concat(markup.Own("%d in, %d out, over ", u.InputTokens, u.OutputTokens), markup.Counted(u.ModelCalls, "model call"))
+	in := markup.Own("%d in", u.InputTokens)
+	if u.CachedTokens > 0 {
+		in = markup.Own("%d in (%d cached)", u.InputTokens, u.CachedTokens)
+	}
+	return markup.Concat(in, markup.Own(", %d out, over ", u.OutputTokens), markup.Counted(u.ModelCalls, "model call"))
+}
+
+// Cached returns the words that follow a total of tokens, or "" if none was cached.
+func Cached(cached, total int) string {
+	if cached <= 0 || total <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", %d%% cached", 100*cached/total)
 }

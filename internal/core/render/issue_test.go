@@ -163,3 +163,12 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	require.ErrorContains(t, Issue(fullDisk{}, rendertest.SampleRecord(), markup.Style{}), "disk full")
 	require.ErrorContains(t, Portuguese(fullDisk{}, rendertest.SampleRatification()), "disk full")
 }
+
+func TestCachedTokensAreShownWhereThereAreSome(t *testing.T) {
+	usage := verdict.Usage{ModelCalls: 2, InputTokens: 900, OutputTokens: 100}
+	require.Equal(t, "900 in, 100 out, over 2 model calls", Tokens(usage).Plain())
+	require.Empty(t, Cached(0, 1000))
+	usage.CachedTokens = 640
+	require.Equal(t, "900 in (640 cached), 100 out, over 2 model calls", Tokens(usage).Plain())
+	require.Equal(t, ", 64% cached", Cached(640, 1000))
+}

@@ -33,13 +33,20 @@ type Usage struct {
 	ModelCalls   int `json:"model_calls"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// CachedTokens is the part of InputTokens that the server read from its prompt cache.
+	CachedTokens int `json:"cached_tokens,omitempty"`
+	// Blocked counts the calls that the provider refused under its content policy.
+	Blocked int `json:"blocked,omitempty"`
 	// Unanswered counts the questions to which the model gave no usable answer.
 	Unanswered int `json:"unanswered,omitempty"`
 }
 
 // Plus returns the sum of u and v.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Unanswered + v.Unanswered}
+	return Usage{
+		u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens,
+		u.CachedTokens + v.CachedTokens, u.Blocked + v.Blocked, u.Unanswered + v.Unanswered,
+	}
 }
 
 // Tokens returns input and output tokens together.

@@ -18,6 +18,9 @@ const (
 	lookUpAfter = 20 * time.Second
 	// maxStreak is how many failures in a row are assumed to share one cause.
 	maxStreak = 20
+	// maxBlocked is how many issues in a row a provider may refuse outright. It does that to
+	// every request once it has suspended an account.
+	maxBlocked = 5
 	// firstGuess is how many tokens an issue is expected to take. It counts as one
 	// issue in the mean.
 	firstGuess = 100_000
@@ -83,11 +86,19 @@ type Planned struct {
 type Report struct {
 	Outcome
 	// Tokens counts all that the run has used so far.
-	Tokens int `json:"tokens,omitempty"`
+	Tokens       int `json:"tokens,omitempty"`
+	CachedTokens int `json:"cached_tokens,omitempty"`
+	// Blocked is set if the provider refused every request under its content policy.
+	Blocked bool `json:"blocked,omitempty"`
 	// Shared marks a failure that every other issue would meet too.
 	Shared bool `json:"shared,omitempty"`
 	// PlanDigest names the plan of a run that was found at the gate.
 	PlanDigest string `json:"plan_digest,omitempty"`
+}
+
+// Count fills in what the run has used.
+func (r *Report) Count(u verdict.Usage) {
+	r.Tokens, r.CachedTokens, r.Blocked = u.Tokens(), u.CachedTokens, u.Blocked > 0 && u.Blocked == u.ModelCalls
 }
 
 // Tally counts what has become of a sweep's issues.
@@ -101,6 +112,8 @@ type Tally struct {
 	Verdicts map[verdict.Verdict]int `json:"verdicts"`
 	// Tokens is what the runs that this sweep started have reported.
 	Tokens int `json:"tokens"`
+	// CachedTokens is the part of them that was cached, in the runs that have ended.
+	CachedTokens int `json:"cached_tokens,omitempty"`
 }
 
 // Done counts the issues that the sweep has no more to do for.
@@ -150,6 +163,8 @@ type Window struct {
 	Parked map[int]int `json:"parked,omitempty"`
 	// Streak holds the issues that have failed in a row.
 	Streak []Task `json:"streak,omitempty"`
+	// Blocked counts the issues in a row that the provider refused outright.
+	Blocked int `json:"blocked,omitempty"`
 	// Paid counts the issues that used tokens.
 	Paid int `json:"paid,omitempty"`
 	// Outcomes are not stored yet. Pages counts the pages of outcomes that are.
@@ -249,6 +264,7 @@ func (w *Window) Settle(r Report) {
 			w.Paid++
 		}
 		w.count(r, !task.Adopted)
+		w.noteBlocked(r)
 	case r.Shared:
 		// Its replies are kept, and its tokens are counted when it ends.
 		w.Pause(Pause{ByFault, r.Error})
@@ -265,6 +281,9 @@ func (w *Window) count(r Report, own bool) {
 	w.Outcomes = append(w.Outcomes, r.Outcome)
 	if own {
 		w.Tally.Tokens += r.Tokens
+		if r.Status != verdict.StatusWaiting {
+			w.Tally.CachedTokens += r.CachedTokens
+		}
 	}
 	switch r.Status {
 	case verdict.StatusVerified:
@@ -279,6 +298,22 @@ func (w *Window) count(r Report, own bool) {
 		}
 	default:
 		w.Tally.Failed++
+	}
+}
+
+// noteBlocked pauses the sweep once the provider has refused maxBlocked issues in a row.
+// Their verdicts are incomplete, so the next sweep verifies them again.
+func (w *Window) noteBlocked(r Report) {
+	if !r.Blocked {
+		if r.Tokens > 0 {
+			w.Blocked = 0
+		}
+		return
+	}
+	if w.Blocked++; w.Blocked >= maxBlocked && !w.Finished() {
+		w.Blocked = 0
+		w.Pause(Pause{ByFault, fmt.Sprintf("the model's provider refused %d issues in a row under its content policy; "+
+			"check that it has not suspended your access", maxBlocked)})
 	}
 }
 

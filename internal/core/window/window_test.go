@@ -118,3 +118,25 @@ func TestOnlySilentAndAdoptedRunsAreLookedUp(t *testing.T) {
 	w.Adopt(w.Start(now).Issue)
 	require.Equal(t, []Task{w.InFlight[0], w.InFlight[2]}, w.Silent(now))
 }
+
+func TestOnlyIssuesRefusedOutrightAndInARowPauseTheSweep(t *testing.T) {
+	w := windowOf(20)
+	settle := func(u verdict.Usage) {
+		r := told(w.Start(time.Time{}).Issue, verdict.StatusVerified, 0)
+		r.Count(u)
+		w.Settle(r)
+	}
+	outright, partly := verdict.Usage{ModelCalls: 3, Blocked: 3}, verdict.Usage{ModelCalls: 3, Blocked: 2, InputTokens: 90, CachedTokens: 40}
+	for range 2 {
+		settle(partly)
+		for range maxBlocked - 1 {
+			settle(outright)
+		}
+	}
+	require.Nil(t, w.Paused)
+	require.Equal(t, []int{180, 80}, []int{w.Tally.Tokens, w.Tally.CachedTokens})
+
+	settle(outright)
+
+	require.Contains(t, w.Paused.String(), "content policy")
+}

@@ -50,14 +50,14 @@ func (v Investigator) Commit() string { return v.Source.View.Head.Hash }
 // ask runs the job whose prompts are called name. Templates see the
 // investigator as .Issue and the job's own values as .Job.
 func ask[A, R, V any](ctx context.Context, v Investigator, name string, values V, job reader.Job[A, R]) (reader.Result[R], error) {
-	var err error
-	job.System, job.Task, err = prompts.Render(name, struct {
+	prompt, err := prompts.Render(name, struct {
 		Issue Investigator
 		Job   V
 	}{v, values})
 	if err != nil {
 		return reader.Result[R]{}, err
 	}
+	job.System, job.Shared, job.Task = prompt.System, prompt.Shared, prompt.Task
 	return reader.Ask(ctx, v.Session, job)
 }
 

@@ -53,7 +53,7 @@ func (a contractAnswer) ballot() ballot {
 
 // ask has the skeptic vote, in an answer of the form A.
 func ask[A interface{ ballot() ballot }](ctx context.Context, s *skepticState, values skepticValues) (result reader.Result[verdict.Opinion], err error) {
-	system, task, err := prompts.Render("skeptic", values)
+	prompt, err := prompts.Render("skeptic", values)
 	if err != nil {
 		return result, err
 	}
@@ -66,7 +66,7 @@ func ask[A interface{ ballot() ballot }](ctx context.Context, s *skepticState, v
 		turns, unused = turns+probeTurns, nil
 	}
 	result, err = reader.Ask(ctx, s.Session, reader.Job[A, verdict.Opinion]{
-		System: system, Task: task, Images: images, Tools: s.tools(), Turns: turns, Unused: unused,
+		System: prompt.System, Task: prompt.Task, Images: images, Tools: s.tools(), Turns: turns, Unused: unused,
 		Lengths: map[string]int{"votes": len(values.Criteria) * len(values.Lenses)},
 		Accept: func(ctx context.Context, answer A) (verdict.Opinion, []string, error) {
 			return s.accept(ctx, values.Criteria, answer.ballot())

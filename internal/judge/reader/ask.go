@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 )
 
 const (
@@ -27,11 +29,20 @@ type Session struct {
 	Model     string
 	// Context is how many tokens one request and its reply may hold.
 	Context int
+	// Output caps one reply. With 0, the cap follows from Context.
+	Output int
+	// Effort is passed to the model as it is.
+	Effort string
 	// Tokens caps the input and output of all requests together.
 	Tokens int
 	// Forget, if set, is given the requests of a job that got no usable answer. It
 	// should drop their stored replies, so that the next run asks the model again.
 	Forget func(context.Context, []model.Request) error
+}
+
+// NewSession returns a session with one of the models, under their settings.
+func NewSession(completer model.Completer, models protocol.Models, name string, tokens int) Session {
+	return Session{Completer: completer, Model: name, Context: models.Context, Output: models.Output, Effort: models.Effort, Tokens: tokens}
 }
 
 // MaxThreadBytes returns how much of an issue's text one request may carry. The
@@ -41,8 +52,11 @@ func (s Session) MaxThreadBytes() int { return min(s.Context*3/4, 64<<10) }
 // Job is one question. The model answers with an A, which code turns into an R.
 type Job[A, R any] struct {
 	System, Task string
-	Images       []model.Image
-	Tools        []Tool
+	// Shared goes before Task. It is the text that related jobs start with too, so that a
+	// server's prompt cache serves them all.
+	Shared string
+	Images []model.Image
+	Tools  []Tool
 	// Turns is how many replies may ask for tools before an answer is due.
 	Turns int
 	// Lengths gives the required lengths of lists in A, by their JSON names.
@@ -77,9 +91,12 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 		return Result[R]{}, err
 	}
 	if len(job.Tools) > 0 {
-		job.System += fmt.Sprintf("\n\nTurns of reading: at most %d, of up to %d calls each.", job.Turns, maxCallsInTurn)
+		// This comes last, since jobs that share all else differ in it.
+		job.Task += fmt.Sprintf("\n\nTurns of reading: at most %d, of up to %d calls each.", job.Turns, maxCallsInTurn)
 	}
-	c := newConversation(s, job.System, model.Message{Role: model.User, Text: job.Task, Images: job.Images}, job.Tools, answer)
+	shared := secret.Mask(job.Shared)
+	task := model.Message{Role: model.User, Text: shared + secret.Mask(job.Task), Shared: len(shared), Images: job.Images}
+	c := newConversation(s, job.System, task, job.Tools, answer)
 
 	var result Result[R]
 	var objections []string
@@ -100,7 +117,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 			continue
 		}
 		if given, malformed := decodeAnswer[A](reply); malformed != "" {
-			result.Failed, objections = whyMalformed(malformed), []string{malformed}
+			result.Failed, objections = c.whyMalformed(reply, malformed), []string{malformed}
 		} else if result.Value, objections, err = job.Accept(ctx, given); err != nil {
 			return Result[R]{}, err
 		} else {
@@ -144,7 +161,7 @@ func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
 	start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
 	switch {
 	case reply.Stop == model.Truncated:
-		return answer, "Your reply was cut off at the output limit. Call the answer tool with a shorter one."
+		return answer, "Your reply was cut off at the output limit. Think less, and call the answer tool with a shorter one."
 	case start < 0 || end < start:
 		return answer, "That is not an answer. Call the answer tool with one JSON object."
 	}
@@ -155,10 +172,3 @@ func decodeAnswer[A any](reply model.Reply) (answer A, malformed string) {
 }
 
 func isAnswer(call model.Call) bool { return call.Name == answerTool }
-
-func whyMalformed(objection string) string {
-	if objection == answerNow {
-		return "the model went on reading after its last turn"
-	}
-	return "the model's answer was malformed"
-}

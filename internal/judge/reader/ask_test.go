@@ -3,6 +3,7 @@ package reader
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/model"
@@ -25,7 +27,7 @@ type script struct {
 func (s *script) Complete(_ context.Context, req model.Request) (model.Reply, error) {
 	reply := s.replies[min(len(s.requests), len(s.replies)-1)]
 	s.requests = append(s.requests, req)
-	reply.Usage = verdict.Usage{ModelCalls: 1, InputTokens: req.Tokens()}
+	reply.Usage = reply.Usage.Plus(verdict.Usage{ModelCalls: 1, InputTokens: req.Tokens()})
 	return reply, nil
 }
 
@@ -72,7 +74,8 @@ func TestHowAJobEnds(t *testing.T) {
 		"never right":           {[]model.Reply{odd, calling("answer", `{"n": 5}`), odd, even}, 0, 1 + maxCorrections, ""},
 		"the same, having read": {[]model.Reply{odd, calling("look", ""), odd, even}, 2, 4, ""},
 		"rambling":              {[]model.Reply{saying("Two.", model.Done)}, 0, 2, "the model's answer was malformed"},
-		"cut off":               {[]model.Reply{saying(`{"n": 2}`, model.Truncated)}, 0, 2, "the model's answer was malformed"},
+		"cut off":               {[]model.Reply{saying(`{"n": 2}`, model.Truncated)}, 0, 2, "the model's reply was cut off at its cap; raise SKEPTIC_MODEL_OUTPUT, or lower SKEPTIC_MODEL_EFFORT"},
+		"blocked":               {[]model.Reply{{Stop: model.Refused, Usage: verdict.Usage{Blocked: 1}}}, 0, 1, "the provider refused the request under its content policy"},
 		"refusing":              {[]model.Reply{saying("No.", model.Refused)}, 0, 1, "the model refused to answer"},
 	} {
 		result := askEven(t, Session{Completer: &script{replies: c.replies}, Context: 100_000, Tokens: 1_000_000})
@@ -130,9 +133,48 @@ func TestEndlessReadingKeepsToTheContextAndTheTokens(t *testing.T) {
 		require.LessOrEqual(t, req.Tokens()+req.MaxOutput, s.Context)
 	}
 	last := reads.requests[len(reads.requests)-1]
-	require.Equal(t, "Give an even number.", last.Messages[0].Text)
+	require.Contains(t, last.Messages[0].Text, "Give an even number.")
 	require.Equal(t, dropped, last.Messages[2].Text)
 	require.Len(t, last.Tools, 1, "only the answer is left")
+}
+
+func TestTheLastTurnKeepsTheToolsUnlessTheDemandIsIgnored(t *testing.T) {
+	reads := &script{replies: []model.Reply{calling("look", "{}")}}
+
+	askEven(t, Session{Completer: reads, Context: 1_000_000, Tokens: 100_000_000})
+
+	before, last, again := reads.requests[49], reads.requests[50], reads.requests[51]
+	require.Equal(t, []string{"", answerTool}, []string{before.Force, last.Force})
+	require.Equal(t, before.Tools, last.Tools)
+	require.Equal(t, before.Messages, last.Messages[:len(before.Messages)])
+	require.Equal(t, last.Tools[1:], again.Tools)
+}
+
+func TestAFullContextIsCutSeldomAndNeverInWhatIsUnread(t *testing.T) {
+	reads := &script{replies: []model.Reply{calling("look", "{}")}}
+
+	askEven(t, Session{Completer: reads, Context: 40_000, Tokens: 100_000_000})
+
+	cuts := 0
+	for i, req := range reads.requests[1:50] {
+		if before := reads.requests[i].Messages; !reflect.DeepEqual(before, req.Messages[:len(before)]) {
+			cuts++
+		}
+		require.Contains(t, req.Messages[len(req.Messages)-1].Text, "word")
+	}
+	require.Positive(t, cuts)
+	require.LessOrEqual(t, cuts, 6, "over 30 turns have a full context")
+}
+
+func TestTheCapOnAReplyAndTheEffort(t *testing.T) {
+	for want, models := range map[int]protocol.Models{
+		32_000: {Context: 400_000}, 2_000: {Context: 8_000}, 60_000: {Context: 128_000, Output: 60_000, Effort: "high"},
+	} {
+		asked := &script{replies: []model.Reply{calling("answer", `{"n": 2}`)}}
+		askEven(t, NewSession(asked, models, "m", 1_000_000))
+		require.Equal(t, want, asked.requests[0].MaxOutput)
+		require.Equal(t, models.Effort, asked.requests[0].Effort)
+	}
 }
 
 func TestOnlyTheSameWorkflowReusesAReply(t *testing.T) {
@@ -185,7 +227,7 @@ func TestEveryCallIsAnsweredAndTheTurnsAreCounted(t *testing.T) {
 	askEven(t, Session{Completer: eager, Context: 100_000, Tokens: 1_000_000})
 
 	last := eager.requests[2]
-	require.Contains(t, last.System, "at most 50, of up to 8 calls")
+	require.Contains(t, last.Messages[0].Text, "at most 50, of up to 8 calls")
 	results := last.Messages[2:]
 	require.Contains(t, results[maxCallsInTurn-1].Text, "word")
 	require.Equal(t, notRun, results[maxCallsInTurn].Text)

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,9 +15,10 @@ import (
 )
 
 const (
-	// maxOutput leaves room for reasoning, which counts against the cap.
-	maxOutput = 16_000
-	minOutput = 400
+	// defaultOutput leaves room for reasoning, which counts against the cap. OpenAI
+	// advises at least 25,000 tokens.
+	defaultOutput = 32_000
+	minOutput     = 400
 	// answerReserve is what a last turn is expected to add to the conversation.
 	answerReserve = 4_000
 
@@ -47,8 +49,7 @@ type conversation struct {
 
 func newConversation(s Session, system string, task model.Message, tools []Tool, answer model.Tool) *conversation {
 	c := &conversation{session: s, tools: tools, answer: answer, closed: len(tools) == 0}
-	task.Text = secret.Mask(task.Text)
-	c.request = model.Request{Model: s.Model, System: system, Messages: []model.Message{task}}
+	c.request = model.Request{Model: s.Model, System: system, Messages: []model.Message{task}, Effort: s.Effort}
 	for _, tool := range tools {
 		c.request.Tools = append(c.request.Tools, tool.spec)
 	}
@@ -56,17 +57,17 @@ func newConversation(s Session, system string, task model.Message, tools []Tool,
 	return c
 }
 
-// send asks for the next reply. It takes the reading tools away if last is set, or
-// if the tokens left would not pay for both this turn and an answer.
+// send asks for the next reply. It demands the answer if last is set, or if the tokens
+// left would not pay for both this turn and an answer.
 func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, failed string, err error) {
 	left := c.session.Tokens - c.usage.Tokens()
 	if !c.closed && (last || left < 2*c.request.Tokens()+answerReserve) {
-		c.closed, c.request.Tools = true, []model.Tool{c.answer}
+		c.closed, c.request.Force = true, answerTool
 		c.add(model.Message{Role: model.User, Text: answerNow})
 	}
 	const tooLarge = "the request does not fit the model's context; set SKEPTIC_MODEL_CONTEXT to its true size, or use a larger model"
-	output := min(maxOutput, c.session.Context/4)
-	if !c.trimTo(c.session.Context - output) {
+	output := c.session.maxOutput()
+	if !c.makeRoom(c.session.Context - output) {
 		return reply, tooLarge, nil
 	}
 	if !c.trimTo(left - minOutput) {
@@ -91,6 +92,9 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 		return reply, "", err
 	}
 	c.usage, c.sent = c.usage.Plus(reply.Usage), append(c.sent, c.request)
+	if reply.Usage.Blocked > 0 {
+		return reply, "the provider refused the request under its content policy", nil
+	}
 	if reply.Stop == model.Refused {
 		return reply, "the model refused to answer", nil
 	}
@@ -101,11 +105,29 @@ func (c *conversation) send(ctx context.Context, last bool) (reply model.Reply, 
 	return reply, "", nil
 }
 
+func (s Session) maxOutput() int { return cmp.Or(s.Output, min(defaultOutput, s.Context/4)) }
+
+// whyMalformed says why the last reply, which drew that objection, is no answer.
+func (c *conversation) whyMalformed(reply model.Reply, objection string) string {
+	switch {
+	case reply.Stop == model.Truncated && c.request.MaxOutput < c.session.maxOutput():
+		return "the model's reply was cut off by the tokens left; raise max_tokens in the config, or lower SKEPTIC_MODEL_EFFORT"
+	case reply.Stop == model.Truncated:
+		return "the model's reply was cut off at its cap; raise SKEPTIC_MODEL_OUTPUT, or lower SKEPTIC_MODEL_EFFORT"
+	case objection == answerNow:
+		return "the model went on reading after its last turn"
+	}
+	return "the model's answer was malformed"
+}
+
 // startOf keeps only the start of a message that was cut off. The rest is mostly
 // repetition, which would fill the context and which the model would continue.
 func startOf(message model.Message) model.Message {
 	const kept = 300
 	message.Text, message.Calls = verdict.Clip(message.Text, kept), slices.Clone(message.Calls[:min(len(message.Calls), maxCallsInTurn)])
+	if len(message.Parts) > 0 {
+		message.Parts = []model.Part{{Text: message.Text, Phase: message.Parts[0].Phase}}
+	}
 	for i, call := range message.Calls {
 		if !json.Valid([]byte(call.Arguments)) {
 			message.Calls[i].Arguments = verdict.Clip(call.Arguments, kept)
@@ -120,8 +142,19 @@ func (c *conversation) add(message model.Message) {
 
 // trimTo drops the oldest tool results until the request is at most tokens
 // long, and reports whether it then is. The task itself is never cut.
-func (c *conversation) trimTo(tokens int) bool {
-	for i, message := range c.request.Messages {
+func (c *conversation) trimTo(tokens int) bool { return c.trimBefore(len(c.request.Messages), tokens) }
+
+// makeRoom is like trimTo. But each cut spoils the server's prompt cache, so it also drops
+// more of the results that the model has seen, to leave room for the next turns.
+func (c *conversation) makeRoom(tokens int) bool {
+	if c.request.Tokens() > tokens && len(c.sent) > 0 {
+		c.trimBefore(len(c.sent[len(c.sent)-1].Messages), tokens*2/3)
+	}
+	return c.trimTo(tokens)
+}
+
+func (c *conversation) trimBefore(end, tokens int) bool {
+	for i, message := range c.request.Messages[:end] {
 		if message.Role == model.ToolResult && len(message.Text) > len(dropped) && c.request.Tokens() > tokens {
 			c.request.Messages = slices.Clone(c.request.Messages) // a Completer may hold the last request
 			c.request.Messages[i].Text = dropped
@@ -174,6 +207,10 @@ func (c *conversation) repeats(reply model.Reply) bool {
 // object tells the model what is wrong with its reply.
 func (c *conversation) object(reply model.Reply, objections []string) {
 	c.rejected = &reply.Message
+	if c.request.Force != "" && !slices.ContainsFunc(reply.Message.Calls, isAnswer) {
+		// The server ignored the demand. Only taking the other tools away is left.
+		c.request.Force, c.request.Tools = "", []model.Tool{c.answer}
+	}
 	remedy := "Correct it, and give the whole answer again."
 	if !c.read && !c.closed {
 		remedy = readFirst

@@ -28,15 +28,26 @@ func MustPrompts(files fs.FS) Prompts {
 	return Prompts{template.Must(shared.ParseFS(files, "prompts/*.tmpl"))}
 }
 
-// Render fills in the templates "<job>.system" and "<job>.task".
-func (p Prompts) Render(job string, values any) (system, task string, err error) {
-	var parts [2]strings.Builder
-	for i, name := range []string{job + ".system", job + ".task"} {
-		if err := p.templates.ExecuteTemplate(&parts[i], name, values); err != nil {
-			return "", "", fmt.Errorf("writing the prompt: %w", err)
+// Prompt is the texts of a [Job].
+type Prompt struct{ System, Shared, Task string }
+
+// Render fills in the templates "<job>.system", "<job>.task" and, if there is one, "<job>.shared".
+func (p Prompts) Render(job string, values any) (Prompt, error) {
+	var prompt Prompt
+	for name, text := range map[string]*string{".system": &prompt.System, ".shared": &prompt.Shared, ".task": &prompt.Task} {
+		if name == ".shared" && p.templates.Lookup(job+name) == nil {
+			continue
 		}
+		var filled strings.Builder
+		if err := p.templates.ExecuteTemplate(&filled, job+name, values); err != nil {
+			return Prompt{}, fmt.Errorf("writing the prompt: %w", err)
+		}
+		*text = strings.TrimSpace(filled.String())
 	}
-	return strings.TrimSpace(parts[0].String()), strings.TrimSpace(parts[1].String()), nil
+	if prompt.Shared != "" {
+		prompt.Shared += "\n\n"
+	}
+	return prompt, nil
 }
 
 // Digest changes whenever a prompt does.

@@ -20,6 +20,7 @@ import (
 const (
 	defaultContext = 128_000
 	minContext     = 4_000
+	minOutput      = 500
 )
 
 // MaxBuilds is the most that [Env.Builds] may be.
@@ -77,6 +78,7 @@ func FromEnv() (Env, error) {
 	env.Models, err = parseModels(get("SKEPTIC_MODEL"), get("SKEPTIC_PANEL"), get("SKEPTIC_MODEL_CONTEXT"))
 	if env.Models.Model != "" || len(env.Models.Panel) > 0 {
 		env.Models.Server = model.Server(env.BaseURL)
+		env.Models, err = withReplySettings(env.Models, get("SKEPTIC_MODEL_OUTPUT"), get("SKEPTIC_MODEL_EFFORT"))
 	}
 	return env, err
 }
@@ -108,6 +110,24 @@ func parseModels(reader, panel, context string) (protocol.Models, error) {
 		return protocol.Models{}, fmt.Errorf("SKEPTIC_MODEL_CONTEXT is %q; set it to the model's context in tokens, at least %d", context, minContext)
 	}
 	m.Context = tokens
+	return m, nil
+}
+
+// efforts are OpenAI's words, which other providers have taken over.
+var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
+func withReplySettings(m protocol.Models, output, effort string) (protocol.Models, error) {
+	if m.Effort = effort; effort != "" && !slices.Contains(efforts, effort) {
+		return m, fmt.Errorf("SKEPTIC_MODEL_EFFORT is %q; set it to one of %s, or unset it", effort, strings.Join(efforts, ", "))
+	}
+	if output == "" {
+		return m, nil
+	}
+	var err error
+	if m.Output, err = strconv.Atoi(output); err != nil || m.Output < minOutput || m.Output > m.Context/2 {
+		return m, fmt.Errorf("SKEPTIC_MODEL_OUTPUT is %q; set it to how many tokens a reply may take, from %d to %d, which is half of SKEPTIC_MODEL_CONTEXT",
+			output, minOutput, m.Context/2)
+	}
 	return m, nil
 }
 

@@ -60,7 +60,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 }
 
 func TestFromEnv(t *testing.T) {
-	for _, name := range []string{"SKEPTIC_HOME", "SKEPTIC_STORE", "SKEPTIC_MODEL", "SKEPTIC_PANEL", "SKEPTIC_MODEL_API", "SKEPTIC_MODEL_CONTEXT", "SKEPTIC_MODEL_TIMEOUT"} {
+	for _, name := range []string{"SKEPTIC_HOME", "SKEPTIC_STORE", "SKEPTIC_MODEL", "SKEPTIC_PANEL", "SKEPTIC_MODEL_API", "SKEPTIC_MODEL_CONTEXT", "SKEPTIC_MODEL_TIMEOUT", "SKEPTIC_MODEL_OUTPUT", "SKEPTIC_MODEL_EFFORT"} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("XDG_STATE_HOME", "/state")
@@ -96,4 +96,26 @@ func TestFromEnv(t *testing.T) {
 	t.Setenv("SKEPTIC_MODEL_CONTEXT", "32k")
 	_, err = config.FromEnv()
 	require.ErrorContains(t, err, "SKEPTIC_MODEL_CONTEXT")
+}
+
+func TestTheSettingsOfAReply(t *testing.T) {
+	t.Setenv("SKEPTIC_MODEL", "m")
+	t.Setenv("SKEPTIC_MODEL_CONTEXT", "100000")
+	for _, c := range []struct{ output, effort, fault string }{
+		{"50000", "high", ""}, {"50001", "", "from 500 to 50000"}, {"32k", "", "SKEPTIC_MODEL_OUTPUT"}, {"", "hard", "SKEPTIC_MODEL_EFFORT"},
+	} {
+		t.Setenv("SKEPTIC_MODEL_OUTPUT", c.output)
+		t.Setenv("SKEPTIC_MODEL_EFFORT", c.effort)
+		env, err := config.FromEnv()
+		if c.fault != "" {
+			require.ErrorContains(t, err, c.fault)
+			continue
+		}
+		require.NoError(t, err)
+		unset := env.Models
+		unset.Output = 0
+		require.ErrorContains(t, unset.Differs(env.Models), `SKEPTIC_MODEL_OUTPUT is "" here, but the run was started with "50000"`)
+		unset.Output, unset.Effort = 50000, ""
+		require.ErrorContains(t, unset.Differs(env.Models), "SKEPTIC_MODEL_EFFORT")
+	}
 }

@@ -28,8 +28,8 @@ type Metrics struct {
 	http.Handler
 	io.Closer
 
-	sdk                                              client.MetricsHandler
-	verdicts, ratifications, calls, tokens, failures *prometheus.CounterVec
+	sdk                                                      client.MetricsHandler
+	verdicts, ratifications, calls, tokens, cached, failures *prometheus.CounterVec
 }
 
 // New starts every figure at zero. Builds tells how many are running.
@@ -57,6 +57,7 @@ func New(builds func() int) *Metrics {
 		ratifications: counter("skeptic_ratifications_total", "Results and draft verdicts that were judged.", "outcome"),
 		calls:         counter("skeptic_model_calls_total", "Requests sent to a model.", "model", "result"),
 		tokens:        counter("skeptic_model_tokens_total", "Tokens in the requests that a model answered, and in its replies.", "model", "direction"),
+		cached:        counter("skeptic_model_cached_tokens_total", "The input tokens that a model's server read from its prompt cache.", "model"),
 		failures:      counter("skeptic_step_failures_total", "Attempts at a step that failed.", "step", "type", "retried"),
 	}
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "skeptic_builds_running", Help: "Plans, checks and hooks that are running."},
@@ -86,6 +87,7 @@ func (m *Metrics) ModelCall(model, result string, usage verdict.Usage) {
 	m.calls.WithLabelValues(model, result).Inc()
 	m.tokens.WithLabelValues(model, "input").Add(float64(max(usage.InputTokens, 0)))
 	m.tokens.WithLabelValues(model, "output").Add(float64(max(usage.OutputTokens, 0)))
+	m.cached.WithLabelValues(model).Add(float64(max(usage.CachedTokens, 0)))
 }
 
 // StepFailure counts a failed attempt at an activity.

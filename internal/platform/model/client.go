@@ -15,6 +15,8 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+
+	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
 const (
@@ -36,8 +38,8 @@ type Options struct {
 	BaseURL string
 	// APIKey may be empty for any server but OpenAI's.
 	APIKey string
-	// API is "responses" or "chat". Empty means "responses" on OpenAI's own host
-	// and "chat" elsewhere.
+	// API is "responses" or "chat". Empty means "responses" on OpenAI's own host and
+	// for a model whose server asks for it, and "chat" elsewhere.
 	API string
 	// Timeout bounds each request, its time in the server's queue included. The
 	// default is ten minutes.
@@ -47,8 +49,9 @@ type Options struct {
 // Client is a [Completer] for one server. It is safe for concurrent use.
 type Client struct {
 	// server is the base URL without anything that could be a secret.
-	server   string
-	key      string
+	server string
+	key    string
+	// api is empty if the client may choose.
 	api      string
 	isOpenAI bool
 	options  []option.RequestOption
@@ -95,15 +98,13 @@ func newClient(opts Options, transport *http.Client) (*Client, error) {
 		isOpenAI: host == openAIHost || strings.HasSuffix(host, "."+openAIHost),
 	}
 	if c.isOpenAI {
-		c.api = cmp.Or(c.api, responsesAPI)
 		c.options = openai.DefaultClientOptions()
 	}
-	c.api = cmp.Or(c.api, chatAPI)
 	c.options = append(c.options, option.WithBaseURL(base.String()), option.WithAPIKey(c.key),
 		option.WithHTTPClient(transport), option.WithMaxRetries(0))
 
 	switch {
-	case c.api != responsesAPI && c.api != chatAPI:
+	case c.api != "" && c.api != responsesAPI && c.api != chatAPI:
 		return nil, fmt.Errorf("SKEPTIC_MODEL_API is %q; set it to %q or %q", c.api, responsesAPI, chatAPI)
 	case c.isOpenAI && c.key == "":
 		return nil, errors.New("OpenAI needs a key; set OPENAI_API_KEY, or point OPENAI_BASE_URL at a local server")
@@ -116,35 +117,50 @@ func newClient(opts Options, transport *http.Client) (*Client, error) {
 }
 
 // Complete implements [Completer]. If the server rejects an optional parameter,
-// Complete asks again without it, and remembers that for the model.
+// Complete asks again without it, and remembers that for the model. A request that
+// the provider's content policy blocks gets a [Refused] reply, and no error.
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
-	d := dialect{newCapName: c.isOpenAI}
-	if known, ok := c.dialects.Load(req.Model); ok {
-		d = known.(dialect)
-	}
-	for {
-		reply, err := c.ask(ctx, req, d)
+	before := c.dialectOf(req.Model)
+	for d := before; ; {
+		sent := d.fit(req)
+		reply, err := c.ask(ctx, sent, &d)
 		if err == nil {
-			c.dialects.Store(req.Model, d)
+			if d != before {
+				c.dialects.Store(req.Model, d)
+			}
 			return reply.finish(req), nil
 		}
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
 		}
 		var f *failure
-		if !errors.As(err, &f) {
+		switch {
+		case !errors.As(err, &f):
 			return Reply{}, c.errorf(Rejected, req.Model, "cannot be sent this request: %v", err)
-		}
-		if !d.adapt(f) {
-			return Reply{}, c.explain(f, req.Model)
+		case f.blocked():
+			return Reply{Message: Message{Role: Assistant, Text: c.cause(f)}, Stop: Refused, Usage: verdict.Usage{ModelCalls: 1, Blocked: 1}}, nil
+		case !d.adapt(f, sent):
+			return Reply{}, c.explain(f, sent, d.api)
 		}
 	}
 }
 
-// ask sends req once. Its error is a [*failure] unless req itself is at fault.
-func (c *Client) ask(ctx context.Context, req Request, d dialect) (Reply, error) {
-	if c.api == responsesAPI {
-		return c.askResponses(ctx, req, d)
+func (c *Client) dialectOf(model string) dialect {
+	if known, ok := c.dialects.Load(model); ok {
+		return known.(dialect)
+	}
+	d := dialect{api: cmp.Or(c.api, chatAPI), apiChosen: c.api != "", isOpenAI: c.isOpenAI, newCapName: c.isOpenAI}
+	if c.isOpenAI {
+		d.api = cmp.Or(c.api, responsesAPI)
+	}
+	return d
+}
+
+// ask sends req once, and notes in d what the reply tells of the server. Its error is
+// a [*failure] unless req itself is at fault.
+func (c *Client) ask(ctx context.Context, req Request, d *dialect) (Reply, error) {
+	if d.api == responsesAPI {
+		return c.askResponses(ctx, req, *d)
 	}
 	return c.askChat(ctx, req, d)
 }

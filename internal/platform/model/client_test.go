@@ -83,15 +83,16 @@ func TestConversationArrivesAsItWasMeant(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api string) {
 		response := modeltest.Call("read", `{"path":"a.go"}`).And("read", `{"path":"<日本語>"}`)
 		response.Text, response.Reasoning = "Looking.", "opaque<>"
-		response.Usage = verdict.Usage{InputTokens: 70, OutputTokens: 9}
+		response.Usage = verdict.Usage{InputTokens: 70, OutputTokens: 9, CachedTokens: 64}
 		client, server := always(t, api, response)
 		req := question()
+		req.Effort = "high"
 		req.Messages[0].Images = []model.Image{{MediaType: "image/png", Data: []byte{0x89, 0, 0xff}}}
 
 		reply, err := client.Complete(t.Context(), req)
 		require.NoError(t, err)
 		require.Equal(t, model.Done, reply.Stop)
-		require.Equal(t, verdict.Usage{ModelCalls: 1, InputTokens: 70, OutputTokens: 9}, reply.Usage)
+		require.Equal(t, verdict.Usage{ModelCalls: 1, InputTokens: 70, OutputTokens: 9, CachedTokens: 64}, reply.Usage)
 		require.Equal(t, "Looking.", reply.Message.Text)
 		require.Equal(t, model.Call{ID: "call_000000_1", Name: "read", Arguments: `{"path":"<日本語>"}`}, reply.Message.Calls[1])
 		require.Equal(t, api == "responses", strings.Contains(string(reply.Message.Reasoning), "opaque"))
@@ -108,7 +109,7 @@ func TestConversationArrivesAsItWasMeant(t *testing.T) {
 
 		sent := parameters(t, got)
 		require.Equal(t, `"required"`, sent["tool_choice"])
-		require.Equal(t, "false", sent["store"])
+		require.Equal(t, map[string]string{"responses": "false"}[api], sent["store"])
 		require.NotContains(t, sent, "response_format")
 		require.Equal(t, api == "responses", strings.Contains(sent["tools"], `"strict":false`))
 		require.Equal(t, "500", sent[map[string]string{"chat": "max_tokens", "responses": "max_output_tokens"}[api]])
@@ -184,7 +185,7 @@ func TestArgumentsGivenAsAnObject(t *testing.T) {
 }
 
 func TestRejectedParameterIsDroppedAndRemembered(t *testing.T) {
-	for api, rejected := range map[string][]string{"chat": {"tool_choice", "max_tokens", "store"}, "responses": {"tool_choice", "include"}} {
+	for api, rejected := range map[string][]string{"chat": {"tool_choice", "max_tokens"}, "responses": {"tool_choice", "include", "prompt_cache_key"}} {
 		response := modeltest.Call("read", "{}")
 		response.Reasoning = "opaque"
 		client, server := always(t, api, response)
@@ -292,6 +293,10 @@ func TestOpenAIsVariablesGoOnlyToOpenAI(t *testing.T) {
 		require.Equal(t, c.api, got.API)
 		require.Equal(t, c.auth, got.Authorization)
 		require.Contains(t, parameters(t, got), c.capName)
+		onlyForOpenAI := c.fromEnv != nil || c.api == "responses"
+		for _, field := range []string{`"store":false`, `"prompt_cache_key"`, `"prompt_cache_breakpoint"`} {
+			require.Equal(t, onlyForOpenAI, strings.Contains(string(got.Body), field), field)
+		}
 		var fromEnv []string
 		for name := range got.Header {
 			if strings.Contains(got.Header.Get(name), "from-env") {

@@ -36,26 +36,48 @@ type failure struct {
 func (f *failure) Error() string { return f.message }
 
 // newFailure reads an error in any of its forms: an object or a string under
-// "error", the same fields at the top level, or a body that is not JSON.
+// "error", the same fields at the top level, either of those in a list, as from
+// Gemini, or a body that is not JSON.
 func newFailure(status int, header http.Header, body []byte) *failure {
+	f := readError(body, true)
+	f.status, f.retryAfter = status, retryAfter(header)
+	// A gateway that has already sent its 200 puts the real status in the body.
+	if code, err := strconv.Atoi(f.code); err == nil && status < http.StatusBadRequest && code >= 400 && code <= 599 {
+		f.status = code
+	}
+	return f
+}
+
+// readError reads the fields of an error. If unwrap is set, it prefers those of the
+// provider's own error, which OpenRouter wraps.
+func readError(body []byte, unwrap bool) *failure {
 	type fields struct {
 		Message, Code, Type, Param looseString
 		Error                      json.RawMessage
+		Metadata                   struct{ Raw looseString }
+	}
+	var list []json.RawMessage
+	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+		body = list[0]
 	}
 	var outer, inner fields
 	// A body of another shape leaves the fields empty, and is shown as it is.
 	_ = json.Unmarshal(body, &outer)
-	if json.Unmarshal(outer.Error, &inner) != nil {
+	if json.Unmarshal(outer.Error, &inner) != nil && inner.Message == "" {
 		_ = json.Unmarshal(outer.Error, &inner.Message)
 	}
-	return &failure{
-		status:     status,
-		retryAfter: retryAfter(header),
-		message:    string(cmp.Or(outer.Message, inner.Message, looseString(body))),
-		code:       string(cmp.Or(inner.Code, outer.Code)),
-		typ:        string(cmp.Or(inner.Type, outer.Type)),
-		param:      string(cmp.Or(inner.Param, outer.Param)),
+	f := &failure{
+		message: string(cmp.Or(outer.Message, inner.Message, looseString(body))),
+		code:    string(cmp.Or(inner.Code, outer.Code)),
+		typ:     string(cmp.Or(inner.Type, outer.Type)),
+		param:   string(cmp.Or(inner.Param, outer.Param)),
 	}
+	if unwrap && inner.Metadata.Raw != "" {
+		cause := readError([]byte(inner.Metadata.Raw), false)
+		cause.message, cause.code = f.message+": "+cause.message, cmp.Or(cause.code, f.code)
+		return cause
+	}
+	return f
 }
 
 // notACompletion is the failure of a successful answer that holds no reply.
@@ -86,9 +108,21 @@ var quotaCodes = []string{
 	"organization_spend_limit_exceeded", "project_spend_limit_exceeded",
 }
 
+var policyCodes = []string{
+	"cyber_policy", "bio_policy", "invalid_prompt", "misalignment_policy_violation", "content_filter",
+	"content_policy_violation", "image_content_policy_violation",
+}
+
+// blocked reports whether the provider's content policy stopped the request. DeepSeek
+// and OpenRouter have no code for that.
+func (f *failure) blocked() bool {
+	return slices.Contains(policyCodes, f.code) || f.mentions("content exists risk", "your input was flagged")
+}
+
 func (f *failure) kind() ErrorKind {
 	switch {
-	case f.status == http.StatusPaymentRequired, slices.Contains(quotaCodes, f.code), slices.Contains(quotaCodes, f.typ):
+	case f.status == http.StatusPaymentRequired, slices.Contains(quotaCodes, f.code), slices.Contains(quotaCodes, f.typ),
+		f.mentions("credit balance is too low"):
 		return Quota
 	case f.status == http.StatusTooManyRequests && f.mentions("request too large"):
 		// One request is over the allowance for a minute, so waiting cannot help.
@@ -100,6 +134,9 @@ func (f *failure) kind() ErrorKind {
 	case f.status < http.StatusBadRequest, f.status >= http.StatusInternalServerError,
 		f.status == http.StatusRequestTimeout, f.status == http.StatusConflict:
 		return Temporary
+	case f.mentions("corrupted thought signature"):
+		// OpenRouter chose another of Gemini's hosts than the one that signed the last turn.
+		return Temporary
 	}
 	return Rejected
 }
@@ -108,26 +145,36 @@ func (f *failure) overflows() bool {
 	return f.status == http.StatusRequestEntityTooLarge ||
 		f.code == "context_length_exceeded" || f.typ == "exceed_context_size_error" ||
 		f.mentions("maximum context length", "exceeds the context", "exceeds the available context",
-			"maximum model length", "prompt is too long", "prompt too long")
+			"maximum model length", "prompt is too long", "prompt too long", "exceed context limit",
+			"exceeds the maximum number of tokens allowed")
 }
 
 // explain turns f into an error that says what happened and what to do.
-func (c *Client) explain(f *failure, model string) *Error {
-	what, remedy := c.diagnose(f)
-	cause := verdict.Clip(strings.Map(dropControl, c.redact(f.message)), causeLength)
-	if f.status != 0 {
-		cause = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", f.status, cause), ": ")
+func (c *Client) explain(f *failure, sent Request, api string) *Error {
+	what, remedy := f.diagnose()
+	if what == "" {
+		what, remedy = f.diagnoseRejection(sent, api)
 	}
-	err := c.errorf(f.kind(), model, "%s (%s); %s", what, cause, remedy)
+	err := c.errorf(f.kind(), sent.Model, "%s (%s); %s", what, c.cause(f), remedy)
 	err.RetryAfter = f.retryAfter
 	return err
+}
+
+// cause returns the server's words, fit to be shown.
+func (c *Client) cause(f *failure) string {
+	cause := verdict.Clip(strings.Map(dropControl, c.redact(f.message)), causeLength)
+	if f.status == 0 {
+		return cause
+	}
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", f.status, cause), ": ")
 }
 
 func (c *Client) errorf(kind ErrorKind, model, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf("model %q at %s ", model, c.server) + fmt.Sprintf(format, args...)}
 }
 
-func (c *Client) diagnose(f *failure) (what, remedy string) {
+// diagnose returns nothing for a [Rejected] request.
+func (f *failure) diagnose() (what, remedy string) {
 	switch kind := f.kind(); {
 	case kind == Quota:
 		return "cannot be paid for", "add credit or raise the spending limit, then run the command again"
@@ -143,18 +190,31 @@ func (c *Client) diagnose(f *failure) (what, remedy string) {
 		return "sent no completion", "try again, and check that OPENAI_BASE_URL is the API's address"
 	case kind == Temporary:
 		return "failed", "try again later"
-	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden:
+	}
+	return "", ""
+}
+
+func (f *failure) diagnoseRejection(sent Request, api string) (what, remedy string) {
+	const needsTools = "check that SKEPTIC_MODEL and SKEPTIC_PANEL name models that can call tools"
+	switch {
+	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden, f.mentions("api key"):
 		return "denied access", "set OPENAI_API_KEY to a key that may use this model"
-	case f.code == "model_not_found", f.status == http.StatusNotFound && f.mentions("model"):
+	case f.mentions("support tool use", "does not support tools"):
+		return "has no tools", needsTools
+	case f.code == "model_not_found", f.code == "DeploymentNotFound", f.status == http.StatusNotFound && f.mentions("model"):
 		return "is not known there", "check SKEPTIC_MODEL and SKEPTIC_PANEL against the server's list of models"
 	case f.status == http.StatusNotFound, f.status == http.StatusMethodNotAllowed:
-		return "has no " + c.api + " API at that address", "check SKEPTIC_MODEL_API, and OPENAI_BASE_URL, which usually ends in /v1"
-	case c.api == chatAPI && f.mentions("reasoning_effort", "v1/responses"):
+		return "has no " + api + " API at that address", "check SKEPTIC_MODEL_API, and OPENAI_BASE_URL, which usually ends in /v1"
+	case api == chatAPI && (f.mentions("v1/responses") || sent.Effort == "" && f.mentions("reasoning_effort")):
 		return "takes tools only through the Responses API", "set SKEPTIC_MODEL_API=responses"
+	case sent.Effort != "" && (f.mentions("effort", "'"+sent.Effort+"'") || strings.HasPrefix(f.param, "reasoning")):
+		return "does not take this effort", "change or unset SKEPTIC_MODEL_EFFORT"
+	case f.mentions("max_tokens", "max_completion_tokens", "max_output_tokens"):
+		return "does not take this cap on a reply", "set SKEPTIC_MODEL_OUTPUT to a number of tokens that it takes"
 	case f.mentions("tool-call-parser"):
 		return "has tools turned off", "start vLLM with --enable-auto-tool-choice and --tool-call-parser"
 	}
-	return "rejected the request", "check that SKEPTIC_MODEL and SKEPTIC_PANEL name models that can call tools"
+	return "rejected the request", needsTools
 }
 
 // keyLike also matches a key that the server has masked in part.

@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +19,11 @@ func failure(t *testing.T, client *model.Client, req model.Request) *model.Error
 	var failed *model.Error
 	require.ErrorAs(t, err, &failed)
 	return failed
+}
+
+// wrapped is a provider's error as OpenRouter passes it on.
+func wrapped(raw string) modeltest.Response {
+	return modeltest.Raw(400, fmt.Sprintf(`{"error":{"message":"Provider returned error","code":400,"metadata":{"raw":%q}}}`, raw))
 }
 
 func TestFailuresAreClassifiedAndNeverRetried(t *testing.T) {
@@ -49,6 +55,15 @@ func TestFailuresAreClassifiedAndNeverRetried(t *testing.T) {
 		{modeltest.UnknownModel(), model.Rejected, "SKEPTIC_MODEL and"},
 		{modeltest.Raw(404, `{"error":"model 'm' not found"}`), model.Rejected, "HTTP 404: model 'm' not found"},
 		{modeltest.Raw(404, "404 page not found"), model.Rejected, "/v1"},
+		{modeltest.Raw(400, `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`), model.Rejected, "(HTTP 400: Please pass a valid API key); set OPENAI_API_KEY"},
+		{modeltest.Raw(400, `[{"error":{"message":"The input token count exceeds the maximum number of tokens allowed"}}]`), model.Overflow, "SKEPTIC_MODEL_CONTEXT"},
+		{modeltest.Raw(400, `{"error":{"message":"input length and max_tokens exceed context limit: 188240 + 21333 > 200000"}}`), model.Overflow, "SKEPTIC_MODEL_CONTEXT"},
+		{modeltest.Raw(400, `{"error":{"message":"Your credit balance is too low"}}`), model.Quota, "add credit"},
+		{modeltest.Raw(404, `{"error":{"message":"No endpoints found that support tool use.","code":404}}`), model.Rejected, "has no tools"},
+		{modeltest.Raw(200, `{"error":{"message":"Slow down","code":429}}`), model.RateLimited, "Slow down"},
+		{wrapped(`{"error":{"code":"context_length_exceeded","message":"Too long."}}`), model.Overflow, "Provider returned error: Too long.)"},
+		{wrapped(`{"error":{"code":400,"message":"Corrupted thought signature."}}`), model.Temporary, "Corrupted"},
+		{wrapped(`no such {key}`), model.Rejected, "no such [key]"},
 	}
 	eachAPI(t, func(t *testing.T, api string) {
 		for _, c := range cases {

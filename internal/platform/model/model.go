@@ -30,8 +30,13 @@ type Request struct {
 	// Tools are offered with the demand that one be called. Some servers ignore
 	// the demand and the schemas, so the caller validates every reply.
 	Tools []Tool `json:"tools,omitempty"`
+	// Force names the one tool that may be called. The others are still sent where the
+	// server can be told that, because its prompt cache covers the tools.
+	Force string `json:"force,omitempty"`
 	// MaxOutput caps the reply in tokens, reasoning included. 0 sets no cap.
 	MaxOutput int `json:"max_output,omitempty"`
+	// Effort says how long to reason, in the server's own word. Empty leaves it to the server.
+	Effort string `json:"effort,omitempty"`
 }
 
 // Role says who a message is from.
@@ -48,6 +53,9 @@ const (
 type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text,omitempty"`
+	// Shared is how many bytes at the start of a [User] message's text other conversations
+	// have too. Some servers cache such a prefix only if its end is marked.
+	Shared int `json:"shared,omitempty"`
 	// Images go with a [User] message.
 	Images []Image `json:"images,omitempty"`
 	// Calls are the tools that an [Assistant] message asks for. Each needs a
@@ -58,6 +66,18 @@ type Message struct {
 	// Reasoning is opaque. The Responses API needs it back with the [Assistant]
 	// message that it came in.
 	Reasoning json.RawMessage `json:"reasoning,omitempty"`
+	// Parts divide Text, if the Responses API gave it in phases. They are sent in its place.
+	Parts []Part `json:"parts,omitempty"`
+	// State is opaque. It holds the fields that a Chat Completions server needs back
+	// with the [Assistant] message that they came in.
+	State json.RawMessage `json:"state,omitempty"`
+}
+
+// Part is a piece of an [Assistant] message's text.
+type Part struct {
+	Text string `json:"text"`
+	// Phase tells a remark on the way from the final answer.
+	Phase string `json:"phase,omitempty"`
 }
 
 // Image is a picture that is sent inline.
@@ -81,6 +101,8 @@ type Call struct {
 	Name string `json:"name"`
 	// Arguments is what the model wrote, which may not be valid JSON.
 	Arguments string `json:"arguments"`
+	// State is as in [Message].
+	State json.RawMessage `json:"state,omitempty"`
 }
 
 // Stop says why a reply ended.

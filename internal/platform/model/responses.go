@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
+	"github.com/openai/openai-go/v3/shared"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -31,14 +33,16 @@ func (c *Client) askResponses(ctx context.Context, req Request, d dialect) (Repl
 
 func responsesParams(req Request, d dialect) (responses.ResponseNewParams, error) {
 	params := responses.ResponseNewParams{Model: req.Model, Store: openai.Bool(false)}
-	if req.System != "" {
+	params.Reasoning.Effort = shared.ReasoningEffort(req.Effort)
+	switch {
+	case req.System != "" && d.marksPrefixes():
+		// The field for instructions cannot carry a mark.
+		params.Input.OfInputItemList = []inputItem{messageItem(inputContent{markedInputText(req.System)}, responses.EasyInputMessageRoleSystem)}
+	case req.System != "":
 		params.Instructions = openai.String(req.System)
 	}
 	for _, m := range req.Messages {
-		if m.isEmpty() {
-			continue
-		}
-		items, err := inputItems(m)
+		items, err := inputItems(m, d)
 		if err != nil {
 			return params, err
 		}
@@ -54,8 +58,14 @@ func responsesParams(req Request, d dialect) (responses.ResponseNewParams, error
 			Name: t.Name, Description: openai.String(t.Description), Parameters: parameters, Strict: openai.Bool(false),
 		}})
 	}
-	if len(req.Tools) > 0 && !d.noToolChoice {
+	switch {
+	case req.Force != "":
+		params.ToolChoice.OfFunctionTool = &responses.ToolChoiceFunctionParam{Name: req.Force}
+	case len(req.Tools) > 0 && !d.noToolChoice:
 		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsRequired)
+	}
+	if !d.noCacheKey {
+		params.PromptCacheKey = openai.String(req.cacheKey())
 	}
 	if !d.noInclude {
 		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
@@ -67,42 +77,56 @@ func responsesParams(req Request, d dialect) (responses.ResponseNewParams, error
 	return params, nil
 }
 
-type inputItem = responses.ResponseInputItemUnionParam
+type (
+	inputItem    = responses.ResponseInputItemUnionParam
+	inputContent = responses.ResponseInputMessageContentListParam
+)
 
-func inputItems(m Message) ([]inputItem, error) {
-	switch {
-	case m.Role == User && len(m.Images) == 0:
-		return []inputItem{messageItem(m.Text, responses.EasyInputMessageRoleUser)}, nil
-	case m.Role == User:
-		return []inputItem{messageItem(inputParts(m), responses.EasyInputMessageRoleUser)}, nil
-	case m.Role == ToolResult:
+func inputItems(m Message, d dialect) ([]inputItem, error) {
+	switch m.Role {
+	case User:
+		return []inputItem{userItem(m, d)}, nil
+	case ToolResult:
 		item := responses.ResponseInputItemParamOfFunctionCallOutput(m.Text)
 		item.OfFunctionCallOutput.CallID = openai.String(m.CallID)
 		return []inputItem{item}, nil
-	case m.Role == Assistant:
+	case Assistant:
 		return assistantItems(m)
 	}
 	return nil, fmt.Errorf("a message has the role %q", m.Role)
 }
 
 // messageItem spells out the item's type, which llama.cpp does not infer.
-func messageItem[T string | responses.ResponseInputMessageContentListParam](content T, role responses.EasyInputMessageRole) inputItem {
+func messageItem[T string | inputContent](content T, role responses.EasyInputMessageRole) inputItem {
 	item := responses.ResponseInputItemParamOfMessage(content, role)
 	item.OfMessage.Type = responses.EasyInputMessageTypeMessage
 	return item
 }
 
-func inputParts(m Message) responses.ResponseInputMessageContentListParam {
-	var parts responses.ResponseInputMessageContentListParam
-	if m.Text != "" {
-		parts = append(parts, responses.ResponseInputContentParamOfInputText(m.Text))
+func markedInputText(text string) responses.ResponseInputContentUnionParam {
+	part := responses.ResponseInputContentParamOfInputText(text)
+	part.OfInputText.PromptCacheBreakpoint = responses.NewResponseInputTextPromptCacheBreakpointParam()
+	return part
+}
+
+func userItem(m Message, d dialect) inputItem {
+	start, rest := m.split(d.marksPrefixes())
+	if start == "" && len(m.Images) == 0 {
+		return messageItem(rest, responses.EasyInputMessageRoleUser)
+	}
+	var parts inputContent
+	if start != "" {
+		parts = append(parts, markedInputText(start))
+	}
+	if rest != "" {
+		parts = append(parts, responses.ResponseInputContentParamOfInputText(rest))
 	}
 	for _, image := range m.Images {
 		parts = append(parts, responses.ResponseInputContentUnionParam{OfInputImage: &responses.ResponseInputImageParam{
 			Detail: responses.ResponseInputImageDetailAuto, ImageURL: openai.String(image.dataURL()),
 		}})
 	}
-	return parts
+	return messageItem(parts, responses.EasyInputMessageRoleUser)
 }
 
 func assistantItems(m Message) ([]inputItem, error) {
@@ -116,8 +140,14 @@ func assistantItems(m Message) ([]inputItem, error) {
 	for _, raw := range reasoning {
 		items = append(items, inputItem{OfReasoning: new(param.Override[responses.ResponseReasoningItemParam](raw))})
 	}
-	if m.Text != "" {
-		items = append(items, messageItem(m.Text, responses.EasyInputMessageRoleAssistant))
+	parts := m.Parts
+	if len(parts) == 0 && m.Text != "" {
+		parts = []Part{{Text: m.Text}}
+	}
+	for _, part := range parts {
+		item := messageItem(part.Text, responses.EasyInputMessageRoleAssistant)
+		item.OfMessage.Phase = responses.EasyInputMessagePhase(part.Phase)
+		items = append(items, item)
 	}
 	for _, call := range m.Calls {
 		call = call.resendable()
@@ -132,8 +162,11 @@ type response struct {
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
 	Output     []outputItem
 	Usage      struct {
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
+		Input   int `json:"input_tokens"`
+		Output  int `json:"output_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"input_tokens_details"`
 	}
 }
 
@@ -142,6 +175,7 @@ type outputItem struct {
 	ID        string
 	CallID    string `json:"call_id"`
 	Name      string
+	Phase     string
 	Arguments looseString
 	Summary   json.RawMessage
 	Encrypted string `json:"encrypted_content"`
@@ -175,7 +209,7 @@ func responsesReply(body []byte, maxOutput int) (Reply, error) {
 	reply := Reply{
 		Message: message,
 		Stop:    Done,
-		Usage:   verdict.Usage{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output},
+		Usage:   verdict.Usage{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output, CachedTokens: answer.Usage.Details.Cached},
 	}
 	switch {
 	case refused, answer.Incomplete.Reason == "content_filter":
@@ -192,9 +226,13 @@ func outputMessage(output []outputItem) (m Message, refused bool) {
 	for _, item := range output {
 		switch item.Type {
 		case "message":
+			text := ""
 			for _, part := range item.Content {
-				m.Text += part.Text + part.Refusal
+				text += part.Text + part.Refusal
 				refused = refused || part.Type == "refusal"
+			}
+			if m.Text += text; text != "" {
+				m.Parts = append(m.Parts, Part{Text: text, Phase: item.Phase})
 			}
 		case "function_call":
 			m.Calls = append(m.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: string(item.Arguments)})
@@ -208,6 +246,9 @@ func outputMessage(output []outputItem) (m Message, refused bool) {
 			}
 			reasoning = append(reasoning, reasoningItem{item.Type, item.ID, item.Summary, item.Encrypted, item.Content})
 		}
+	}
+	if !slices.ContainsFunc(m.Parts, func(p Part) bool { return p.Phase != "" }) {
+		m.Parts = nil
 	}
 	if len(reasoning) > 0 {
 		m.Reasoning, _ = json.Marshal(reasoning) // It was decoded from JSON.

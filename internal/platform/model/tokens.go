@@ -28,10 +28,13 @@ func (r Request) Tokens() int {
 }
 
 func (m Message) tokens() int {
+	if m.isEmpty() {
+		return 0 // it is not sent
+	}
 	total := framingTokens + textTokens(m.Text) + textTokens(m.CallID) +
-		len(m.Images)*imageTokens + len(m.Reasoning)/reasoningPerToken
+		len(m.Images)*imageTokens + (len(m.Reasoning)+len(m.State))/reasoningPerToken
 	for _, c := range m.Calls {
-		total += framingTokens + textTokens(c.ID) + textTokens(c.Name) + textTokens(c.Arguments)
+		total += framingTokens + textTokens(c.ID) + textTokens(c.Name) + textTokens(c.Arguments) + len(c.State)/reasoningPerToken
 	}
 	return total
 }

@@ -31,15 +31,24 @@ func (t Tool) parameters() (map[string]any, error) {
 	if len(t.Schema) == 0 {
 		return map[string]any{"type": "object", "properties": struct{}{}}, nil
 	}
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(t.Schema, &members); err != nil {
+	parameters, err := rawMembers(t.Schema)
+	if err != nil {
 		return nil, fmt.Errorf("the schema of tool %q is not a JSON object: %w", t.Name, err)
 	}
-	parameters := make(map[string]any, len(members))
-	for name, value := range members {
-		parameters[name] = value
-	}
 	return parameters, nil
+}
+
+// rawMembers returns the members of a JSON object, each as a [json.RawMessage].
+func rawMembers(object json.RawMessage) (map[string]any, error) {
+	var raw map[string]json.RawMessage
+	if err := json.Unmarshal(object, &raw); err != nil {
+		return nil, err
+	}
+	members := make(map[string]any, len(raw))
+	for name, value := range raw {
+		members[name] = value
+	}
+	return members, nil
 }
 
 var notInName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
@@ -68,6 +77,43 @@ func (m Message) isEmpty() bool {
 	return m.Role == Assistant && m.Text == "" && len(m.Calls) == 0
 }
 
+// sendable leaves out the empty messages. It joins a user's words to the tool result or
+// the user message before them: Mistral rejects them as a turn of their own, and other
+// servers then drop the earlier reasoning, which spoils their cache.
+func sendable(messages []Message) []Message {
+	var kept []Message
+	for _, m := range messages {
+		switch last := len(kept) - 1; {
+		case m.isEmpty():
+		case m.Role == User && len(m.Images) == 0 && last >= 0 && kept[last].Role != Assistant:
+			kept[last].Text += "\n\n" + m.Text
+		default:
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+// split returns the start of the text that other conversations share, if it is to be
+// marked, and the rest.
+func (m Message) split(marked bool) (shared, rest string) {
+	if !marked || m.Shared <= 0 || m.Shared > len(m.Text) {
+		return "", m.Text
+	}
+	return m.Text[:m.Shared], m.Text[m.Shared:]
+}
+
+// cacheKey is the same for all requests with the same instructions and tools, which
+// OpenAI then sends to the same cache.
+func (r Request) cacheKey() string {
+	sum := sha256.New()
+	fmt.Fprint(sum, r.System)
+	for _, t := range r.Tools {
+		fmt.Fprint(sum, t.Name, string(t.Schema))
+	}
+	return fmt.Sprintf("skeptic-%.12x", sum.Sum(nil))
+}
+
 // finish supplies what the server left out of its reply to req.
 func (r Reply) finish(req Request) Reply {
 	r.Message.Role = Assistant
@@ -93,5 +139,6 @@ func (r Reply) finish(req Request) Reply {
 	if r.Usage.OutputTokens <= 0 {
 		r.Usage.OutputTokens = r.Message.tokens()
 	}
+	r.Usage.CachedTokens = min(max(r.Usage.CachedTokens, 0), r.Usage.InputTokens)
 	return r
 }

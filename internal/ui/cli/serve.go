@@ -22,8 +22,9 @@ func (sh *shell) serveCommand() *cobra.Command {
 		Short: "Keep the engine, a worker and the Temporal UI up",
 		Long: `Keep the embedded Temporal server and its UI up on loopback, and work on every
 run that was started with the same SKEPTIC_MODEL, SKEPTIC_PANEL,
-SKEPTIC_MODEL_CONTEXT and OPENAI_BASE_URL. Other commands share this server. If
-this command starts it, it also runs Temporal's schedules.
+SKEPTIC_MODEL_CONTEXT, SKEPTIC_MODEL_OUTPUT, SKEPTIC_MODEL_EFFORT and
+OPENAI_BASE_URL. Other commands share this server. If this command starts it, it
+also runs Temporal's schedules.
 
 Both answer only to you. The UI's address holds a token, and other programs
 connect with the TEMPORAL_CONFIG_FILE that is printed. The token, the port and

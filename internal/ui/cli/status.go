@@ -11,6 +11,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/ui/report"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -73,7 +74,7 @@ func (s *statusLine) watcher() runs.Watcher {
 			line += fmt.Sprintf(" · %d of %d checked", p.Checked, p.Total)
 		}
 		if p.Usage.ModelCalls > 0 {
-			line += fmt.Sprintf(" · %d tokens", p.Usage.Tokens())
+			line += fmt.Sprintf(" · %d tokens%s", p.Usage.Tokens(), render.Cached(p.Usage.CachedTokens, p.Usage.Tokens()))
 		}
 		s.draw(fmt.Sprintf("%s · %s", line, time.Since(started).Round(time.Second)))
 		return nil
@@ -102,7 +103,7 @@ func (s *statusLine) sweepWatcher() runs.Watcher {
 			}
 			bar := report.Bar{
 				Done: p.Checked, Total: p.Total, Verdicts: p.Sweep.Verdicts, Waiting: p.Sweep.Waiting, Failed: p.Sweep.Failed,
-				Tokens: p.Sweep.Tokens, Pausing: p.Sweep.Paused != nil,
+				Tokens: p.Sweep.Tokens, Cached: p.Sweep.CachedTokens, Pausing: p.Sweep.Paused != nil,
 			}
 			if done := p.Checked - doneBefore; done > 0 {
 				bar.Left = time.Since(began) / time.Duration(done) * time.Duration(p.Total-p.Checked)

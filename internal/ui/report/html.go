@@ -116,7 +116,7 @@ func newWebPage(sum Summary) webPage {
 		Suspects: webGroups(first(sum.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
 	}
 	if sum.Usage.ModelCalls > 0 {
-		p.Tokens = amount(sum.Usage.InputTokens+sum.Usage.OutputTokens, "token").Plain()
+		p.Tokens = amount(sum.Usage.Tokens(), "token").Plain() + render.Cached(sum.Usage.CachedTokens, sum.Usage.Tokens())
 	}
 	p.Data.RepoURL, p.Data.Columns, p.Data.Rows = src.URL, render.ClaimHeadings(), make([]webRow, len(sum.Issues))
 	for i, e := range sum.Issues {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/app/eval"
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -104,7 +105,8 @@ func addEffort(p *markup.Page, c eval.Scorecard) {
 	model := markup.Own("no model")
 	if c.Model != "" {
 		model = markup.Concat(markup.Own("model "), markup.Code(c.Model))
-		p.Field("Tokens", markup.Own("median %.0f a case", c.Tokens.Median), markup.Own("at most %.0f", c.Tokens.Max), markup.Own("%.0f in all", c.Tokens.Total))
+		p.Field("Tokens", markup.Own("median %.0f a case", c.Tokens.Median), markup.Own("at most %.0f", c.Tokens.Max),
+			markup.Concat(markup.Own("%.0f in all", c.Tokens.Total), markup.Prose(render.Cached(c.CachedTokens, int(c.Tokens.Total)))))
 	}
 	clock := func(seconds float64) markup.Phrase {
 		return markup.Prose(time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String())

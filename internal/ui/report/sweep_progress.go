@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -15,7 +16,7 @@ type Bar struct {
 	Done, Total     int
 	Verdicts        map[verdict.Verdict]int
 	Waiting, Failed int
-	Tokens          int
+	Tokens, Cached  int
 	// Left is the time that the rest will take, or 0 if that is unknown.
 	Left    time.Duration
 	Pausing bool
@@ -41,7 +42,7 @@ func (b Bar) Line(style markup.Style) string {
 		parts = append(parts, b.Left.Round(time.Second).String()+" left")
 	}
 	if b.Tokens > 0 {
-		parts = append(parts, roughly(b.Tokens)+" tokens")
+		parts = append(parts, roughly(b.Tokens)+" tokens"+render.Cached(b.Cached, b.Tokens))
 	}
 	count := func(n int, what string) {
 		if n > 0 {

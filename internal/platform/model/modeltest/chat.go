@@ -14,6 +14,7 @@ type chat struct{}
 func (chat) name() string { return "chat" }
 
 type chatCall struct {
+	state
 	ID       string `json:"id,omitempty"`
 	Type     string `json:"type"`
 	Function struct {
@@ -23,6 +24,7 @@ type chatCall struct {
 }
 
 type chatMessage struct {
+	state
 	Role       string          `json:"role"`
 	Content    json.RawMessage `json:"content"`
 	Refusal    string          `json:"refusal,omitempty"`
@@ -30,39 +32,44 @@ type chatMessage struct {
 	ToolCallID string          `json:"tool_call_id,omitempty"`
 }
 
-func (chat) decode(body []byte) (model.Request, error) {
+func (chat) decode(e *Exchange) error {
 	var wire struct {
 		Model    string
 		Messages []chatMessage
 		Tools    []struct{ Function function }
-		OldCap   int `json:"max_tokens"`
-		NewCap   int `json:"max_completion_tokens"`
+		OldCap   int             `json:"max_tokens"`
+		NewCap   int             `json:"max_completion_tokens"`
+		Choice   json.RawMessage `json:"tool_choice"`
+		Effort   string          `json:"reasoning_effort"`
+		CacheKey string          `json:"prompt_cache_key"`
 	}
-	if err := json.Unmarshal(body, &wire); err != nil {
-		return model.Request{}, err
+	if err := json.Unmarshal(e.Body, &wire); err != nil {
+		return err
 	}
-	req := model.Request{Model: wire.Model, MaxOutput: cmp.Or(wire.NewCap, wire.OldCap)}
+	e.Request = model.Request{Model: wire.Model, MaxOutput: cmp.Or(wire.NewCap, wire.OldCap), Force: forcedTool(wire.Choice, e.API), Effort: wire.Effort}
+	e.CacheKey = wire.CacheKey
+	req := &e.Request
 	for _, t := range wire.Tools {
 		req.Tools = append(req.Tools, t.Function.tool())
 	}
 	for _, sent := range wire.Messages {
 		m := model.Message{Role: model.Role(sent.Role), CallID: sent.ToolCallID}
 		if err := decodeContent(&m, sent.Content, "text", "image_url"); err != nil {
-			return req, err
+			return err
 		}
 		for _, c := range sent.ToolCalls {
 			m.Calls = append(m.Calls, model.Call{ID: c.ID, Name: c.Function.Name, Arguments: c.Function.Arguments})
 		}
 		switch sent.Role {
 		case "system", "developer":
-			req.System += m.Text
+			req.System, e.marked = req.System+m.Text, m.Shared > 0
 		case "user", "assistant", "tool":
 			req.Messages = append(req.Messages, m)
 		default:
-			return req, fmt.Errorf("%q is not a role", sent.Role)
+			return fmt.Errorf("%q is not a role", sent.Role)
 		}
 	}
-	return req, nil
+	return nil
 }
 
 type chatChoice struct {
@@ -71,14 +78,25 @@ type chatChoice struct {
 }
 
 type chatUsage struct {
-	Input  int `json:"prompt_tokens"`
-	Output int `json:"completion_tokens"`
+	Input   int          `json:"prompt_tokens"`
+	Output  int          `json:"completion_tokens"`
+	Details cachedTokens `json:"prompt_tokens_details"`
 }
 
-func (chat) encode(n int, e Exchange, r Response) any {
+type cachedTokens struct {
+	Cached int `json:"cached_tokens"`
+}
+
+func (chat) encode(n int, e Exchange, r Response, p Provider) any {
 	choice := chatChoice{Message: chatMessage{Role: "assistant"}, FinishReason: "stop"}
-	for _, c := range r.calls(n) {
+	for i, c := range r.calls(n) {
 		call := chatCall{ID: c.ID, Type: "function"}
+		if p.shortIDs {
+			call.ID = fmt.Sprintf("c%06d%02d", n, i)
+		}
+		if i == 0 && p.sign != nil {
+			choice.Message.state, call.state = p.sign(call.ID)
+		}
 		call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
 		choice.Message.ToolCalls, choice.FinishReason = append(choice.Message.ToolCalls, call), "tool_calls"
 	}
@@ -95,7 +113,7 @@ func (chat) encode(n int, e Exchange, r Response) any {
 	}
 	var usage *chatUsage
 	if used := r.usage(e); !r.OmitUsage {
-		usage = &chatUsage{used.InputTokens, used.OutputTokens}
+		usage = &chatUsage{used.InputTokens, used.OutputTokens, cachedTokens{used.CachedTokens}}
 	}
 	return struct {
 		ID      string       `json:"id"`

@@ -20,6 +20,19 @@ func (f function) tool() model.Tool {
 	return model.Tool{Name: f.Name, Description: f.Description, Schema: f.Parameters}
 }
 
+// forcedTool returns the name in a choice of tool, in the form of the API given.
+func forcedTool(choice json.RawMessage, api string) string {
+	var named struct {
+		Name     string
+		Function struct{ Name string }
+	}
+	_ = json.Unmarshal(choice, &named) // It may be a string.
+	if api == "chat" {
+		return named.Function.Name
+	}
+	return named.Name
+}
+
 // decodeContent reads a message's content: nothing, a string, or a list of parts
 // whose types have the names given.
 func decodeContent(m *model.Message, content json.RawMessage, textType, imageType string) error {
@@ -28,7 +41,8 @@ func decodeContent(m *model.Message, content json.RawMessage, textType, imageTyp
 	}
 	var parts []struct {
 		Type, Text string
-		ImageURL   json.RawMessage `json:"image_url"`
+		ImageURL   json.RawMessage        `json:"image_url"`
+		Breakpoint *struct{ Mode string } `json:"prompt_cache_breakpoint"`
 	}
 	if err := json.Unmarshal(content, &parts); err != nil {
 		return fmt.Errorf("content is neither a string nor a list of parts: %w", err)
@@ -36,7 +50,9 @@ func decodeContent(m *model.Message, content json.RawMessage, textType, imageTyp
 	for _, part := range parts {
 		switch {
 		case part.Type == textType:
-			m.Text += part.Text
+			if m.Text += part.Text; part.Breakpoint != nil && part.Breakpoint.Mode == "explicit" {
+				m.Shared = len(m.Text)
+			}
 		case part.Type == imageType && m.Role == model.User:
 			image, err := decodeImage(part.ImageURL)
 			if err != nil {

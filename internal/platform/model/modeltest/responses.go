@@ -19,6 +19,7 @@ type item struct {
 	Type      string          `json:"type"`
 	ID        string          `json:"id,omitempty"`
 	Role      string          `json:"role,omitempty"`
+	Phase     string          `json:"phase,omitempty"`
 	Summary   json.RawMessage `json:"summary,omitempty"`
 	Encrypted string          `json:"encrypted_content,omitempty"`
 	Content   json.RawMessage `json:"content,omitempty"`
@@ -28,31 +29,40 @@ type item struct {
 	Output    *string         `json:"output,omitempty"`
 }
 
-func (responses) decode(body []byte) (model.Request, error) {
+func (responses) decode(e *Exchange) error {
 	var wire struct {
 		Model, Instructions string
 		Input               []item
 		Tools               []function
-		Cap                 int `json:"max_output_tokens"`
+		Cap                 int             `json:"max_output_tokens"`
+		Choice              json.RawMessage `json:"tool_choice"`
+		Reasoning           struct{ Effort string }
+		CacheKey            string `json:"prompt_cache_key"`
 	}
-	if err := json.Unmarshal(body, &wire); err != nil {
-		return model.Request{}, err
+	if err := json.Unmarshal(e.Body, &wire); err != nil {
+		return err
 	}
-	req := model.Request{Model: wire.Model, System: wire.Instructions, MaxOutput: wire.Cap}
+	e.Request = model.Request{Model: wire.Model, System: wire.Instructions, MaxOutput: wire.Cap, Force: forcedTool(wire.Choice, e.API), Effort: wire.Reasoning.Effort}
+	e.CacheKey = wire.CacheKey
+	req := &e.Request
 	for _, f := range wire.Tools {
 		req.Tools = append(req.Tools, f.tool())
 	}
 	if wire.Cap != 0 && wire.Cap < 16 {
-		return req, errors.New("invalid 'max_output_tokens': expected a value of at least 16")
+		return errors.New("invalid 'max_output_tokens': expected a value of at least 16")
 	}
 	for _, it := range wire.Input {
 		m, err := it.message()
-		if err != nil {
-			return req, err
+		switch {
+		case err != nil:
+			return err
+		case it.Role == "system":
+			req.System, e.marked = req.System+m.Text, m.Shared > 0
+		default:
+			req.Messages = appendTurn(req.Messages, m)
 		}
-		req.Messages = appendTurn(req.Messages, m)
 	}
-	return req, nil
+	return nil
 }
 
 func (it item) message() (model.Message, error) {
@@ -65,13 +75,16 @@ func (it item) message() (model.Message, error) {
 		return model.Message{Role: model.Assistant, Calls: []model.Call{{ID: it.CallID, Name: it.Name, Arguments: it.Arguments}}}, nil
 	case it.Type == "function_call_output" && it.Output != nil:
 		return model.Message{Role: model.ToolResult, CallID: it.CallID, Text: *it.Output}, nil
-	case it.Role == "user":
+	case it.Role == "user", it.Role == "system":
 		m := model.Message{Role: model.User}
 		err := decodeContent(&m, it.Content, "input_text", "input_image")
 		return m, err
 	case it.Role == "assistant":
 		m := model.Message{Role: model.Assistant}
 		err := decodeContent(&m, it.Content, "output_text", "")
+		if it.Phase != "" {
+			m.Parts = []model.Part{{Text: m.Text, Phase: it.Phase}}
+		}
 		return m, err
 	}
 	return model.Message{}, fmt.Errorf("an input item of type %q is not valid", it.Type)
@@ -84,20 +97,21 @@ func appendTurn(messages []model.Message, m model.Message) []model.Message {
 	}
 	last := &messages[len(messages)-1]
 	last.Text += m.Text
-	last.Calls = append(last.Calls, m.Calls...)
+	last.Parts, last.Calls = append(last.Parts, m.Parts...), append(last.Calls, m.Calls...)
 	return messages
 }
 
 type responsesUsage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
+	Input   int          `json:"input_tokens"`
+	Output  int          `json:"output_tokens"`
+	Details cachedTokens `json:"input_tokens_details"`
 }
 
 type incomplete struct {
 	Reason string `json:"reason"`
 }
 
-func (responses) encode(n int, e Exchange, r Response) any {
+func (responses) encode(n int, e Exchange, r Response, _ Provider) any {
 	answer := struct {
 		ID         string          `json:"id"`
 		Object     string          `json:"object"`
@@ -114,7 +128,7 @@ func (responses) encode(n int, e Exchange, r Response) any {
 		answer.Status, answer.Incomplete = "incomplete", &incomplete{"content_filter"}
 	}
 	if used := r.usage(e); !r.OmitUsage {
-		answer.Usage = &responsesUsage{used.InputTokens, used.OutputTokens}
+		answer.Usage = &responsesUsage{used.InputTokens, used.OutputTokens, cachedTokens{used.CachedTokens}}
 	}
 	return answer
 }
@@ -134,7 +148,11 @@ func output(n int, e Exchange, r Response) []item {
 		if r.Stop == model.Refused {
 			part = `[{"type":"refusal","refusal":%s}]`
 		}
-		items = append(items, item{Type: "message", ID: fmt.Sprintf("msg_%d", n), Role: "assistant", Content: fmt.Appendf(nil, part, mustJSON(r.Text))})
+		phase := "final_answer"
+		if len(r.Calls) > 0 {
+			phase = "commentary"
+		}
+		items = append(items, item{Type: "message", ID: fmt.Sprintf("msg_%d", n), Role: "assistant", Phase: phase, Content: fmt.Appendf(nil, part, mustJSON(r.Text))})
 	}
 	for i, c := range r.calls(n) {
 		items = append(items, item{Type: "function_call", ID: fmt.Sprintf("fc_%d_%d", n, i), CallID: c.ID, Name: c.Name, Arguments: c.Arguments})

@@ -1,6 +1,6 @@
 // Package modeltest is a fake model server for tests. It listens on loopback,
 // speaks both Responses and Chat Completions, and rejects the requests that
-// OpenAI's API rejects.
+// OpenAI's API rejects. As a [Provider], it also rejects what that service does.
 package modeltest
 
 import (
@@ -26,6 +26,10 @@ type Exchange struct {
 	Authorization string
 	Header        http.Header
 	Body          []byte
+	// CacheKey is the request's prompt_cache_key.
+	CacheKey string
+	// marked is set if the instructions end in a breakpoint for the cache.
+	marked bool
 	// Invalid says why the request was rejected before the handler saw it.
 	Invalid string
 	// End is zero until the answer is ready or the client has gone.
@@ -34,9 +38,11 @@ type Exchange struct {
 
 // Server is a running fake.
 type Server struct {
-	handler func(model.Request) Response
-	http    *httptest.Server
-	closing chan struct{}
+	provider Provider
+	handler  func(model.Request) Response
+	http     *httptest.Server
+	closing  chan struct{}
+	cache    promptCache
 
 	mu        sync.Mutex
 	exchanges []Exchange
@@ -48,7 +54,13 @@ type Server struct {
 // of the test is left behind.
 func New(t testing.TB, handler func(model.Request) Response) *Server {
 	t.Helper()
-	s := &Server{handler: handler, closing: make(chan struct{})}
+	return Provider{}.Start(t, handler)
+}
+
+// Start is like [New], for a server that behaves as the provider does.
+func (p Provider) Start(t testing.TB, handler func(model.Request) Response) *Server {
+	t.Helper()
+	s := &Server{provider: p, handler: handler, closing: make(chan struct{})}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.serve(chat{}))
 	mux.Handle("POST /v1/responses", s.serve(responses{}))
@@ -81,9 +93,10 @@ func (s *Server) RejectParameters(names ...string) {
 // api is one wire form.
 type api interface {
 	name() string
-	decode(body []byte) (model.Request, error)
+	// decode fills in what e.Body says.
+	decode(e *Exchange) error
 	// encode returns the answer to the server's nth request.
-	encode(n int, e Exchange, r Response) any
+	encode(n int, e Exchange, r Response, p Provider) any
 }
 
 func (s *Server) serve(form api) http.HandlerFunc {
@@ -93,11 +106,16 @@ func (s *Server) serve(form api) http.HandlerFunc {
 		if e.Body, err = io.ReadAll(r.Body); err != nil {
 			return
 		}
-		if e.Request, err = s.admit(form, e.Body); err != nil {
-			e.Invalid = err.Error()
+		var response Response
+		if err := s.admit(form, &e); err != nil {
+			response.Fault, e.Invalid = badRequest(err.Error()), err.Error()
+		} else if response.Fault = s.provider.reject(e); response.Fault != nil {
+			e.Invalid = response.Fault.Body
 		}
 		n := s.begin(e)
-		response := s.await(r, e)
+		if e.Invalid == "" {
+			response = s.answer(r, e)
+		}
 		s.end(n)
 
 		switch {
@@ -108,17 +126,29 @@ func (s *Server) serve(form api) http.HandlerFunc {
 		default:
 			w.Header().Set("Content-Type", "application/json")
 			// The only failure is a client that has gone.
-			_ = json.NewEncoder(w).Encode(form.encode(n, e, response))
+			_ = json.NewEncoder(w).Encode(form.encode(n, e, response, s.provider))
 		}
 	}
+}
+
+// answer returns the handler's response, with the usage that the provider's cache leads
+// to. Requests that overlap gain nothing from each other.
+func (s *Server) answer(r *http.Request, e Exchange) Response {
+	if !s.provider.Caches() {
+		return s.await(r, e)
+	}
+	p := promptOf(e)
+	cached := s.cache.tokens(p)
+	response := s.await(r, e)
+	s.cache.add(p, s.provider.cache)
+	response.Usage = response.usage(e)
+	response.Usage.InputTokens, response.Usage.CachedTokens = len(p.text)/bytesPerToken, cached
+	return response
 }
 
 // await returns the handler's response, or a dropped connection once nobody is
 // left to read one.
 func (s *Server) await(r *http.Request, e Exchange) Response {
-	if e.Invalid != "" {
-		return apiError(http.StatusBadRequest, "invalid_request_error", "", e.Invalid)
-	}
 	ready := make(chan Response, 1)
 	go func() {
 		if response := s.handler(e.Request); !response.Hang {

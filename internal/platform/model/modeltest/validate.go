@@ -11,15 +11,14 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/model"
 )
 
-// admit decodes a request, and returns an error if a real server would.
-func (s *Server) admit(form api, body []byte) (model.Request, error) {
+// admit decodes a request, and returns an error if any real server would.
+func (s *Server) admit(form api, e *Exchange) error {
 	var parameters map[string]json.RawMessage
-	if err := json.Unmarshal(body, &parameters); err != nil {
-		return model.Request{}, fmt.Errorf("the body is not a JSON object: %w", err)
+	if err := json.Unmarshal(e.Body, &parameters); err != nil {
+		return fmt.Errorf("the body is not a JSON object: %w", err)
 	}
-	req, err := form.decode(body)
-	if err != nil {
-		return req, err
+	if err := form.decode(e); err != nil {
+		return err
 	}
 	s.mu.Lock()
 	// Reasoning models take no temperature, and the fake does not stream.
@@ -27,18 +26,21 @@ func (s *Server) admit(form api, body []byte) (model.Request, error) {
 	s.mu.Unlock()
 	for _, name := range rejected {
 		if parameters[name] != nil {
-			return req, fmt.Errorf("unsupported parameter: '%s' is not supported with this model", name)
+			return fmt.Errorf("unsupported parameter: '%s' is not supported with this model", name)
 		}
 	}
+	req := e.Request
 	switch {
 	case req.Model == "":
-		return req, errors.New("you must provide a model parameter")
+		return errors.New("you must provide a model parameter")
 	case len(req.Messages) == 0:
-		return req, errors.New("the conversation is empty")
+		return errors.New("the conversation is empty")
 	case parameters["tool_choice"] != nil && len(req.Tools) == 0:
-		return req, errors.New("a choice of tool is only allowed when tools are specified")
+		return errors.New("a choice of tool is only allowed when tools are specified")
+	case req.Force != "" && !slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == req.Force }):
+		return fmt.Errorf("the chosen tool %q is not among the tools", req.Force)
 	}
-	return req, errors.Join(checkTools(req.Tools), checkTurns(req.Messages))
+	return errors.Join(checkTools(req.Tools), checkTurns(req.Messages))
 }
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
