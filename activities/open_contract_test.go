@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,7 +41,7 @@ func TestOpenContractChecksPlainValues(t *testing.T) {
 		`no command is named "own"`: {Base: "main", Criteria: runs("own")},
 	} {
 		_, err := a.OpenContract(t.Context(), RatifyInput{Contract: contract, GroundTruth: truth})
-		failure, wait := classify(err, new(atomic.Int32))
+		failure, wait := classify(err, new(setbacks))
 		require.Equal(t, FailureInput, failure)
 		require.Zero(t, wait)
 		require.ErrorContains(t, err, want)
