@@ -78,7 +78,7 @@ func TestTheSearchForDecisionsIsShortForAnUnrecordedCrash(t *testing.T) {
 		require.NoError(t, err)
 		require.Contains(t, endless.shown(), "The issue, #7:")
 		for _, request := range endless.requests {
-			if len(request.Tools) > 1 {
+			if len(request.Tools) > 1 && request.Force == "" {
 				turns++
 			}
 		}
