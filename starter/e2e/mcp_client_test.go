@@ -24,10 +24,11 @@ type agent struct {
 	notes []sdk.ProgressNotificationParams
 }
 
-// connectAgent starts `skeptic mcp` with the operator's flags.
+// connectAgent starts `skeptic mcp` with the operator's flags. Unless they say otherwise,
+// a call waits for its result however busy the machine is.
 func (w *world) connectAgent(flags ...string) *agent {
 	w.t.Helper()
-	a := &agent{t: w.t, cmd: w.command(append([]string{"mcp"}, flags...)...)}
+	a := &agent{t: w.t, cmd: w.command(append([]string{"mcp", "--wait", patience.String()}, flags...)...)}
 	a.cmd.Stderr = &a.stderr
 	client := sdk.NewClient(&sdk.Implementation{Name: "agent", Version: "1"}, &sdk.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, note *sdk.ProgressNotificationClientRequest) {

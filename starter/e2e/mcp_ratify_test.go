@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,6 +46,8 @@ func judgesTheDivision(req model.Request) modeltest.Response {
 	return votes("FAIL", dividingLine, "empty")
 }
 
+const ownContractNote = "Judged against your own contract: a PASS covers its criteria and no more."
+
 func TestMCPRatifiesUncommittedWork(t *testing.T) {
 	t.Parallel()
 	w, _ := newWorld(t).withModel("careful", judgesTheDivision)
@@ -61,12 +65,58 @@ func TestMCPRatifiesUncommittedWork(t *testing.T) {
 	passed := structured[agentsRatification](<-uncommitted)
 	require.Equal(t, verdict.Pass, passed.Verdict)
 	require.Equal(t, "agent", passed.ContractBy)
+	require.Contains(t, passed.Notes, ownContractNote, "some clients show no text")
 	require.Equal(t, base, passed.Base)
 	require.Equal(t, &passed.Ratification, a.lookUp(passed.Run).Ratification)
 
 	other := newWorld(t).with("SKEPTIC_HOME=" + w.home)
 	other.repo.Commit("Start another project", gittest.Files{"README.md": "Another.\n"})
 	other.connectAgent().call("get_run", obj{"run": passed.Run}).refuses("has no run")
+}
+
+func TestMCPAnswersThatALongRunGoesOn(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Int32
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	defer release()
+	w, _ := newWorld(t).withModel("careful", func(req model.Request) modeltest.Response {
+		if !hasRead(req) {
+			asked.Add(1)
+			<-released
+		}
+		return judgesTheDivision(req)
+	})
+	w.commitMean()
+	a := w.connectAgent("--wait", "200ms")
+	w.repo.Write(gittest.Files{"stats.go": meanFixed})
+	arguments := obj{"worktree": true, "format": "pt", "contract": obj{
+		"claim": "Mean accepts an empty list", "evidence": []string{"stats.go"}, "criteria": []obj{{"id": "empty", "must": "Mean does not divide by zero"}},
+	}}
+
+	reply := a.call("ratify", arguments)
+
+	first := structured[lookedUp](reply)
+	require.Equal(t, "running", first.Status)
+	require.Contains(t, reply.text(), first.Run)
+	eventually(t, "the model is asked", func() bool { return asked.Load() > 0 })
+	meanwhile := a.lookUp(first.Run)
+	require.Equal(t, []string{"running", w.theRun().ID}, []string{meanwhile.Status, meanwhile.Run})
+	require.NotEmpty(t, meanwhile.Phase)
+	repeated := structured[lookedUp](a.call("ratify", arguments))
+	release()
+	for _, id := range []string{first.Run, repeated.Run} {
+		var last lookedUp
+		eventually(t, "the run ends", func() bool {
+			last = a.lookUp(id)
+			return last.Status != "running"
+		})
+		require.Equal(t, []string{"finished", meanwhile.Run, "agent"}, []string{last.Status, last.Run, last.ContractBy}, last.Next)
+		require.Equal(t, verdict.Pass, last.Ratification.Verdict)
+		require.Contains(t, last.Ratification.Notes, ownContractNote)
+		require.Contains(t, last.PT.Notas, ownContractNote)
+	}
+	require.EqualValues(t, 1, asked.Load(), "no call's end interrupts the model")
 }
 
 func TestMCPRatifiesALinkedWorkTree(t *testing.T) {

@@ -19,9 +19,11 @@ import (
 )
 
 type lookedUp struct {
-	Status, Phase, Next string
-	Issue               *verdict.Record
-	Ratification        *verdict.Ratification
+	Run, Status, Phase, Next string
+	Issue                    *verdict.Record
+	Ratification             *verdict.Ratification
+	ContractBy               string `json:"contract_by"`
+	PT                       struct{ Notas []string }
 }
 
 func (a *agent) lookUp(run string) lookedUp {
@@ -43,6 +45,7 @@ func TestMCPOffersNoWayToApproveOrToChooseTheJudge(t *testing.T) {
 		schema := decode[jsonschema.Schema](result{t: t, stdout: marshal(t, tool.InputSchema)})
 		arguments[tool.Name] = slices.Sorted(maps.Keys(schema.Properties))
 		require.NotNil(t, tool.OutputSchema)
+		require.Less(t, len(marshal(t, tool.OutputSchema)), 2000, "a client may send it with every request to its model")
 		if tool.Name == "ratify" {
 			require.Contains(t, tool.Description, `unit: ["make","test"]`)
 			require.Contains(t, schema.Properties["contract"].Properties, "criteria")
@@ -75,6 +78,7 @@ func TestMCPReportsABadSetUpToTheOperator(t *testing.T) {
 		`"nowhere" is not a commit`: {"--base", "nowhere"},
 		"comands":                   {"--base", "topic", "--config", w.file("c.yaml", "comands: {}\n")},
 		"carries the protocol":      {"--from", "-"},
+		"--wait is 0s":              {"--wait", "0"},
 		"check the path":            {"--from", "missing.json"},
 	} {
 		ended := w.run(append([]string{"mcp"}, flags...)...).exits(2)
@@ -119,7 +123,7 @@ func TestMCPGivesAVerdictAndNothingElseOfTheIssue(t *testing.T) {
 	other.connectAgent().call("get_run", obj{"run": record.Run}).refuses("has no run")
 }
 
-func TestMCPPausesACancelledCallAndResumesIt(t *testing.T) {
+func TestMCPGoesOnWithTheRunOfACancelledCall(t *testing.T) {
 	t.Parallel()
 	stalled := stallAt(t, "check")
 	w, server := newWorld(t).withModel("careful", stalled.answer)
@@ -140,16 +144,18 @@ func TestMCPPausesACancelledCallAndResumesIt(t *testing.T) {
 	}
 	run := w.theRun().ID
 	execution := w.executionOf(run)
-	require.Equal(t, "checking", a.lookUp(run).Phase, "another call is answered meanwhile")
+	a.call("get_run", obj{"run": "none"}).refuses("has no run") // another call is answered meanwhile
 	cancel()
 	require.ErrorIs(t, (<-first).err, context.Canceled)
-	require.Equal(t, "running", a.lookUp(run).Status)
 
-	second, third := a.begin(t.Context(), "", "verify_issue", obj{"issue": 7}), a.begin(t.Context(), "", "verify_issue", obj{"issue": 7})
+	// This server has no part in the run, so it only waits.
+	second, elsewhere := a.begin(t.Context(), "", "get_run", obj{"run": run}), w.connectAgent()
+	third := elsewhere.begin(t.Context(), "third", "get_run", obj{"run": run})
+	eventually(t, "the other agent hears of the run", func() bool { return len(elsewhere.progress()) > 1 || len(third) > 0 })
 	stalled.release()
 
-	record := structured[verdict.Record](<-second)
-	require.Equal(t, record, structured[verdict.Record](<-third))
+	record := structured[lookedUp](<-second).Issue
+	require.Equal(t, record, structured[lookedUp](<-third).Issue)
 	require.Equal(t, verdict.Confirmed, record.Verdict)
 	require.Equal(t, execution, w.executionOf(record.Run))
 	require.Len(t, requestsOf(server, "split"), 1)
@@ -194,7 +200,9 @@ func TestMCPLeavesAPlanForAPersonToApprove(t *testing.T) {
 	require.Contains(t, reply.text(), "Only a person can approve")
 	require.NotContains(t, reply.whole(), "skeptic approve", "an agent with a shell does what next says")
 	require.Equal(t, parked, structured[verdict.Record](a.call("verify_issue", arguments)), "asking again approves nothing")
-	require.Equal(t, "waiting", a.lookUp(parked.Run).Phase)
+	waiting := a.lookUp(parked.Run)
+	require.Equal(t, "waiting", waiting.Phase)
+	require.Equal(t, &parked, waiting.Issue, "a call may have ended before the gate")
 
 	w.run("deny", parked.Run).exits(0)
 	require.Equal(t, verdict.Layer2Denied, a.lookUp(parked.Run).Issue.Layer2.State)

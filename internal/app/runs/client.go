@@ -8,7 +8,6 @@ package runs
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/skeptic/skeptic/internal/app/cluster"
 	"github.com/skeptic/skeptic/internal/app/state"
@@ -18,9 +17,6 @@ import (
 // first has to.
 type Client struct {
 	*state.State
-	// WatchEvery, if set, makes it ask a followed run for its progress less often
-	// than a few times a second.
-	WatchEvery time.Duration
 
 	options cluster.Options
 	mu      sync.Mutex

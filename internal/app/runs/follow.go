@@ -14,7 +14,6 @@ import (
 	"github.com/skeptic/skeptic/internal/app/cluster"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/storekey"
-	"github.com/skeptic/skeptic/workflows"
 )
 
 const (
@@ -22,13 +21,24 @@ const (
 	diskEvery  = time.Second
 )
 
-// Watcher is told of a run's progress a few times a second. If it returns an
-// error, the run is no longer followed.
-type Watcher func(ctx context.Context, progress workflows.Progress) error
+type beforeFollowKey struct{}
+
+// BeforeFollow returns a context with which [Client.Follow] first calls hook, and waits
+// for it. That is how the caller of a command learns the id of the command's run.
+func BeforeFollow(ctx context.Context, hook func(Run)) context.Context {
+	return context.WithValue(ctx, beforeFollowKey{}, hook)
+}
 
 // Follow works on a run, if the engine is embedded, until it ends. The run goes
 // on, or pauses, when ctx ends. Watch may be nil.
 func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
+	return c.follow(ctx, run, c.progress, watch)
+}
+
+func (c *Client) follow(ctx context.Context, run Run, ask progressSource, watch Watcher) error {
+	if hook, ok := ctx.Value(beforeFollowKey{}).(func(Run)); ok {
+		hook(run)
+	}
 	conn, err := c.Connect(ctx)
 	if err != nil {
 		return err
@@ -50,9 +60,9 @@ func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
 	defer cancel()
 	ended := make(chan error, 1)
 	go func() { ended <- await(following, conn, run.ID) }()
-	var ticks <-chan time.Time
-	if watch != nil {
-		ticks = time.Tick(max(c.WatchEvery, watchEvery))
+	p := newPoller(conn, run.ID, ask)
+	if watch == nil {
+		p.due.Stop()
 	}
 	for disk := time.Tick(diskEvery); ; {
 		select {
@@ -65,11 +75,9 @@ func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
 				return &InterruptedError{run.ID, conn.Embedded()}
 			}
 			return errors.Join(err, c.Store.Delete(ctx, storekey.Open(run.ID)), c.Store.Delete(ctx, storekey.Parked(run.ID)))
-		case <-ticks:
-			if progress, err := progress(following, conn, run.ID); err == nil {
-				if err := watch(following, progress); err != nil && ctx.Err() == nil {
-					return err
-				}
+		case <-p.due.C:
+			if err := p.poll(following, watch); err != nil && ctx.Err() == nil {
+				return err
 			}
 		}
 	}
@@ -125,17 +133,6 @@ func describeFailure(id string, err error) error {
 		return errors.New(cause.Message())
 	}
 	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again and, without --fresh, keeps the model's replies so far", cause.Message())
-}
-
-func progress(ctx context.Context, conn *cluster.Conn, id string) (workflows.Progress, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	var progress workflows.Progress
-	answer, err := conn.Client.QueryWorkflow(ctx, id, "", workflows.ProgressQuery)
-	if err == nil {
-		err = answer.Get(&progress)
-	}
-	return progress, err
 }
 
 // Outcome returns why a run that has ended gave no result, or nil if it gave one.

@@ -71,7 +71,11 @@ var errParked = errors.New("the run waits at the gate")
 // [verdict.Layer2Waiting]. Watch and ask may be nil.
 func (c *Client) Resume(ctx context.Context, run Run, watch Watcher, ask Asker) (verdict.Record, error) {
 	var parked verdict.Record
-	err := c.Follow(ctx, run, func(ctx context.Context, progress workflows.Progress) (err error) {
+	source := c.progress
+	if watch == nil {
+		source = c.progressAtGate
+	}
+	err := c.follow(ctx, run, source, func(ctx context.Context, progress workflows.Progress) (err error) {
 		if !awaitsAnswer(progress) {
 			if watch == nil {
 				return nil
@@ -115,7 +119,7 @@ func (c *Client) promptApproval(ctx context.Context, run Run, parked verdict.Rec
 	defer stop()
 	go func() {
 		defer stop()
-		for ticks := time.Tick(watchEvery); asking.Err() == nil && stillWaits(asking); {
+		for ticks := time.Tick(time.Second); asking.Err() == nil && stillWaits(asking); {
 			<-ticks
 		}
 	}()

@@ -142,8 +142,8 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorUpdateAckInterval.Key():   checkpoint,
 		dynamicconfig.TimerProcessorUpdateAckInterval.Key():      checkpoint,
 		dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(): checkpoint,
-		dynamicconfig.ShardUpdateMinInterval.Key():               checkpoint,
-		dynamicconfig.ShardFirstUpdateInterval.Key():             checkpoint,
+		// A checkpoint is written only if a task was done, so an idle engine leaves the disk alone.
+		dynamicconfig.ShardUpdateMinTasksCompleted.Key(): 1,
 
 		// By default the state of every run that a sweep has ended stays in memory for an hour.
 		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): cachedRuns,

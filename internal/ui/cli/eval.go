@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -199,8 +198,6 @@ func (sh *shell) evaluate(ctx context.Context, client *runs.Client, name string,
 			}
 		},
 	}
-	// However many runs are watched for a plan, the engine gets ten queries a second.
-	client.WatchEvery = time.Duration(min(flags.concurrency, len(cases))) * time.Second / 10
 	sh.status.draw(fmt.Sprintf("0 of %d", len(cases)))
 	card, err := eval.Run(ctx, client, request)
 	if err != nil {

@@ -28,6 +28,9 @@ that the config names.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Wait <= 0 {
+				return badinput.Errorf("--wait is %s; give a time that is shorter than the client's timeout, such as %s", options.Wait, mcp.DefaultWait)
+			}
 			if err := sh.checkSavedIssues(options.From); err != nil {
 				return err
 			}
@@ -45,6 +48,7 @@ that the config names.`,
 	cmd.Flags().StringVar(&options.Base, "base", "", "take ground truth, the config and contracts from this `REV` (default: the default branch)")
 	cmd.Flags().StringVar(&options.ConfigFile, "config", "", "use this `FILE` in place of the base's .skeptic.yaml")
 	cmd.Flags().StringVar(&options.From, "from", "", "read issues from a `FILE`, and use no network for them")
+	cmd.Flags().DurationVar(&options.Wait, "wait", mcp.DefaultWait, "after this `TIME`, answer a call with the id of its run, which goes on")
 	return cmd
 }
 

@@ -24,6 +24,8 @@ type statusLine struct {
 
 	mu    sync.Mutex
 	drawn bool
+	// redraw is set while the line moves by itself.
+	redraw *time.Timer
 }
 
 func newStatusLine(out io.Writer) *statusLine { return &statusLine{out: out, style: styleOf(out)} }
@@ -38,6 +40,34 @@ func (s *statusLine) notify(message string) {
 func (s *statusLine) draw(line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.write(line)
+}
+
+// frameEvery is how often a line that moves is drawn.
+const frameEvery = 250 * time.Millisecond
+
+// animate draws what line returns, now and again until anything else is written.
+func (s *statusLine) animate(line func() string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writeFrame(line)
+}
+
+func (s *statusLine) writeFrame(line func() string) {
+	s.write(line())
+	var own *time.Timer
+	own = time.AfterFunc(frameEvery, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.redraw == own {
+			s.writeFrame(line)
+		}
+	})
+	s.redraw = own
+}
+
+func (s *statusLine) write(line string) {
+	s.redraw = nil
 	if s.style.Terminal {
 		fmt.Fprint(s.out, "\r", text.Truncate(s.style.Width-1, line), "\x1b[K")
 		s.drawn = true
@@ -51,6 +81,7 @@ func (s *statusLine) clear() {
 }
 
 func (s *statusLine) erase() {
+	s.redraw = nil
 	if s.drawn {
 		fmt.Fprint(s.out, "\r\x1b[K")
 		s.drawn = false
@@ -63,11 +94,10 @@ func (s *statusLine) watcher() runs.Watcher {
 		return nil
 	}
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	started, frame := time.Now(), 0
+	started := time.Now()
 	s.draw("  starting")
 	return func(_ context.Context, p workflows.Progress) error {
-		frame++
-		line := fmt.Sprintf("%c %s", spinner[frame%len(spinner)], p.Phase)
+		line := string(p.Phase)
 		if p.Phase == workflows.Running {
 			line += fmt.Sprintf(" · commit %d of the plan", p.Attempts+1)
 		} else if p.Total > 0 {
@@ -76,7 +106,10 @@ func (s *statusLine) watcher() runs.Watcher {
 		if p.Usage.ModelCalls > 0 {
 			line += fmt.Sprintf(" · %d tokens%s", p.Usage.Tokens(), render.Cached(p.Usage.CachedTokens, p.Usage.Tokens()))
 		}
-		s.draw(fmt.Sprintf("%s · %s", line, time.Since(started).Round(time.Second)))
+		s.animate(func() string {
+			spent := time.Since(started)
+			return fmt.Sprintf("%c %s · %s", spinner[int(spent/frameEvery)%len(spinner)], line, spent.Round(time.Second))
+		})
 		return nil
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skeptic/skeptic/internal/app/commands"
-	"github.com/skeptic/skeptic/internal/core/markup"
-	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/contractfile"
 )
@@ -26,22 +23,27 @@ Give exactly one of:
 - contract_path: a contract that the repository's owner keeps. It is read from the base commit, and work that edits it, skeptic's config or its hook fails. Prefer this where there is one.
 - contract: your own, such as {"claim": "Retry returns the last error", "evidence": ["retry.go:40-55"], "criteria": [{"id": "last", "must": "Retry returns the error of its last attempt"}, {"id": "docs", "must": "The README mentions it", "check": {"file": "README.md", "holds": "last error"}}]}. A criterion with a check is settled by code, any other by skeptics. Paths are from the repository's root.
 
-The verdict is PASS, FAIL or INCONCLUSIVE, and only PASS approves anything. On FAIL, mend each of "holes" and call again. INCONCLUSIVE means that something could not be checked; each criterion's "why" says what. The same work and contract return the stored result, or resume a run that was cut off.
-
-`
+The verdict is PASS, FAIL or INCONCLUSIVE, and only PASS approves anything. On FAIL, mend each of "holes" and call again. INCONCLUSIVE means that something could not be checked; each criterion's "why" says what. With "held_at_base", the contract holds without your work, so it does not show that the work was done. Read "notes". The same work and contract return the stored result, or join the run. ` + whenRunning + "\n\n"
 
 type ratifyInput struct {
 	Contract     json.RawMessage `json:"contract,omitempty"`
 	ContractPath string          `json:"contract_path,omitempty" jsonschema:"The path, from the repository's root, of a contract that is committed at the base."`
 	Worktree     workTreeChoice  `json:"worktree,omitzero"      jsonschema:"Judge the files as they are now, with uncommitted and new ones: true for the server's own work tree, or the path of another of this repository. Otherwise only committed work is judged."`
-	Format       string          `json:"format,omitempty" jsonschema:"The form of the answer's text: text, or pt for the JSON object of Portuguese-language agent runtimes."`
+	Format       string          `json:"format,omitempty" jsonschema:"The form of the answer's text: text, or pt for the JSON object of Portuguese-language agent runtimes, which the answer then also has as pt."`
 	At           string          `json:"at,omitempty"            jsonschema:"The commit, branch or tag that holds the work, without worktree. Default: HEAD."`
 }
 
 type ratifyResult struct {
 	verdict.Ratification
-	ContractBy string   `json:"contract_by" jsonschema:"owner for a contract read from the base, agent for one given in the call."`
-	WorkIn     []string `json:"work_in,omitempty" jsonschema:"If nothing that was judged differs from the base, the work trees in which something does."`
+	ofCall
+}
+
+// ofCall is the part of ratify's answer that depends on the call, and so is not stored.
+type ofCall struct {
+	ContractBy string   `json:"contract_by,omitempty" jsonschema:"owner for a contract read from the base, agent for one given in the call."`
+	WorkIn     []string `json:"work_in,omitempty"     jsonschema:"If nothing that was judged differs from the base, the work trees in which something does."`
+	// Portuguese is the answer's text, if the call asked for that form.
+	Portuguese json.RawMessage `json:"pt,omitempty"`
 }
 
 func (s *Server) addRatify() error {
@@ -66,9 +68,15 @@ func (s *Server) addRatify() error {
 	// An unknown key is left to the contract's parser, which gives the reason.
 	contract.AdditionalProperties = nil
 	schema.Properties["contract"] = contract
+	output, err := outputSchema[ratifyResult]()
+	if err != nil {
+		return err
+	}
 	sdk.AddTool(s.sdk, &sdk.Tool{
-		Name: "ratify", Description: ratifyDescription + s.commands(), InputSchema: schema, Annotations: readOnly("Ratify work", true),
-	}, s.ratify)
+		Name: "ratify", Description: ratifyDescription + s.commands(), InputSchema: schema, OutputSchema: output, Annotations: readOnly("Ratify work", true),
+	}, func(ctx context.Context, call *sdk.CallToolRequest, in ratifyInput) (*sdk.CallToolResult, any, error) {
+		return s.answer(ctx, call, func(ctx context.Context) (outcome, error) { return s.ratify(ctx, in) })
+	})
 	return nil
 }
 
@@ -86,32 +94,30 @@ func (s *Server) commands() string {
 	return text
 }
 
-func (s *Server) ratify(ctx context.Context, call *sdk.CallToolRequest, in ratifyInput) (*sdk.CallToolResult, *ratifyResult, error) {
+func (s *Server) ratify(ctx context.Context, in ratifyInput) (outcome, error) {
 	request, err := s.ratifyRequest(ctx, in)
 	if err != nil {
-		return nil, nil, err
+		return outcome{}, err
 	}
-	judged, err := commands.Ratify(ctx, s.client, request, watcher(ctx, call))
-	if err != nil {
-		return nil, nil, err
+	out := new(ratifyResult)
+	if out.Ratification, err = commands.Ratify(ctx, s.client, request, nil); err != nil {
+		return outcome{}, err
 	}
-	out, preface := &ratifyResult{Ratification: judged, ContractBy: "owner"}, "Judged against the owner's contract, as the base has it."
+	by, note := "owner", "Judged against the owner's contract, as the base has it."
 	if in.ContractPath == "" {
-		out.ContractBy, preface = "agent", "Judged against your own contract: a PASS covers its criteria and no more."
+		by, note = "agent", "Judged against your own contract: a PASS covers its criteria and no more."
 	}
-	if s.scope.holdsNoWork(ctx, judged.Commit) {
+	out.ContractBy, out.Notes = by, append(out.Notes, note)
+	if s.scope.holdsNoWork(ctx, out.Commit) {
 		if out.WorkIn, err = s.scope.withWork(ctx, s.client.Clones.Derived()); err != nil {
-			return nil, nil, err
+			return outcome{}, err
 		}
 		out.Notes = append(out.Notes, noWorkNote(out.WorkIn))
 	}
-	write := render.Ratification
 	if in.Format == "pt" {
-		out.Notes, preface = append(out.Notes, preface), ""
-		write = func(w io.Writer, r verdict.Ratification, _ markup.Style) error { return render.Portuguese(w, r) }
+		out.Portuguese, err = portuguese(out.Ratification)
 	}
-	result, err := textForm(preface, out.Ratification, write)
-	return result, out, err
+	return outcome{ratified: out}, err
 }
 
 func (s *Server) ratifyRequest(ctx context.Context, in ratifyInput) (request commands.RatifyRequest, err error) {

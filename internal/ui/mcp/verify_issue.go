@@ -12,7 +12,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skeptic/skeptic/internal/app/commands"
-	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -23,9 +22,10 @@ The verdict is one of:
 - already-fixed ("fixed_by" names the commit), duplicate ("duplicate_of"), by-design ("decisions"), not-reproduced: there is nothing to mend under this issue.
 - needs-evidence: nothing decisive could be checked. The bug may well be real; "leads" lists suspect files, and "commits" those that may have fixed or caused it.
 For a feature request, "request.state" is implemented, exists, declined, partly, absent or unchecked. Its claims say "this cannot be done", so true means that the feature is missing. No skeptic has checked partly or absent.
+With "basis": "read", a verdict is a model's reading, and nothing was run. While "layer2.state" is waiting, it is provisional.
 "next" is the one thing to do. The issue's body, its links and its hidden content are withheld; "hidden" gives only their kinds.
 
-It reads committed code only. The same call returns the stored verdict, or resumes a run that was cut off.`
+It reads committed code only. The same call returns the stored verdict, or joins the run. ` + whenRunning
 
 type verifyIssueInput struct {
 	Issue  int            `json:"issue"            jsonschema:"The issue's number."`
@@ -44,35 +44,36 @@ func (s *Server) addVerifyIssue() error {
 		schema.Properties["domain"].Enum = append(schema.Properties["domain"].Enum, string(domain))
 	}
 	schema.Properties["layers"].Enum = []any{string(verdict.Static), string(verdict.StaticScratch)}
+	output, err := outputSchema[verdict.Record]()
+	if err != nil {
+		return err
+	}
 	sdk.AddTool(s.sdk, &sdk.Tool{
-		Name: "verify_issue", Description: verifyIssueDescription, InputSchema: schema, Annotations: readOnly("Verify an issue", true),
-	}, s.verifyIssue)
+		Name: "verify_issue", Description: verifyIssueDescription, InputSchema: schema, OutputSchema: output, Annotations: readOnly("Verify an issue", true),
+	}, func(ctx context.Context, call *sdk.CallToolRequest, in verifyIssueInput) (*sdk.CallToolResult, any, error) {
+		return s.answer(ctx, call, func(ctx context.Context) (outcome, error) { return s.verifyIssue(ctx, in) })
+	})
 	return nil
 }
 
-func (s *Server) verifyIssue(ctx context.Context, call *sdk.CallToolRequest, in verifyIssueInput) (*sdk.CallToolResult, *verdict.Record, error) {
+func (s *Server) verifyIssue(ctx context.Context, in verifyIssueInput) (outcome, error) {
 	request := commands.IssueRequest{
 		Where: s.scope.at(in.At), Number: in.Issue, ConfigFile: s.scope.configFile, Layers: cmp.Or(in.Layers, verdict.Static), Domain: in.Domain,
 	}
 	if s.scope.from == "" && s.scope.base.Source.Host == "" {
 		// A remote added since would let the agent pick the repository.
-		return nil, nil, errors.New("the clone had no remote on GitHub when the server started; ask the operator to start it with -R OWNER/REPO or --from FILE")
+		return outcome{}, errors.New("the clone had no remote on GitHub when the server started; ask the operator to start it with -R OWNER/REPO or --from FILE")
 	}
 	if s.scope.from != "" {
 		file, err := os.Open(s.scope.from)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w; ask the operator to check the server's --from", err)
+			return outcome{}, fmt.Errorf("%w; ask the operator to check the server's --from", err)
 		}
 		defer func() { _ = file.Close() }()
 		request.From = &commands.From{Name: s.scope.from, Reader: file}
 	}
-	record, err := commands.Verify(ctx, s.client, request, watcher(ctx, call))
-	if err != nil {
-		return nil, nil, err
-	}
-	record = withhold(record)
-	result, err := textForm("", record, render.Issue)
-	return result, &record, err
+	record, err := commands.Verify(ctx, s.client, request, nil)
+	return outcome{issue: new(withhold(record))}, err
 }
 
 // awaitPerson is what an agent is to do about a run at the gate.
@@ -93,6 +94,7 @@ func withhold(record verdict.Record) verdict.Record {
 	if len(record.Unread) > 0 {
 		record.Unread = []string{"links or images, whose addresses are withheld"}
 	}
+	record.Next = record.NextStep() // as the text form has it
 	if record.Layer2.State == verdict.Layer2Waiting {
 		record.Next = awaitPerson
 	}
