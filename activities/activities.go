@@ -42,6 +42,8 @@ type Activities struct {
 	cases  memo.Cache[*loadedCase]
 	pools  memo.Memo[*tracker.Pool]
 	pacers memo.Memo[*pacer]
+	// wouldRun has an answer for each config and commit.
+	wouldRun memo.Memo[string]
 }
 
 // session lets the current workflow spend up to tokens on the model called name, at

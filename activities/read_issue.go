@@ -37,12 +37,16 @@ func (a *Activities) ReadIssue(ctx context.Context, c Case) (ReadIssueResult, er
 	if err != nil {
 		return ReadIssueResult{}, err
 	}
+	wouldRun, err := a.wouldRun.Get(c.Config+" "+s.view.Head.Hash, func() (string, error) { return s.project.WouldRun(s.view.Tree), nil })
+	if err != nil {
+		return ReadIssueResult{}, err
+	}
 	result := ReadIssueResult{
 		Title:    verdict.Clip(s.report.Title, 300),
 		Raised:   protocol.GivenDomain(c.Domain, s.config.Critical, s.report.Labels),
 		Critical: s.config.Critical, MaxTokens: s.config.Tokens(),
 		Cut: s.report.Partial, Shallow: s.view.Repo.Shallow(),
-		WouldRun: verdict.Clip(s.project.WouldRun(s.view.Tree), 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
+		WouldRun: verdict.Clip(wouldRun, 400), ApprovalWait: s.config.Scratch.ApprovalWait(),
 		Hooks: len(s.config.Hooks) > 0, Closed: s.issue.State == "closed",
 	}
 	if c.Models.Model != "" {

@@ -18,6 +18,8 @@ import (
 type RecordInput struct {
 	Case   Case           `json:"case"`
 	Record verdict.Record `json:"record"`
+	// Took is how long the run has lasted.
+	Took time.Duration `json:"took,omitempty"`
 }
 
 // Record stores a verdict and returns its key. It refuses one that did not come
@@ -42,7 +44,7 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 		return key, err
 	}
 	return key, sweep.Remember(ctx, a.Store, in.Case.Lineage, sweep.Reached{
-		Run: in.Case.Run, At: time.Now().UTC(), Committed: s.view.Head.Time, Extent: in.Case.Source.Extent, Candidates: in.Case.Candidates,
+		Run: in.Case.Run, At: time.Now().UTC(), Took: in.Took, Committed: s.view.Head.Time, Extent: in.Case.Source.Extent, Candidates: in.Case.Candidates,
 	})
 }
 

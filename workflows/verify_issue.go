@@ -121,7 +121,8 @@ func (v *verification) store(ctx workflow.Context) error {
 	if r.Layer2.State == verdict.Layer2Needed {
 		r.Layer2.WouldRun = v.read.WouldRun
 	}
-	if _, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, activities.RecordInput{Case: v.c, Record: r}); err != nil {
+	in := activities.RecordInput{Case: v.c, Record: r, Took: workflow.Now(ctx).Sub(workflow.GetInfo(ctx).WorkflowStartTime)}
+	if _, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, in); err != nil {
 		return err
 	}
 	v.phase = Done

@@ -29,8 +29,8 @@ const (
 //	SKEPTIC_BENCH_REPO=CLONE SKEPTIC_BENCH_ISSUES=issues.jsonl SKEPTIC_BENCH_SIZES=1000,10000 \
 //	  go test ./starter/e2e -run '^$' -bench Backlog -benchtime 1x -timeout 2h
 //
-// The paths must be absolute. The issues are numbered afresh, and repeated if there
-// are too few. With neither path it makes a repository and an issue of its own.
+// The paths must be absolute. The issues keep their dates, are numbered afresh, and are
+// repeated if there are too few. With neither path it makes a repository and an issue of its own.
 func BenchmarkBacklog(b *testing.B) {
 	w := newWorld(b)
 	repo, file := os.Getenv("SKEPTIC_BENCH_REPO"), os.Getenv("SKEPTIC_BENCH_ISSUES")
@@ -62,6 +62,8 @@ func BenchmarkBacklog(b *testing.B) {
 			firstRate = cmp.Or(firstRate, rate)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(rate, "issues/s")
+			b.ReportMetric(first.processor.Seconds()/float64(n), "cpu-s/issue")
+			b.ReportMetric(floor.processor.Seconds()/floorRuns, "cpu-s/floor")
 			b.ReportMetric(floorRate, "floor/s")
 			b.ReportMetric(rate/floorRate, "of-floor")
 			b.ReportMetric(firstRate/rate, "x-time/issue")
@@ -103,11 +105,17 @@ func readIssues(t testing.TB, path string) (issues []verdict.Issue) {
 	return issues
 }
 
-// repeat returns n open issues with those texts, in turn.
+// repeat returns n open issues with those texts and dates, in turn. As on GitHub, their
+// numbers follow their dates.
 func repeat(texts []verdict.Issue, n int) []verdict.Issue {
-	issues := meanReports(n)
+	issues := make([]verdict.Issue, n)
 	for i := range issues {
-		issues[i].Title, issues[i].Body = texts[i%len(texts)].Title, texts[i%len(texts)].Body
+		text := texts[i%len(texts)]
+		issues[i] = verdict.Issue{Title: text.Title, Body: text.Body, Comments: text.Comments, CreatedAt: text.CreatedAt, State: "open"}
+	}
+	slices.SortStableFunc(issues, func(a, b verdict.Issue) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	for i := range issues {
+		issues[i].Number = i + 1
 	}
 	return issues
 }

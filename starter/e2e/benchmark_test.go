@@ -52,7 +52,9 @@ func BenchmarkIssue(b *testing.B) {
 
 // cost is the total time and the peak resident memory of some processes.
 type cost struct {
-	time      time.Duration
+	time time.Duration
+	// processor includes the time of git.
+	processor time.Duration
 	peakBytes int64
 }
 
@@ -60,6 +62,7 @@ func (c *cost) add(b *testing.B, cmd *exec.Cmd) {
 	started := time.Now()
 	startProcess(b, cmd).wait().exits(0)
 	c.time += time.Since(started)
+	c.processor += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	require.True(b, ok)
 	unit := int64(1024)

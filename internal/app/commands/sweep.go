@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/app/runs"
@@ -14,7 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/core/badinput"
-	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -35,7 +33,7 @@ func Sweep(ctx context.Context, client *runs.Client, req SweepRequest, watch run
 	if err != nil {
 		return "", err
 	}
-	s, err := prepareSweep(ctx, client, req)
+	s, _, err := prepareSweep(ctx, client, req)
 	if err != nil {
 		return "", err
 	}
@@ -82,42 +80,9 @@ func nameOtherSweeps(ctx context.Context, client *runs.Client, id, repo string) 
 	}
 }
 
-// PreviewSweep returns what a sweep would do for each issue, in the order of
-// their numbers. It syncs them, and starts no run.
-func PreviewSweep(ctx context.Context, client *runs.Client, req SweepRequest) ([]verdict.Swept, error) {
-	s, err := prepareSweep(ctx, client, req)
-	if err != nil {
-		return nil, err
-	}
-	if s.Started = time.Now().UTC(); s.Case.Pool == "" {
-		s.Case.Sweep += "-preview" // the sweep itself may be syncing
-		sync, err := s.Sync(client.Activities)
-		if err == nil {
-			err = askGitHub(ctx, client.State, func(progressed func()) (err error) {
-				sync.Paged = progressed
-				s.Case.Pool, err = sync.Run(ctx, s.Started)
-				return err
-			})
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	planner, err := s.Planner(ctx, client.Activities)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := planner.Preview(ctx)
-	var issues []verdict.Swept
-	for _, e := range slices.Backward(entries) {
-		issues = append(issues, e.Swept)
-	}
-	return issues, err
-}
-
-func prepareSweep(ctx context.Context, client *runs.Client, req SweepRequest) (s activities.Sweep, err error) {
+func prepareSweep(ctx context.Context, client *runs.Client, req SweepRequest) (s activities.Sweep, settings config.Config, err error) {
 	if req.Filter.Limit < 0 {
-		return s, badinput.Errorf("--limit must be a number of issues, or 0 for all, not %d", req.Filter.Limit)
+		return s, settings, badinput.Errorf("--limit must be a number of issues, or 0 for all, not %d", req.Filter.Limit)
 	}
 	var given string
 	if req.Issues.From != nil {
@@ -126,14 +91,15 @@ func prepareSweep(ctx context.Context, client *runs.Client, req SweepRequest) (s
 		err = checkGitHub(ctx, client.State, req.Issues.Where)
 	}
 	if err != nil {
-		return s, err
+		return s, settings, err
 	}
 	s = activities.Sweep{Filter: req.Filter, Fresh: req.Issues.Fresh}
-	if s.Case, err = newCase(ctx, client, req.Issues); err != nil {
-		return s, err
+	if s.Case, settings, err = newCase(ctx, client, req.Issues); err != nil {
+		return s, settings, err
 	}
 	s.Case.Pool = given
-	return s.Identify()
+	s, err = s.Identify()
+	return s, settings, err
 }
 
 func checkGitHub(ctx context.Context, st *state.State, where target.Where) error {

@@ -101,7 +101,7 @@ func prepare(ctx context.Context, client *runs.Client, req IssueRequest) (c acti
 	if err != nil {
 		return c, issue, err
 	}
-	if c, err = newCase(ctx, client, req); err != nil {
+	if c, _, err = newCase(ctx, client, req); err != nil {
 		return c, issue, err
 	}
 	if c.Pool = others; req.From == nil {
@@ -117,32 +117,33 @@ func prepare(ctx context.Context, client *runs.Client, req IssueRequest) (c acti
 }
 
 // newCase fills in the parts of a case that are the same for every issue.
-func newCase(ctx context.Context, client *runs.Client, req IssueRequest) (activities.Case, error) {
-	c := activities.Case{Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch}
+func newCase(ctx context.Context, client *runs.Client, req IssueRequest) (c activities.Case, settings config.Config, err error) {
+	c = activities.Case{Layers: req.Layers, Domain: req.Domain, NoSandbox: req.NoSandbox && req.Layers == verdict.StaticScratch}
 	req.Where.Offline = req.Where.Offline || req.From != nil
 	clone, err := target.Locate(ctx, client.State, req.Where)
 	if err != nil {
-		return c, err
+		return c, settings, err
 	}
 	if err := clone.CheckComplete(ctx); err != nil {
-		return c, err
+		return c, settings, err
 	}
 	if c.ScratchDir, err = client.CheckScratchDir(clone.Repo); err != nil {
-		return c, err
+		return c, settings, err
 	}
-	settings, err := target.ConfigWithHooks(ctx, client.State, clone, req.ConfigFile)
-	if err != nil {
-		return c, err
+	if settings, err = target.ConfigWithHooks(ctx, client.State, clone, req.ConfigFile); err != nil {
+		return c, settings, err
 	}
 	c.Source = clone.Source
-	if c.Source.Extent, err = clone.Repo.Extent(ctx, c.Source.Commit); err != nil {
-		return c, err
+	view, err := client.Clones.View(ctx, c.Source) // a worker in this process then has it at hand
+	if err != nil {
+		return c, settings, err
 	}
+	c.Source.Extent = view.Extent()
 	if c.Models, err = client.Models(ctx); err != nil {
-		return c, err
+		return c, settings, err
 	}
 	c.Config, err = storeConfig(ctx, client.State, settings)
-	return c, err
+	return c, settings, err
 }
 
 // fetchNamed reads the issue before anything is cloned, so that a wrong number
@@ -172,7 +173,7 @@ func storeConfig(ctx context.Context, st *state.State, c config.Config) (string,
 // issues to search. They are part of the run's id, so a verdict that saw other issues
 // is not reused.
 func PrepareCase(ctx context.Context, client *runs.Client, req IssueRequest, issue verdict.Issue, others []verdict.Issue) (activities.Case, error) {
-	c, err := newCase(ctx, client, req)
+	c, _, err := newCase(ctx, client, req)
 	if err == nil {
 		c, err = c.Identify(issue)
 	}

@@ -26,6 +26,12 @@ func (c *Client) Models(ctx context.Context) (protocol.Models, error) {
 	return models, err
 }
 
+// Embedded reports whether runs go to the engine. It does not connect.
+func (c *Client) Embedded() bool {
+	options, err := c.options.Configured(c.Env.Home)
+	return err == nil && options.HostPort == ""
+}
+
 // fleetServerKey is empty with the embedded engine.
 func (c *Client) fleetServerKey() (string, error) {
 	options, err := c.options.Configured(c.Env.Home)

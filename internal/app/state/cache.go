@@ -113,7 +113,7 @@ func (s *State) describe(entries []diskcache.Entry) CacheContents {
 		case dir == s.Activities.Scratch.Cache:
 			c.Entries = append(c.Entries, CacheEntry{kind, cmp.Or(e.Note, "unfinished"), e.Path, e.Bytes, e.Used})
 		case index < 0:
-			index, c.Entries = len(c.Entries), append(c.Entries, CacheEntry{"index", "the words of files, for searches", s.indexDir(), e.Bytes, e.Used})
+			index, c.Entries = len(c.Entries), append(c.Entries, CacheEntry{"index", "the words of files and the history of clones, for searches", s.indexDir(), e.Bytes, e.Used})
 		default:
 			c.Entries[index].Bytes += e.Bytes
 		}

@@ -68,7 +68,7 @@ func Open(ctx context.Context, env config.Env, options Options) (*State, error) 
 		return nil, err
 	}
 	s := &State{Env: env, Options: options, Store: bucket, Cache: cache}
-	s.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Remote: options.Worker}
+	s.Clones = &clones.Cache{Dir: filepath.Join(cache, "clones"), Index: s.indexDir(), Remote: options.Worker}
 	scratch, err := filepath.Abs(cmp.Or(options.ScratchDir, filepath.Join(env.Home, "scratch")))
 	index := search.NewIndex(s.indexDir())
 	s.Activities = &activities.Activities{

@@ -17,6 +17,8 @@ const lineageLength = 4
 type Reached struct {
 	Run string    `json:"run"`
 	At  time.Time `json:"at"`
+	// Took is the time from the run's start, or 0 if that is not known.
+	Took time.Duration `json:"took,omitempty"`
 	// Committed is the time of the commit that it was checked at.
 	Committed time.Time `json:"committed"`
 	// Extent is the run's [verdict.Source.Extent], and Candidates is its [Entry.Candidates].

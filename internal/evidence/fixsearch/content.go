@@ -31,10 +31,14 @@ type outline struct {
 }
 
 // mergeWords are those that git and GitHub put in a merge's subject.
-var mergeWords = regexp.MustCompile(`(?m)^Merge (pull request|(remote-tracking )?branch)`)
+var mergeWords = []string{"Merge pull request", "Merge remote-tracking branch", "Merge branch"}
 
 func ownWords(message string) *search.Text {
-	return search.Words(mergeWords.ReplaceAllString(message, ""))
+	message = "\n" + message
+	for _, words := range mergeWords {
+		message = strings.ReplaceAll(message, "\n"+words, "\n")
+	}
+	return search.Words(message)
 }
 
 func newOutline(l landing, paths []string) (o *outline, size int) {

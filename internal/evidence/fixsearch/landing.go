@@ -12,7 +12,7 @@ import (
 // landing is one piece of work: a commit, or a merge with the commits that it brought.
 type landing struct {
 	gitrepo.Commit
-	brought []gitrepo.Commit
+	brought []*gitrepo.Commit
 }
 
 // landings divides commits, which are tip and some of its ancestors, into pieces of work,
@@ -63,22 +63,29 @@ func atBothEnds(all []landing, limit int) []landing {
 
 // broughtBy returns the commits among left that a merge brought, and whether they are
 // one piece of work.
-func broughtBy(merge *gitrepo.Commit, left map[string]*gitrepo.Commit) (brought []gitrepo.Commit, whole bool) {
-	for next := slices.Clone(merge.Parents[1:]); len(next) > 0; next = next[1:] {
-		c := left[next[0]]
-		if c == nil || slices.ContainsFunc(brought, func(b gitrepo.Commit) bool { return b.Hash == c.Hash }) {
+func broughtBy(merge *gitrepo.Commit, left map[string]*gitrepo.Commit) (brought []*gitrepo.Commit, whole bool) {
+	next := append(make([]string, 0, 32), merge.Parents[1:]...)
+	for i := 0; i < len(next); i++ {
+		c := left[next[i]]
+		if c == nil || slices.Contains(brought, c) {
 			continue
 		}
 		if history.PullNumber(*c) != "" || len(brought) == history.MaxSeries {
 			return nil, false
 		}
-		brought, next = append(brought, *c), append(next, c.Parents...)
+		brought, next = append(brought, c), append(next, c.Parents...)
 	}
 	return brought, true
 }
 
 // all returns the landing's own commit and those that it brought.
-func (l landing) all() []gitrepo.Commit { return append([]gitrepo.Commit{l.Commit}, l.brought...) }
+func (l landing) all() []gitrepo.Commit {
+	all := []gitrepo.Commit{l.Commit}
+	for _, c := range l.brought {
+		all = append(all, *c)
+	}
+	return all
+}
 
 // holds reports whether commit is part of the landing.
 func (l landing) holds(commit gitrepo.Commit) bool {
@@ -88,7 +95,7 @@ func (l landing) holds(commit gitrepo.Commit) bool {
 // shown returns the commit that stands for the landing.
 func (l landing) shown() gitrepo.Commit {
 	if len(l.brought) == 1 && len(l.brought[0].Parents) == 1 {
-		return l.brought[0]
+		return *l.brought[0]
 	}
 	return l.Commit
 }

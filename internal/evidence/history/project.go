@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/memo"
 )
 
 // Project tells this repository's names and paths from other people's.
@@ -150,6 +151,6 @@ func InOwnFolder(tree *gitrepo.Tree, name string) bool {
 var sidePath = regexp.MustCompile(`(?i)(^|/)(_*tests?_*|testdata|spec|_?examples?|docs?|bench(es|marks?)?|vendor|node_modules|third_party)/|(^|/)test_|[._](test|spec|min)\.\w+$`)
 
 // ProductCode reports whether name is source that ships, and not a test or an example.
-func ProductCode(name string) bool {
-	return cite.SourceFile.MatchString(name) && !sidePath.MatchString(name)
-}
+func ProductCode(name string) bool { return productCode(name) }
+
+var productCode = memo.Func(func(name string) bool { return cite.SourceFile.MatchString(name) && !sidePath.MatchString(name) })

@@ -96,8 +96,15 @@ func revertsByName(subject, name string) bool {
 
 // PullNumber returns the number of the pull request that commit lands, or "".
 func PullNumber(commit gitrepo.Commit) string {
-	for _, pattern := range []*regexp.Regexp{pullMerge, pullSuffix} {
-		if m := pattern.FindStringSubmatch(commit.Subject()); m != nil {
+	subject := commit.Subject()
+	if !strings.Contains(subject, "#") { // this is asked of every commit in a range
+		return ""
+	}
+	if m := pullMerge.FindStringSubmatch(subject); m != nil {
+		return m[1]
+	}
+	if at := strings.LastIndex(subject, "(#"); at >= 0 {
+		if m := pullSuffix.FindStringSubmatch(subject[at:]); m != nil {
 			return m[1]
 		}
 	}

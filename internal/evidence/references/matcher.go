@@ -1,7 +1,6 @@
 package references
 
 import (
-	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/definition"
 	"github.com/skeptic/skeptic/internal/evidence/history"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
-	"github.com/skeptic/skeptic/internal/platform/textfile"
 )
 
 const (
@@ -20,8 +18,6 @@ const (
 	maxLineBytes = 1000
 	// maxHitsInFile bounds the work that a very common word causes.
 	maxHitsInFile = 200
-	// maxPathsInSearch keeps the command line of git grep, and its output, of moderate size.
-	maxPathsInSearch = 1000
 	// shortestSymbol is the length below which a name is not looked for.
 	shortestSymbol = 3
 )
@@ -30,6 +26,8 @@ const (
 type matcher struct {
 	// needles are the texts to search for. A line that fits holds one of them.
 	needles []string
+	// symbol is set if the needle must be a whole word, and the scores are those of a symbol.
+	symbol bool
 	// score rates one of the lines that were found in a file; 0 is no fit.
 	score func(line gitrepo.Match, definedAt definitions) int
 	best  hit
@@ -40,14 +38,17 @@ type definitions func(line int) definition.Definition
 
 // definitionsIn asks for a file's content only when a line is first looked up.
 func definitionsIn(content func() []byte) definitions {
-	byLine := sync.OnceValue(func() map[int]definition.Definition {
-		found := map[int]definition.Definition{}
-		for _, d := range definition.All(gitrepo.Lines(content())) {
-			found[d.Line] = d
+	return definitionsAmong(func() []definition.Definition { return definition.All(gitrepo.Lines(content())) })
+}
+
+func definitionsAmong(list func() []definition.Definition) definitions {
+	list = sync.OnceValue(list)
+	return func(line int) definition.Definition {
+		if i, ok := slices.BinarySearchFunc(list(), line, func(d definition.Definition, line int) int { return d.Line - line }); ok {
+			return list()[i]
 		}
-		return found
-	})
-	return func(line int) definition.Definition { return byLine()[line] }
+		return definition.Definition{}
+	}
 }
 
 // hit is a line that fits, with its text folded.
@@ -56,52 +57,6 @@ type hit struct {
 	line  int
 	text  string
 	score int
-}
-
-// grep gives the matchers the lines that hold their texts, from the product's code
-// among entries. The entries are files of commit.
-func grep(ctx context.Context, repo *gitrepo.Repo, commit string, entries []gitrepo.Entry, matchers []*matcher) error {
-	var texts, paths []string
-	for _, m := range matchers {
-		texts = slices.Concat(texts, m.needles)
-	}
-	slices.Sort(texts)
-	texts = slices.Compact(texts)
-	for _, entry := range entries {
-		if len(texts) > 0 && entry.Regular() && history.ProductCode(entry.Path) {
-			paths = append(paths, entry.Path)
-		}
-	}
-	for paths := range slices.Chunk(paths, maxPathsInSearch) {
-		lines, err := repo.Grep(ctx, commit, gitrepo.Search{Patterns: slices.Concat(texts, utf16Marks), Paths: paths})
-		if err != nil && !gitrepo.Unreadable(err) { // a partial clone only gives fewer leads
-			return err
-		}
-		for len(lines) > 0 {
-			end := 1
-			for end < len(lines) && lines[end].Path == lines[0].Path {
-				end++
-			}
-			file := lines[:end]
-			var readErr error
-			content := sync.OnceValue(func() (content []byte) {
-				content, readErr = repo.File(ctx, commit, lines[0].Path)
-				return textfile.Decode(content)
-			})
-			if startsUTF16(file[0]) {
-				file = linesOf(file[0].Path, content())
-			}
-			definedAt := definitionsIn(content)
-			for _, m := range matchers {
-				m.read(file, definedAt)
-			}
-			if readErr != nil && !gitrepo.Unreadable(readErr) {
-				return readErr
-			}
-			lines = lines[end:]
-		}
-	}
-	return nil
 }
 
 // utf16Marks are the byte order marks of UTF-16. git grep finds no text in such a file,
@@ -123,15 +78,20 @@ func linesOf(name string, content []byte) (lines []gitrepo.Match) {
 func (m *matcher) read(file []gitrepo.Match, definedAt definitions) {
 	for _, needle := range m.needles {
 		lines := subset.Of(file, func(line gitrepo.Match) bool { return strings.Contains(line.Text, needle) })
-		for _, line := range lines[:min(len(lines), maxHitsInFile)] {
-			if len(line.Text) > maxLineBytes || strings.ContainsRune(line.Text, 0) {
-				continue
-			}
-			line.Text = strings.TrimPrefix(line.Text, "\uFEFF")
-			score := m.score(line, definedAt)
-			if score > m.best.score && !cite.Trivial(cite.Fold(line.Text)) {
-				m.best = hit{line.Path, line.Line, cite.Fold(line.Text), score}
-			}
+		m.rate(lines[:min(len(lines), maxHitsInFile)], definedAt)
+	}
+}
+
+// rate updates the best hit from lines that hold a needle.
+func (m *matcher) rate(lines []gitrepo.Match, definedAt definitions) {
+	for _, line := range lines {
+		if len(line.Text) > maxLineBytes || strings.ContainsRune(line.Text, 0) {
+			continue
+		}
+		line.Text = strings.TrimPrefix(line.Text, "\uFEFF")
+		score := m.score(line, definedAt)
+		if score > m.best.score && !cite.Trivial(cite.Fold(line.Text)) {
+			m.best = hit{line.Path, line.Line, cite.Fold(line.Text), score}
 		}
 	}
 }
@@ -169,7 +129,7 @@ func symbolMatcher(p history.Project, owner, name string) *matcher {
 // ownedMatcher is [symbolMatcher], where ours says that the name is known to be this
 // project's. Even then a member of one type does not fit the name of another's.
 func ownedMatcher(owner, name string, ours bool) *matcher {
-	return &matcher{needles: []string{name}, score: func(line gitrepo.Match, definedAt definitions) int {
+	return &matcher{needles: []string{name}, symbol: true, score: func(line gitrepo.Match, definedAt definitions) int {
 		if len(wordIndexes(line.Text, name)) == 0 {
 			return 0
 		}

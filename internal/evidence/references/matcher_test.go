@@ -22,8 +22,8 @@ func TestGrepFindsTheBestLineOfTheProductsCode(t *testing.T) {
 		"video.ts":        "\x00\x01 only_binary\n",
 		"z[1].py":         "\uFEFFdef open_all(pools):\n",
 	}
-	for i := range maxPathsInSearch {
-		tree[fmt.Sprintf("more/%d.py", i)] = ""
+	for i := range 40 { // enough to be read in bulk
+		tree[fmt.Sprintf("more/%d.py", i)] = fmt.Sprintln("x =", i)
 	}
 	r := gittest.New(t)
 	view, project := r.View(r.Commit("start", tree)), history.NewProject(repo)
@@ -36,7 +36,7 @@ func TestGrepFindsTheBestLineOfTheProductsCode(t *testing.T) {
 		symbolMatcher(project, "", "only_tested"):    ":0",
 		symbolMatcher(project, "", "only_binary"):    ":0",
 	}
-	require.NoError(t, grep(t.Context(), view.Repo, view.Head.Hash, view.Tree.Entries, slices.Collect(maps.Keys(want))))
+	require.NoError(t, grep(t.Context(), view.Repo, view.Tree.Entries, slices.Collect(maps.Keys(want))))
 	for m, place := range want {
 		require.Equal(t, place, fmt.Sprintf("%s:%d", m.best.path, m.best.line), m.needles)
 	}
@@ -54,6 +54,6 @@ func TestGrepPassesOverFilesThatAPartialCloneLacks(t *testing.T) {
 	tree, err := clone.Tree(t.Context(), old)
 	require.NoError(t, err)
 	m := symbolMatcher(history.NewProject(repo), "", "Pop")
-	require.NoError(t, grep(t.Context(), clone, old, tree.Entries, []*matcher{m}))
+	require.NoError(t, grep(t.Context(), clone, tree.Entries, []*matcher{m}))
 	require.Zero(t, m.best)
 }

@@ -46,7 +46,7 @@ func (r *checker) search(ctx context.Context) (map[string]*symbolSearch, error) 
 	for _, s := range found {
 		now = append(now, s.now)
 	}
-	if err := grep(ctx, r.repo, r.head, r.view.Tree.Entries, now); err != nil {
+	if err := grep(ctx, r.repo, r.view.Tree.Entries, now); err != nil {
 		return nil, err
 	}
 	for _, s := range found {
@@ -57,7 +57,7 @@ func (r *checker) search(ctx context.Context) (map[string]*symbolSearch, error) 
 	if len(then) == 0 || !r.baselineDiffers() {
 		return found, nil
 	}
-	return found, grep(ctx, r.repo, r.baseline.Commit, subset.Of(r.then.Entries, func(e gitrepo.Entry) bool {
+	return found, grep(ctx, r.repo, subset.Of(r.then.Entries, func(e gitrepo.Entry) bool {
 		current, _ := r.view.Tree.Lookup(e.Path)
 		return current.ID != e.ID
 	}), then)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/skeptic/skeptic/internal/platform/memo"
 )
 
 // role is what a file is for, judged by its path.
@@ -45,7 +47,7 @@ func wordSet(words string) map[string]bool {
 
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }
 
-func roleOf(file string) role {
+var roleOf = memo.Func(func(file string) role {
 	dir, name := path.Split(file)
 	under := func(folders map[string]bool) bool {
 		for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
@@ -66,7 +68,7 @@ func roleOf(file string) role {
 		return roleAuxiliary
 	}
 	return roleSource
-}
+})
 
 var dataFolders = wordSet(`test tests testdata fixtures vendor node_modules`)
 

@@ -27,6 +27,8 @@ var ErrUnreachable = errors.New("cannot be reached")
 type Cache struct {
 	// Dir holds the cached clones.
 	Dir string
+	// Index, if set, is where the history of each clone is kept once it has been read.
+	Index string
 	// Remote is set in a worker on another machine than the command. It then
 	// clones from GitHub what it cannot find at the path that the command gave.
 	Remote bool
@@ -46,6 +48,11 @@ func (c *Cache) Path(host, repo string) string {
 // Derived returns the folder for private repositories that borrow a clone's objects.
 func (c *Cache) Derived() string { return filepath.Join(c.Dir, "_derived") }
 
+// isDerived goes by the folder's name, since git gives a path with the links followed.
+func (c *Cache) isDerived(dir string) bool {
+	return filepath.Base(filepath.Dir(dir)) == filepath.Base(c.Derived())
+}
+
 // Update makes the cached clone of a repository, or fetches into it.
 func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, error) {
 	if !filepath.IsLocal(host) || !filepath.IsLocal(repo) {
@@ -64,8 +71,7 @@ func (c *Cache) Update(ctx context.Context, host, repo string) (*gitrepo.Repo, e
 // View returns the repository of source as seen from its commit.
 func (c *Cache) View(ctx context.Context, source verdict.Source) (*gitrepo.View, error) {
 	if source.Dir != "" {
-		// A snapshot of a work tree. Git gives its path with the links followed.
-		if filepath.Base(filepath.Dir(source.Dir)) == filepath.Base(c.Derived()) {
+		if c.isDerived(source.Dir) {
 			diskcache.Use(source.Dir)
 		}
 		view, err := c.view(ctx, source.Dir, source.Commit)
@@ -130,7 +136,13 @@ func (c *Cache) view(ctx context.Context, dir, rev string) (*gitrepo.View, error
 
 // open returns the clone with the depth and the tags that it has now.
 func (c *Cache) open(ctx context.Context, dir string) (*gitrepo.Repo, error) {
-	open := func() (*gitrepo.Repo, error) { return gitrepo.Open(ctx, dir) }
+	open := func() (*gitrepo.Repo, error) {
+		repo, err := gitrepo.Open(ctx, dir)
+		if err == nil && c.Index != "" && !c.isDerived(dir) {
+			repo.KeepHistoryIn(c.Index)
+		}
+		return repo, err
+	}
 	repo, err := c.located.Get(dir, open)
 	if err != nil {
 		return nil, err

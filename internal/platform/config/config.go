@@ -39,6 +39,8 @@ type Config struct {
 	MaxTokens int `json:"max_tokens,omitempty" yaml:"max_tokens"`
 	// Maintainers are logins whose comments count as a maintainer's, beside those that GitHub marks.
 	Maintainers []string `json:"maintainers,omitempty" yaml:"maintainers"`
+	// Prices are by model. They change no verdict, so they are not stored, and are in no run's id.
+	Prices map[string]Price `json:"-" yaml:"prices"`
 
 	Layer2 `yaml:",inline"`
 }
@@ -79,6 +81,9 @@ func (c Config) validate() error {
 	}
 	if i := slices.IndexFunc(c.Maintainers, func(name string) bool { return !login.MatchString(name) }); i >= 0 {
 		return &KeyError{[]string{"maintainers", strconv.Itoa(i)}, "must be one person's login on GitHub, with no @; for a team, list its members"}
+	}
+	if err := validatePrices(c.Prices); err != nil {
+		return err
 	}
 	return c.Layer2.validate()
 }

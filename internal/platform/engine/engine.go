@@ -44,7 +44,7 @@ const (
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
 func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool) (address, ui string, err error) {
-	ballast = make([]byte, ballastBytes)
+	paceCollector()
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
 		return "", "", err
@@ -123,12 +123,6 @@ const checkpoint = 400 * time.Millisecond
 
 // cachedRuns has room for the widest sweep's runs, with their children.
 const cachedRuns = 1500
-
-// ballast is never touched, and so takes no memory of its own. It gives a small heap
-// the room that a high GOGC would, without multiplying a large one.
-var ballast []byte //nolint:unused // the collector reads its size
-
-const ballastBytes = 96 << 20
 
 func tuning() dynamicconfig.StaticClient {
 	return dynamicconfig.StaticClient{

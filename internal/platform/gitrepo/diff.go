@@ -103,19 +103,30 @@ const definitionLine = `^([A-Za-z_$].*|[[:space:]]+(def|fn|func|fun|function|pub
 // patch set, a diff with no context and no file of over 1 MiB.
 func (r *Repo) DiffLines(ctx context.Context, commits []Commit, patch bool, each func(i int, line string)) error {
 	var pairs strings.Builder
-	for _, c := range commits {
+	hashes := make([]string, len(commits))
+	for i, c := range commits {
+		hashes[i] = c.Hash
 		pairs.WriteString(strings.Join(append([]string{c.Hash}, c.Parents[:min(len(c.Parents), 1)]...), " ") + "\n")
 	}
-	args := []string{
+	form, end := []string{"-U0"}, byte('\n')
+	if !patch {
+		if g := r.graphOf(ctx, hashes...); g.HasChanges() {
+			for i, hash := range hashes {
+				for _, path := range g.Changed(hash) {
+					each(i, path)
+				}
+			}
+			return nil
+		}
+		form, end = []string{"--name-only", "-z", "--root", "--ignore-submodules=none", "-O/dev/null"}, 0
+	}
+	args := append([]string{
 		"-c", "core.bigFileThreshold=1m", "-c", "diff.default.xfuncname=" + definitionLine,
-		"diff-tree", "--stdin", "--always", "-r", "--no-renames", "--no-textconv", "--no-ext-diff", "--name-only",
-	}
-	if patch {
-		args[len(args)-1] = "-U0"
-	}
+		"diff-tree", "--stdin", "--always", "-r", "--no-renames", "--no-textconv", "--no-ext-diff",
+	}, form...)
 	return r.stream(ctx, strings.NewReader(pairs.String()), args, func(out *bufio.Reader) error {
 		for i := -1; ; {
-			line, err := out.ReadString('\n')
+			line, err := out.ReadString(end)
 			if err != nil {
 				return err
 			}

@@ -1,8 +1,10 @@
 package gitrepo
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -62,21 +64,19 @@ func tangled(t testing.TB, random *rand.Rand, commits int) (dir string, hashes [
 func openTwice(t testing.TB, dir string, hashes []string) (slow, fast *Repo) {
 	slow, err := Open(t.Context(), dir)
 	require.NoError(t, err)
+	slow.shallowCommits = "so it never has a graph"
 	fast, err = Open(t.Context(), dir)
 	require.NoError(t, err)
-	view := &View{Repo: fast, Head: Commit{Hash: hashes[0]}}
-	for _, hash := range hashes {
-		view.Tags = append(view.Tags, Tag{Commit: hash})
-	}
-	fast.latest.Store(view)
+	// One process reads half of the history, and the next adds the rest to what that one kept.
+	cache := t.TempDir()
+	first, err := Open(t.Context(), dir)
+	require.NoError(t, err)
+	first.KeepHistoryIn(cache)
 	for range manyQuestions {
-		if g := fast.graphOf(t.Context(), hashes...); g != nil {
-			_, _, err := g.Log(t.Context(), commitgraph.Query{From: hashes[:1], Paths: tangledFiles})
-			require.NoError(t, err)
-		}
+		first.graphOf(t.Context(), hashes[:len(hashes)/2]...)
 	}
-	_, loaded := fast.graph.Files(hashes[0])
-	require.True(t, loaded)
+	fast.KeepHistoryIn(cache)
+	require.True(t, fast.graphOf(t.Context(), hashes...).HasChanges())
 	return slow, fast
 }
 
@@ -130,9 +130,51 @@ func TestHistoryInMemoryAnswersAsGitDoes(t *testing.T) {
 				same(func(r *Repo) (any, error) { return r.IsAncestor(ctx, q.Not[0], q.From[0]) })
 				same(func(r *Repo) (any, error) { return r.MergedBy(ctx, q.Not[0], q.From[0]) })
 			}
+			if i%12 == 0 {
+				same(func(r *Repo) (any, error) { return r.Touches(ctx, q.From[0], 10) })
+				same(func(r *Repo) (any, error) { return seenFrom(t, r, q.From[0]), nil })
+			}
 		}
 	}
 	require.Greater(t, inMemory, histories*questions/2)
+}
+
+// seenFrom returns the visible tags, the merged tags, and the paths that each ancestor changed.
+func seenFrom(t *testing.T, r *Repo, commit string) []any {
+	view, err := r.At(t.Context(), commit)
+	require.NoError(t, err)
+	merged, err := view.TagsIn(t.Context())
+	require.NoError(t, err)
+	commits, err := r.Log(t.Context(), LogQuery{From: []string{commit}})
+	require.NoError(t, err)
+	changed := make([][]string, len(commits))
+	require.NoError(t, r.DiffLines(t.Context(), commits, false, func(i int, path string) { changed[i] = append(changed[i], path) }))
+	return []any{view.Tags, merged, changed}
+}
+
+func TestAKeptHistoryServesTheNextProcessUnlessItIsDamaged(t *testing.T) {
+	ctx, cache := t.Context(), t.TempDir()
+	dir, hashes := tangled(t, rand.New(rand.NewPCG(1, 1)), 20)
+	open := func() *Repo {
+		r, err := Open(ctx, dir)
+		require.NoError(t, err)
+		r.KeepHistoryIn(cache)
+		return r
+	}
+	first := open()
+	require.Nil(t, first.graphOf(ctx, hashes...), "one question is not worth a graph")
+	first.graph.Walked(50_000)
+	require.NotNil(t, first.graphOf(ctx, hashes...), "a long walk is")
+
+	next := open()
+	require.NotNil(t, next.graphOf(ctx, hashes...))
+	_, err := next.Commit(ctx, strings.Repeat("1", len(hashes[0])))
+	require.ErrorIs(t, err, ErrNotFound)
+
+	data, err := os.ReadFile(first.graph.File)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(first.graph.File, bytes.Replace(data, []byte("Step"), []byte("Stop"), 1), 0o600))
+	require.Nil(t, open().graphOf(ctx, hashes...))
 }
 
 func TestAShallowCloneThatIsDeepenedShowsItsNewHistory(t *testing.T) {

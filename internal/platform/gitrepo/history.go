@@ -66,7 +66,15 @@ func (r *Repo) MergedBy(ctx context.Context, commit, head string) (string, error
 
 // TagsIn returns the tags on the view's commit and its ancestors, oldest first.
 func (v *View) TagsIn(ctx context.Context) ([]Tag, error) {
-	tags, err := v.merged.Get("", func() ([]Tag, error) { return v.Repo.tags(ctx, "--merged", v.Head.Hash) })
+	tags, err := v.merged.Get("", func() ([]Tag, error) {
+		g := v.Repo.graphOf(ctx, v.Head.Hash)
+		if g == nil {
+			return v.Repo.tags(ctx, "--merged", v.Head.Hash)
+		}
+		tags, err := v.Repo.tags(ctx)
+		merged := g.Ancestors(v.Head.Hash)
+		return slices.DeleteFunc(tags, func(tag Tag) bool { return !merged(tag.Commit) }), err
+	})
 	return slices.Clone(tags), err
 }
 
@@ -125,13 +133,19 @@ func (r *Repo) Touches(ctx context.Context, commit string, limit int) ([]Touch, 
 	if err := needHashes(commit); err != nil {
 		return nil, err
 	}
+	var touches []Touch
+	if g := r.graphOf(ctx, commit); g.HasChanges() {
+		for _, c := range g.Ordinary(commit, limit) {
+			touches = append(touches, Touch{Message: c.Message, Paths: g.Changed(c.Hash)})
+		}
+		return touches, nil
+	}
 	// No path starts with a slash, so one marks a message.
 	args := []string{
 		"log", "-z", "--format=/%B", "--name-only", "--no-merges", "--no-renames", "--no-notes", "--no-ext-diff",
-		"-O/dev/null", "--max-count=" + strconv.Itoa(limit), commit, "--",
+		"--ignore-submodules=none", "-O/dev/null", "--max-count=" + strconv.Itoa(limit), commit, "--",
 	}
 	out, err := r.git(ctx, args...)
-	var touches []Touch
 	for record := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
 		if message, ok := strings.CutPrefix(record, "/"); ok {
 			touches = append(touches, Touch{Message: strings.TrimSpace(message)})

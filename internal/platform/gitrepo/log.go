@@ -14,19 +14,7 @@ import (
 )
 
 // Commit is one commit's metadata.
-type Commit struct {
-	Hash    string
-	Parents []string
-	// Time is the committer's.
-	Time    time.Time
-	Message string
-}
-
-// Subject returns the first line of the message.
-func (c Commit) Subject() string {
-	subject, _, _ := strings.Cut(c.Message, "\n")
-	return subject
-}
+type Commit = commitgraph.Commit
 
 // LogQuery selects commits.
 type LogQuery struct {
@@ -56,13 +44,9 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	var commits []Commit
 	if g := r.graphOf(ctx, slices.Concat(q.From, q.Not)...); g != nil {
 		if found, ok, err := g.Log(ctx, commitgraph.Query(q)); ok {
-			for _, c := range found {
-				commits = append(commits, Commit(c))
-			}
-			return commits, err
+			return found, err
 		}
 	}
 	var args []string
@@ -87,16 +71,18 @@ func (r *Repo) Log(ctx context.Context, q LogQuery) ([]Commit, error) {
 	if q.Max > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(q.Max))
 	}
-	err = r.log(ctx, revisions, append(append(args, "--"), q.Paths...), func(c Commit) error {
+	var commits []Commit
+	err = r.log(ctx, revisions, args, q.Paths, func(c Commit) error {
 		commits = append(commits, c)
 		return nil
 	})
+	r.graph.Walked(len(commits))
 	return commits, err
 }
 
 // log runs git log, and calls each for the commits that it prints.
-func (r *Repo) log(ctx context.Context, revisions io.Reader, args []string, each func(Commit) error) error {
-	args = append([]string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes", "--stdin"}, args...)
+func (r *Repo) log(ctx context.Context, revisions io.Reader, options, paths []string, each func(Commit) error) error {
+	args := slices.Concat([]string{"log", "-z", "--format=%H%n%P%n%ct%n%B", "--no-textconv", "--no-ext-diff", "--no-notes"}, options, []string{"--stdin", "--"}, paths)
 	return r.stream(ctx, revisions, args, func(out *bufio.Reader) error {
 		for {
 			commit, err := readCommit(out)
@@ -119,7 +105,7 @@ func readCommit(out *bufio.Reader) (Commit, error) {
 	if len(fields) != 4 {
 		return Commit{}, fmt.Errorf("git log printed %q", record)
 	}
-	return Commit{fields[0], strings.Fields(fields[1]), unixTime(fields[2]), strings.TrimSpace(fields[3])}, nil
+	return Commit{Hash: fields[0], Parents: strings.Fields(fields[1]), Time: unixTime(fields[2]), Message: strings.TrimSpace(fields[3])}, nil
 }
 
 // unixTime reads seconds since 1970; a commit with a broken date gets zero.
@@ -155,7 +141,12 @@ func (r *Repo) Commit(ctx context.Context, hash string) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	return commits[0], nil
+	// These are copies, since a view keeps its commit for longer than a graph lasts.
+	c := Commit{Hash: strings.Clone(commits[0].Hash), Parents: slices.Clone(commits[0].Parents), Time: commits[0].Time, Message: strings.Clone(commits[0].Message)}
+	for i, parent := range c.Parents {
+		c.Parents[i] = strings.Clone(parent)
+	}
+	return c, nil
 }
 
 // Count returns how many ancestors of to are not ancestors of from.
@@ -170,7 +161,9 @@ func (r *Repo) Count(ctx context.Context, from, to string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return strconv.Atoi(strings.TrimSpace(string(out)))
+	count, err := strconv.Atoi(strings.TrimSpace(string(out)))
+	r.graph.Walked(count)
+	return count, err
 }
 
 // IsAncestor reports whether older is newer or one of its ancestors.
@@ -186,33 +179,4 @@ func (r *Repo) IsAncestor(ctx context.Context, older, newer string) (bool, error
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// graphOf returns a history in memory that holds all of hashes, or nil if git must
-// be asked. A shallow clone never has one, since its history may grow at any time.
-func (r *Repo) graphOf(ctx context.Context, hashes ...string) *commitgraph.Graph {
-	view := r.latest.Load()
-	if r.Shallow() || view == nil || ctx.Err() != nil {
-		return nil
-	}
-	return r.graph.Get(ctx, graphSource{view}, hashes)
-}
-
-// graphSource is the [commitgraph.Source] of a view's visible history.
-type graphSource struct{ view *View }
-
-func (s graphSource) Commits(ctx context.Context, each func(commitgraph.Commit) error) error {
-	tips, err := revisionList(s.view.Tips(), nil)
-	if err != nil {
-		return err
-	}
-	return s.view.Repo.log(ctx, tips, []string{"--topo-order", "--reverse"}, func(c Commit) error { return each(commitgraph.Commit(c)) })
-}
-
-func (s graphSource) Git(ctx context.Context, stdin io.Reader, args []string, read func(*bufio.Reader) error) error {
-	return s.view.Repo.stream(ctx, stdin, args, read)
-}
-
-func (s graphSource) Blob(ctx context.Context, id string) ([]byte, error) {
-	return s.view.Repo.blob(ctx, id, MaxFileBytes)
 }

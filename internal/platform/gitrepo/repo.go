@@ -38,7 +38,7 @@ type Repo struct {
 	// catFiles holds the process that reads single objects, or nil if none is running. A
 	// caller takes it out of the channel while using it.
 	catFiles chan *catFile
-	// latest is the view that was last asked for. Its history is the one that graph loads.
+	// latest is the view that was last asked for. Whenever graph grows, it takes in all of its history.
 	latest atomic.Pointer[View]
 	graph  commitgraph.Lazy
 }

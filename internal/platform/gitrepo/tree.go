@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/subset"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/commitgraph"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/lfs"
 )
 
@@ -74,10 +75,7 @@ func (r *Repo) Tree(ctx context.Context, commit string) (*Tree, error) {
 	}
 	return r.trees.Get(commit, func() (*Tree, error) {
 		tree := &Tree{}
-		if files, ok := r.graph.Files(commit); ok {
-			for _, file := range files {
-				tree.Entries = append(tree.Entries, Entry(file))
-			}
+		if r.graph.Loaded().Files(commit, func(file commitgraph.File) { tree.Entries = append(tree.Entries, Entry(file)) }) {
 			return tree, nil
 		}
 		out, err := r.git(ctx, "ls-tree", "-rz", "--full-tree", commit)

@@ -75,11 +75,15 @@ func (r *Repo) visibleTags(ctx context.Context, head Commit) ([]Tag, error) {
 		return nil, nil
 	}
 	// A descendant is never visible, whatever its date. One walk finds them all.
-	revs := []string{"^" + head.Hash}
+	revs := []string{head.Hash}
 	for _, tag := range tags {
 		revs = append(revs, tag.Commit)
 	}
-	out, err := r.gitWithInput(ctx, strings.NewReader(strings.Join(revs, "\n")+"\n"), "rev-list", "--ancestry-path", "--stdin")
+	if g := r.graphOf(ctx, revs...); g != nil {
+		descends := g.Descendants(head.Hash)
+		return slices.DeleteFunc(tags, func(tag Tag) bool { return tag.Commit != head.Hash && descends(tag.Commit) }), nil
+	}
+	out, err := r.gitWithInput(ctx, strings.NewReader("^"+strings.Join(revs, "\n")+"\n"), "rev-list", "--ancestry-path", "--stdin")
 	if err != nil {
 		return nil, err
 	}
@@ -189,15 +193,22 @@ func (r *Repo) Extent(ctx context.Context, commit string) (string, error) {
 		return "", err
 	}
 	tags, err := r.visibleTags(ctx, head)
-	if err != nil || len(tags) == 0 && r.shallowCommits == "" {
-		return "", err
+	return r.extent(tags), err
+}
+
+// Extent is [Repo.Extent] for the tags that the view has.
+func (v *View) Extent() string { return v.Repo.extent(v.Tags) }
+
+func (r *Repo) extent(tags []Tag) string {
+	if len(tags) == 0 && r.shallowCommits == "" {
+		return ""
 	}
 	hash := sha256.New()
 	fmt.Fprint(hash, r.shallowCommits)
 	for _, tag := range tags {
 		fmt.Fprintln(hash, tag.Name, tag.Commit)
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
 // Stamp returns a digest of the clone's depth and tags as they are now. A [Repo]

@@ -3,6 +3,7 @@ package memo
 import (
 	"cmp"
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -56,5 +57,19 @@ func (c *Cache[T]) Add(key string, value T, bytes int) {
 	c.entries.Add(key, sized[T]{value, bytes})
 	for c.total += bytes; c.total > limit; {
 		c.entries.RemoveOldest()
+	}
+}
+
+// Func returns compute with a [Cache] before it. It suits a small answer that is costly
+// to find and often asked for, such as what patterns say of a path.
+func Func[T any](compute func(string) T) func(string) T {
+	var cache Cache[T]
+	return func(key string) T {
+		value, ok := cache.Get(key)
+		if !ok {
+			value = compute(key)
+			cache.Add(strings.Clone(key), value, 0)
+		}
+		return value
 	}
 }

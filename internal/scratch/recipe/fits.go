@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
+	"github.com/skeptic/skeptic/internal/platform/memo"
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
@@ -16,10 +17,10 @@ var sideFolder = regexp.MustCompile(`(?i)(^|/)(\.[^/]+|_*(([\w-]+[_-])?(tests?|f
 
 // ofProduct reports whether a file belongs to what the repository ships. Below src a
 // folder is a package, whatever its name.
-func ofProduct(file string) bool {
+var ofProduct = memo.Func(func(file string) bool {
 	above, _, _ := strings.Cut("/"+file, "/src/")
 	return !sideFolder.MatchString(above+"/") && !ThirdParty.MatchString(file) && !testfiles.IsTest(file)
-}
+})
 
 // Fits reports whether the tree's product is a project of this kind. A fixture, an
 // example or a stray script does not make it one.

@@ -58,19 +58,32 @@ is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
 	choice[sweep.State]{allowed: []sweep.State{sweep.Open, sweep.Closed, sweep.All}, one: &filter.State}.register(cmd, "state", "which issues to verify")
 	cmd.Flags().StringSliceVarP(&filter.Labels, "label", "l", nil, "verify only issues with all these `labels`")
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "L", 0, "verify only the newest `N` (default: all)")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count what would be verified, and why; with --json, print an issue a line")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count what would be verified, and estimate tokens, time and cost; with --json, print an issue a line")
 	return cmd
 }
 
+// previewed is a line of a dry run's JSON.
+type previewed struct {
+	verdict.Swept
+	// Estimate is left out for an issue whose verdict is carried over.
+	Estimate *sweep.Share `json:"estimate,omitempty"`
+}
+
 func (sh *shell) previewSweep(ctx context.Context, client *runs.Client, request commands.SweepRequest, output outputFlags) error {
-	issues, err := commands.PreviewSweep(ctx, client, request)
+	preview, err := commands.PreviewSweep(ctx, client, request)
 	if err != nil {
 		return err
 	}
-	if output.wantsJSON() {
-		return emitLines(sh, output, issues)
+	if !output.wantsJSON() {
+		return errors.Join(report.SweepPreview(sh.Out, preview.Issues), report.SweepEstimate(sh.Out, preview.Estimate))
 	}
-	return report.SweepPreview(sh.Out, issues)
+	lines := make([]previewed, len(preview.Issues))
+	for i, issue := range preview.Issues {
+		if lines[i].Swept = issue; issue.Status != verdict.StatusCarried {
+			lines[i].Estimate = &preview.Estimate.Each
+		}
+	}
+	return emitLines(sh, output, lines)
 }
 
 // concludeSweep prints a sweep that was followed until it ended, or paused with err.

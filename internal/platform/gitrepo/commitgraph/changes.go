@@ -1,142 +1,133 @@
 package commitgraph
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"sort"
 	"strings"
 )
 
-// maxChanges leaves a history with more changes of files than this to git.
-const maxChanges = 500_000
-
 var errAskGit = errors.New("only git can tell")
 
-// version is a file's mode and content. Equal versions are the same pointer, and nil
-// stands for a missing file.
-type version struct{ mode, id string }
+// edit gives a file a version.
+type edit struct{ commit, to int32 }
 
-type edit struct {
-	commit int32
-	to     *version
-}
-
-// changes has what each commit of a graph did to its first parent's files.
-type changes struct {
-	// edits are in the graph's order.
-	edits map[string][]edit
-	// paths are the keys of edits, sorted.
-	paths []string
+// files has a record's changes by path.
+type files struct {
+	// edits has, for the index of each path, its edits in the record's order.
+	edits   [][]edit
+	indexes map[string]int32
+	// sorted has the indexes in path order.
+	sorted []int32
 	// folders are the paths that were a folder at any commit.
 	folders map[string]bool
 }
 
-func (g *Graph) loadChanges(ctx context.Context) (*changes, error) {
-	var pairs strings.Builder
-	for _, commit := range slices.Backward(g.commits) { // packs are quickest to read newest first
-		pairs.WriteString(strings.Join(append([]string{commit.Hash}, commit.Parents[:min(len(commit.Parents), 1)]...), " ") + "\n")
+func (r *record) byFile() *files {
+	if r.NoChanges {
+		return nil
 	}
-	c := &changes{edits: map[string][]edit{}, folders: map[string]bool{}}
-	args := []string{"diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", "-O/dev/null"}
-	err := g.source.Git(ctx, strings.NewReader(pairs.String()), args, func(out *bufio.Reader) error { return c.read(out, g.positions) })
-	for name, edits := range c.edits {
-		slices.Reverse(edits)
-		for dir := path.Dir(name); !c.folders[dir]; dir = path.Dir(dir) {
-			c.folders[dir] = true
+	f := &files{edits: make([][]edit, len(r.Paths.Ends)), indexes: r.Paths.indexes(), folders: map[string]bool{}}
+	counts := make([]int, len(f.edits))
+	for _, c := range r.Changes.Items {
+		counts[c.path()]++
+	}
+	for i := range int32(len(f.edits)) {
+		f.edits[i], f.sorted = make([]edit, 0, counts[i]), append(f.sorted, i)
+		for dir := path.Dir(r.Paths.at(i)); !f.folders[dir]; dir = path.Dir(dir) {
+			f.folders[dir] = true
 		}
 	}
-	c.paths = slices.Sorted(maps.Keys(c.edits))
-	return c, err
+	for commit := range int32(len(r.Times)) {
+		for _, c := range r.Changes.at(commit) {
+			f.edits[c.path()] = append(f.edits[c.path()], edit{commit, c.version()})
+		}
+	}
+	slices.SortFunc(f.sorted, func(a, b int32) int { return strings.Compare(r.Paths.at(a), r.Paths.at(b)) })
+	return f
+}
+
+func (g *Graph) version(v int32) (mode, id string) {
+	mode, id, _ = strings.Cut(g.Versions.at(v), " ")
+	return mode, id
+}
+
+// HasChanges reports whether g knows what commits did to files. It is false for a nil graph.
+func (g *Graph) HasChanges() bool { return g != nil && !g.NoChanges }
+
+// Changed returns the paths at which commit differs from its first parent. It needs
+// [Graph.HasChanges].
+func (g *Graph) Changed(commit string) (paths []string) {
+	for _, c := range g.Changes.at(g.positions[commit]) {
+		paths = append(paths, g.Paths.at(c.path()))
+	}
+	return paths
+}
+
+// Ordinary returns the newest ancestors of commit that are not merges, at most limit of them.
+func (g *Graph) Ordinary(commit string, limit int) (commits []Commit) {
+	for c := range g.newWalk(Query{From: []string{commit}}).commits {
+		if len(commits) == limit {
+			break
+		}
+		if len(g.Parents.at(c)) < 2 {
+			commits = append(commits, g.commit(c))
+		}
+	}
+	return commits
 }
 
 // File is gitrepo.Entry, which it converts to.
 type File struct{ Path, Mode, ID string }
 
-// Files returns the files of commit in path order, if the changes that led to it
-// are in memory already.
-func (l *Lazy) Files(commit string) (files []File, ok bool) {
-	g := l.index.value.Load()
-	if g == nil {
-		return nil, false
+// Files calls each for the files of commit, in path order. It reports false if git must
+// be asked. It takes any hash, and a nil graph.
+func (g *Graph) Files(commit string, each func(File)) bool {
+	if !g.HasChanges() || !g.holds([]string{commit}) {
+		return false
 	}
-	c := g.changes.value.Load()
-	last, ok := g.positions[commit]
-	if c == nil || !ok {
-		return nil, false
-	}
-	onLine := make([]bool, len(g.commits))
+	f, last, onLine := g.files(), g.positions[commit], make([]bool, len(g.Times))
 	onLine[last] = true
-	for at := last; len(g.parents[at]) > 0; onLine[at] = true {
-		at = g.parents[at][0]
+	for at := last; len(g.Parents.at(at)) > 0; onLine[at] = true {
+		at = g.Parents.at(at)[0]
 	}
-	for _, name := range c.paths {
-		edits := c.edits[name]
+	for _, name := range f.sorted {
+		edits := f.edits[name]
 		i := sort.Search(len(edits), func(i int) bool { return edits[i].commit > last }) - 1
 		for i >= 0 && !onLine[edits[i].commit] {
 			i--
 		}
-		if i >= 0 && edits[i].to != nil {
-			files = append(files, File{Path: name, Mode: edits[i].to.mode, ID: edits[i].to.id})
+		if i >= 0 && edits[i].to != 0 {
+			// These are copies, since a tree may be kept for longer than the graph.
+			mode, id, _ := strings.Cut(strings.Clone(g.Versions.at(edits[i].to)), " ")
+			each(File{Path: strings.Clone(g.Paths.at(name)), Mode: mode, ID: id})
 		}
 	}
-	return files, true
-}
-
-// read takes a commit's hash, and then ":<mode> <mode> <id> <id> <status>" and a
-// path for each of its changes.
-func (c *changes) read(out *bufio.Reader, positions map[string]int32) error {
-	versions := map[version]*version{}
-	var commit int32
-	for count := 0; count < maxChanges; {
-		record, err := out.ReadString(0)
-		if err != nil {
-			return err
-		}
-		if position, ok := positions[record[:len(record)-1]]; ok {
-			commit = position
-			continue
-		}
-		fields := strings.Fields(record)
-		name, err := out.ReadString(0)
-		if err != nil || len(fields) != 5 {
-			return fmt.Errorf("git diff-tree printed %q", record)
-		}
-		to := versions[version{fields[1], fields[3]}]
-		if to == nil && fields[1] != "000000" {
-			to = &version{strings.Clone(fields[1]), strings.Clone(fields[3])}
-			versions[*to] = to
-		}
-		name = name[:len(name)-1]
-		c.edits[name] = append(c.edits[name], edit{commit, to})
-		count++
-	}
-	return errTooLarge
+	return true
 }
 
 // versionsOf returns the version of each path at every commit. It returns nil if git
-// must be asked, because the changes are not loaded or a path was not always a file.
-func (g *Graph) versionsOf(ctx context.Context, paths []string) [][]*version {
-	c := g.changes.get(ctx, questionsBeforeChanges, func(*changes) bool { return true }, func() (*changes, error) { return g.loadChanges(ctx) })
-	if c == nil {
+// must be asked, because the changes are not known or a path was not always a file.
+func (g *Graph) versionsOf(paths []string) [][]int32 {
+	f := g.files()
+	if f == nil {
 		return nil
 	}
-	var all [][]*version
+	submodule := func(e edit) bool { mode, _ := g.version(e.to); return mode == "160000" }
+	var all [][]int32
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		edits := c.edits[name]
-		if len(edits) == 0 || c.folders[name] || slices.ContainsFunc(edits, func(e edit) bool { return e.to != nil && e.to.mode == "160000" }) {
+		index, ok := f.indexes[name]
+		if !ok || f.folders[name] || slices.ContainsFunc(f.edits[index], submodule) {
 			return nil
 		}
-		at := make([]*version, len(g.commits))
+		edits, at := f.edits[index], make([]int32, len(g.Times))
 		for commit := edits[0].commit; int(commit) < len(at); commit++ {
 			if len(edits) > 0 && edits[0].commit == commit {
 				at[commit], edits = edits[0].to, edits[1:]
-			} else if parents := g.parents[commit]; len(parents) > 0 {
+			} else if parents := g.Parents.at(commit); len(parents) > 0 {
 				at[commit] = at[parents[0]]
 			}
 		}
@@ -148,14 +139,14 @@ func (g *Graph) versionsOf(ctx context.Context, paths []string) [][]*version {
 // changesText reports whether a commit that is no merge changes how often text
 // occurs in one of the walk's files. It leaves what may be a rename to git.
 func (w *walk) changesText(ctx context.Context, c int32, text string) (bool, error) {
-	if len(w.parents[c]) > 1 {
+	if len(w.Parents.at(c)) > 1 {
 		return false, nil
 	}
 	var changed, added, others bool
 	for _, at := range w.versions {
-		var before *version
-		if len(w.parents[c]) == 1 {
-			before = at[w.parents[c][0]]
+		var before int32
+		if len(w.Parents.at(c)) == 1 {
+			before = at[w.Parents.at(c)[0]]
 		}
 		if before == at[c] {
 			continue
@@ -168,7 +159,7 @@ func (w *walk) changesText(ctx context.Context, c int32, text string) (bool, err
 		if err != nil {
 			return false, err
 		}
-		changed, added, others = changed || was != is, added || before == nil, others || before != nil
+		changed, added, others = changed || was != is, added || before == 0, others || before != 0
 	}
 	if added && others {
 		return false, errAskGit
@@ -176,11 +167,12 @@ func (w *walk) changesText(ctx context.Context, c int32, text string) (bool, err
 	return changed, nil
 }
 
-func (w *walk) occurrences(ctx context.Context, v *version, text string) (int, error) {
-	if v == nil {
+func (w *walk) occurrences(ctx context.Context, v int32, text string) (int, error) {
+	if v == 0 {
 		return 0, nil
 	}
-	content, err := w.source.Blob(ctx, v.id)
+	_, id := w.version(v)
+	content, err := w.source.Blob(ctx, id)
 	if err == nil && content == nil {
 		err = errAskGit
 	}

@@ -2,7 +2,8 @@
 // would. A sweep asks thousands of them, and starting git for each takes over twice
 // the processor time, even with git's own commit-graph file.
 //
-// Only package gitrepo uses it. Start at [Lazy.Get], and then [Graph.Log].
+// Only package gitrepo uses it. Start at [Lazy.Get], and then [Graph.Log]. What is read
+// from git is a record (record.go), which is kept on disk (file.go).
 package commitgraph
 
 import (
@@ -12,28 +13,27 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/memo"
 )
 
-// A history beyond these bounds is left to git.
-const (
-	maxGraphCommits = 200_000
-	maxMessageBytes = 32 << 20
-)
-
-var errTooLarge = errors.New("too large to keep in memory")
-
-// Commit is gitrepo.Commit, which converts to it.
+// Commit is one commit's metadata.
 type Commit struct {
 	Hash    string
 	Parents []string
+	// Time is the committer's.
 	Time    time.Time
 	Message string
+}
+
+// Subject returns the first line of the message.
+func (c Commit) Subject() string {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	return subject
 }
 
 // Query is gitrepo.LogQuery, which converts to it and explains its fields.
@@ -46,53 +46,59 @@ type Query struct {
 	Max                              int
 }
 
-// Source reads one history from git. Equal sources give the same history.
+// Source reads one clone.
 type Source interface {
-	// Commits calls each for every commit, parents first.
-	Commits(ctx context.Context, each func(Commit) error) error
+	// Tips returns commits that are likely to be asked about, with their ancestors.
+	Tips() []string
+	// Commits calls each for the ancestors of from that are not those of not, parents
+	// first. It passes over a hash that the clone lacks.
+	Commits(ctx context.Context, from, not []string, each func(Commit) error) error
 	// Git runs git and lets read consume its output. The end of the output is no error.
 	Git(ctx context.Context, stdin io.Reader, args []string, read func(*bufio.Reader) error) error
 	// Blob returns nil for content that is missing or too large.
 	Blob(ctx context.Context, id string) ([]byte, error)
 }
 
-// Graph is one history in memory. Its methods take only hashes that it holds. Inside,
-// a commit is known by its position, which comes after those of its parents.
+// Graph holds some commits with all their ancestors, and never changes. Its methods take
+// only hashes that it holds. Inside, a commit is known by its position in the record.
 type Graph struct {
+	*record
 	source    Source
-	commits   []Commit
 	positions map[string]int32
-	parents   [][]int32
-	times     []int64
-	// messages joins all the messages in lower case, and ends has the offset after each.
-	messages string
-	ends     []int
+	// parentHashes has the hash of each of the record's parents.
+	parentHashes lists[string]
+	// lowered is the text of the messages in lower case, as git folds it in the C locale.
+	lowered func() string
+	// files is nil if the record has no changes.
+	files func() *files
 	// matches has the commits whose message holds a text, and ranges the commits of a
 	// range.
 	matches, ranges memo.Cache[[]int32]
 	counts          memo.Cache[int]
-	changes         lazyIndex[changes]
 }
 
-func load(ctx context.Context, source Source) (*Graph, error) {
-	g := &Graph{source: source, positions: map[string]int32{}}
-	g.matches.Limit, g.ranges.Limit, g.counts.Limit = 1<<20, 8<<20, 1<<20
-	var messages strings.Builder
-	err := source.Commits(ctx, func(commit Commit) error {
-		parents := g.positionsOf(commit.Parents)
-		g.positions[commit.Hash] = int32(len(g.commits))
-		g.commits, g.parents, g.times = append(g.commits, commit), append(g.parents, parents), append(g.times, max(commit.Time.Unix(), 0))
-		messages.WriteString(verdict.LowerASCII(commit.Message)) // as git folds case in the C locale
-		messages.WriteByte('\n')
-		g.ends = append(g.ends, messages.Len())
-		if len(g.commits) >= maxGraphCommits || messages.Len() >= maxMessageBytes {
-			return errTooLarge
-		}
-		return nil
-	})
-	g.messages = messages.String()
-	return g, err
+func newGraph(r *record, source Source) *Graph {
+	g := &Graph{record: r, source: source, positions: r.Hashes.indexes(), parentHashes: lists[string]{make([]string, len(r.Parents.Items)), r.Parents.Ends}}
+	g.matches.Limit, g.ranges.Limit, g.counts.Limit = 1<<20, 4<<20, 1<<20
+	for i, parent := range r.Parents.Items {
+		g.parentHashes.Items[i] = r.Hashes.at(parent)
+	}
+	g.lowered = sync.OnceValue(func() string { return verdict.LowerASCII(r.Messages.Text) })
+	g.files = sync.OnceValue(r.byFile)
+	return g
 }
+
+// holds is false for a nil graph.
+func (g *Graph) holds(hashes []string) bool {
+	return g != nil && !slices.ContainsFunc(hashes, func(hash string) bool { _, ok := g.positions[hash]; return !ok })
+}
+
+func (g *Graph) commit(c int32) Commit {
+	return Commit{g.Hashes.at(c), g.parentHashes.at(c), time.Unix(g.Times[c], 0).UTC(), g.Messages.at(c)}
+}
+
+// time is the time by which git orders a commit.
+func (g *Graph) time(c int32) int64 { return max(g.Times[c], 0) }
 
 func (g *Graph) positionsOf(hashes []string) []int32 {
 	positions := make([]int32, len(hashes))
@@ -114,7 +120,7 @@ func cached(cache *memo.Cache[[]int32], key string, list func() []int32) []int32
 
 // matching marks the commits whose messages hold any of texts, in any case.
 func (g *Graph) matching(texts []string) []bool {
-	marks := make([]bool, len(g.commits))
+	marks := make([]bool, len(g.Times))
 	for _, text := range texts {
 		for _, c := range cached(&g.matches, text, func() []int32 { return g.search(verdict.LowerASCII(text)) }) {
 			marks[c] = true
@@ -124,13 +130,17 @@ func (g *Graph) matching(texts []string) []bool {
 }
 
 func (g *Graph) search(text string) (positions []int32) {
+	messages, ends := g.lowered(), g.Messages.Ends
 	for from := 0; ; {
-		at := strings.Index(g.messages[from:], text)
+		at := strings.Index(messages[from:], text)
 		if at < 0 {
 			return positions
 		}
-		position := sort.SearchInts(g.ends, from+at+1)
-		positions, from = append(positions, int32(position)), g.ends[position]
+		position, _ := slices.BinarySearch(ends, int32(from+at+1))
+		if from+at+len(text) <= int(ends[position]) { // otherwise it runs into the next message
+			positions = append(positions, int32(position))
+		}
+		from = int(ends[position])
 	}
 }
 
@@ -158,7 +168,7 @@ func (g *Graph) descendants(commit, last int32) []bool {
 	marks := make([]bool, max(commit, last)+1)
 	marks[commit] = true
 	for c := commit + 1; c <= last; c++ {
-		for _, parent := range g.parents[c] {
+		for _, parent := range g.Parents.at(c) {
 			marks[c] = marks[c] || marks[parent]
 		}
 	}
@@ -171,12 +181,33 @@ func (g *Graph) IsAncestor(older, newer string) bool {
 	return g.descendants(g.positions[older], last)[last]
 }
 
+// Descendants returns a test for commit and those that descend from it.
+func (g *Graph) Descendants(commit string) func(hash string) bool {
+	return g.marked(g.descendants(g.positions[commit], int32(len(g.Times)-1)))
+}
+
+// Ancestors returns a test for commit and its ancestors. The test takes any hash.
+func (g *Graph) Ancestors(commit string) func(hash string) bool {
+	marks, last := make([]bool, len(g.Times)), g.positions[commit]
+	marks[last] = true
+	for c := last; c >= 0; c-- {
+		for _, parent := range g.Parents.at(c) {
+			marks[parent] = marks[parent] || marks[c]
+		}
+	}
+	return g.marked(marks)
+}
+
+func (g *Graph) marked(marks []bool) func(hash string) bool {
+	return func(hash string) bool { c, ok := g.positions[hash]; return ok && marks[c] }
+}
+
 // MergedBy returns the merge that brought commit into the first-parent line of
 // head, or "" if there is none.
 func (g *Graph) MergedBy(commit, head string) string {
 	target, at, merge := g.positions[commit], g.positions[head], ""
-	for descends := g.descendants(target, at); at != target && descends[at]; at = g.parents[at][0] {
-		merge = g.commits[at].Hash
+	for descends := g.descendants(target, at); at != target && descends[at]; at = g.Parents.at(at)[0] {
+		merge = g.Hashes.at(at)
 	}
 	if at == target {
 		return ""
@@ -192,7 +223,7 @@ func (g *Graph) Log(ctx context.Context, q Query) (commits []Commit, ok bool, er
 	}
 	w := g.newWalk(q)
 	if len(q.Paths) > 0 {
-		if w.versions = g.versionsOf(ctx, q.Paths); w.versions == nil {
+		if w.versions = g.versionsOf(q.Paths); w.versions == nil {
 			return nil, false, nil
 		}
 	}
@@ -204,6 +235,7 @@ func (g *Graph) Log(ctx context.Context, q Query) (commits []Commit, ok bool, er
 	if q.Max == 0 && len(q.Paths) == 0 && !q.FirstParent && q.Before.IsZero() {
 		walked = slices.Values(g.between(q.From, q.Not))
 	}
+	var found []int32
 	for c := range walked {
 		if len(q.Message) > 0 && !matching[c] {
 			continue
@@ -217,9 +249,13 @@ func (g *Graph) Log(ctx context.Context, q Query) (commits []Commit, ok bool, er
 				continue
 			}
 		}
-		if commits = append(commits, g.commits[c]); len(commits) == q.Max {
+		if found = append(found, c); len(found) == q.Max {
 			break
 		}
+	}
+	commits = slices.Grow(commits, len(found))
+	for _, c := range found {
+		commits = append(commits, g.commit(c))
 	}
 	return commits, true, nil
 }

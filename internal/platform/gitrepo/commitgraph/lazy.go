@@ -7,62 +7,68 @@ import (
 	"sync/atomic"
 )
 
-// Loading costs about as much as asking git this many questions. So a run that asks
-// few never loads, and a sweep loads once.
+// A graph is made once git has been asked this many questions, or has walked this many
+// commits for them. So a run that asks little never pays for one.
 const (
-	questionsBeforeGraph   = 40
-	questionsBeforeChanges = 20
+	questionsBeforeGraph = 60
+	commitsBeforeGraph   = 5000
 )
 
-// Lazy loads a [Graph] once it has been asked for often enough. The zero value is
-// ready, and it is safe for concurrent use.
-type Lazy struct{ index lazyIndex[Graph] }
+// Lazy holds the [Graph] of one clone. It makes the graph once that is worth the cost,
+// and adds to it the commits that it is later asked about. The zero value is ready, and
+// it is safe for concurrent use.
+type Lazy struct {
+	// File, if set, keeps the graph for other processes. It may be deleted at any time.
+	File string
 
-// Get returns a graph that holds all of hashes, or nil if git must be asked. When
-// it loads a graph, it loads it from source.
-func (l *Lazy) Get(ctx context.Context, source Source, hashes []string) *Graph {
-	holds := func(g *Graph) bool {
-		return !slices.ContainsFunc(hashes, func(hash string) bool { _, ok := g.positions[hash]; return !ok })
-	}
-	return l.index.get(ctx, questionsBeforeGraph, holds, func() (*Graph, error) {
-		if g := l.index.value.Load(); g != nil && g.source == source {
-			return g, nil
-		}
-		return load(ctx, source)
-	})
-}
+	graph  atomic.Pointer[Graph]
+	walked atomic.Int64
 
-// lazyIndex is a value that is loaded once it has been wanted often enough.
-type lazyIndex[T any] struct {
-	value  atomic.Pointer[T]
 	mu     sync.Mutex
 	wanted int
-	// failed is set when loading failed, after which git answers every question.
+	// failed is set once git must answer all that the graph does not hold already.
 	failed bool
 }
 
-// get returns the value if it is usable, and otherwise nil. It loads the value when
-// threshold calls have gone without one.
-func (r *lazyIndex[T]) get(ctx context.Context, threshold int, usable func(*T) bool, load func() (*T, error)) *T {
-	if value := r.value.Load(); value != nil && usable(value) {
-		return value
+// Walked notes that git went through so many commits to answer a question.
+func (l *Lazy) Walked(commits int) { l.walked.Add(int64(commits)) }
+
+// Loaded returns the graph if it is in memory, or else nil.
+func (l *Lazy) Loaded() *Graph { return l.graph.Load() }
+
+// Get returns a graph that holds all of hashes, or nil if git must be asked.
+func (l *Lazy) Get(ctx context.Context, source Source, hashes []string) *Graph {
+	if g := l.Loaded(); g.holds(hashes) {
+		return g
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if value := r.value.Load(); value != nil && usable(value) {
-		return value
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.wanted++; l.wanted == 1 {
+		l.take(readRecord(l.File), source)
 	}
-	if r.wanted++; r.failed || r.wanted < threshold {
+	g, known := l.Loaded(), &record{}
+	switch {
+	case g.holds(hashes):
+		return g
+	case l.failed, g == nil && l.wanted < questionsBeforeGraph && l.walked.Load() < commitsBeforeGraph:
+		return nil
+	case g != nil:
+		known = g.record
+	}
+	more, err := known.extended(ctx, source, slices.Concat(hashes, source.Tips()))
+	if err != nil || more == known {
+		l.failed = err != nil && ctx.Err() == nil
 		return nil
 	}
-	value, err := load()
-	if err != nil {
-		r.failed = ctx.Err() == nil
+	more.write(l.File)
+	if l.take(more, source); !l.Loaded().holds(hashes) {
 		return nil
 	}
-	r.wanted = 0
-	if r.value.Store(value); !usable(value) {
-		return nil
+	return l.Loaded()
+}
+
+func (l *Lazy) take(r *record, source Source) {
+	if l.failed = r != nil && r.TooLarge; r != nil && !l.failed {
+		l.graph.Store(newGraph(r, source))
 	}
-	return value
 }

@@ -12,7 +12,7 @@ type walk struct {
 	*Graph
 	query Query
 	// versions has, for each path of the query, its version at each commit.
-	versions [][]*version
+	versions [][]int32
 	marks    []mark
 	// followed has the one parent that is left to a simplified merge.
 	followed map[int32][]int32
@@ -37,7 +37,7 @@ const (
 const extraCommits = 5
 
 func (g *Graph) newWalk(q Query) *walk {
-	w := &walk{Graph: g, query: q, marks: make([]mark, len(g.commits)), followed: map[int32][]int32{}}
+	w := &walk{Graph: g, query: q, marks: make([]mark, len(g.Times)), followed: map[int32][]int32{}}
 	from, not := g.positionsOf(q.From), g.positionsOf(q.Not)
 	for _, c := range not {
 		w.marks[c] |= excluded | boundary
@@ -59,19 +59,19 @@ func (w *walk) enqueue(c int32) {
 	w.marks[c] |= queued | opened
 	at := len(w.queue)
 	w.queue = append(w.queue, c)
-	for ; at > 0 && w.times[w.queue[at-1]] >= w.times[c]; at-- {
+	for ; at > 0 && w.time(w.queue[at-1]) >= w.time(c); at-- {
 		w.queue[at] = w.queue[at-1]
 	}
 	w.queue[at] = c
 }
 
 func (w *walk) parentsOf(c int32) []int32 {
-	if len(w.parents[c]) > 1 {
+	if len(w.Parents.at(c)) > 1 {
 		if one, ok := w.followed[c]; ok {
 			return one
 		}
 	}
-	return w.parents[c]
+	return w.Parents.at(c)
 }
 
 // excludeParents excludes the ancestors of c, as far as they have been opened.
@@ -92,14 +92,14 @@ func (w *walk) next() int32 {
 	c := w.queue[len(w.queue)-1]
 	w.queue = w.queue[:len(w.queue)-1]
 	if w.marks[c]&excluded != 0 {
-		for _, parent := range w.parents[c] {
+		for _, parent := range w.Parents.at(c) {
 			w.marks[parent] |= excluded
 			w.enqueue(parent)
 			w.excludeParents(parent)
 		}
 		return c
 	}
-	parents := w.parents[c]
+	parents := w.Parents.at(c)
 	if w.versions != nil {
 		parents = w.simplify(c)
 	}
@@ -116,7 +116,7 @@ func (w *walk) next() int32 {
 // If a parent in the range has the same version of every path, only the first such
 // parent is followed.
 func (w *walk) simplify(c int32) []int32 {
-	parents := w.parents[c]
+	parents := w.Parents.at(c)
 	inRange, differsInRange, differs := false, false, false
 	for i, parent := range parents {
 		relevant := w.marks[parent]&(excluded|boundary) != excluded
@@ -124,7 +124,7 @@ func (w *walk) simplify(c int32) []int32 {
 			break
 		}
 		w.marks[parent] |= opened
-		same := !slices.ContainsFunc(w.versions, func(at []*version) bool { return at[c] != at[parent] })
+		same := !slices.ContainsFunc(w.versions, func(at []int32) bool { return at[c] != at[parent] })
 		if same && relevant {
 			if w.marks[c] |= unchanged; len(parents) > 1 {
 				w.followed[c] = parents[i : i+1]
@@ -134,7 +134,7 @@ func (w *walk) simplify(c int32) []int32 {
 		differsInRange, differs = differsInRange || !same && relevant, differs || !same
 	}
 	if len(parents) == 0 {
-		differs = slices.ContainsFunc(w.versions, func(at []*version) bool { return at[c] != nil })
+		differs = slices.ContainsFunc(w.versions, func(at []int32) bool { return at[c] != 0 })
 	}
 	if inRange && !differsInRange || !differs {
 		w.marks[c] |= unchanged
@@ -143,7 +143,7 @@ func (w *walk) simplify(c int32) []int32 {
 }
 
 func (w *walk) tooNew(c int32) bool {
-	return !w.query.Before.IsZero() && w.times[c] > w.query.Before.Unix()
+	return !w.query.Before.IsZero() && w.time(c) > w.query.Before.Unix()
 }
 
 // commits yields those in the query's range and time that change its paths.
@@ -172,10 +172,10 @@ func (w *walk) candidates() (found []int32) {
 		switch c := w.next(); {
 		case wanted(c) && w.tooNew(c):
 		case wanted(c):
-			if last = w.times[c]; w.marks[c]&unchanged == 0 {
+			if last = w.time(c); w.marks[c]&unchanged == 0 {
 				found = append(found, c)
 			}
-		case len(w.queue) > 0 && (last <= w.times[w.queue[len(w.queue)-1]] || slices.ContainsFunc(w.queue, wanted)):
+		case len(w.queue) > 0 && (last <= w.time(w.queue[len(w.queue)-1]) || slices.ContainsFunc(w.queue, wanted)):
 			left = extraCommits
 		default:
 			left--
