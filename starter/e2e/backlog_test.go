@@ -50,7 +50,9 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 	require.Len(t, server.Requests(), calls)
 
 	head := w.repo.Commit("Mend a word", gittest.Files{"walrus.md": "walrus tusks, two\n"})
-	require.Contains(t, w.run("backlog", "--dry-run").exits(0).stdout, "- 1: a file that it cites or leads to changed")
+	preview := w.run("backlog", "--dry-run").exits(0).stdout
+	require.Contains(t, preview, "- 1: a file that it cites or leads to changed")
+	require.Regexp(t, `Estimate, from \d earlier runs of this repository:\n- Tokens: .*\n- Time: about \d+ \w+, 1 at a time\n`, preview)
 	out = sweep()
 	require.Equal(t, []int{11}, out.verified())
 	require.Equal(t, first, out.swept()[12].Commit)

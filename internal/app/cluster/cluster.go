@@ -174,6 +174,7 @@ func embeddedOptions(ctx context.Context, h *host) (client.Options, error) {
 		HostPort: "passthrough:///embedded",
 		ConnectionOptions: client.ConnectionOptions{
 			GetSystemInfoTimeout: time.Minute,
+			GrpcCompression:      &client.GrpcCompressionNone{}, // on loopback it only costs time
 			DialOptions: []grpc.DialOption{
 				grpc.WithContextDialer(h.dial),
 				grpc.WithConnectParams(grpc.ConnectParams{Backoff: quickly, MinConnectTimeout: time.Minute}),

@@ -19,28 +19,24 @@ type landing struct {
 // oldest first. A merge that brings many commits, or other pull requests, is taken apart. A
 // commit with no parent is left out, since it may be the boundary of a shallow clone.
 func landings(tip string, commits []gitrepo.Commit) []landing {
-	left := make(map[string]*gitrepo.Commit, len(commits))
-	for i := range commits {
-		left[commits[i].Hash] = &commits[i]
+	left := unplaced{commits, make(map[string]int32, len(commits)), make([]bool, len(commits))}
+	for i, c := range commits {
+		left.indexes[c.Hash] = int32(i)
 	}
-	var found []landing
+	found := make([]landing, 0, len(commits)/4)
 	var follow func(tip string)
 	follow = func(tip string) {
 		var line []*gitrepo.Commit
-		for c := left[tip]; c != nil && len(c.Parents) > 0; c = left[c.Parents[0]] {
-			line = append(line, c)
-			delete(left, c.Hash)
+		for i, ok := left.find(tip); ok && len(commits[i].Parents) > 0; i, ok = left.find(commits[i].Parents[0]) {
+			line, left.placed[i] = append(line, &commits[i]), true
 		}
 		for _, c := range slices.Backward(line) {
-			brought, whole := broughtBy(c, left)
+			brought, whole := left.takeBroughtBy(c)
 			if !whole {
 				for _, parent := range c.Parents[1:] {
 					follow(parent)
 				}
 				continue
-			}
-			for _, b := range brought {
-				delete(left, b.Hash)
 			}
 			if len(c.Parents) == 1 || len(brought) > 0 {
 				found = append(found, landing{*c, brought})
@@ -61,19 +57,35 @@ func atBothEnds(all []landing, limit int) []landing {
 	return slices.Delete(all, limit-newest, len(all)-newest)
 }
 
-// broughtBy returns the commits among left that a merge brought, and whether they are
-// one piece of work.
-func broughtBy(merge *gitrepo.Commit, left map[string]*gitrepo.Commit) (brought []*gitrepo.Commit, whole bool) {
-	next := append(make([]string, 0, 32), merge.Parents[1:]...)
-	for i := 0; i < len(next); i++ {
-		c := left[next[i]]
-		if c == nil || slices.Contains(brought, c) {
+// unplaced tells which commits of a range are not yet part of a landing.
+type unplaced struct {
+	commits []gitrepo.Commit
+	indexes map[string]int32
+	placed  []bool
+}
+
+func (u unplaced) find(hash string) (index int32, ok bool) {
+	index, ok = u.indexes[hash]
+	return index, ok && !u.placed[index]
+}
+
+// takeBroughtBy places and returns the commits that a merge brought, if they are one
+// piece of work.
+func (u unplaced) takeBroughtBy(merge *gitrepo.Commit) (brought []*gitrepo.Commit, whole bool) {
+	taken, next := make([]int32, 0, history.MaxSeries), append(make([]string, 0, 64), merge.Parents[1:]...)
+	for n := 0; n < len(next); n++ {
+		i, ok := u.find(next[n])
+		if !ok || slices.Contains(taken, i) {
 			continue
 		}
-		if history.PullNumber(*c) != "" || len(brought) == history.MaxSeries {
+		if len(taken) == history.MaxSeries || history.PullNumber(u.commits[i]) != "" {
 			return nil, false
 		}
-		brought, next = append(brought, c), append(next, c.Parents...)
+		taken, next = append(taken, i), append(next, u.commits[i].Parents...)
+	}
+	brought = slices.Grow(brought, len(taken))
+	for _, i := range taken {
+		brought, u.placed[i] = append(brought, &u.commits[i]), true
 	}
 	return brought, true
 }

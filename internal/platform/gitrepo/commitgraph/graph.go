@@ -74,12 +74,11 @@ type Graph struct {
 	// matches has the commits whose message holds a text, and ranges the commits of a
 	// range.
 	matches, ranges memo.Cache[[]int32]
-	counts          memo.Cache[int]
 }
 
 func newGraph(r *record, source Source) *Graph {
 	g := &Graph{record: r, source: source, positions: r.Hashes.indexes(), parentHashes: lists[string]{make([]string, len(r.Parents.Items)), r.Parents.Ends}}
-	g.matches.Limit, g.ranges.Limit, g.counts.Limit = 1<<20, 4<<20, 1<<20
+	g.matches.Limit, g.ranges.Limit = 1<<20, 8<<20
 	for i, parent := range r.Parents.Items {
 		g.parentHashes.Items[i] = r.Hashes.at(parent)
 	}
@@ -147,20 +146,13 @@ func (g *Graph) search(text string) (positions []int32) {
 // between returns the ancestors of from that are not ancestors of not, newest first.
 func (g *Graph) between(from, not []string) []int32 {
 	return cached(&g.ranges, fmt.Sprint(from, not), func() []int32 {
-		return slices.Collect(g.newWalk(Query{From: from, Not: not}).commits)
+		return slices.Clone(slices.Collect(g.newWalk(Query{From: from, Not: not}).commits))
 	})
 }
 
 // Count returns how many ancestors of to are not ancestors of from.
 func (g *Graph) Count(from, to string) int {
-	count, ok := g.counts.Get(from + to)
-	if !ok {
-		for range g.newWalk(Query{From: []string{to}, Not: []string{from}}).commits {
-			count++
-		}
-		g.counts.Add(from+to, count, 0)
-	}
-	return count
+	return len(g.between([]string{to}, []string{from}))
 }
 
 // descendants marks commit and those that descend from it, up to the position last.
@@ -232,7 +224,8 @@ func (g *Graph) Log(ctx context.Context, q Query) (commits []Commit, ok bool, er
 		return nil, true, nil
 	}
 	walked := w.commits
-	if q.Max == 0 && len(q.Paths) == 0 && !q.FirstParent && q.Before.IsZero() {
+	// A range that has a start is walked to its end, however few of its commits are wanted.
+	if (q.Max == 0 || len(q.Not) > 0) && len(q.Paths) == 0 && !q.FirstParent && q.Before.IsZero() {
 		walked = slices.Values(g.between(q.From, q.Not))
 	}
 	var found []int32
