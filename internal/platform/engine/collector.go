@@ -7,15 +7,19 @@ import (
 	"runtime/metrics"
 )
 
-// Between collections the heap may grow by heapRoom and heapShare percent of what is live.
-// Go's own rule lets it double, which is too little for a short command and too much for
-// a long sweep.
+// Go lets the heap double between collections. That is too little for a short command, which
+// gets heapRoom more. It is too much for a long sweep, whose heap stays within heapAim for as
+// long as that leaves leastGrowth percent.
 const (
-	heapRoom  = 128 << 20
-	heapShare = 25
+	heapRoom    = 96 << 20
+	heapAim     = 460 << 20
+	leastGrowth = 25
 )
 
-func growthPercent(live uint64) int { return heapShare + int(100*heapRoom/max(live, 16<<20)) }
+func growthPercent(live int64) int {
+	live = max(live, 16<<20)
+	return int(max(100*min(live+heapRoom, heapAim-live)/live, leastGrowth))
+}
 
 // paceCollector applies that rule now and after each collection, unless GOGC is set.
 func paceCollector() {
@@ -24,6 +28,6 @@ func paceCollector() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(growthPercent(live[0].Value.Uint64()))
+	debug.SetGCPercent(growthPercent(int64(live[0].Value.Uint64())))
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
 }
