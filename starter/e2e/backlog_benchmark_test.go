@@ -111,7 +111,7 @@ func repeat(texts []verdict.Issue, n int) []verdict.Issue {
 	issues := make([]verdict.Issue, n)
 	for i := range issues {
 		text := texts[i%len(texts)]
-		issues[i] = verdict.Issue{Title: text.Title, Body: text.Body, Comments: text.Comments, CreatedAt: text.CreatedAt, State: "open"}
+		issues[i] = verdict.Issue{Title: text.Title, Body: text.Body, CreatedAt: text.CreatedAt, State: "open"}
 	}
 	slices.SortStableFunc(issues, func(a, b verdict.Issue) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	for i := range issues {
