@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -20,6 +19,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/model"
+	"github.com/skeptic/skeptic/internal/platform/system"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
@@ -195,7 +195,7 @@ func classify(err error, counts *setbacks) (failure string, wait time.Duration) 
 	if errors.Is(err, clones.ErrUnreachable) || errors.Is(err, runner.ErrCommitGone) {
 		return FailureUnreachable, 0
 	}
-	if errors.Is(err, syscall.ENOSPC) {
+	if system.DiskFull(err) {
 		return FailureDiskFull, 0
 	}
 	count, allowed := &counts.faults, int32(maxFaults)

@@ -14,6 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/version"
 )
 
 const help = `Do the work of skeptic's runs on an existing Temporal cluster. Start as many
@@ -52,7 +53,7 @@ type flags struct {
 	worker runs.WorkerOptions
 }
 
-// parseFlags returns [pflag.ErrHelp] once it has written the help to out.
+// parseFlags returns [pflag.ErrHelp] once it has written the help or the version to out.
 func parseFlags(args []string, out io.Writer) (flags, error) {
 	var f flags
 	set := pflag.NewFlagSet("skeptic-worker", pflag.ContinueOnError)
@@ -66,7 +67,13 @@ func parseFlags(args []string, out io.Writer) (flags, error) {
 	set.StringVar(&f.worker.Deployment, "deployment", "", "join the Worker Deployment `NAME`, in which releases can run side by side")
 	set.StringVar(&f.scratchDir, "scratch-dir", "", "the `folder` in which commands run (default under SKEPTIC_HOME)")
 
+	printVersion := set.Bool("version", false, "print the release or the commit")
+
 	err := set.Parse(args)
+	if err == nil && *printVersion {
+		fmt.Fprintln(out, "skeptic-worker version", version.String())
+		return f, pflag.ErrHelp
+	}
 	if errors.Is(err, pflag.ErrHelp) {
 		fmt.Fprintf(out, help, set.FlagUsagesWrapped(80))
 		return f, err

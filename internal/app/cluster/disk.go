@@ -2,7 +2,8 @@ package cluster
 
 import (
 	"fmt"
-	"syscall"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // leastFree is what the engine's database may need for its next writes.
@@ -18,8 +19,7 @@ func (c *Conn) CheckDisk() error {
 }
 
 func checkDisk(dir string) error {
-	var disk syscall.Statfs_t
-	if syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 || float64(disk.Bavail)*float64(disk.Bsize) >= leastFree {
+	if used, free := system.DiskSpace(dir); used == 0 || free >= leastFree {
 		return nil // or the file system does not say
 	}
 	return fmt.Errorf("the disk that holds %s is full; free some space and run the same command again. Stored verdicts are kept, and a run goes on where it stopped", dir)

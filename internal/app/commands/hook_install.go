@@ -11,13 +11,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/kballard/go-shellquote"
 
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/platform/stophook"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // The agent gives the hook agentTimeout, and the hook answers within hookTimeout.
@@ -102,7 +102,7 @@ func (l *loop) register(ctx context.Context, req InstallRequest) (Installed, err
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return done, err
 	}
-	if err := renameio.WriteFile(file, settings, 0o644); err != nil {
+	if err := system.WriteFile(file, settings, 0o644); err != nil {
 		return done, err
 	}
 	return done, l.pin(ctx, done.File, stophook.OwnSettings(string(settings)))
@@ -120,5 +120,5 @@ func ownName() (string, error) {
 	if theirs, _ := os.Stat(found); os.SameFile(ours, theirs) {
 		return "skeptic", nil
 	}
-	return own, nil
+	return filepath.ToSlash(own), nil // a shell would take backslashes for escapes
 }

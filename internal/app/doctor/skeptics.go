@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/judge/reader"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // probeTokens caps what trying one model as a skeptic may cost.
@@ -40,8 +40,8 @@ func probeSkeptic(ctx context.Context, st *state.State, name string) (probeResul
 	if err != nil {
 		return probeResult{}, err
 	}
-	result, err := probe(ctx, reader.NewSession(completer, st.Env.Models, name, probeTokens), dir)
-	return result, errors.Join(err, os.RemoveAll(dir))
+	defer func() { _ = system.Retry(func() error { return os.RemoveAll(dir) }) }() // git may still be reading there
+	return probe(ctx, reader.NewSession(completer, st.Env.Models, name, probeTokens), dir)
 }
 
 func diagnoseSkeptic(name string, r probeResult) Diagnosis {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/skeptic/skeptic/activities"
@@ -24,6 +23,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // State is what one process has open of SKEPTIC_HOME and the store.
@@ -128,7 +128,7 @@ func makePrivate(home string) error {
 		others := fs.FileMode(0o077)
 		if name == "store" && info.Mode()&fs.ModeSetgid != 0 {
 			others = 0o007 // it was made for a group to share
-		} else if int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		} else if !system.Owned(info) {
 			return fmt.Errorf("%s belongs to another account", dir)
 		}
 		if info.Mode()&others != 0 {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,7 +46,7 @@ var repoName = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
 func ParseRepo(text string) (host, name string, err error) {
 	parsed, err := repository.ParseWithHost(text, github.DefaultHost())
 	name = parsed.Owner + "/" + parsed.Name
-	if err != nil || !repoName.MatchString(name) || !filepath.IsLocal(name) || filepath.Clean(name) != name {
+	if err != nil || !repoName.MatchString(name) || !fs.ValidPath(name) {
 		return "", "", badinput.Errorf("%q is not a repository; write OWNER/REPO or HOST/OWNER/REPO", text)
 	}
 	return parsed.Host, name, nil

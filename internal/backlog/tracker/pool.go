@@ -11,6 +11,7 @@ import (
 	"errors"
 	"hash"
 	"io"
+	"math"
 	"os"
 
 	"github.com/skeptic/skeptic/internal/core/storekey"
@@ -18,6 +19,7 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/evidence/search"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // Writer collects a pool in a temporary file, so that the pool need not fit in memory.
@@ -28,13 +30,9 @@ type Writer struct {
 
 // NewWriter starts a pool in dir. The caller must Close it.
 func NewWriter(dir string) (*Writer, error) {
-	file, err := os.CreateTemp(dir, "pool-")
+	file, err := system.TempFile(dir)
 	if err != nil {
 		return nil, err
-	}
-	// Once the file has no name, it is gone however the process ends.
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return &Writer{file, sha256.New()}, nil
 }
@@ -53,11 +51,8 @@ func (w *Writer) Reset() error {
 
 // Save stores the pool under the hash of its content, and returns that key.
 func (w *Writer) Save(ctx context.Context, s *store.Store) (string, error) {
-	if _, err := w.file.Seek(0, io.SeekStart); err != nil {
-		return "", err
-	}
 	key := storekey.Pool(hex.EncodeToString(w.sum.Sum(nil)))
-	return key, s.Upload(ctx, key, w.file)
+	return key, system.Retry(func() error { return s.Upload(ctx, key, io.NewSectionReader(w.file, 0, math.MaxInt64)) })
 }
 
 // Close discards the temporary file.

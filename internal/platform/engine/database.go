@@ -17,6 +17,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	driver "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // retention is how long a finished run stays in the UI. Its verdict stays in
@@ -27,8 +29,11 @@ const retention = 30 * 24 * time.Hour
 // SQLite, so a release that changes them must bring its own.
 const databaseName = "temporal-" + sqlite.Version + "-" + sqlite.VisibilityVersion + ".db"
 
+const draftSuffix = ".draft"
+
 func openDatabase(dir string, attributes map[string]enumspb.IndexedValueType) (*config.SQL, error) {
 	path := filepath.Join(dir, databaseName)
+	defer func() { _ = os.Remove(path + draftSuffix) }() // on Windows, only the next start can
 	_, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) {
 		err = createDatabase(path, attributes)
@@ -81,7 +86,7 @@ func createDatabase(path string, attributes map[string]enumspb.IndexedValueType)
 				filepath.Join(filepath.Dir(path), name))
 		}
 	}
-	draft := path + ".draft"
+	draft := path + draftSuffix
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
@@ -97,14 +102,12 @@ func createDatabase(path string, attributes map[string]enumspb.IndexedValueType)
 	if err := sqlite.CreateNamespaces(database, settings); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(draft, os.O_RDWR, 0)
+	// The server never closes a database, and Windows renames no file that is open.
+	content, err := os.ReadFile(draft)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return system.WriteFile(path, content, 0o600)
 }
 
 func sqlConfig(path, journal, synchronous string) *config.SQL {

@@ -13,8 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -60,7 +61,7 @@ func command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.WaitDelay = time.Second
 	// Git gets its own process group, so that Ctrl-C ends it only through ctx. A signal
 	// sent straight to git would look like git failing.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	system.OwnGroup(cmd)
 	return cmd
 }
 
@@ -125,7 +126,8 @@ func (r *Repo) stream(ctx context.Context, stdin io.Reader, args []string, read 
 		return failure(ctx, cmd.Wait(), &stderr)
 	}
 	stop()
-	_ = cmd.Wait() // git was stopped on purpose, so its status says nothing
+	_ = stdout.Close() // on Windows, stop ends only the launcher of git, and this ends git
+	_ = cmd.Wait()     // git was stopped on purpose, so its status says nothing
 	if errors.Is(readErr, errEnough) {
 		return nil
 	}

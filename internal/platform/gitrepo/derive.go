@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/platform/diskcache"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // Derive returns the view from a new commit that holds the last of trees. Each
@@ -143,7 +144,7 @@ func (d *draft) publish(ctx context.Context, dir, head string) (*View, error) {
 	}
 	diskcache.Use(dir)
 	// Another process may have made the same repository meanwhile.
-	if err := os.Rename(d.dir, dir); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := system.Rename(d.dir, dir); err != nil && !exists(dir) {
 		return nil, err
 	}
 	return openHead(ctx, dir)

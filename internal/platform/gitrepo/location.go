@@ -37,7 +37,7 @@ func locate(ctx context.Context, dir string) (at location, err error) {
 	switch {
 	case fields[1] == "true":
 		out, err = output(ctx, command(ctx, "-C", dir, "rev-parse", "--show-toplevel"))
-		at.workTree = strings.TrimSuffix(string(out), "\n")
+		at.workTree = filepath.FromSlash(strings.TrimSuffix(string(out), "\n"))
 	case fields[0] == "true" && at.gitDir == at.commonDir:
 		at.bare = true
 	default:

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 const lockRetry = 100 * time.Millisecond
@@ -39,7 +41,7 @@ func Mirror(ctx context.Context, url, token, dir string) error {
 	if _, err := transfer(ctx, url, token, "clone", "--quiet", "--bare", "--", url, draft); err != nil {
 		return err
 	}
-	return os.Rename(draft, dir)
+	return system.Rename(draft, dir)
 }
 
 var remoteHead = regexp.MustCompile(`(?m)^ref: (refs/heads/\S+)\tHEAD$`)

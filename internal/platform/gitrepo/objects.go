@@ -79,6 +79,7 @@ func (r *Repo) startCatFile() (*catFile, error) {
 	}
 	c := &catFile{in: in, out: bufio.NewReaderSize(out, 64<<10), kill: kill, end: func() error {
 		kill()
+		_ = in.Close() // on Windows, kill ends only the launcher of git, and this ends git
 		return failure(context.Background(), cmd.Wait(), &stderr)
 	}}
 	catFiles := r.catFiles // the timer must not keep the Repo, and with it its cache, alive

@@ -71,7 +71,7 @@ func (l *layout) close() {
 
 func (b bubblewrap) launch(ctx context.Context, c Command, user settings) (Result, error) {
 	tools := findToolchains(c.Args[0])
-	return confine(ctx, c, user, tools.settings(), func(c Command, shown view) (Result, error) { return b.run(ctx, c, tools, shown) })
+	return confine(ctx, c, user, tools.settings(), serveInNamespace, func(c Command, shown view) (Result, error) { return b.run(ctx, c, tools, shown) })
 }
 
 func (b bubblewrap) run(ctx context.Context, c Command, tools toolchains, shown view) (Result, error) {

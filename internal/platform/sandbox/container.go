@@ -22,7 +22,7 @@ var (
 )
 
 func (k container) launch(ctx context.Context, c Command, user settings) (Result, error) {
-	return confine(ctx, c, user, nil, func(c Command, shown view) (Result, error) { return k.run(ctx, c, shown) })
+	return confine(ctx, c, user, nil, serveInNamespace, func(c Command, shown view) (Result, error) { return k.run(ctx, c, shown) })
 }
 
 func (k container) run(ctx context.Context, c Command, shown view) (Result, error) {

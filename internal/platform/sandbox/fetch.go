@@ -5,29 +5,27 @@ import (
 	"context"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"software.sslmate.com/src/go-pkcs12"
 
-	"github.com/skeptic/skeptic/internal/platform/sandbox/netns"
 	"github.com/skeptic/skeptic/internal/platform/sandbox/proxy"
 	"github.com/skeptic/skeptic/internal/platform/sandbox/registry"
 )
 
 const (
-	// Where a fetch finds the proxy. It is on the sandbox's own loopback, at a
-	// port that no registry is likely to have on the host's.
-	proxyHost, proxyPort = "127.0.0.1", "28631"
-	mavenSettings        = ".m2/settings.xml"
+	proxyHost = "127.0.0.1"
+	// homeFiles is the folder, in a fetch's own, of what goes into the command's home.
+	homeFiles     = "home"
+	mavenSettings = ".m2/settings.xml"
 )
 
 var (
@@ -42,22 +40,29 @@ type view struct {
 	// paths are shown read-only at the same path, and blanked files are shown empty.
 	paths, blanked []string
 	mounts         []mount
+	// ports and home are for a command on the host's own loopback: the ports that it may
+	// reach, and the folder that is its home.
+	ports []string
+	home  string
 }
 
 type mount struct{ host, target string }
 
+// runner runs a command that sees no more of the user's settings than the view.
+type runner func(Command, view) (Result, error)
+
+// server puts a fetch's proxy where its command reaches it, and runs the command.
+type server func(context.Context, *fetch, runner) (Result, error)
+
 // confine calls run with the settings that the command may see. If the command
-// fetches, confine serves the proxy until run returns. Run must give the command no
-// network but its own loopback, where the proxy listens.
+// fetches, confine has serve keep the proxy up until run returns. Run must give the
+// command no other network.
 //
 // Installed maps each settings file inside a toolchain to its tool.
-func confine(ctx context.Context, c Command, user settings, installed map[string]string, run func(Command, view) (Result, error)) (Result, error) {
+func confine(ctx context.Context, c Command, user settings, installed map[string]string, serve server, run runner) (Result, error) {
 	c.Env = shownVariables(&registry.Settings{}, c.Env)
 	if !c.Network {
 		return run(c, view{blanked: slices.Sorted(maps.Keys(installed))})
-	}
-	if runtime.GOOS != "linux" {
-		return Result{End: NotLaunched, Output: "only on Linux can a container fetch without reaching this machine's ports; run skeptic there, or pass --no-sandbox"}, nil
 	}
 	folder, err := NewFolder(filepath.Dir(c.Work))
 	if err != nil {
@@ -68,10 +73,16 @@ func confine(ctx context.Context, c Command, user settings, installed map[string
 	if err := f.readSettings(user, installed); err != nil {
 		return Result{End: NotLaunched, Output: err.Error()}, nil
 	}
-	if err := f.prepare(); err != nil {
+	if f.proxy, err = proxy.New(f.access); err != nil {
 		return Result{}, err
 	}
-	return f.serve(ctx, run)
+	result, err := serve(ctx, &f, run)
+	if result.ExitCode != 0 {
+		for _, problem := range f.proxy.Problems() {
+			result.Output = strings.TrimSuffix(result.Output, "\n") + "\nskeptic: " + problem + "\n"
+		}
+	}
+	return result, err
 }
 
 // shownVariables hands the settings among pairs to s, and returns what a command may see.
@@ -92,7 +103,7 @@ type fetch struct {
 	view    view
 	access  proxy.Access
 	proxy   *proxy.Proxy
-	// dir is the host's folder that the command sees as [netns.Dir].
+	// dir is the host's folder of what is written for the command.
 	dir string
 	// home holds the files for the command's home folder.
 	home map[string]string
@@ -121,7 +132,6 @@ func (f *fetch) readSettings(user settings, installed map[string]string) (err er
 			return err
 		}
 	}
-	f.home[mavenSettings] = registry.MavenThrough(f.home[mavenSettings], proxyHost, proxyPort)
 	f.command.Env = append(shownVariables(&s, user.env), f.command.Env...)
 	for _, name := range slices.Sorted(maps.Keys(f.command.Settings)) {
 		if registry.Known(name) {
@@ -138,22 +148,20 @@ func (f *fetch) write(name string, content []byte) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, content, 0o600))
 }
 
-// prepare points the command's tools at a new proxy.
-func (f *fetch) prepare() (err error) {
-	if f.proxy, err = proxy.New(f.access); err != nil {
-		return err
-	}
-	address := net.JoinHostPort(proxyHost, proxyPort)
+// prepare points the command's tools at the proxy's port. The command sees f.dir as seenDir.
+func (f *fetch) prepare(port, seenDir string) (err error) {
+	f.home[mavenSettings] = registry.MavenThrough(f.home[mavenSettings], proxyHost, port)
+	address := net.JoinHostPort(proxyHost, port)
 	for _, name := range proxyVariables {
 		f.set(name, "http://"+address)
 	}
 	f.set("NODE_USE_ENV_PROXY", "1")
-	java := fmt.Sprintf("-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s", proxyHost, proxyPort)
+	java := fmt.Sprintf("-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s", proxyHost, port)
 	if authority := f.proxy.Authority(); authority != nil {
-		if err := f.trust(authority); err != nil {
+		if err := f.trust(authority, seenDir); err != nil {
 			return err
 		}
-		java += " -Djavax.net.ssl.trustStore=" + netns.Dir + "/authority.p12"
+		java += " -Djavax.net.ssl.trustStore=" + seenDir + "/authority.p12"
 	}
 	for _, pair := range f.command.Env {
 		if own, ok := strings.CutPrefix(pair, "JAVA_TOOL_OPTIONS="); ok {
@@ -162,14 +170,9 @@ func (f *fetch) prepare() (err error) {
 	}
 	f.set("JAVA_TOOL_OPTIONS", java)
 	for name, content := range f.home {
-		err = cmp.Or(err, f.write(filepath.Join(netns.Home, name), []byte(content)))
+		err = cmp.Or(err, f.write(filepath.Join(homeFiles, name), []byte(content)))
 	}
-	args, files, selfErr := netns.Command(append([]string{address}, f.access.Loopback()...), f.command.Args)
-	f.command.Args, f.view.mounts = args, append(f.view.mounts, mount{f.dir, netns.Dir})
-	for _, target := range slices.Sorted(maps.Keys(files)) {
-		f.view.mounts = append(f.view.mounts, mount{files[target], target})
-	}
-	return cmp.Or(err, selfErr)
+	return err
 }
 
 // set replaces a variable, however its name is spelled, since npm reads any case.
@@ -180,40 +183,32 @@ func (f *fetch) set(name, value string) {
 	f.command.Env = append(f.command.Env, name+"="+value)
 }
 
-func (f *fetch) trust(authority *x509.Certificate) error {
+func (f *fetch) trust(authority *x509.Certificate, seenDir string) error {
 	for _, name := range trustVariables {
-		f.set(name, netns.Dir+"/authority.pem")
+		f.set(name, seenDir+"/authority.pem")
 	}
 	store, err := pkcs12.Passwordless.EncodeTrustStore([]*x509.Certificate{authority}, "")
 	return cmp.Or(err, f.write("authority.p12", store), f.write("authority.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})))
 }
 
-func (f *fetch) serve(ctx context.Context, run func(Command, view) (Result, error)) (Result, error) {
-	receiver, err := netns.NewReceiver(f.dir)
+// serveOnLoopback is the [server] for a sandbox that shares the host's loopback and paths.
+func serveOnLoopback(ctx context.Context, f *fetch, run runner) (Result, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(proxyHost, "0"))
 	if err != nil {
 		return Result{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
-	served := make(chan error)
-	go func() {
-		listeners, err := receiver.Receive()
-		f.proxy.Serve(ctx, listeners)
-		served <- err
-	}()
-	result, err := run(f.command, f.view)
-	stop()
-	receiver.Close()
-	switch failure := <-served; {
-	case result.End.Stopped():
-	case errors.Is(failure, netns.ErrNoProgram):
-		result.End = NoProgram
-	case failure != nil:
-		result.End = NotLaunched
+	var serving sync.WaitGroup
+	serving.Go(func() { f.proxy.Serve(ctx, []net.Listener{listener}) })
+	defer serving.Wait()
+	defer stop()
+	for _, address := range append([]string{listener.Addr().String()}, f.access.Loopback()...) {
+		_, port, _ := net.SplitHostPort(address) // each is a valid address
+		f.view.ports = append(f.view.ports, port)
 	}
-	if result.ExitCode != 0 {
-		for _, problem := range f.proxy.Problems() {
-			result.Output = strings.TrimSuffix(result.Output, "\n") + "\nskeptic: " + problem + "\n"
-		}
+	if err := f.prepare(f.view.ports[0], f.dir); err != nil {
+		return Result{}, err
 	}
-	return result, err
+	f.view.paths, f.view.home = append(f.view.paths, f.dir), filepath.Join(f.dir, homeFiles)
+	return run(f.command, f.view)
 }

@@ -9,7 +9,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // threadsPerProcess scales the cap on processes to one on threads.
@@ -41,9 +42,9 @@ func processTree(root int) []process {
 
 func killTree(root int) {
 	tree := processTree(root)
-	_ = syscall.Kill(-root, syscall.SIGKILL) // fails only for what has already ended
+	system.Kill(-root)
 	for _, p := range tree {
-		_ = syscall.Kill(p.pid, syscall.SIGKILL)
+		system.Kill(p.pid)
 	}
 }
 
@@ -104,7 +105,7 @@ func tmpfsUse(tree []process, dirs []string) (total int64) {
 	// folders. A third exists only once the sandbox has been set up.
 	for _, p := range tree[min(len(tree), 2):] {
 		for _, dir := range dirs {
-			used, _ := diskSpace(fmt.Sprintf("/proc/%d/root%s", p.pid, dir))
+			used, _ := system.DiskSpace(fmt.Sprintf("/proc/%d/root%s", p.pid, dir))
 			total += used
 		}
 		if total > 0 {
@@ -112,13 +113,4 @@ func tmpfsUse(tree []process, dirs []string) (total int64) {
 		}
 	}
 	return total
-}
-
-func diskSpace(dir string) (used, free int64) {
-	var fs syscall.Statfs_t
-	if syscall.Statfs(dir, &fs) != nil {
-		return 0, 0
-	}
-	block := uint64(fs.Bsize)
-	return int64((fs.Blocks - fs.Bfree) * block), int64(fs.Bavail * block)
 }

@@ -1,5 +1,5 @@
-// Package sandbox runs untrusted commands: in bubblewrap, else in a container,
-// or on the host when the user asks for that. A command gets a clean
+// Package sandbox runs untrusted commands: in bubblewrap, in a container, under
+// Seatbelt on macOS, or on the host when the user asks for that. A command gets a clean
 // environment, one folder to work in, and caps on time, memory, processes and
 // output. It sees the host's toolchains and nothing else of the home folder.
 //
@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -91,9 +92,10 @@ const (
 	OutOfProcess End = "stopped at the process cap"
 	OutOfOutput  End = "stopped at the output cap"
 	OutOfDisk    End = "stopped because the disk was nearly full"
+	Denied       End = "stopped by something that the sandbox on macOS denies"
 )
 
-// Stopped reports whether the command was stopped at a cap.
+// Stopped reports whether the command was stopped at a cap or by a denial.
 func (e End) Stopped() bool { return e != Exited && e != NotLaunched && e != NoProgram }
 
 // Result is what a command did.
@@ -109,16 +111,20 @@ type Result struct {
 
 // Sandbox runs commands. It is safe for concurrent use.
 type Sandbox struct {
-	name   string
-	launch func(ctx context.Context, c Command, user settings) (Result, error)
+	name    string
+	inPlace bool
+	launch  func(ctx context.Context, c Command, user settings) (Result, error)
 }
 
-// Name is "bubblewrap", a container engine with its image, or [verdict.NoSandbox].
+// Name is "bubblewrap", "seatbelt", a container engine with its image, or [verdict.NoSandbox].
 func (s *Sandbox) Name() string { return s.name }
+
+// InPlace reports whether commands see folders at the host's own paths.
+func (s *Sandbox) InPlace() bool { return s.inPlace }
 
 // Path returns where commands see a mount.
 func (s *Sandbox) Path(m Mount) string {
-	if s.name == verdict.NoSandbox {
+	if s.inPlace {
 		return m.Host
 	}
 	return m.target()
@@ -126,7 +132,7 @@ func (s *Sandbox) Path(m Mount) string {
 
 // WorkPath returns where commands see the host folder that they work in.
 func (s *Sandbox) WorkPath(work string) string {
-	if s.name == verdict.NoSandbox {
+	if s.inPlace {
 		return work
 	}
 	return workPath
@@ -134,20 +140,29 @@ func (s *Sandbox) WorkPath(work string) string {
 
 // Detect returns the first sandbox that can run a command.
 func Detect(ctx context.Context, opts Options) (*Sandbox, error) {
-	if opts.Unsandboxed {
-		return &Sandbox{name: verdict.NoSandbox, launch: runOnHost}, nil
+	return detectOn(ctx, runtime.GOOS, opts)
+}
+
+func detectOn(ctx context.Context, goos string, opts Options) (*Sandbox, error) {
+	programs, remedy := []string{"bwrap", "docker", "podman"}, "Install bubblewrap 0.8 or newer, or else"
+	switch {
+	case goos == "windows": // the recipes need a POSIX shell and its paths, so even the host would not do
+		return nil, fmt.Errorf("%w: skeptic runs no code on Windows. Use skeptic for Linux in WSL 2, with bubblewrap, or workers on Linux", ErrUnavailable)
+	case opts.Unsandboxed:
+		return &Sandbox{name: verdict.NoSandbox, inPlace: true, launch: runOnHost}, nil
+	case goos == "darwin": // an image that the user named and pulled comes first
+		programs, remedy = []string{"docker", "podman", sandboxExec}, "Start skeptic outside any other sandbox, since Seatbelt does not nest, or else"
 	}
 	var reasons []string
-	for _, program := range []string{"bwrap", "docker", "podman"} {
+	for _, program := range programs {
 		box, err := detect(ctx, program, opts)
 		if err == nil || ctx.Err() != nil {
 			return box, ctx.Err()
 		}
 		reasons = append(reasons, program+": "+err.Error())
 	}
-	return nil, fmt.Errorf("%w (%s). On Linux install bubblewrap 0.8 or newer; elsewhere install docker or podman, pull an image "+
-		"with your toolchain and name it as scratch.image in the config. --no-sandbox runs without isolation",
-		ErrUnavailable, strings.Join(reasons, "; "))
+	return nil, fmt.Errorf("%w (%s). %s install docker or podman, pull an image with your toolchain and name it as "+
+		"scratch.image in the config. --no-sandbox runs without isolation", ErrUnavailable, strings.Join(reasons, "; "), remedy)
 }
 
 func detect(ctx context.Context, program string, opts Options) (*Sandbox, error) {
@@ -155,12 +170,16 @@ func detect(ctx context.Context, program string, opts Options) (*Sandbox, error)
 	if err != nil {
 		return nil, errors.New("not installed")
 	}
-	box := &Sandbox{name: "bubblewrap", launch: bubblewrap{path, opts.Hide}.launch}
-	if program != "bwrap" {
-		if opts.Image == "" {
-			return nil, errors.New("scratch.image is not set")
-		}
-		box.name, box.launch = program+" "+opts.Image, container{path, opts.Image}.launch
+	var box *Sandbox
+	switch {
+	case program == "bwrap":
+		box = &Sandbox{name: "bubblewrap", launch: bubblewrap{path, opts.Hide}.launch}
+	case program == sandboxExec:
+		box = &Sandbox{name: "seatbelt", inPlace: true, launch: seatbelt{path, opts.Hide}.launch}
+	case opts.Image == "":
+		return nil, errors.New("scratch.image is not set")
+	default:
+		box = &Sandbox{name: program + " " + opts.Image, launch: container{path, opts.Image}.launch}
 	}
 	if err := box.probe(ctx); err != nil {
 		return nil, err
@@ -182,7 +201,8 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	said := verdict.Clip(result.Output, 200)
 	switch {
 	case strings.Contains(said, "uid map") || strings.Contains(said, "RTM_NEWADDR"):
-		said += " (an administrator must give bwrap an AppArmor profile that allows userns)"
+		said += " (AppArmor denies it a user namespace: give bwrap a profile that allows userns, or in CI run " +
+			"`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`)"
 	case strings.Contains(said, "No permissions to creat"):
 		said += " (this kernel or the enclosing container denies user namespaces)"
 	}

@@ -285,7 +285,7 @@ func TestDetectNamesTheRemedy(t *testing.T) {
 	t.Setenv("PATH", dir)
 	_, err := sandbox.Detect(t.Context(), sandbox.Options{})
 	require.ErrorIs(t, err, sandbox.ErrUnavailable)
-	for _, want := range []string{"AppArmor", "docker: not installed", "scratch.image is not set", "--no-sandbox"} {
+	for _, want := range []string{"AppArmor", "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0", "docker: not installed", "scratch.image is not set", "--no-sandbox"} {
 		require.ErrorContains(t, err, want)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 const pollEvery = 100 * time.Millisecond
@@ -40,7 +42,8 @@ func supervise(ctx context.Context, j job) (Result, error) {
 	if j.command.Streams {
 		j.cmd.Stdout, j.cmd.Stderr = stdout, stderr
 	}
-	j.cmd.SysProcAttr, j.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	j.cmd.WaitDelay = time.Second
+	system.OwnGroup(j.cmd)
 	if err := j.cmd.Start(); err != nil {
 		return Result{End: NotLaunched, Output: err.Error()}, nil
 	}
@@ -91,7 +94,7 @@ func (j job) watch(ctx context.Context, done, outputFull <-chan struct{}) End {
 	deadline := time.After(time.Duration(j.command.Limits.Seconds) * time.Second)
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
-	_, free := diskSpace(j.command.Work)
+	_, free := system.DiskSpace(j.command.Work)
 	reserve := min(free/2, 256<<20)
 	for {
 		select {
@@ -104,7 +107,7 @@ func (j job) watch(ctx context.Context, done, outputFull <-chan struct{}) End {
 		case <-deadline:
 			return OutOfTime
 		case <-poll.C:
-			if _, free := diskSpace(j.command.Work); free < reserve {
+			if _, free := system.DiskSpace(j.command.Work); free < reserve {
 				return OutOfDisk
 			}
 			if end := j.overLimit(); end != "" {
@@ -140,7 +143,7 @@ func (j job) overLimit() End {
 // called, or when this process dies in any way.
 func guard(args []string) (finish func(), err error) {
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `read -r _; "$@"`, "sh"}, args...)...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of reach of Ctrl-C
+	system.OwnGroup(cmd)
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ import (
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // ErrNotFound is wrapped by errors about a key that the store lacks.
@@ -54,6 +56,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if dir := strings.TrimPrefix(location, "file://"); !strings.Contains(dir, "://") {
 		if dir != location {
 			dir, _, _ = strings.Cut(dir, "?")
+			if drive := strings.TrimPrefix(dir, "/"); filepath.VolumeName(drive) != "" { // file:///C:/folder
+				dir = drive
+			}
 		}
 		if folder, err = filepath.Abs(dir); err == nil {
 			bucket, err = openFolder(folder)
@@ -101,8 +106,11 @@ func (s *Store) Named(ctx context.Context, name string) (bool, error) {
 }
 
 // Get returns what is stored under key.
-func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
-	data, err := s.bucket.ReadAll(ctx, key)
+func (s *Store) Get(ctx context.Context, key string) (data []byte, err error) {
+	err = system.Retry(func() (err error) {
+		data, err = s.bucket.ReadAll(ctx, key)
+		return err
+	})
 	return data, describe(key, err)
 }
 
@@ -117,7 +125,7 @@ func (s *Store) Has(ctx context.Context, key string) (bool, error) {
 
 // Put stores data under key.
 func (s *Store) Put(ctx context.Context, key string, data []byte) error {
-	return s.Upload(ctx, key, bytes.NewReader(data))
+	return system.Retry(func() error { return s.Upload(ctx, key, bytes.NewReader(data)) })
 }
 
 // Upload stores all that r holds under key.
@@ -196,7 +204,7 @@ func (s *Store) PutJSON(ctx context.Context, key string, value any) error {
 
 // Delete removes key, if it is there.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	if err := describe(key, s.bucket.Delete(ctx, key)); !errors.Is(err, ErrNotFound) {
+	if err := describe(key, system.Retry(func() error { return s.bucket.Delete(ctx, key) })); !errors.Is(err, ErrNotFound) {
 		return err
 	}
 	return nil
@@ -252,8 +260,9 @@ func describe(key string, err error) error {
 		return fmt.Errorf("store: %s: %w; every user of SKEPTIC_STORE must be able to read and write all of it, so give them one group and umask 002", key, err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return fmt.Errorf("store: %s: the answer stalled (%w); check SKEPTIC_STORE, and that its server is up", key, os.ErrDeadlineExceeded)
-	case errors.Is(err, syscall.ENOSPC):
-		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", syscall.ENOSPC)
+	case system.DiskFull(err):
+		cause, _ := errors.AsType[syscall.Errno](err)
+		return fmt.Errorf("the store's disk is full (%w); free some space and run the same command again", cause)
 	}
 	return fmt.Errorf("store: %s: %w", key, err)
 }

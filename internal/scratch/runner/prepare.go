@@ -40,8 +40,8 @@ func (w *workspace) prepare(ctx context.Context, src recipe.Source) (failed *ran
 	if w.env.Failed != nil {
 		return new(ran(*w.env.Failed).cleaned()), nil
 	}
-	// Without a sandbox, a build would name a folder that the next run does not have.
-	keeps := w.Cache != "" && w.env.Dir != "" && !w.cachedOnly && w.Sandbox.Name() != verdict.NoSandbox
+	// At the host's own paths, a build would name a folder that the next run does not have.
+	keeps := w.Cache != "" && w.env.Dir != "" && !w.cachedOnly && !w.Sandbox.InPlace()
 	if !keeps || !w.setup.BuildsFirst || !slices.ContainsFunc(w.setup.Commands, isBuild) {
 		return w.fill(ctx, request)
 	}

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"runtime/debug"
+	"os"
+	"os/signal"
 	"strings"
 	"syscall"
 
@@ -21,6 +22,8 @@ import (
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/system"
+	"github.com/skeptic/skeptic/internal/platform/version"
 )
 
 // The exit codes.
@@ -49,6 +52,13 @@ type shell struct {
 	Streams
 	engine cluster.Engine
 	status *statusLine
+}
+
+// Run is a whole process: it runs the command that the arguments name, and exits.
+func Run(engine cluster.Engine) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(Main(ctx, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, engine))
 }
 
 // Main runs the command that args name, and returns its exit code.
@@ -90,7 +100,7 @@ func (sh *shell) report(err error) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	if _, named := errors.AsType[*fs.PathError](err); named && errors.Is(err, syscall.ENOSPC) {
+	if _, named := errors.AsType[*fs.PathError](err); named && system.DiskFull(err) {
 		err = fmt.Errorf("the disk is full (%w); free some space and run the same command again", err)
 	}
 	for line := range strings.Lines(prefix + err.Error()) {
@@ -122,7 +132,7 @@ Exit codes:
 		Example: `  skeptic demo
   skeptic issue 123
   SKEPTIC_MODEL=gpt-6-astra skeptic issue spf13/cobra#2257`,
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -151,13 +161,6 @@ Exit codes:
 		sh.demoCommand(),
 	)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // withClient opens skeptic's state for the length of one command.

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/system"
 	"github.com/skeptic/skeptic/workflows"
 )
 
@@ -74,24 +74,22 @@ func judgeApart(options state.Options) func(context.Context, workflows.RatifyInp
 }
 
 // runApart runs this program in a session of its own, and leaves it running when ctx ends.
-// Its standard files have no name, and are no pipes, which would close with this process.
+// Its standard files are temporary ones, and no pipes, which would close with this process.
 func runApart(ctx context.Context, in workflows.RatifyInput, args ...string) (printed []byte, err error) {
 	var files [3]*os.File
 	for i := range files {
-		if files[i], err = os.CreateTemp("", "skeptic-"); err != nil {
+		if files[i], err = system.TempFile(os.TempDir()); err != nil {
 			return nil, err
 		}
 		defer func() { _ = files[i].Close() }()
-		if err := os.Remove(files[i].Name()); err != nil {
-			return nil, err
-		}
 	}
 	own, err := os.Executable()
 	if err = errors.Join(err, json.NewEncoder(io.NewOffsetWriter(files[0], 0)).Encode(in)); err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), own, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = files[0], files[1], files[2], &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = files[0], files[1], files[2]
+	system.Detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -8,11 +8,12 @@ import (
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/platform/version"
 	"github.com/skeptic/skeptic/internal/ui/mcp"
 )
 
 func (sh *shell) mcpCommand() *cobra.Command {
-	options := mcp.Options{Version: version()}
+	options := mcp.Options{Version: version.String()}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve verify_issue, ratify and get_run to a coding agent",

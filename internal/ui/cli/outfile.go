@@ -11,9 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // writeFile puts all that write writes at path, or leaves what is there as it
@@ -41,16 +40,7 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return err
-	}
-	defer func() { _ = draft.Cleanup() }()
-	if err := buffered(draft, write); err != nil {
-		return err
-	}
-	return draft.CloseAtomicallyReplace()
+	return system.Replace(path, 0o666, func(w io.Writer) error { return buffered(w, write) })
 }
 
 func buffered(w io.Writer, write func(io.Writer) error) error {

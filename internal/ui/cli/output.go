@@ -15,6 +15,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 const defaultWidth = 80
@@ -22,7 +23,7 @@ const defaultWidth = 80
 // styleOf returns Markdown for anything but a terminal.
 func styleOf(w io.Writer) markup.Style {
 	file, ok := w.(*os.File)
-	if !ok || !ghterm.IsTerminal(file) {
+	if !ok || !ghterm.IsTerminal(file) || !system.EnableEscapes(file) {
 		return markup.Style{}
 	}
 	width, _, err := term.GetSize(int(file.Fd()))

@@ -7,8 +7,6 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/app/target"
@@ -18,6 +16,7 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/store"
+	"github.com/skeptic/skeptic/internal/platform/system"
 )
 
 // scope is the repository, base and config that the operator chose. They are
@@ -73,7 +72,7 @@ func copyConfig(dir string, c config.Config) (string, error) {
 		return "", err
 	}
 	file := filepath.Join(dir, "config-"+store.Hash(data)+".json")
-	return file, renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(dir))
+	return file, system.WriteFile(file, data, 0o600)
 }
 
 // at returns the scope's repository at a revision that the agent chose.

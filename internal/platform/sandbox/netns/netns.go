@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package netns gives this process listeners inside a sandbox's network
 // namespace, which it cannot enter itself.
 //
@@ -17,12 +19,9 @@ import (
 	"syscall"
 )
 
-const (
-	// Dir is where the sandbox must show the folder given to [NewReceiver].
-	Dir = "/.skeptic"
-	// Home is a folder in Dir whose files are copied into the command's home.
-	Home = "home"
-)
+// Dir is where the sandbox must show the folder given to [NewReceiver]. The files in its
+// folder "home" are copied into the command's home.
+const Dir = "/.skeptic"
 
 const (
 	socketName   = "socket"
@@ -43,7 +42,7 @@ func init() {
 
 // enter returns only if it fails.
 func enter(addresses, args []string) error {
-	if err := os.CopyFS(os.Getenv("HOME"), os.DirFS(Dir+"/"+Home)); err != nil {
+	if err := os.CopyFS(os.Getenv("HOME"), os.DirFS(Dir+"/home")); err != nil {
 		return err
 	}
 	var files []*os.File
