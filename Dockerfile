@@ -1,12 +1,16 @@
 # One image with both programs: skeptic-worker, which it runs, and skeptic.
-FROM golang:1.26-trixie AS build
+FROM --platform=$BUILDPLATFORM golang:1.26-trixie AS build
+ARG TARGETARCH
+# Without VERSION, the programs are named after the clone's commit.
+ARG VERSION
 # The toolchain that go.mod names is fetched if the image's is older.
-ENV CGO_ENABLED=0 GOTOOLCHAIN=auto
+ENV CGO_ENABLED=0 GOARCH=$TARGETARCH GOTOOLCHAIN=auto GOFLAGS=-buildvcs=false
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    go build -ldflags='-s -w' -o /out/skeptic-worker ./worker && \
-    go build -ldflags='-s -w' -o /out/skeptic ./starter
+    flags="-s -w -X $(go list -m)/internal/platform/version.stamped=${VERSION:-$(git describe --tags --always || true)}" && \
+    go build -trimpath -ldflags="$flags" -o /out/skeptic-worker ./worker && \
+    go build -trimpath -ldflags="$flags" -o /out/skeptic ./starter
 
 FROM debian:trixie-slim
 # tini reaps what git and builds leave behind, and curl is for health checks.

@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/platform/version"
 )
 
 func TestAPortAloneIsOnLoopback(t *testing.T) {
@@ -26,4 +28,11 @@ func TestABadFlagIsNamed(t *testing.T) {
 		require.ErrorAs(t, err, new(*badinput.Error), args)
 		require.ErrorContains(t, err, strings.Fields(args)[0])
 	}
+}
+
+func TestVersionIsPrintedAndNothingStarts(t *testing.T) {
+	var out strings.Builder
+	_, err := parseFlags([]string{"--version"}, &out)
+	require.ErrorIs(t, err, pflag.ErrHelp)
+	require.Equal(t, "skeptic-worker version "+version.String()+"\n", out.String())
 }
