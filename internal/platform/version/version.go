@@ -36,5 +36,5 @@ func choose(stamped, archived string, info *debug.BuildInfo) string {
 	case revision >= 0:
 		return info.Settings[revision].Value
 	}
-	return "unknown (built without its git history, or with -buildvcs=false)"
+	return "unknown (Go records no commit outside a clone, in a linked work tree, or with -buildvcs=false)"
 }
