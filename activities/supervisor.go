@@ -46,10 +46,6 @@ const (
 	// them double from a second. Rate limits are counted apart from faults.
 	maxFaults      = 5
 	maxModelLimits = 30
-	// GitHub may ban a token that keeps asking. So its wait doubles with each limit in a
-	// row, up to longestGitHubWait unless it asks for more.
-	maxGitHubLimits   = 10
-	longestGitHubWait = 16 * time.Minute
 )
 
 // Supervisor is the worker interceptor that every activity runs under. It
@@ -177,11 +173,10 @@ func heartbeat(ctx context.Context, timeUp <-chan struct{}, counts *setbacks) (s
 // again, or 0 to give up. It counts the fault or the rate limit.
 func classify(err error, counts *setbacks) (failure string, wait time.Duration) {
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
-		n, asked := counts.limits.Add(1), max(limit.Wait, time.Second)
-		if n >= maxGitHubLimits {
+		if limit, ok = errors.AsType[*github.RateLimitError](limit.Repeated(int(counts.limits.Add(1)))); !ok {
 			return FailureOther, 0
 		}
-		return FailureOther, max(asked, min(min(asked, longestGitHubWait)<<(n-1), longestGitHubWait))
+		return FailureOther, max(limit.Wait, time.Second)
 	}
 	if gitrepo.Unreadable(err) {
 		return FailureOther, 0

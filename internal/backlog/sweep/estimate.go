@@ -106,14 +106,12 @@ func mean(runs []Spent, model string, part func(Spent) verdict.Usage) (s Share) 
 		u := part(run)
 		s.ModelCalls, s.InputTokens, s.OutputTokens = s.ModelCalls+float64(u.ModelCalls), s.InputTokens+float64(u.InputTokens), s.OutputTokens+float64(u.OutputTokens)
 		if run.Model == model {
-			s.CachedTokens += float64(cachedTokens(u))
+			s.CachedTokens += float64(u.CachedTokens)
 		}
 	}
 	n := float64(max(len(runs), 1))
 	return Share{ModelCalls: s.ModelCalls / n, InputTokens: s.InputTokens / n, CachedTokens: s.CachedTokens / n, OutputTokens: s.OutputTokens / n}
 }
-
-func cachedTokens(verdict.Usage) int { return 0 }
 
 // cost prices the skeptics' part as the panel's first model, which is all that an ordinary
 // issue uses.
