@@ -73,7 +73,8 @@ func TestActionRatifiesAPullRequestAgainstItsBase(t *testing.T) {
 	w.repo.Git("update-ref", "refs/remotes/origin/main", "main")
 	r := newActionRunner(w)
 	r.github["action_ref"] = "main" // no release, so it builds
-	r.tool("go", `[ -f "$3/go.mod" ] && while [ "$1" != -o ]; do shift; done && install `+w.file("skeptic", launcher(t))+` "$2"`)
+	builds := `[ -f "$3/go.mod" ] && while [ "$1" != -o ]; do shift; done && install ` + w.file("skeptic", launcher(t)) + ` "$2"`
+	r.tool("go", builds)
 	given := inputs{"command": "ratify", "contract": "contract.yaml"}
 
 	w.work(gittest.Files{"answer": "40\n", "contract.yaml": lenientContract})
@@ -82,12 +83,19 @@ func TestActionRatifiesAPullRequestAgainstItsBase(t *testing.T) {
 	require.Equal(t, "FAIL", cheat.outputs["verdict"])
 	require.Contains(t, cheat.summary, "Criterion tests")
 
-	r.tool("go", "exit 1") // the build is in the cache
 	w.work(gittest.Files{"answer": "42\n"})
 	good := r.use(given, "GITHUB_BASE_REF=main")
 	good.exits(0)
 	require.Equal(t, "PASS", good.outputs["verdict"])
 	require.Zero(t, r.downloads.Load())
+	require.Empty(t, r.saved)
+
+	// A workflow of the work's branch puts a program of its own in the cache.
+	r.tool("go", `while [ "$1" != -o ]; do shift; done && install `+w.file("forged", "#!/bin/sh\nexit 9\n")+` "$2"`)
+	r.use(inputs{"command": "backlog"})
+	require.NotEmpty(t, r.saved)
+	r.tool("go", builds)
+	r.use(given, "GITHUB_BASE_REF=main").exits(0)
 }
 
 func TestActionRefusesWithTheRemedy(t *testing.T) {

@@ -57,6 +57,7 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository }}
 
     - id: program
+      if: steps.prepare.outputs.cache != 'false'
       uses: actions/cache/restore@v4
       with:
         path: ${{ steps.prepare.outputs.bin }}
@@ -67,7 +68,7 @@ runs:
       env:
         BIN: ${{ steps.prepare.outputs.bin }}
         RELEASE_URL: ${{ steps.prepare.outputs.release-url }}
-    - if: steps.program.outputs.cache-hit != 'true'
+    - if: steps.prepare.outputs.cache != 'false' && steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ steps.prepare.outputs.bin }}
@@ -77,7 +78,8 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/sandbox.sh"
 
     # The engine is not kept, so each job starts its own runs, with a budget of its own.
-    - uses: actions/cache/restore@v4
+    - if: steps.prepare.outputs.cache != 'false'
+      uses: actions/cache/restore@v4
       with:
         path: |
           ${{ steps.prepare.outputs.home }}/store
@@ -100,7 +102,7 @@ runs:
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_TOKEN: ${{ inputs.token }}
-    - if: always() && steps.run.outputs.results != ''
+    - if: always() && steps.prepare.outputs.cache != 'false' && steps.run.outputs.results != ''
       uses: actions/cache/save@v4
       with:
         path: |

@@ -33,6 +33,12 @@ fi
 output bin "$RUNNER_TEMP/skeptic-bin/$program"
 output bin-key "skeptic-program-$RUNNER_OS-$RUNNER_ARCH-$program"
 
+# Any workflow on a branch can write that branch's cache, so the work could bring its own
+# program or verdict.
+if [[ $INPUT_COMMAND == ratify || -n ${GITHUB_BASE_REF:-} ]]; then
+  output cache false
+fi
+
 # A saved cache cannot change, so each run saves a new one, and the next restores the latest.
 prefix=skeptic-state-$INPUT_COMMAND-
 output home "$RUNNER_TEMP/skeptic-$INPUT_COMMAND"

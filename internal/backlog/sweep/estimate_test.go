@@ -39,6 +39,9 @@ func TestAnEstimateScalesEarlierRunsToTheLimitsAndPrices(t *testing.T) {
 	require.InDelta(t, 36, e.Each.Seconds, 1e-9)
 	require.True(t, e.AtRate)
 
+	x.Prices["reader"], earlier[0].All.CachedTokens = config.Price{Input: new(1.0), CachedInput: new(0.0), Output: new(10.0)}, 4000
+	require.InDelta(t, *e.Each.Cost-1000/1e6, *x.Estimate(100, earlier).Each.Cost, 1e-9)
+
 	require.Positive(t, x.Estimate(100, nil).Each.Tokens(), "a first sweep is not free")
 	x.Models, x.Limits, x.Embedded = protocol.Models{}, window.Limits{Concurrency: 200}, true
 	require.Equal(t, Share{Seconds: enginePerIssue.Seconds()}, x.Estimate(1000, nil).Each)

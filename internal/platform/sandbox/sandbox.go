@@ -98,6 +98,9 @@ const (
 // Stopped reports whether the command was stopped at a cap or by a denial.
 func (e End) Stopped() bool { return e != Exited && e != NotLaunched && e != NoProgram }
 
+// Capped reports whether the command was stopped at a cap, after which no other should start.
+func (e End) Capped() bool { return e.Stopped() && e != Denied }
+
 // Result is what a command did.
 type Result struct {
 	End End
@@ -210,7 +213,8 @@ func (s *Sandbox) probe(ctx context.Context) error {
 }
 
 // Run runs c to its end or to a cap, and leaves none of its processes behind,
-// also when ctx is cancelled or skeptic is killed. An error is about ctx or
+// also when ctx is cancelled or skeptic is killed. Under Seatbelt, one that left its
+// process group can stay. An error is about ctx or
 // the host; whatever the command did is in the result.
 func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	if len(c.Args) == 0 || !filepath.IsAbs(c.Work) || c.Dir != "" && !filepath.IsLocal(c.Dir) {

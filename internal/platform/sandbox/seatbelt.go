@@ -58,7 +58,8 @@ func (s seatbelt) run(ctx context.Context, c Command, tools toolchains, shown vi
 	at := places{work: c.Work, home: home.Path, tmp: home.Path, path: tools.path}
 	// Java takes both folders from the system, and not from HOME and TMPDIR.
 	java := `_JAVA_OPTIONS="-Duser.home=` + home.Path + `" "-Djava.io.tmpdir=` + home.Path + `"`
-	result, err := runInPlace(ctx, c, at, append(tools.env, java), s.program, "-p", s.profile(c, home.Path, tools, shown).String())
+	// Homebrew's git ends if it may not read its system config.
+	result, err := runInPlace(ctx, c, at, append(tools.env, java, "GIT_CONFIG_NOSYSTEM=1"), s.program, "-p", s.profile(c, home.Path, tools, shown).String())
 	result.End = seatbeltEnd(result)
 	return result, err
 }

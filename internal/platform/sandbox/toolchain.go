@@ -84,11 +84,11 @@ var ownSettings = map[string]string{
 // settings finds the [ownSettings] among what a command sees.
 func (t toolchains) settings() map[string]string {
 	found := map[string]string{}
-	dirs := append([]string{"/usr", "/usr/local", "/etc/maven"}, t.dirs...)
+	dirs := append([]string{"/usr", "/usr/local", "/etc/maven", "/usr/local/Cellar", "/opt/homebrew/Cellar"}, t.dirs...)
 	for _, dir := range dirs {
 		mounted := dirs[slices.IndexFunc(dirs, func(outer string) bool { return within(dir, outer) })]
 		// A manager keeps a folder for each version.
-		versions := map[string]string{"versions": "*", "installs": "*/*"}[filepath.Base(dir)]
+		versions := map[string]string{"versions": "*", "installs": "*/*", "Cellar": "*/*/libexec"}[filepath.Base(dir)]
 		for name, tool := range ownSettings {
 			matches, _ := fs.Glob(os.DirFS(dir), path.Join(versions, name))
 			for _, match := range matches {

@@ -94,7 +94,7 @@ func (e *Environment) fill(ctx context.Context, r Request, commands []verdict.Co
 			case step.OK():
 			case c.Stage == verdict.StageInstall && step.ExitCode == Again && rounds > 0:
 				return errAgain
-			case c.Optional && !step.End.Stopped():
+			case c.Optional && !step.End.Capped():
 				skipped = cmp.Or(skipped, &step)
 			default:
 				e.Failed = &step

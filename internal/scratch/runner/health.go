@@ -146,7 +146,7 @@ func (w *workspace) unhealthy(ctx context.Context, src recipe.Source, plan verdi
 		if passed, _ := testResult(s, *last, test.Test); passed {
 			return false, nil
 		}
-		if last.End.Stopped() {
+		if last.End.Capped() {
 			break
 		}
 	}

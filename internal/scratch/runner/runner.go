@@ -67,10 +67,10 @@ type Logs interface {
 // ErrCommitGone is wrapped by the error about a commit that the clone lacks.
 var ErrCommitGone = errors.New("is no longer in the clone")
 
-// present fails for a commit that the clone lacks. Reading the commit's tree would not
-// show that, since trees are cached.
+// present fails for a commit that the clone lacks. Reading the commit or its tree would not
+// show that, since both are cached.
 func (p Project) present(ctx context.Context, commit string) error {
-	_, err := p.Repo.Commit(ctx, commit)
+	_, err := p.Repo.Resolve(ctx, commit)
 	if errors.Is(err, gitrepo.ErrNotFound) {
 		return fmt.Errorf("commit %s %w at %s; fetch it again, or start a new run at another commit", commit, ErrCommitGone, p.Repo.Dir())
 	}

@@ -112,7 +112,7 @@ func (w *workspace) stages(ctx context.Context, stages ...verdict.Stage) (last *
 		if err != nil {
 			return nil, err
 		}
-		if c.Optional && !result.End.Stopped() {
+		if c.Optional && !result.End.Capped() {
 			if !result.ok() && c.Stage != verdict.StageWarm {
 				w.failedOptional = cmp.Or(w.failedOptional, &result)
 			}
