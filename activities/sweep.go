@@ -132,7 +132,7 @@ func (a *Activities) TakeBatch(ctx context.Context, in TakeBatchInput) ([]window
 	entries, err := a.ledger(in.Sweep).Batch(ctx, in.Batch)
 	var tasks []window.Task
 	for _, e := range slices.DeleteFunc(entries, func(e sweep.Entry) bool { return e.Status == verdict.StatusCarried }) {
-		tasks = append(tasks, window.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage, Candidates: e.Candidates})
+		tasks = append(tasks, window.Task{Issue: e.Issue, Title: verdict.Clip(e.Title, taskTitle), Run: e.Run, Lineage: e.Lineage, Candidates: e.Candidates, WasBlocked: e.WasBlocked})
 	}
 	return tasks, err
 }

@@ -78,6 +78,12 @@ func TestAProviderThatBlocksEveryRequestPausesASweep(t *testing.T) {
 	out := w.run("backlog", "--from", w.file("issues.jsonl", issues.String()), "--concurrency", "1").exits(4)
 
 	require.Contains(t, out.stderr, "paused after 5 of 7 issues: the model's provider refused 5 issues in a row")
+
+	// Issues that were blocked before say nothing new of the account.
+	sweep := []string{"backlog", "--from", w.file("issues.jsonl", issues.String()), "--concurrency", "1"}
+	w.run(sweep...).exits(0)
+	w.repo.Commit("Later", gittest.Files{"LICENSE": "Do as you like.\n"})
+	w.run(sweep...).exits(0)
 }
 
 // The report is about Go's package path, so that the tools return real code.

@@ -38,6 +38,8 @@ type Entry struct {
 	Candidates string `json:"candidates,omitempty"`
 	// CheckedAt is when a carried verdict was reached.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// WasBlocked is as in [window.Task].
+	WasBlocked bool `json:"was_blocked,omitempty"`
 }
 
 // Planner decides, for each selected issue, whether to verify it or to carry an
@@ -154,6 +156,7 @@ func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err
 			return e, err
 		}
 	}
+	e.WasBlocked = record.Usage.Blocked > 0
 	if e.Why, err = p.whyAgain(ctx, issue, e, latest, record); err == nil && e.Why == "" {
 		e.Run, e.Status, e.Verdict, e.CheckedAt = latest.Run, verdict.StatusCarried, record.Verdict, latest.At
 	}

@@ -57,6 +57,8 @@ type Task struct {
 	Lineage string `json:"lineage"`
 	// Candidates is the digest of the candidates for its original.
 	Candidates string `json:"candidates,omitempty"`
+	// WasBlocked is set if the provider refused requests for it in an earlier sweep.
+	WasBlocked bool `json:"was_blocked,omitempty"`
 	// Started is set while the issue is in flight. Adopted is set if someone else
 	// started its run.
 	Started time.Time `json:"started,omitzero"`
@@ -264,7 +266,9 @@ func (w *Window) Settle(r Report) {
 			w.Paid++
 		}
 		w.count(r, !task.Adopted)
-		w.noteBlocked(r)
+		if !task.WasBlocked { // a later sweep may have only such issues to verify
+			w.noteBlocked(r)
+		}
 	case r.Shared:
 		// Its replies are kept, and its tokens are counted when it ends.
 		w.Pause(Pause{ByFault, r.Error})

@@ -134,7 +134,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	}
 	// A job that ran out of tokens before any bad answer keeps its replies. Asking
 	// again would not help it; only a higher cap would.
-	unusable := !answered && (result.Reason != verdict.OverCap || corrections > 0) ||
+	unusable := c.usage.Blocked > 0 || !answered && (result.Reason != verdict.OverCap || corrections > 0) ||
 		answered && len(objections) > 0 && job.Empty != nil && job.Empty(result.Value)
 	if unusable {
 		result.Usage.Unanswered, err = 1, s.forget(ctx, c.sent)

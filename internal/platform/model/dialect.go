@@ -83,7 +83,8 @@ func (d *dialect) adapt(f *failure, sent Request) bool {
 	return false
 }
 
-var number = regexp.MustCompile(`\d{4,}`)
+// number matches a number, or a whole word, so that the year in a model's name is none.
+var number = regexp.MustCompile(`[A-Za-z][\w.-]*|\d{4,}`)
 
 // adaptCap takes the largest number in f that is below the cap sent for the server's
 // ceiling. Without one, it tries the cap's other name.
