@@ -99,9 +99,14 @@ func acceptPlan(ctx context.Context, p runner.Project, scope runner.Scope, pins 
 	if a.Decline != "" {
 		return Planned{WhyNot: "the model found nothing to run: " + verdict.Clip(a.Decline, maxLine)}, nil, nil
 	}
-	plan, err := showable(ctx, p, runner.Request{
+	return acceptRequest(ctx, p, scope, runner.Request{
 		Kind: a.Kind, Recipe: a.Recipe, Test: a.Test, Path: a.Path, Files: a.Files, Expect: a.Expect, Race: a.Race, Pins: pins,
-	}, scope)
+	})
+}
+
+// acceptRequest plans what a model asked to run. A refusal goes back to the model.
+func acceptRequest(ctx context.Context, p runner.Project, scope runner.Scope, request runner.Request) (Planned, []string, error) {
+	plan, err := showable(ctx, p, request, scope)
 	if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
 		return Planned{WhyNot: "code refused what the model asked to run: " + verdict.Clip(refusal.Reason, maxLine)}, []string{refusal.Reason}, nil
 	}

@@ -2,14 +2,12 @@ package investigate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/judge/reader"
-	"github.com/skeptic/skeptic/internal/scratch/recipe"
 	"github.com/skeptic/skeptic/internal/scratch/runner"
 )
 
@@ -51,11 +49,7 @@ func (v Investigator) askForHookPlan(ctx context.Context, task PlanTask, p runne
 		if a.Hook < 1 || a.Hook > len(hooks) {
 			return Planned{WhyNot: "the model named no hook"}, []string{fmt.Sprintf("Give the hook's number, from 1 to %d.", len(hooks))}, nil
 		}
-		plan, err := showable(ctx, p, runner.Request{Hook: &verdict.HookPlan{Hook: hooks[a.Hook-1], Symptom: a.Symptom, Case: a.Case, Controls: a.Controls}}, scope)
-		if refusal, ok := errors.AsType[*recipe.RefusedError](err); ok {
-			return Planned{WhyNot: "code refused what the model asked to run: " + verdict.Clip(refusal.Reason, maxLine)}, []string{refusal.Reason}, nil
-		}
-		return Planned{Plan: &plan}, nil, err
+		return acceptRequest(ctx, p, scope, runner.Request{Hook: &verdict.HookPlan{Hook: hooks[a.Hook-1], Symptom: a.Symptom, Case: a.Case, Controls: a.Controls}})
 	}
 	result, err := ask(ctx, v, "hook", values, reader.Job[hookPlanAnswer, Planned]{
 		Tools: v.tools(), Turns: planTurns, Accept: accept, Empty: func(p Planned) bool { return p.Plan == nil },

@@ -265,9 +265,9 @@ func (w *workspace) recordCheck(ctx context.Context, src recipe.Source, commit s
 	if err == nil {
 		attempt.Absent, attempt.Failure = w.files.Absent, protocol.Failure{Asserted: w.asserted(last), Error: w.withSetUp(last.errorLine()), Recipe: w.setup.Recipe}
 		if skipped := w.failedOptional; skipped != nil && skipped.Stage.Prepares() {
-			attempt.LeftOut = verdict.Clip(skipped.errorLine(), 160)
+			attempt.LeftOut = excerpt(skipped.errorLine(), 160)
 		} else if skipped != nil {
-			attempt.Unbuilt = verdict.Clip(skipped.errorLine(), 160)
+			attempt.Unbuilt = excerpt(skipped.errorLine(), 160)
 		}
 		attempt.Hindrance, err = w.hindrance(ctx, src, last)
 	}

@@ -52,8 +52,8 @@ func commandFailure(s recipe.Setup, last ran, out Output) protocol.Failure {
 
 // withSetUp adds to a line of error any earlier failure, which may be its cause.
 func (w *workspace) withSetUp(line string) string {
-	if line = verdict.Clip(line, 180); w.failedOptional != nil {
-		line += "; before that, its set-up printed: " + verdict.Clip(w.failedOptional.errorLine(), 120)
+	if line = excerpt(line, 180); w.failedOptional != nil {
+		line += "; before that, its set-up printed: " + excerpt(w.failedOptional.errorLine(), 120)
 	}
 	return line
 }

@@ -121,7 +121,7 @@ func (h hookRun) reading(s verdict.HookSymptom) string {
 	if d := h.answer.Decision; d != "" && d != s.Sign {
 		line += "; to the agent, it " + string(d)
 	}
-	if printed := verdict.Clip(h.answer.Printed, 160); printed != "" && s.Sign != verdict.HookLeaves {
+	if printed := excerpt(h.answer.Printed, 160); printed != "" && s.Sign != verdict.HookLeaves {
 		line += "; it printed: " + printed
 	}
 	return line

@@ -18,6 +18,7 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/cite"
 	"github.com/skeptic/skeptic/internal/evidence/harness"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
@@ -220,7 +221,7 @@ func (w *workspace) changes(before, after map[string]string) string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if after[name] != before[name] && len(changes) < 2*maxChanges && !strings.Contains(name, "__pycache__/") {
-			changes = append(changes, fmt.Sprintf("[the hook wrote %s]\n%s\n", name, verdict.Abridge(w.content(name), maxChangeShown)))
+			changes = append(changes, fmt.Sprintf("[the hook wrote %s]\n%s\n", name, verdict.Abridge(secret.MaskFile(name, w.content(name)), maxChangeShown)))
 		}
 	}
 	return strings.Join(changes, "")

@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
 )
 
@@ -116,6 +117,9 @@ func failure(last ran, plan verdict.Plan, why string) (protocol.AttemptOutcome, 
 	}
 	return protocol.FailedAsClaimed, line
 }
+
+// excerpt shortens what a command printed. It masks first, since a secret that is cut no longer looks like one.
+func excerpt(printed string, limit int) string { return verdict.Clip(secret.Mask(printed), limit) }
 
 // firstLine returns the first line of output that matches, or "".
 func (r ran) firstLine(match func(string) bool) string {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +16,10 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/sandbox"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 	"github.com/skeptic/skeptic/internal/scratch/environment"
 	"github.com/skeptic/skeptic/internal/scratch/recipe"
+	"github.com/skeptic/skeptic/internal/scratch/testreport"
 )
 
 // workspace is one export, which is a copy of a tree in a scratch folder, and the log
@@ -153,12 +154,8 @@ func (w *workspace) logged(done ran) ran {
 	return done
 }
 
-// colour matches the codes that a project's settings can force on its runner. Other escapes
-// stay, since one that is never closed would take the rest of the output with it.
-var colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
-
 func (r ran) cleaned() ran {
-	r.Output = strings.ToValidUTF8(strings.ReplaceAll(colour.ReplaceAllString(r.Output, ""), "\r\n", "\n"), "\uFFFD")
+	r.Output = strings.ToValidUTF8(strings.ReplaceAll(testreport.Uncoloured(r.Output), "\r\n", "\n"), "\uFFFD")
 	return r
 }
 
@@ -174,8 +171,9 @@ func (r ran) ending() string {
 func (w *workspace) record(ctx context.Context, commit string, last ran, outcome protocol.AttemptOutcome, line string) (protocol.Attempt, error) {
 	log := []byte(w.log.String())
 	sum := fmt.Sprintf("%x", sha256.Sum256(log))
+	line = secret.Mask(line)
 	line = strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], "")
-	evidence := verdict.Evidence{Type: verdict.EvidenceRun, Commit: commit, Command: last.Args, Quote: line, Log: "logs/" + sum + ".log", SHA256: sum}
+	evidence := verdict.Evidence{Type: verdict.EvidenceRun, Commit: commit, Command: last.Args, Quote: secret.Before(line), Log: "logs/" + sum + ".log", SHA256: sum}
 	if last.End == sandbox.Exited {
 		evidence.ExitCode = &last.ExitCode
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/secret"
 	"github.com/skeptic/skeptic/internal/scratch/testfiles"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[\d;]*m`)
+	colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 	// place matches a file and a line as runners and compilers print them.
 	place = regexp.MustCompile(`([\w@./-]+\.\w+)(?::|", line )(\d+)`)
 	// aside matches the lines of a stack, and others that say nothing of why a test failed.
@@ -29,6 +30,10 @@ var (
 	failedPackage = regexp.MustCompile(`(?m)^FAIL[ \t]+(\S+)\s`)
 	pytestError   = regexp.MustCompile(`(?m)^E +(.*)$`)
 )
+
+// Uncoloured removes the codes that a project's settings can force on its runner. Other escapes
+// stay, since one that is never closed would take the rest of the output with it.
+func Uncoloured(output string) string { return colour.ReplaceAllString(output, "") }
 
 // Failures explains each failed test. Files are the paths of the tree.
 func (r Report) Failures(files []string) (failures []verdict.Failure) {
@@ -43,15 +48,16 @@ func (r Report) Failures(files []string) (failures []verdict.Failure) {
 		if len(failures) < verdict.MaxFailures {
 			failure = Explain(test.Said, test.Suite, files)
 		}
-		failure.Test = verdict.Clip(test.String(), 200)
+		failure.Test = verdict.Clip(secret.Mask(test.String()), 200)
 		failures = append(failures, failure)
 	}
 	return failures
 }
 
 // Explain finds the assertion and its place in what a runner said of a failure. Suite may be empty.
+// It masks secrets first, since one that is cut no longer looks like one.
 func Explain(said, suite string, files []string) (f verdict.Failure) {
-	said = declared.ReplaceAllString(colour.ReplaceAllString(said, ""), "$1")
+	said = declared.ReplaceAllString(secret.Mask(Uncoloured(said)), "$1")
 	if match := failedPackage.FindStringSubmatch(said); suite == "" && match != nil {
 		suite = match[1]
 	}

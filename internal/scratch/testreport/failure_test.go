@@ -36,3 +36,14 @@ func TestManyLongFailuresStayShort(t *testing.T) {
 	require.Equal(t, 100-verdict.MaxFailures, failed.MoreFailures)
 	require.LessOrEqual(t, len(failed.Failures[0].Assertion), maxAssertion)
 }
+
+func TestNoPartOfASecretSurvivesWhereAFailureIsCut(t *testing.T) {
+	token := "ghp_" + strings.Repeat("aB3dE6", 6)
+	for before := 150; before < maxAssertion; before += 10 {
+		var report Report
+		report.add("a.py", strings.Repeat("x", before)+" "+token, Failed)
+		report.said(strings.Repeat("x", before) + " " + token + " " + strings.Repeat("y", maxAssertion))
+
+		require.NotContains(t, fmt.Sprint(report.Failures(nil)), "aB3dE6", "after %d bytes", before)
+	}
+}
