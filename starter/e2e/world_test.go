@@ -44,7 +44,7 @@ func TestMain(m *testing.M) {
 }
 
 func build(main string) (string, error) {
-	path := filepath.Join(buildDir, main)
+	path := filepath.Join(buildDir, filepath.Base(main))
 	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "../../"+main).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", main, err, out)
 	}

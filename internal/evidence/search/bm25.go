@@ -39,7 +39,7 @@ type scan struct {
 func newScan(q *query, docs []*document) *scan {
 	s := &scan{docs: docs, hits: make([][]hit, len(docs)), holding: make([]int, len(q.terms)), weights: make([]float64, len(q.terms))}
 	lastIn := make([]int, len(q.terms))
-	find := newFinder(q)
+	find := q.finder()
 	var hits []hit
 	for d, doc := range docs {
 		start := uint32(0)

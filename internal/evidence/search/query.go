@@ -7,10 +7,12 @@ import (
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 )
 
-// query is a set of weighted terms, in order of first appearance.
+// query is a set of weighted terms, in order of first appearance. It is for one goroutine.
 type query struct {
 	terms []queryTerm
 	index map[term]int
+	// table is the finder of the terms, or of fewer if some were added since.
+	table *finder
 }
 
 type queryTerm struct {
@@ -54,10 +56,15 @@ type finder struct {
 	next  []uint16
 }
 
-func newFinder(q *query) *finder {
-	f := &finder{terms: q.terms, next: make([]uint16, len(q.terms))}
-	for i, t := range q.terms {
-		f.next[i], f.first[t.term>>16] = f.first[t.term>>16], uint16(i+1)
+func (q *query) finder() *finder {
+	if q.table == nil {
+		q.table = &finder{}
+	}
+	f := q.table
+	f.terms = q.terms
+	for i := len(f.next); i < len(q.terms); i++ {
+		first := &f.first[q.terms[i].term>>16]
+		f.next, *first = append(f.next, *first), uint16(i+1)
 	}
 	return f
 }

@@ -38,7 +38,7 @@ func newText(terms []term) *Text {
 // Size returns about how many bytes t takes.
 func (t *Text) Size() int { return 64 + 4*len(t.doc.postings) }
 
-// Wording is a report, ready to be compared with texts.
+// Wording is a report, ready to be compared with texts. It is for one goroutine.
 type Wording struct {
 	// query holds the title's words, then the other words, and then the phrases.
 	query              *query
@@ -132,7 +132,7 @@ func (w *Wording) Fits(texts []*Text, usualLength float64) []Fit {
 // Shared returns at most limit words that a text shares with the report, the most telling
 // first. A part of an identifier is left out if the whole is there.
 func (w *Wording) Shared(text *Text, limit int) (words []string) {
-	hits := slices.DeleteFunc(newFinder(w.query).appendHits(nil, text.doc.postings, 0), func(h hit) bool { return int(h.term) >= w.wordsEnd })
+	hits := slices.DeleteFunc(w.query.finder().appendHits(nil, text.doc.postings, 0), func(h hit) bool { return int(h.term) >= w.wordsEnd })
 	worth := func(h hit) float64 { return w.query.terms[h.term].weight * w.rarity[h.term] }
 	slices.SortFunc(hits, func(a, b hit) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.term, b.term)) })
 	for _, h := range hits {

@@ -61,6 +61,8 @@ func (s graphSource) Git(ctx context.Context, stdin io.Reader, args []string, re
 	return s.repo.stream(ctx, stdin, args, read)
 }
 
-func (s graphSource) Blob(ctx context.Context, id string) ([]byte, error) {
-	return s.repo.blob(ctx, id, MaxFileBytes)
+// Blob keeps nothing, since the versions of one file would push all else out of the cache.
+func (s graphSource) Blob(ctx context.Context, id string, buffer []byte) ([]byte, error) {
+	o, err := s.repo.object(ctx, id, MaxFileBytes, buffer)
+	return o.data, err
 }

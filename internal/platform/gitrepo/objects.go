@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,8 +30,8 @@ type object struct {
 	data     []byte
 }
 
-// readObject reads one answer of git cat-file --batch.
-func readObject(out *bufio.Reader, limit int) (object, error) {
+// readObject reads one answer of git cat-file --batch, into buffer if that has room.
+func readObject(out *bufio.Reader, limit int, buffer []byte) (object, error) {
 	header, err := out.ReadString('\n')
 	fields := strings.Fields(header)
 	if err != nil || len(fields) != 3 { // "<name> missing"
@@ -45,9 +46,9 @@ func readObject(out *bufio.Reader, limit int) (object, error) {
 		_, err = out.Discard(size + 1)
 		return o, err
 	}
-	data := make([]byte, size+1)
+	data := slices.Grow(buffer[:0], size+1)[:size+1]
 	_, err = io.ReadFull(out, data)
-	o.data = data[:size:size]
+	o.data = data[:size]
 	return o, err
 }
 
@@ -94,7 +95,7 @@ func (r *Repo) startCatFile() (*catFile, error) {
 }
 
 // object asks the shared process for what name, a single line, stands for.
-func (r *Repo) object(ctx context.Context, name string, limit int) (o object, err error) {
+func (r *Repo) object(ctx context.Context, name string, limit int, buffer []byte) (o object, err error) {
 	var c *catFile
 	select {
 	case c = <-r.catFiles:
@@ -109,7 +110,7 @@ func (r *Repo) object(ctx context.Context, name string, limit int) (o object, er
 	}
 	release := context.AfterFunc(ctx, c.kill)
 	if _, err = io.WriteString(c.in, name+"\n"); err == nil {
-		o, err = readObject(c.out, limit)
+		o, err = readObject(c.out, limit, buffer)
 	}
 	if release() && err == nil {
 		return o, nil
@@ -154,7 +155,7 @@ func (r *Repo) readBlobs(ctx context.Context, ids []string, limit int, each func
 	input := strings.NewReader(strings.Join(ids, "\n") + "\n")
 	return r.stream(ctx, input, []string{"cat-file", "--batch", "--buffer"}, func(out *bufio.Reader) error {
 		return readAll(func(string) ([]byte, error) {
-			o, err := readObject(out, limit)
+			o, err := readObject(out, limit, nil)
 			if o.kind != "blob" {
 				return nil, err
 			}
@@ -171,12 +172,13 @@ func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
 		}
 		return data, ctx.Err()
 	}
-	o, err := r.object(ctx, id, limit)
+	o, err := r.object(ctx, id, limit, nil)
 	if err != nil || o.kind != "blob" || o.data == nil {
 		return nil, err
 	}
-	r.blobs.Add(id, o.data, len(o.data))
-	return o.data, nil
+	data := slices.Clip(o.data) // it is shared, so an append must copy it
+	r.blobs.Add(id, data, len(data))
+	return data, nil
 }
 
 // eachBlob calls each, in order, for every one of entries. The content is nil if

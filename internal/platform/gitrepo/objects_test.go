@@ -20,10 +20,10 @@ func TestCallersThatGiveUpLeaveOthersTheirOwnObjects(t *testing.T) {
 		callers.Go(func() {
 			impatient, cancel := context.WithCancel(t.Context())
 			go cancel()
-			if _, err := repo.object(impatient, hashes[0], 0); err != nil {
+			if _, err := repo.object(impatient, hashes[0], 0, nil); err != nil {
 				assert.ErrorIs(t, err, context.Canceled)
 			}
-			o, err := repo.object(t.Context(), hash, MaxFileBytes)
+			o, err := repo.object(t.Context(), hash, MaxFileBytes, nil)
 			assert.NoError(t, err)
 			assert.Contains(t, string(o.data), fmt.Sprintf("Step %d\n", i+1))
 		})
@@ -43,10 +43,10 @@ func TestAKilledReaderIsReplaced(t *testing.T) {
 	require.Error(t, err)
 	repo.catFiles <- dead
 
-	if o, err := repo.object(t.Context(), hashes[0], MaxFileBytes); err == nil {
+	if o, err := repo.object(t.Context(), hashes[0], MaxFileBytes, nil); err == nil {
 		require.Equal(t, "commit", o.kind, "a dead git must not pass for a missing object")
 	}
-	o, err := repo.object(t.Context(), hashes[1], MaxFileBytes)
+	o, err := repo.object(t.Context(), hashes[1], MaxFileBytes, nil)
 	require.NoError(t, err)
 	require.Equal(t, "commit", o.kind)
 }

@@ -73,7 +73,7 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 		return "", fmt.Errorf("revision %q: %w", rev, ErrNotFound)
 	}
 	if IsHash(rev) {
-		if o, err := r.object(ctx, rev, 0); err == nil && o.kind == "commit" && o.id == rev {
+		if o, err := r.object(ctx, rev, 0, nil); err == nil && o.kind == "commit" && o.id == rev {
 			return rev, nil
 		}
 	}

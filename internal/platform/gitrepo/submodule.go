@@ -66,7 +66,7 @@ func (s *submodules) holding(ctx context.Context, entry Entry) (*Repo, error) {
 			}
 			s.opened[dir] = repo
 		}
-		if o, err := s.opened[dir].object(ctx, entry.ID, 0); o.kind == "commit" || ctx.Err() != nil {
+		if o, err := s.opened[dir].object(ctx, entry.ID, 0, nil); o.kind == "commit" || ctx.Err() != nil {
 			return s.opened[dir], err
 		}
 	}

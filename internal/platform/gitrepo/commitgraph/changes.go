@@ -168,13 +168,14 @@ func (w *walk) changesText(ctx context.Context, c int32, text string) (bool, err
 }
 
 func (w *walk) occurrences(ctx context.Context, v int32, text string) (int, error) {
-	if v == 0 {
-		return 0, nil
+	if n, ok := w.counted[v]; ok {
+		return n, nil
 	}
 	_, id := w.version(v)
-	content, err := w.source.Blob(ctx, id)
-	if err == nil && content == nil {
+	var err error
+	if w.content, err = w.source.Blob(ctx, id, w.content); err == nil && w.content == nil {
 		err = errAskGit
 	}
-	return bytes.Count(content, []byte(text)), err
+	w.counted[v] = bytes.Count(w.content, []byte(text))
+	return w.counted[v], err
 }

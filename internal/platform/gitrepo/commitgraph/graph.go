@@ -55,8 +55,8 @@ type Source interface {
 	Commits(ctx context.Context, from, not []string, each func(Commit) error) error
 	// Git runs git and lets read consume its output. The end of the output is no error.
 	Git(ctx context.Context, stdin io.Reader, args []string, read func(*bufio.Reader) error) error
-	// Blob returns nil for content that is missing or too large.
-	Blob(ctx context.Context, id string) ([]byte, error)
+	// Blob returns nil for content that is missing or too large. It may overwrite buffer.
+	Blob(ctx context.Context, id string, buffer []byte) ([]byte, error)
 }
 
 // Graph holds some commits with all their ancestors, and never changes. Its methods take

@@ -13,7 +13,10 @@ type walk struct {
 	query Query
 	// versions has, for each path of the query, its version at each commit.
 	versions [][]int32
-	marks    []mark
+	// counted has how often the query's text occurs in each version that was read, and content the last of those.
+	counted map[int32]int
+	content []byte
+	marks   []mark
 	// followed has the one parent that is left to a simplified merge.
 	followed map[int32][]int32
 	// queue has the next commit last.
@@ -37,7 +40,7 @@ const (
 const extraCommits = 5
 
 func (g *Graph) newWalk(q Query) *walk {
-	w := &walk{Graph: g, query: q, marks: make([]mark, len(g.Times)), followed: map[int32][]int32{}}
+	w := &walk{Graph: g, query: q, marks: make([]mark, len(g.Times)), followed: map[int32][]int32{}, counted: map[int32]int{0: 0}}
 	from, not := g.positionsOf(q.From), g.positionsOf(q.Not)
 	for _, c := range not {
 		w.marks[c] |= excluded | boundary
