@@ -117,6 +117,10 @@ func newGateWorld(t *testing.T) *gateWorld {
 		w.record = in.Record
 		return "", in.Record.Ratified()
 	})
+	fake(w.env, "OpenContract", func(_ context.Context, in RatifyInput) (activities.OpenContractResult, error) {
+		w.contract, w.exhibits = in.Contract, in.Evidence
+		return activities.OpenContractResult{}, nil
+	})
 	w.env.RegisterWorkflowWithOptions(func(_ workflow.Context, in RatifyInput) (Ratification, error) {
 		w.contract, w.exhibits = in.Contract, in.Evidence
 		if w.holed && in.Contract.ProposedState == string(verdict.Confirmed) {

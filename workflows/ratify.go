@@ -29,10 +29,18 @@ const checksAtOnce = 4
 // cannot be reached or paid for. A run stores its result, unless it is a child.
 // A child stores only a result that is over [MaxResultBytes].
 func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
-	r := &ratification{in: in, phase: Reading}
+	r := &ratification{id: workflow.GetInfo(ctx).WorkflowExecution.ID, in: in, phase: Reading}
 	if err := workflow.SetQueryHandler(ctx, ProgressQuery, r.progress); err != nil {
 		return Ratification{}, err
 	}
+	if err := r.run(ctx); err != nil {
+		r.phase = showEnd(ctx, r.phase, err)
+		return Ratification{}, err
+	}
+	return r.result, nil
+}
+
+func (r *ratification) run(ctx workflow.Context) error {
 	for _, step := range []func(workflow.Context) error{
 		r.noteUpgrade,
 		r.open,
@@ -41,11 +49,10 @@ func Ratify(ctx workflow.Context, in RatifyInput) (Ratification, error) {
 		r.conclude,
 	} {
 		if err := step(ctx); err != nil {
-			r.phase = showEnd(ctx, r.phase, err)
-			return Ratification{}, err
+			return err
 		}
 	}
-	return r.result, nil
+	return nil
 }
 
 func (r *ratification) noteUpgrade(ctx workflow.Context) (err error) {
@@ -64,7 +71,7 @@ func (r *ratification) open(ctx workflow.Context) error {
 	contract, truth := &r.in.Contract, &r.in.GroundTruth
 	r.opened, contract.Domain = opened, contract.Domain.Raise(opened.Domain)
 	r.result = Ratification{
-		Format: verdict.Format, Run: workflow.GetInfo(ctx).WorkflowExecution.ID, Domain: contract.Domain,
+		Format: verdict.Format, Run: r.id, Domain: contract.Domain,
 		Claim: contract.Claim, Contract: opened.Digest, Commit: opened.Commit, Base: opened.Base, GroundTruthUsed: opened.GroundTruth,
 		SetAside: opened.SetAside, MissingEvidence: opened.Exhibits.Missing, Notes: slices.Concat(truth.Notes, opened.Notes),
 	}
@@ -174,7 +181,7 @@ func (r *ratification) conclude(ctx workflow.Context) error {
 			return err
 		}
 	}
-	if long || workflow.GetInfo(ctx).ParentWorkflowExecution == nil {
+	if long || !r.inParent && workflow.GetInfo(ctx).ParentWorkflowExecution == nil {
 		if _, err := do[string](ctx, "Store the result: "+string(r.result.Verdict), steps.RecordRatification, r.result); err != nil {
 			return err
 		}

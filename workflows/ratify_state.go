@@ -10,9 +10,12 @@ import (
 
 // ratification is the state of one run of [Ratify].
 type ratification struct {
-	in     RatifyInput
-	phase  Phase
-	opened activities.OpenContractResult
+	id string
+	in RatifyInput
+	// inParent is set if a [VerifyIssue] does the steps itself. They then show nothing.
+	inParent bool
+	phase    Phase
+	opened   activities.OpenContractResult
 	// mixed is set if the run began under another release.
 	mixed bool
 	// result has the contract's criteria in order, each with no verdict until it is judged.
@@ -24,6 +27,9 @@ func (r *ratification) ofAnIssue() bool { return len(r.in.GroundTruth.Issues) > 
 
 // enter moves the run to a phase.
 func (r *ratification) enter(ctx workflow.Context, phase Phase, more ...temporal.SearchAttributeUpdate) error {
+	if r.inParent {
+		return nil
+	}
 	r.phase = phase
 	r.show(ctx)
 	return upsertAttributes(ctx, append(more, PhaseAttribute.ValueSet(string(phase)))...)

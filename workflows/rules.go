@@ -10,11 +10,21 @@ import (
 // id was made by the old release, so no later command takes the result for current.
 const mixedRules = "This run began under another release's rules or prompts. Ask again for a result made wholly under this release's."
 
+// The changes that every run meets share one version, since each version of its own
+// costs the server a write to its index.
+const (
+	recordedRules workflow.Version = iota + 1
+	abstentionWithoutChild
+)
+
+// begunWith reports whether the run began on a release that had that change.
+func begunWith(ctx workflow.Context, change workflow.Version) bool {
+	return workflow.GetVersion(ctx, "record-rules", workflow.DefaultVersion, abstentionWithoutChild) >= change
+}
+
 // recordsRules is false for a run that the first release began. That release did not
 // record the answers of rules.
-func recordsRules(ctx workflow.Context) bool {
-	return workflow.GetVersion(ctx, "record-rules", workflow.DefaultVersion, 1) == 1
-}
+func recordsRules(ctx workflow.Context) bool { return begunWith(ctx, recordedRules) }
 
 // recorded returns a rule's answer, and keeps it in the history. A run in flight then
 // replays the same way after the rule has changed. Any other condition that chooses a

@@ -20,7 +20,7 @@ func TestARunOfOneReleaseHasNoNoteOfAnUpgrade(t *testing.T) {
 func TestARunFromBeforeAnUpgradeTakesNoPassOfAnotherDraft(t *testing.T) {
 	w := newGateWorld(t) // its Ratify passes, with a result that is about no contract
 	w.in.Yes = true
-	w.env.OnGetVersion("record-rules", workflow.DefaultVersion, 1).Return(workflow.DefaultVersion)
+	w.env.OnGetVersion("record-rules", workflow.DefaultVersion, abstentionWithoutChild).Return(workflow.DefaultVersion)
 
 	record := w.run()
 
@@ -35,7 +35,7 @@ func TestARatificationFromBeforeAnUpgradeSaysSo(t *testing.T) {
 		return activities.OpenContractResult{}, nil
 	})
 	fake(env, "RecordRatification", func(context.Context, Ratification) (string, error) { return "", nil })
-	env.OnGetVersion("record-rules", workflow.DefaultVersion, 1).Return(workflow.DefaultVersion)
+	env.OnGetVersion("record-rules", workflow.DefaultVersion, abstentionWithoutChild).Return(workflow.DefaultVersion)
 
 	env.ExecuteWorkflow(Ratify, RatifyInput{Contract: Contract{Criteria: []Criterion{judgedCriterion}}})
 

@@ -13,8 +13,10 @@ import (
 // ratify turns the rows into a draft, and the draft into the verdict. A draft
 // that does not pass is demoted, unless a second draft passes before fresh skeptics.
 func (v *verification) ratify(ctx workflow.Context) error {
-	if err := v.enter(ctx, Ratifying); err != nil {
-		return err
+	if !begunWith(ctx, abstentionWithoutChild) {
+		if err := v.enter(ctx, Ratifying); err != nil {
+			return err
+		}
 	}
 	findings := v.findings()
 	draft, err := recorded(ctx, "The draft verdict", findings.Decide)
@@ -85,7 +87,8 @@ func (v *verification) secondDraft(ctx workflow.Context, draft verdict.Draft, re
 }
 
 // ratifyDraft has a child [Ratify] judge one draft. The child is told nothing of how
-// the draft was reached, or of an earlier one.
+// the draft was reached, or of an earlier one. An abstention meets no skeptic, so its
+// citations are checked here, which saves a sweep about a fifth of its time.
 func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings verdict.Findings, draft verdict.Draft) (Ratification, error) {
 	drafted := protocol.NewIssueDraft(v.record, findings, draft, v.planRun)
 	in := RatifyInput{
@@ -98,8 +101,17 @@ func (v *verification) ratifyDraft(ctx workflow.Context, name string, findings v
 	v.record = drafted.Domain(v.record, v.read.Critical).Onto(v.record)
 	in.Contract.Domain, in.Contract.ExecutorModel, in.Contract.MaxTokens = v.record.Domain, v.c.Models.Model, v.tokensLeft().ForSkeptics()
 
+	id := v.c.Run + "-" + name
+	if draft.Verdict == verdict.NeedsEvidence && begunWith(ctx, abstentionWithoutChild) {
+		r := &ratification{id: id, in: in, inParent: true}
+		err := r.run(ctx)
+		return r.result, err
+	}
+	if err := v.enter(ctx, Ratifying); err != nil {
+		return Ratification{}, err
+	}
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:    v.c.Run + "-" + name,
+		WorkflowID:    id,
 		StaticSummary: summarize("Ratify the draft: " + string(draft.Verdict)),
 	})
 	var result Ratification

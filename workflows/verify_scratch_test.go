@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
@@ -47,4 +48,16 @@ func TestARewriteThatExpiresDoesNotSayThatNothingRan(t *testing.T) {
 	require.Len(t, w.ran, 1)
 	require.Contains(t, text.String(), "expired without an answer, so this plan did not run")
 	require.NotContains(t, text.String(), "nothing ran")
+}
+
+func TestAnAbstentionIsRatifiedWithNoChild(t *testing.T) {
+	w := failingBuild(t)
+	w.env.SetOnChildWorkflowStartedListener(func(info *workflow.Info, _ workflow.Context, _ converter.EncodedValues) {
+		t.Errorf("%s was started", info.WorkflowExecution.ID)
+	})
+
+	record := w.run()
+
+	require.Equal(t, record.Run+"-ratify", record.Ratification.Run)
+	require.Equal(t, "citations", record.Ratification.Criteria[0].ID)
 }
