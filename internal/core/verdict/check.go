@@ -84,6 +84,14 @@ func (c *Invocation) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &c.Args)
 }
 
+// MarshalYAML implements [yaml.Marshaler].
+func (c Invocation) MarshalYAML() (any, error) {
+	if c.Name != "" {
+		return c.Name, nil
+	}
+	return c.Args, nil
+}
+
 // UnmarshalYAML implements [yaml.Unmarshaler]. Every argument is taken as it is
 // spelled, so that null or ~ is not lost.
 func (c *Invocation) UnmarshalYAML(node *yaml.Node) error {

@@ -113,6 +113,9 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 	if err := json.Unmarshal([]byte(text), &shape); err != nil {
 		return nil, fmt.Errorf("it is not JSON in the form of an agent's settings: %w", err)
 	}
+	if key := repeatedKey(gjson.Parse(text)); key != "" {
+		return nil, fmt.Errorf("it has the key %q twice, and an agent reads only the second; join them", key)
+	}
 	if gjson.Get(text, "disableAllHooks").Bool() {
 		return nil, errors.New("it sets disableAllHooks, so no hook would run")
 	}
@@ -145,6 +148,21 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return []byte(text), err
+}
+
+// repeatedKey returns a key that an object has twice, at any depth.
+func repeatedKey(value gjson.Result) (repeated string) {
+	seen := map[string]bool{}
+	if value.Type == gjson.JSON {
+		value.ForEach(func(key, inner gjson.Result) bool {
+			if repeated = repeatedKey(inner); value.IsObject() && seen[key.Str] {
+				repeated = key.Str
+			}
+			seen[key.Str] = true
+			return repeated == ""
+		})
+	}
+	return repeated
 }
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)`)

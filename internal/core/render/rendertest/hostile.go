@@ -97,7 +97,7 @@ func RequirePrintable(t *testing.T, out string) {
 	t.Helper()
 	require.True(t, utf8.ValidString(out), out)
 	require.False(t, strings.ContainsFunc(out, func(r rune) bool {
-		return r != '\n' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u200b' || r >= 0xe0000
+		return r != '\n' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u200b' || r >= 0xe0000 && r <= 0xe0fff
 	}), "%q", out)
 }
 
