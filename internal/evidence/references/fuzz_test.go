@@ -1,6 +1,7 @@
 package references
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,7 +15,7 @@ func FuzzALinkIsOnALineOfItsPage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, page string) {
 		for _, name := range []string{"a.md", "a.rst", "a.adoc", "a.html"} {
 			for _, l := range linksOf(name, []byte(page)) {
-				require.Positive(t, l.line, name)
+				require.Equal(t, strings.TrimSpace(l.text), l.text, name)
 				require.LessOrEqual(t, l.line, len(gitrepo.Lines([]byte(page))), name)
 			}
 		}

@@ -30,7 +30,7 @@ func (s *Settings) options(text string) string {
 		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
 		case trimmed[0] == '[':
 			section, _, _ := strings.Cut(trimmed, "]")
-			shown.WriteString(section + "]\n")
+			shown.WriteString(new(Settings).registries(section) + "]\n")
 		case match != nil && !strings.Contains(match[1], "://"):
 			key = match[1]
 			if value, ok := s.option(key, match[2]); ok {
