@@ -29,9 +29,8 @@ import (
 // scenarios are the runs whose histories package workflows replays. Each returns
 // the id of a run that it brought about. A new entry is all that another takes.
 var scenarios = map[string]func(w *world) string{
-	"no-model": func(w *world) string {
-		return w.run(w.meanCommand("--json")...).exits(0).record().Run
-	},
+	"no-model":  runWithNoModel,
+	"abstained": runWithNoModel, // by a release that starts no child for it
 	"critical": func(w *world) string {
 		w, _ = w.withModel("careful", byJob(map[string]behaviour{
 			"split": always(answer(obj{"type": "bug", "core_symptom": meanSymptom, "claims": []obj{
@@ -136,6 +135,10 @@ criteria:
 		careful.run("resume", "--budget", "0").exits(0)
 		return sweep.GetWorkflowId()
 	},
+}
+
+func runWithNoModel(w *world) string {
+	return w.run(w.meanCommand("--json")...).exits(0).record().Run
 }
 
 func reclassifiedRun(w *world) string {

@@ -90,13 +90,7 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 	if err != nil {
 		return Result[R]{}, err
 	}
-	if len(job.Tools) > 0 {
-		// This comes last, since jobs that share all else differ in it.
-		job.Task += fmt.Sprintf("\n\nTurns of reading: at most %d, of up to %d calls each.", job.Turns, maxCallsInTurn)
-	}
-	shared := secret.Mask(job.Shared)
-	task := model.Message{Role: model.User, Text: shared + secret.Mask(job.Task), Shared: len(shared), Images: job.Images}
-	c := newConversation(s, job.System, task, job.Tools, answer)
+	c := newConversation(s, job.System, job.firstMessage(), job.Tools, answer)
 
 	var result Result[R]
 	var objections []string
@@ -140,6 +134,15 @@ func Ask[A, R any](ctx context.Context, s Session, job Job[A, R]) (Result[R], er
 		result.Usage.Unanswered, err = 1, s.forget(ctx, c.sent)
 	}
 	return result, err
+}
+
+func (job Job[A, R]) firstMessage() model.Message {
+	if len(job.Tools) > 0 {
+		// This comes last, since jobs that share all else differ in it.
+		job.Task += fmt.Sprintf("\n\nTurns of reading: at most %d, of up to %d calls each.", job.Turns, maxCallsInTurn)
+	}
+	shared := secret.Mask(job.Shared)
+	return model.Message{Role: model.User, Text: shared + secret.Mask(job.Task), Shared: len(shared), Images: job.Images}
 }
 
 func (s Session) forget(ctx context.Context, sent []model.Request) error {
