@@ -69,7 +69,7 @@ func BenchmarkBacklog(b *testing.B) {
 			b.ReportMetric(firstRate/rate, "x-time/issue")
 			b.ReportMetric(first.time.Seconds()/again.time.Seconds(), "x-faster-unchanged")
 			b.ReportMetric(float64(max(first.peakBytes, again.peakBytes))/1e6, "peak-MB")
-			b.ReportMetric(float64(slices.Max(w.historyLengths(""))), "longest-history")
+			b.ReportMetric(float64(slices.Max(w.historyLengths())), "longest-history")
 		})
 	}
 }
@@ -120,10 +120,10 @@ func repeat(texts []verdict.Issue, n int) []verdict.Issue {
 	return issues
 }
 
-// historyLengths returns the events of each ended run that a query lists.
-func (w *world) historyLengths(query string) (lengths []int64) {
+// historyLengths returns the events of each ended run.
+func (w *world) historyLengths() (lengths []int64) {
 	engine := w.dialEngine()
-	for request := (&workflowservice.ListWorkflowExecutionsRequest{Query: query, PageSize: 1000}); ; {
+	for request := (&workflowservice.ListWorkflowExecutionsRequest{PageSize: 1000}); ; {
 		page, err := engine.ListWorkflow(w.t.Context(), request)
 		require.NoError(w.t, err)
 		for _, info := range page.GetExecutions() {

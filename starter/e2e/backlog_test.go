@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	enumspb "go.temporal.io/api/enums/v1"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
@@ -74,7 +75,7 @@ func TestALaterSweepVerifiesOnlyWhatChanged(t *testing.T) {
 
 func TestALongSweepContinuesAsNewAndSparesGitHub(t *testing.T) {
 	t.Parallel()
-	const n = 220
+	const n = 300
 	w, hub := onGitHub(t, meanReports(n)...)
 
 	require.Len(t, w.run("backlog", "--json", "--concurrency", "16").exits(0).swept(), n)
@@ -82,7 +83,10 @@ func TestALongSweepContinuesAsNewAndSparesGitHub(t *testing.T) {
 	require.LessOrEqual(t, len(hub.Requests()), 5*n/100)
 	requireNoWrites(t, hub)
 	w.startServe()
-	eventually(t, "more than one run of the sweep is listed", func() bool { return len(w.historyLengths("WorkflowType = 'Backlog'")) > 1 })
+	history := w.dialEngine().GetWorkflowHistory(t.Context(), w.sweepID(), "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	first, err := history.Next()
+	require.NoError(t, err)
+	require.NotEmpty(t, first.GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId())
 }
 
 func TestAnIssueThatFailsStopsNoOtherAndIsTriedAgain(t *testing.T) {

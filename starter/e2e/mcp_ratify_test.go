@@ -114,7 +114,7 @@ func TestMCPAnswersThatALongRunGoesOn(t *testing.T) {
 		require.Equal(t, []string{"finished", meanwhile.Run, "agent"}, []string{last.Status, last.Run, last.ContractBy}, last.Next)
 		require.Equal(t, verdict.Pass, last.Ratification.Verdict)
 		require.Contains(t, last.Ratification.Notes, ownContractNote)
-		require.Contains(t, last.PT.Notas, ownContractNote)
+		require.Contains(t, last.PT.GroundTruth, ownContractNote)
 	}
 	require.EqualValues(t, 1, asked.Load(), "no call's end interrupts the model")
 }

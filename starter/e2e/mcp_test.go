@@ -23,7 +23,9 @@ type lookedUp struct {
 	Issue                    *verdict.Record
 	Ratification             *verdict.Ratification
 	ContractBy               string `json:"contract_by"`
-	PT                       struct{ Notas []string }
+	PT                       struct {
+		GroundTruth string `json:"ground_truth_usada"`
+	}
 }
 
 func (a *agent) lookUp(run string) lookedUp {
