@@ -14,7 +14,7 @@ func FuzzAPasswordInAnAddressIsNeverShown(f *testing.F) {
 	f.Add("[registries.a]\nindex = \"sparse+URL\"\ntoken = \"b\"\n")
 	f.Add("<settings><mirrors><mirror><id>a</id><url>URL</url></mirror></mirrors><servers><server><id>a</id><password>{YWJj}</password></server></servers></settings>")
 	f.Add("machine h.invalid login a password \"b c\"\nmacdef x\ny\n\ndefault login d\n")
-	f.Add("[global URL\n")
+	f.Add("[global URL\nfind-links = URL?from=URL\n")
 	const password = "pw0123456789"
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, password) || strings.Contains(text, "$") { // a variable could name a file of this machine

@@ -30,7 +30,7 @@ func (s *Settings) options(text string) string {
 		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
 		case trimmed[0] == '[':
 			section, _, _ := strings.Cut(trimmed, "]")
-			shown.WriteString(new(Settings).registries(section) + "]\n")
+			shown.WriteString(section + "]\n")
 		case match != nil && !strings.Contains(match[1], "://"):
 			key = match[1]
 			if value, ok := s.option(key, match[2]); ok {
@@ -74,7 +74,7 @@ func (s *Settings) option(key, value string) (shown string, ok bool) {
 	if registryKey.MatchString(key) {
 		return s.registries(value), true
 	}
-	return new(Settings).registries(value), !secretKey.MatchString(key)
+	return value, !secretKey.MatchString(key)
 }
 
 func (s *Settings) proxyOption(key, value string) {

@@ -88,7 +88,7 @@ func (s *Settings) Variable(pair string) (shown string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	return name + "=" + value, true
+	return name + "=" + withoutLogins(value), true
 }
 
 func (s *Settings) goVariable(name, value string) string {
@@ -131,8 +131,13 @@ func (s *Settings) File(name, path string) (shown string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return shown, nil
+	return withoutLogins(shown), nil
 }
+
+var addressLogin = regexp.MustCompile(`://[^/\s]*@`)
+
+// withoutLogins also covers addresses that are no registry's, such as one inside another.
+func withoutLogins(text string) string { return addressLogin.ReplaceAllString(text, "://") }
 
 // Access returns what stays outside the sandbox.
 func (s *Settings) Access() (proxy.Access, error) {
