@@ -12,6 +12,8 @@ func FuzzInstallingGivesSettingsWithTheHook(f *testing.F) {
 	f.Add("{\r\n\t\"env\": {\"A\": \"b\"}\r\n}")
 	f.Add(`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "lint"}, {"command": "skeptic hook stop old.md"}]}]}}`)
 	f.Add(`{"hooks": null, "hooks": {"Stop": null}}`)
+	f.Add(`{"hooks": {"Stop": null}}`)
+	f.Add(`{"hooks": null}`)
 	handler := Handler{Type: "command", Command: "skeptic hook stop DONE.md", Timeout: 60}
 	f.Fuzz(func(t *testing.T, settings string) {
 		installed, err := Install([]byte(settings), handler, Stop)

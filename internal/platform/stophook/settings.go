@@ -133,7 +133,7 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 	for _, event := range []string{Stop, SubagentStop} {
 		path := "hooks." + event
 		if text, err = removeOwn(text, path); err == nil && slices.Contains(events, event) {
-			text, err = sjson.Set(text, path+".-1", map[string][]Handler{"hooks": {handler}})
+			text, err = addGroup(text, path, group{Hooks: []Handler{handler}})
 		}
 		if err != nil {
 			return nil, err
@@ -148,6 +148,18 @@ func Install(settings []byte, handler Handler, events ...string) (_ []byte, err 
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return []byte(text), err
+}
+
+type group struct {
+	Hooks []Handler `json:"hooks"`
+}
+
+// addGroup appends to the list at path, which may be missing or null.
+func addGroup(text, path string, added group) (string, error) {
+	if gjson.Get(text, path).IsArray() {
+		return sjson.Set(text, path+".-1", added)
+	}
+	return sjson.Set(text, path, []group{added})
 }
 
 // repeatedKey returns a key that an object has twice, at any depth.

@@ -13,10 +13,15 @@ func FuzzOnlyPlainRequirementsAreRead(f *testing.F) {
 	f.Add("[options]\ninstall_requires =\n  a\n[options.extras_require]\ntest = b\n[testenv]\ndeps = -rrequirements.txt\nextras = test\n")
 	f.Add("[project]\nname = 'p'\ndependencies = ['a']\noptional-dependencies.test = ['p[test]']\n[dependency-groups]\ntest = [{include-group = 'test'}]\n[tool.poetry.dependencies]\nb = '^1.2'\n")
 	f.Add("# /// script\n# dependencies = ['a']\n# ///\n")
-	names := []string{"noxfile.py", "pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "tox.ini", "uv.lock"}
+	f.Add("a\n-rd/a\n-c ../x\n")
+	names := []string{"noxfile.py", "pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "tox.ini", "uv.lock", "x", "d/a"}
 	f.Fuzz(func(t *testing.T, text string) {
 		inline, _ := Inline(text)
-		p := Read(Tree{Paths: names, Read: func(string) string { return text }}, ".")
+		files := map[string]string{}
+		for _, name := range names {
+			files[name] = text
+		}
+		p := Read(Tree{Paths: names, Read: func(name string) string { return files[name] }}, ".")
 		for _, requirement := range slices.Concat(inline.Run, p.Run, p.Test, p.Build, p.Locked) {
 			require.Regexp(t, `^[A-Za-z0-9][^\n\r]*$`, requirement)
 			require.NotContains(t, requirement, "://")
