@@ -26,6 +26,8 @@ var (
 	// oddBox matches an item that looks like a task and is none to Markdown.
 	oddBox      = regexp.MustCompile(`^\[\s*\S?\s*\]($|[^(\[:])`)
 	waveHeading = regexp.MustCompile(`(?i)^\W*(wave|onda)\b`)
+	// shownAsSpace matches what a word processor or a terminal leaves in pasted text.
+	shownAsSpace = regexp.MustCompile(`\x{a0}|` + escaped.String())
 )
 
 // isMarkdown goes by the name, or for a text with no such name by its checklist.
@@ -63,7 +65,7 @@ type checklist struct {
 
 // readChecklist adds a criterion to c for each item, ticked or not.
 func readChecklist(name string, body []byte, c *verdict.Contract) (lines map[int]int, err error) {
-	body = bytes.ReplaceAll(body, []byte("\u00a0"), []byte(" "))
+	body = shownAsSpace.ReplaceAll(body, []byte(" "))
 	list := checklist{source: body, contract: c, lines: map[int]int{}}
 	document := goldmark.New(goldmark.WithExtensions(extension.TaskList)).Parser().Parse(text.NewReader(body))
 	err = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

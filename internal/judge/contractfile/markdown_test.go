@@ -108,3 +108,15 @@ func TestADefinitionThatWouldLoseAnItemIsRefused(t *testing.T) {
 		require.ErrorContains(t, err, want, text)
 	}
 }
+
+func TestPastedSpacesAndBreaksInACommandAreSpaces(t *testing.T) {
+	const item = "- [ ] The tests pass: `go test ./...`\n"
+	want, err := Parse("done.md", strings.NewReader("# Done\n\n"+item))
+	require.NoError(t, err)
+	require.NotNil(t, want.Criteria[0].Check)
+	for _, space := range []string{"\u00a0", "\v", "\f", "\u2028"} {
+		got, err := Parse("done.md", strings.NewReader("# Done\n\n"+strings.Replace(item, " ./", space+"./", 1)))
+		require.NoError(t, err)
+		require.Equal(t, want.Criteria, got.Criteria, "%+q", space)
+	}
+}
