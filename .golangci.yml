@@ -45,6 +45,9 @@ linters:
         engine:
           files: ["!${base-path}/starter/**", "!$test"]
           deny: [{pkg: github.com/skeptic/skeptic/internal/platform/engine, desc: only starter links the server}]
+        githubwrite:
+          files: ["!${base-path}/internal/backlog/publish/**", "!$test"]
+          deny: [{pkg: github.com/skeptic/skeptic/internal/platform/githubwrite, desc: only publishing writes to GitHub}]
         no-model:
           files: ["${base-path}/internal/{evidence,scratch}/**", "!$test"]
           deny: [{pkg: github.com/skeptic/skeptic/internal/platform/model, desc: code alone establishes these facts}]

@@ -44,6 +44,8 @@ type Activities struct {
 	pacers memo.Memo[*pacer]
 	// wouldRun has an answer for each config and commit.
 	wouldRun memo.Memo[string]
+	// logins has the token's account for each list of posts.
+	logins memo.Memo[string]
 }
 
 // session lets the current workflow spend up to tokens on the model called name, at

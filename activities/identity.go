@@ -9,6 +9,7 @@ import (
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/investigate"
 	"github.com/skeptic/skeptic/internal/judge/ratify"
 	"github.com/skeptic/skeptic/internal/platform/store"
@@ -59,7 +60,7 @@ func (c Case) identify(r revision, issue verdict.Issue) (Case, error) {
 	digest, err := store.Digest(struct {
 		Settings settings      `json:"Settings"`
 		Issue    verdict.Issue `json:"Issue"`
-	}{c.settings(r), issue})
+	}{c.settings(r), intake.Judged(issue)})
 	c.Issue, c.Lineage = issue.Number, fmt.Sprintf("%s-%d-%.16s", Slug(c.Source.Repo), issue.Number, digest)
 	grounds := store.Hash([]byte(digest + c.Source.Commit + c.Source.Extent + c.Candidates))
 	c.Run = fmt.Sprintf("%s%d-%s-%.10s", c.runPrefix(), issue.Number, verdict.Short(c.Source.Commit), grounds)

@@ -82,10 +82,8 @@ func (a *Activities) SyncIssues(ctx context.Context, s Sweep) (string, error) {
 	}
 	sync.Paged = func() { madeProgress(ctx) }
 	key, err := sync.Run(ctx, s.Started)
-	if refused, ok := errors.AsType[*tracker.GitHubError](err); ok && ctx.Err() == nil && !github.Temporary(err) {
-		if _, limited := errors.AsType[*github.RateLimitError](err); !limited {
-			return "", permanent(FailureSettings, refused)
-		}
+	if refused, ok := errors.AsType[*tracker.GitHubError](err); ok && ctx.Err() == nil && github.Refused(err) {
+		return "", permanent(FailureSettings, refused)
 	}
 	if err != nil {
 		return "", err

@@ -24,6 +24,11 @@ type SweepProgress struct {
 	Paused *window.Pause `json:"paused,omitempty"`
 	// Adopted are the runs under way that someone else started.
 	Adopted []string `json:"adopted,omitempty"`
+	// Ledger is the sweep's name in the store, once it has made its plan. Pages counts the
+	// pages of outcomes there, and Recent are the outcomes since.
+	Ledger string           `json:"ledger,omitempty"`
+	Pages  int              `json:"pages,omitempty"`
+	Recent []window.Outcome `json:"recent,omitempty"`
 }
 
 func (s *sweep) progress() (Progress, error) {
@@ -33,6 +38,9 @@ func (s *sweep) progress() (Progress, error) {
 	}}
 	if p.Phase == "" || p.Phase == Paused && w.Paused == nil {
 		p.Phase = Checking // a step is under way, after a continue-as-new or a resume
+	}
+	if w.Planned {
+		p.Sweep.Ledger, p.Sweep.Pages, p.Sweep.Recent = s.Sweep.Name(), w.Pages, w.Outcomes
 	}
 	for _, task := range w.InFlight {
 		if task.Adopted {

@@ -24,6 +24,9 @@ const (
 	CancelSignal = "cancel"
 )
 
+// tickSignal is from a [ScheduledSweep] that found its sweep unfinished. Its data is the tick's budget.
+const tickSignal = "schedule-tick"
+
 // LimitsUpdate changes a sweep's limits, and returns them. Its data holds those of the
 // [Limits] that are to change. It ends no pause, and fails if the data is not valid.
 const LimitsUpdate = "set-limits"
@@ -57,7 +60,7 @@ func (r Resume) Apply(l Limits) Limits {
 // signals holds a sweep's signals. They stay in their channels until the main line
 // reads them, so none is lost at a continue-as-new.
 type signals struct {
-	reports, resumes, pauses, cancels workflow.ReceiveChannel
+	reports, resumes, pauses, cancels, ticks workflow.ReceiveChannel
 	// ending is set once the sweep is ending.
 	ending bool
 	// updated is set from a [LimitsUpdate] until the main line has woken.
@@ -70,12 +73,13 @@ func openSignals(ctx workflow.Context) signals {
 	return signals{
 		reports: workflow.GetSignalChannel(ctx, reportSignal), resumes: workflow.GetSignalChannel(ctx, ResumeSignal),
 		pauses: workflow.GetSignalChannel(ctx, PauseSignal), cancels: workflow.GetSignalChannel(ctx, CancelSignal),
+		ticks: workflow.GetSignalChannel(ctx, tickSignal),
 	}
 }
 
 func (s *sweep) hasEvent() bool {
 	in := s.signals
-	return in.reports.Len()+in.resumes.Len()+in.pauses.Len()+in.cancels.Len() > 0 || in.updated ||
+	return in.reports.Len()+in.resumes.Len()+in.pauses.Len()+in.cancels.Len()+in.ticks.Len() > 0 || in.updated ||
 		slices.ContainsFunc(s.starting, func(child starting) bool { return child.started.IsReady() })
 }
 
@@ -86,6 +90,7 @@ func (s *sweep) drainSignals(ctx workflow.Context) error {
 	s.signals.updated = false
 	for {
 		var r report
+		var budget int
 		var raw converter.RawValue // the SDK drops a signal that does not decode
 		switch in := s.signals; {
 		case in.reports.ReceiveAsync(&r):
@@ -94,6 +99,8 @@ func (s *sweep) drainSignals(ctx workflow.Context) error {
 			}
 		case in.resumes.ReceiveAsync(&raw):
 			s.resume(raw)
+		case in.ticks.ReceiveAsync(&budget):
+			s.tick(budget)
 		case in.pauses.ReceiveAsync(&raw):
 			s.State.Pause(window.Pause{Why: window.ByRequest})
 		case in.cancels.ReceiveAsync(&raw):
@@ -101,6 +108,16 @@ func (s *sweep) drainSignals(ctx workflow.Context) error {
 		default:
 			return ctx.Err()
 		}
+	}
+}
+
+// tick lets a sweep that paused by itself spend one more budget. A pause that was asked for stays.
+func (s *sweep) tick(budget int) {
+	if s.State.Paused == nil || s.State.Paused.Why == window.ByRequest {
+		return
+	}
+	if s.State.Paused, s.Limits.Budget = nil, 0; budget > 0 {
+		s.Limits.Budget = s.State.Tally.Tokens + budget
 	}
 }
 

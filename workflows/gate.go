@@ -45,6 +45,8 @@ type gate struct {
 	ignored int
 	// closed holds the digests of the plans that no longer wait.
 	closed []string
+	// changed is called after each answer.
+	changed func(workflow.Context)
 }
 
 // drain reads the signals that have come.
@@ -52,6 +54,7 @@ func (g *gate) drain(ctx workflow.Context) {
 	// The SDK drops a signal that does not decode, and a raw value always does.
 	for raw := new(converter.RawValue); g.signals.ReceiveAsync(raw); raw = new(converter.RawValue) {
 		g.take(g.check(ctx, *raw))
+		g.changed(ctx)
 	}
 }
 

@@ -22,7 +22,7 @@ type About struct {
 	Models protocol.Models `json:"models,omitzero"`
 	// NoSandbox is set for an issue whose plans run on the host.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
-	// Pinned identifies a sweep's commit and its file of issues.
+	// Pinned identifies a sweep's commit and its file of issues, or the posts of a publish.
 	Pinned string `json:"pinned,omitempty"`
 	// Fresh is set for a sweep that carries nothing over.
 	Fresh bool `json:"fresh,omitempty"`
@@ -44,6 +44,13 @@ func ListingOf(c activities.Case, title string) Listing {
 	}
 }
 
+// SweepListing returns the listing of a sweep.
+func SweepListing(s activities.Sweep, title string) Listing {
+	listing := ListingOf(s.Case, title)
+	listing.Pinned, listing.Fresh = s.Case.Source.Commit+s.Case.Source.Extent+" "+s.Case.Pool, s.Fresh
+	return listing
+}
+
 // Summary returns the run's one line in the UI.
 func (l Listing) Summary() string {
 	if l.Issue == 0 {
@@ -54,6 +61,9 @@ func (l Listing) Summary() string {
 
 // Details returns what the UI shows of the run whether or not a worker is up.
 func (l Listing) Details() string {
+	if l.Commit == "" {
+		return "Repository: " + markup.Markdown(l.Repo)
+	}
 	return fmt.Sprintf("Repository: %s\n\nCommit: %s\n\nModel: %s\n\nSkeptics: %s\n\n"+
 		"Current Details shows the run's table, or the plan that awaits approval, while a worker polls its task queue; `skeptic serve` keeps one up.",
 		markup.Markdown(l.Repo), l.Commit, markup.Markdown(cmp.Or(l.Models.Model, "none")),

@@ -41,7 +41,7 @@ func newVerification(ctx workflow.Context, in VerifyIssueInput) *verification {
 		Commit: c.Source.Commit, Layers: c.Layers, Model: c.Models.Model,
 		Layer2: verdict.Layer2{State: verdict.Layer2NotNeeded},
 	}}
-	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2}
+	v.gate = gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &v.record.Layer2, changed: v.show}
 	return v
 }
 
@@ -94,8 +94,8 @@ func (v *verification) show(ctx workflow.Context) {
 	if v.phase == Done {
 		heading = fmt.Sprintf("Verdict: %s\n\nNext: %s", v.record.Verdict, markup.Markdown(v.record.Next))
 	}
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%s\n\nCore symptom: %s\n\n%s",
-		heading, markup.Markdown(v.record.CoreSymptom), render.ClaimTable(v.record.Type, v.record.Claims)))
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%s\n\nCore symptom: %s\n\n%s%s",
+		heading, markup.Markdown(v.record.CoreSymptom), render.Answers(v.record.Layer2), render.ClaimTable(v.record.Type, v.record.Claims)))
 }
 
 func (v *verification) progress() (Progress, error) {
@@ -115,11 +115,11 @@ func (v *verification) progress() (Progress, error) {
 // to answer.
 func (v *verification) gateDetails() string {
 	layer2 := v.record.Layer2
-	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s\n"+
+	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s%s\n"+
 		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`. "+
 		"To let the model revise its test and skeptics run tests of their own, all unseen, raise `revisions`.\n\n"+
 		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
 		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"revisions\": 0,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
-		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom),
+		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom), render.Answers(layer2),
 		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
 }

@@ -36,14 +36,15 @@ type Phase string
 
 // The phases, in order.
 const (
-	Reading   Phase = "reading"
-	Planning  Phase = "planning" // a sweep
-	Checking  Phase = "checking"
-	Paused    Phase = "paused"                // a sweep
-	Waiting   Phase = activities.PhaseWaiting // at the gate
-	Running   Phase = "running"               // an approved plan
-	Ratifying Phase = "ratifying"
-	Done      Phase = "done"
+	Reading    Phase = "reading"
+	Planning   Phase = "planning" // a sweep
+	Checking   Phase = "checking"
+	Paused     Phase = "paused"                // a sweep
+	Waiting    Phase = activities.PhaseWaiting // at the gate
+	Running    Phase = "running"               // an approved plan
+	Ratifying  Phase = "ratifying"
+	Publishing Phase = "publishing"
+	Done       Phase = "done"
 	// A run that ends with no result is in one of these.
 	Cancelled Phase = "cancelled"
 	Failed    Phase = "failed"

@@ -23,6 +23,10 @@ import (
 // TaskQueue is the queue that `worker` and `skeptic serve` poll.
 const TaskQueue = "skeptic"
 
+// OwnQueue returns the queue of the run with that id on the engine. It keeps the run from
+// commands with other credentials.
+func OwnQueue(id string) string { return TaskQueue + "-" + id }
+
 // ScratchQueue returns the queue on which a workflow on queue schedules every
 // step that may use a sandbox. For [TaskQueue] that is "skeptic-scratch".
 func ScratchQueue(queue string) string { return queue + "-scratch" }
@@ -42,6 +46,8 @@ func Register(registry interface{ RegisterWorkflow(w any) }) {
 	registry.RegisterWorkflow(Ratify)
 	registry.RegisterWorkflow(Skeptic)
 	registry.RegisterWorkflow(Backlog)
+	registry.RegisterWorkflow(ScheduledSweep)
+	registry.RegisterWorkflow(Publish)
 }
 
 // steps only names activities; a worker supplies the real receiver.
@@ -54,7 +60,10 @@ const HeartbeatTimeout = 12 * time.Second
 // run can stay paused for any time. Whether a failure is retried, and when, is
 // decided by [activities.Supervisor]; the policy here is for dead workers.
 func start(ctx workflow.Context, summary string, activity, input any) workflow.Future {
+	_, writes := input.(activities.WritePostInput)
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		// The next publish must not start while a write of a cancelled one is under way.
+		WaitForCancellation: writes,
 		Summary:             summarize(summary),
 		StartToCloseTimeout: timeLimit(input),
 		HeartbeatTimeout:    HeartbeatTimeout,
@@ -75,7 +84,7 @@ func timeLimit(input any) time.Duration {
 	switch in := input.(type) {
 	case Ratification, activities.Pace, activities.TakeBatchInput, activities.KeepOutcomesInput, []window.Task:
 		return stores
-	case activities.Case, activities.RecordInput, RatifyInput, activities.CloseSweepInput, activities.CancelRunsInput:
+	case activities.Case, activities.RecordInput, RatifyInput, activities.CloseSweepInput, activities.CancelRunsInput, activities.WritePostInput:
 		return reads
 	case activities.RunCheckInput:
 		if !in.Criterion.Check.Runs() {

@@ -23,7 +23,7 @@ import (
 // process's life, and returns its address and its UI's URL. Each of its services
 // takes mutual as its TLS configuration. The starter supplies it, so that nothing
 // else has to link the server.
-type Engine func(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool) (address, ui string, err error)
+type Engine func(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, viewed func(run string)) (address, ui string, err error)
 
 const (
 	electionPoll = 25 * time.Millisecond
@@ -39,6 +39,8 @@ type Addresses struct {
 	UI string `json:"ui"`
 	// ConfigFile is the TEMPORAL_CONFIG_FILE with which other programs connect.
 	ConfigFile string `json:"config_file"`
+	// NoSchedules is set while the engine's host is a command that runs none.
+	NoSchedules bool `json:"no_schedules,omitempty"`
 }
 
 // announcement is what the holder of the lock tells other processes. It has no
@@ -161,8 +163,8 @@ func (h *host) startServer() (own announcement, key hostKey, err error) {
 	if err != nil {
 		return own, key, err
 	}
-	own.ConfigFile = h.configFile()
-	own.GRPC, own.UI, err = h.options.Engine(h.dir, workflows.SearchAttributes(), mutual, h.options.UIPort, h.options.Schedules)
+	own.ConfigFile, own.NoSchedules = h.configFile(), !h.options.Schedules
+	own.GRPC, own.UI, err = h.options.Engine(h.dir, workflows.SearchAttributes(), mutual, h.options.UIPort, h.options.Schedules, h.options.Viewed)
 	return own, key, err
 }
 

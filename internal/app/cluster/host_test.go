@@ -45,7 +45,7 @@ func listen(t *testing.T, config *tls.Config, serve func(net.Conn)) string {
 
 func TestAClientTellsNothingToAStrangerOnADeadHostsPort(t *testing.T) {
 	h, lock := holdLock(t)
-	h.options.Engine = func(_ string, _ map[string]enumspb.IndexedValueType, mutual *tls.Config, _ int, _ bool) (string, string, error) {
+	h.options.Engine = func(_ string, _ map[string]enumspb.IndexedValueType, mutual *tls.Config, _ int, _ bool, _ func(string)) (string, string, error) {
 		return listen(t, mutual, func(conn net.Conn) { _, _ = io.WriteString(conn, "the new host") }), "", nil
 	}
 	strangerKey, err := newHostKey()
@@ -108,7 +108,7 @@ func TestOnlyAVariableChoosesACluster(t *testing.T) {
 		require.NoError(t, os.WriteFile(file, []byte("[profile.default]\naddress = \""+cluster+"\"\n"), 0o600))
 	}
 	const embedded = "the embedded engine was started"
-	engine := func(string, map[string]enumspb.IndexedValueType, *tls.Config, int, bool) (string, string, error) {
+	engine := func(string, map[string]enumspb.IndexedValueType, *tls.Config, int, bool, func(string)) (string, string, error) {
 		return "", "", errors.New(embedded)
 	}
 

@@ -62,12 +62,17 @@ func readPool(ctx context.Context, st *state.State, req IssueRequest, accept fun
 	if err != nil {
 		return "", err
 	}
+	written, err := tracker.ReadWritten(ctx, st.Store, source.Host, source.Repo)
+	if err != nil {
+		return "", err
+	}
 	draft, err := tracker.NewWriter(st.Cache)
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, draft.Close()) }()
-	s := &selection{source: source, number: req.Number, keep: func(issue github.Saved) error { return draft.Add(issue.Issue) }, reset: draft.Reset}
+	keep := func(issue github.Saved) error { return draft.Add(written[issue.Number].Mark(issue.Issue)) }
+	s := &selection{source: source, number: req.Number, keep: keep, reset: draft.Reset}
 	if err := s.read(ctx, st, req.From); err != nil {
 		return "", err
 	}

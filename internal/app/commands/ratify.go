@@ -208,7 +208,7 @@ func (s *submission) readConfig(ctx context.Context) (err error) {
 	if !contract.Domain.Critical() && s.req.Domain.Critical() {
 		contract.Domain = s.req.Domain
 	}
-	s.in.GroundTruth.Config, err = storeConfig(ctx, s.State, settings)
+	s.in.GroundTruth.Config, err = activities.StoreConfig(ctx, s.Store, settings)
 	return err
 }
 

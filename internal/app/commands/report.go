@@ -12,6 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/backlog/triage"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -21,6 +22,8 @@ import (
 type ReportRequest struct {
 	Where target.Where
 	Run   string
+	// All asks for the repository's queue in place of a sweep.
+	All bool
 }
 
 // ErrNoSweep is wrapped by errors about a sweep that the store lacks.
@@ -29,6 +32,10 @@ var ErrNoSweep = errors.New("the store has no sweep")
 // Report returns a sweep as it stands, from the store alone. Outside a clone, and
 // given no name, it returns the latest of any repository.
 func Report(ctx context.Context, st *state.State, req ReportRequest) (verdict.Report, error) {
+	if req.All {
+		q, err := Queue(ctx, st, req.Where)
+		return q.Report(), err
+	}
 	var folder string
 	missing := " yet; start one with `skeptic backlog`"
 	if req.Run != "" {
@@ -46,7 +53,11 @@ func Report(ctx context.Context, st *state.State, req ReportRequest) (verdict.Re
 	if name == "" {
 		return verdict.Report{}, badinput.Errorf("%w%s", ErrNoSweep, missing)
 	}
-	return sweep.Ledger{Store: st.Store, Name: name}.Report(ctx, time.Now())
+	report, err := sweep.Ledger{Store: st.Store, Name: name}.Report(ctx, time.Now())
+	if err != nil {
+		return report, err
+	}
+	return triage.Annotate(ctx, st.Store, report, time.Now())
 }
 
 // Sweeps returns the ids of the sweeps in the store, the latest first.

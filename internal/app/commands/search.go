@@ -62,6 +62,11 @@ func withSearch(ctx context.Context, st *state.State, c activities.Case, issue v
 		why, _, _ := strings.Cut(s.failed.Error(), "\n")
 		c.Searched += "; then the search failed: " + why
 	}
+	for number, found := range s.found {
+		if s.found[number], err = marked(ctx, st, c.Source, found); err != nil {
+			return c, err
+		}
+	}
 	if len(s.found) > 0 {
 		c.Pool, err = storePool(ctx, st, s.issues())
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
 	"github.com/skeptic/skeptic/internal/platform/github"
 	"github.com/skeptic/skeptic/workflows"
@@ -24,6 +26,8 @@ type SweepRequest struct {
 	Filter sweep.Filter
 	// Limits holds those that were asked for. A sweep under way keeps its others.
 	Limits workflows.Resume
+	// Each, if set, is given verdicts as by [Streaming].
+	Each func([]verdict.Record) error
 }
 
 // Sweep verifies a backlog, or goes on with the sweep of it that has not ended,
@@ -37,8 +41,12 @@ func Sweep(ctx context.Context, client *runs.Client, req SweepRequest, watch run
 	if err != nil {
 		return "", err
 	}
-	id, listing := s.Case.Sweep, workflows.ListingOf(s.Case, describeFilter(s.Filter))
-	listing.Pinned, listing.Fresh = s.Case.Source.Commit+s.Case.Source.Extent+" "+s.Case.Pool, s.Fresh
+	if s.Case.Pool != "" {
+		if err := tracker.Give(ctx, client.Store, s.Case.Source.Host, s.Case.Source.Repo, s.Case.Pool); err != nil {
+			return "", err
+		}
+	}
+	id, listing := s.Case.Sweep, workflows.SweepListing(s, describeFilter(s.Filter))
 	req.Limits.Yes = &req.Issues.Yes
 
 	run, err := client.Run(ctx, id)
@@ -52,7 +60,7 @@ func Sweep(ctx context.Context, client *runs.Client, req SweepRequest, watch run
 		}
 		if run.Pinned == listing.Pinned {
 			client.Notify("Going on with the sweep %s.", id)
-			return id, client.ResumeSweep(ctx, run, req.Limits, watch)
+			return id, client.ResumeSweep(ctx, run, req.Limits, Streaming(client.State, watch, req.Each))
 		}
 		client.Notify("The sweep %s was begun at another commit, or with other tags, another depth or another file. It is finished first, and then what has changed is verified; `skeptic cancel` drops it.", id)
 		if err := client.ResumeSweep(ctx, run, req.Limits, watch); err != nil {
@@ -67,7 +75,31 @@ func Sweep(ctx context.Context, client *runs.Client, req SweepRequest, watch run
 	if run, err = client.Start(ctx, runs.Launch{ID: id, Workflow: workflows.Backlog, Input: in, Listing: listing}); err != nil {
 		return id, err
 	}
-	return id, client.FollowSweep(ctx, run, nil, watch)
+	return id, client.FollowSweep(ctx, run, nil, Streaming(client.State, watch, req.Each))
+}
+
+// Streaming returns a watcher of one sweep that also gives each its final verdicts as they
+// come. The last ones are only in the sweep's report. Either function may be nil.
+func Streaming(st *state.State, watch runs.Watcher, each func([]verdict.Record) error) runs.Watcher {
+	if each == nil {
+		return watch
+	}
+	feed := sweep.Feed{Ledger: sweep.Ledger{Store: st.Store}}
+	return func(ctx context.Context, p workflows.Progress) error {
+		if feed.Ledger.Name = p.Sweep.Ledger; feed.Ledger.Name != "" {
+			records, err := feed.Next(ctx, p.Sweep.Pages, p.Sweep.Recent)
+			if err == nil && len(records) > 0 {
+				err = each(records)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if watch == nil {
+			return nil
+		}
+		return watch(ctx, p)
+	}
 }
 
 // nameOtherSweeps tells of those that a change of settings may have left behind.
@@ -99,7 +131,7 @@ func prepareSweep(ctx context.Context, client *runs.Client, req SweepRequest) (s
 	}
 	s.Case.Pool = given
 	s, err = s.Identify()
-	return s, settings, err
+	return s, settings, errors.Join(err, remember(ctx, client.State, s.Case.Source))
 }
 
 func checkGitHub(ctx context.Context, st *state.State, where target.Where) error {
@@ -115,8 +147,14 @@ func checkGitHub(ctx context.Context, st *state.State, where target.Where) error
 
 func describeFilter(f sweep.Filter) string {
 	title := fmt.Sprintf("Sweep of %s issues", f.State)
+	if len(f.Numbers) > 0 {
+		title += " numbered " + strings.Trim(fmt.Sprint(f.Numbers), "[]")
+	}
 	if len(f.Labels) > 0 {
 		title += " labelled " + strings.Join(f.Labels, ", ")
+	}
+	if len(f.Excluded) > 0 {
+		title += " not labelled " + strings.Join(f.Excluded, " or ")
 	}
 	if f.Limit > 0 {
 		title += fmt.Sprintf(", the newest %d", f.Limit)

@@ -12,6 +12,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
+	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
@@ -57,6 +58,7 @@ func Verify(ctx context.Context, client *runs.Client, req IssueRequest, watch ru
 func VerifyCase(ctx context.Context, client *runs.Client, c activities.Case, issue verdict.Issue, req IssueRequest, watch runs.Watcher) (record verdict.Record, stored bool, err error) {
 	if !req.Fresh {
 		if stored, err = client.Current(ctx, c.Run, &record); err != nil || stored && record.Reusable() {
+			record.Closed = issue.State == "closed" // skeptic's own close is no part of the run's id
 			return record, stored, err
 		}
 	}
@@ -104,6 +106,12 @@ func prepare(ctx context.Context, client *runs.Client, req IssueRequest) (c acti
 	if c, _, err = newCase(ctx, client, req); err != nil {
 		return c, issue, err
 	}
+	if err := remember(ctx, client.State, c.Source); err != nil {
+		return c, issue, err
+	}
+	if issue, err = marked(ctx, client.State, c.Source, issue); err != nil {
+		return c, issue, err
+	}
 	if c.Pool = others; req.From == nil {
 		c, err = withSearch(ctx, client.State, c, issue)
 	}
@@ -142,7 +150,7 @@ func newCase(ctx context.Context, client *runs.Client, req IssueRequest) (c acti
 	if c.Models, err = client.Models(ctx); err != nil {
 		return c, settings, err
 	}
-	c.Config, err = storeConfig(ctx, client.State, settings)
+	c.Config, err = activities.StoreConfig(ctx, client.Store, settings)
 	return c, settings, err
 }
 
@@ -156,17 +164,14 @@ func fetchNamed(ctx context.Context, st *state.State, req IssueRequest) (verdict
 	return fetch(ctx, st, source.Host, source.Repo, req.Number)
 }
 
-func approveInAdvance(_ context.Context, parked verdict.Record) *verdict.Approval {
-	return verdict.ApprovedInAdvance(parked.Layer2.PlanDigest)
+// marked returns an issue with what skeptic has published on it marked as such.
+func marked(ctx context.Context, st *state.State, source verdict.Source, issue verdict.Issue) (verdict.Issue, error) {
+	written, err := tracker.WrittenOn(ctx, st.Store, source.Host, source.Repo, issue.Number)
+	return written.Mark(issue), err
 }
 
-// storeConfig puts a config where workers find it, and returns its key.
-func storeConfig(ctx context.Context, st *state.State, c config.Config) (string, error) {
-	digest, err := store.Digest(c)
-	if err != nil {
-		return "", err
-	}
-	return storekey.Config(digest), st.Store.PutJSON(ctx, storekey.Config(digest), c)
+func approveInAdvance(_ context.Context, parked verdict.Record) *verdict.Approval {
+	return verdict.ApprovedInAdvance(parked.Layer2.PlanDigest)
 }
 
 // PrepareCase makes the case of an issue that eval was given, with others as the only

@@ -22,11 +22,12 @@ type savedCase struct {
 }
 
 type savedLabel struct {
-	Verdict    verdict.Verdict `json:"verdict,omitempty"`
-	FixedAt    string          `json:"fixed_at,omitempty"`
-	FixedBy    string          `json:"fixed_by,omitempty"`
-	FixCommits []string        `json:"fix_commits,omitempty"`
-	Files      []string        `json:"files,omitempty"`
+	Verdict     verdict.Verdict `json:"verdict,omitempty"`
+	FixedAt     string          `json:"fixed_at,omitempty"`
+	FixedBy     string          `json:"fixed_by,omitempty"`
+	FixCommits  []string        `json:"fix_commits,omitempty"`
+	Files       []string        `json:"files,omitempty"`
+	DuplicateOf int             `json:"duplicate_of,omitempty"`
 }
 
 // writeCases returns two lines for each issue, with the same thread and the same others.

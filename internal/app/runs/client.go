@@ -8,6 +8,7 @@ package runs
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/skeptic/skeptic/internal/app/cluster"
 	"github.com/skeptic/skeptic/internal/app/state"
@@ -21,11 +22,14 @@ type Client struct {
 	options cluster.Options
 	mu      sync.Mutex
 	conn    *cluster.Conn
+	viewers viewers
 }
 
 // New returns a client that works with st.
 func New(st *state.State, options cluster.Options) *Client {
-	return &Client{State: st, options: options}
+	c := &Client{State: st, options: options, viewers: viewers{timers: map[string]*time.Timer{}}}
+	c.options.Viewed = c.viewed
+	return c
 }
 
 // Connect returns the connection to Temporal.

@@ -32,7 +32,7 @@ func BeforeFollow(ctx context.Context, hook func(Run)) context.Context {
 // Follow works on a run, if the engine is embedded, until it ends. The run goes
 // on, or pauses, when ctx ends. Watch may be nil.
 func (c *Client) Follow(ctx context.Context, run Run, watch Watcher) error {
-	return c.follow(ctx, run, c.progress, watch)
+	return c.follow(ctx, run, c.Progress, watch)
 }
 
 func (c *Client) follow(ctx context.Context, run Run, ask progressSource, watch Watcher) error {
@@ -129,7 +129,7 @@ func describeFailure(id string, err error) error {
 	if cause.Type() == activities.FailureInput {
 		return badinput.Errorf("%s", cause.Message())
 	}
-	if strings.HasPrefix(id, activities.SweepPrefix) {
+	if strings.HasPrefix(id, activities.SweepPrefix) || strings.HasPrefix(id, PublishPrefix) {
 		return errors.New(cause.Message())
 	}
 	return fmt.Errorf("%s\nNo verdict was stored. The same command starts again and, without --fresh, keeps the model's replies so far", cause.Message())

@@ -71,7 +71,7 @@ var errParked = errors.New("the run waits at the gate")
 // [verdict.Layer2Waiting]. Watch and ask may be nil.
 func (c *Client) Resume(ctx context.Context, run Run, watch Watcher, ask Asker) (verdict.Record, error) {
 	var parked verdict.Record
-	source := c.progress
+	source := c.Progress
 	if watch == nil {
 		source = c.progressAtGate
 	}

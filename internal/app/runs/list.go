@@ -42,7 +42,7 @@ type Run struct {
 	Issue    int             `json:"issue"`
 	Title    string          `json:"title"`
 	Started  time.Time       `json:"started"`
-	// Pinned and Fresh are a sweep's, as in [workflows.About].
+	// Pinned and Fresh are as in [workflows.About].
 	Pinned string `json:"-"`
 	Fresh  bool   `json:"-"`
 
@@ -55,6 +55,12 @@ type Run struct {
 
 // sweepWorkflow is the name of [workflows.Backlog].
 const sweepWorkflow = "Backlog"
+
+// PublishPrefix starts the id of every publish.
+const PublishPrefix = "publish-"
+
+// IsPublish reports whether the run writes to GitHub.
+func (r Run) IsPublish() bool { return r.Workflow == "Publish" }
 
 // IsSweep reports whether the run verifies a backlog.
 func (r Run) IsSweep() bool { return r.Workflow == sweepWorkflow }

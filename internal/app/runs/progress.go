@@ -20,7 +20,7 @@ func (c *Client) Watch(ctx context.Context, id string, watch Watcher) error {
 	if err != nil {
 		return err
 	}
-	for p := newPoller(conn, id, c.progress); err == nil; {
+	for p := newPoller(conn, id, c.Progress); err == nil; {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()
@@ -73,10 +73,11 @@ func (c *Client) progressAtGate(ctx context.Context, id string) (workflows.Progr
 	if run, err := c.Run(ctx, id); err != nil || !run.Waiting() {
 		return workflows.Progress{Phase: run.Phase}, err
 	}
-	return c.progress(ctx, id)
+	return c.Progress(ctx, id)
 }
 
-func (c *Client) progress(ctx context.Context, id string) (progress workflows.Progress, err error) {
+// Progress asks a run how far it has got, which takes a worker.
+func (c *Client) Progress(ctx context.Context, id string) (progress workflows.Progress, err error) {
 	conn, err := c.Connect(ctx)
 	if err != nil {
 		return progress, err

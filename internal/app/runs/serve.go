@@ -2,18 +2,14 @@ package runs
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/skeptic/skeptic/internal/app/cluster"
 	"github.com/skeptic/skeptic/workflows"
 )
 
-const (
-	serveEvery = time.Second
-	// recentRuns is how many of the latest runs get a worker after they have
-	// ended, which the UI needs to show their details.
-	recentRuns = 20
-)
+const serveEvery = time.Second
 
 // Serve works, until ctx ends, on the shared task queue and on every run whose
 // models are this process's. It calls moved with the server's addresses at the
@@ -68,25 +64,15 @@ func (s *server) specs(ctx context.Context) (map[workerSpec]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	recent, err := s.client.Runs(ctx, Filter{Limit: len(running) + recentRuns, lagging: true})
-	if err != nil {
-		return nil, err
-	}
-	specs, busy := map[workerSpec]bool{}, map[string]bool{workflows.TaskQueue: true}
-	for _, run := range append(running, recent...) {
-		if busy[run.queue] {
+	specs := map[workerSpec]bool{}
+	for _, run := range running {
+		// Only the command that had the maintainer's consent works on a publish, with its own token.
+		if run.queue == workflows.TaskQueue || run.IsPublish() {
 			continue
 		}
-		busy[run.queue] = true
-		switch err := s.client.checkSettings(run); {
-		case run.Status != Running:
-			specs[workerSpec{run.queue, true}] = true
-		case err == nil:
-			for _, queue := range run.queues() {
-				delete(specs, workerSpec{queue, true})
-				specs[workerSpec{queue, false}], busy[queue] = true, true
-			}
-		case !s.refused[run.ID]:
+		if err := s.client.checkSettings(run); err == nil {
+			maps.Copy(specs, workersOn(run.queues()...))
+		} else if !s.refused[run.ID] {
 			s.refused[run.ID] = true
 			s.client.Notify("Not working on %s: %v.", run.ID, err)
 		}

@@ -44,8 +44,7 @@ func (c *Client) Start(ctx context.Context, launch Launch) (Run, error) {
 		Memo: launch.Listing.Memo(), TypedSearchAttributes: launch.Listing.Attributes(),
 	}
 	if conn.Embedded() {
-		// A queue of its own keeps the run from commands with other credentials.
-		options.TaskQueue += "-" + launch.ID
+		options.TaskQueue = workflows.OwnQueue(launch.ID)
 	} else if options.VersioningOverride, err = pinToRelease(ctx, conn); err != nil {
 		return run, err
 	}

@@ -76,6 +76,25 @@ func (c *Client) ResumeSweep(ctx context.Context, run Run, resume workflows.Resu
 	return c.FollowSweep(ctx, run, &resume, watch)
 }
 
+// WakeSweep ends a sweep's pause, and leaves the work to `skeptic serve` or the workers.
+func (c *Client) WakeSweep(ctx context.Context, run Run, resume workflows.Resume) error {
+	if _, err := LimitsOf(resume); err != nil {
+		return err
+	}
+	if err := c.CanFollow(ctx, run); err != nil {
+		return err
+	}
+	// Once it has answered, the sweep has read any earlier pause, which would undo the signal.
+	p, err := c.Progress(ctx, run.ID)
+	if err != nil {
+		return fmt.Errorf("%s does not answer: %w; see that a worker is up", run.ID, err)
+	}
+	if budget := resume.Apply(p.Sweep.Limits).Budget; budget > 0 && budget <= p.Sweep.Tokens {
+		return badinput.Errorf("the sweep has used %d tokens; give a higher budget, or 0 for none", p.Sweep.Tokens)
+	}
+	return c.signalSweep(ctx, run, workflows.ResumeSignal, resume)
+}
+
 func (c *Client) signalSweep(ctx context.Context, run Run, signal string, data workflows.Resume) error {
 	conn, err := c.Connect(ctx)
 	if err != nil {

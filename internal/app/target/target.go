@@ -32,6 +32,8 @@ type Where struct {
 	At string
 	// Offline forbids cloning and fetching.
 	Offline bool
+	// Cached takes the cached clone of Repo, even inside another.
+	Cached bool
 }
 
 // Target is a repository at one commit.
@@ -59,8 +61,10 @@ func Locate(ctx context.Context, st *state.State, where Where) (Target, error) {
 	if t.Source, err = where.named(); err != nil {
 		return t, err
 	}
-	if t.Repo, err = localClone(ctx, where, &t.Source); err != nil {
-		return t, err
+	if !where.Cached {
+		if t.Repo, err = localClone(ctx, where, &t.Source); err != nil {
+			return t, err
+		}
 	}
 	if t.Repo == nil {
 		if t.Repo, err = CachedClone(ctx, st, t.Source, where.Offline); err != nil {
@@ -100,6 +104,15 @@ func (w Where) named() (source verdict.Source, err error) {
 func Name(ctx context.Context, where Where) (verdict.Source, error) {
 	source, err := where.named()
 	if err == nil && source.Repo == "" {
+		_, err = localClone(ctx, where, &source)
+	}
+	return source, err
+}
+
+// NameWithClone is [Name], with the user's clone if where leads to one.
+func NameWithClone(ctx context.Context, where Where) (verdict.Source, error) {
+	source, err := where.named()
+	if err == nil {
 		_, err = localClone(ctx, where, &source)
 	}
 	return source, err

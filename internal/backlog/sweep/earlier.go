@@ -34,7 +34,7 @@ type Spent struct {
 // those layers are preferred, then those with that model, and then those with any other.
 // A run with no model says nothing of one with a model, and the reverse.
 func Earlier(ctx context.Context, s *store.Store, source verdict.Source, slug, model string, layers verdict.Layers) ([]Spent, error) {
-	keys, err := s.Keys(ctx, strings.TrimSuffix(storekey.Lineage(slug+"-"), ".json"))
+	keys, err := s.Keys(ctx, storekey.Prefix(storekey.Lineage(slug+"-")))
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func Earlier(ctx context.Context, s *store.Store, source verdict.Source, slug, m
 	var same, sameModel, other []Spent
 	for keys := range slices.Chunk(keys[:min(len(keys), maxLookedAt)], sampleSize) {
 		found := make([]*Spent, len(keys))
-		if err := forEach(ctx, len(keys), func(ctx context.Context, i int) (err error) {
+		if err := store.ForEach(ctx, len(keys), func(ctx context.Context, i int) (err error) {
 			found[i], err = spentIn(ctx, s, source, keys[i])
 			return err
 		}); err != nil {

@@ -104,7 +104,7 @@ func (l Ledger) read(ctx context.Context) (sweep stored, err error) {
 }
 
 func (l Ledger) catchUpAll(ctx context.Context, sweep stored) error {
-	return forEach(ctx, len(sweep.Entries), func(ctx context.Context, i int) error {
+	return store.ForEach(ctx, len(sweep.Entries), func(ctx context.Context, i int) error {
 		return l.catchUp(ctx, &sweep.Entries[i], sweep.Sweep)
 	})
 }

@@ -45,6 +45,15 @@ func Remember(ctx context.Context, s *store.Store, name string, reached Reached)
 	return s.PutJSON(ctx, storekey.Lineage(name), all[:min(len(all), lineageLength)])
 }
 
+// Newest returns the verdict of the latest commit in the lineage under key, or the zero value.
+func Newest(ctx context.Context, s *store.Store, key string) (Reached, error) {
+	all, err := store.Intact[lineage](ctx, s, key)
+	if len(all) == 0 {
+		return Reached{}, err
+	}
+	return slices.MaxFunc(all, func(a, b Reached) int { return a.Committed.Compare(b.Committed) }), err
+}
+
 // of returns the verdict of run, or the zero value if the lineage lacks it.
 func (l lineage) of(run string) Reached {
 	if i := slices.IndexFunc(l, func(r Reached) bool { return r.Run == run }); i >= 0 {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -22,12 +20,8 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
-const (
-	// batchSize is how many issues are planned at once.
-	batchSize = 250
-	// readsAtOnce hides the latency of a remote store.
-	readsAtOnce = 16
-)
+// batchSize is how many issues are planned at once.
+const batchSize = 250
 
 // Entry is an issue as a sweep keeps it.
 type Entry struct {
@@ -120,7 +114,7 @@ func (p *Planner) Preview(ctx context.Context) ([]Entry, error) {
 // verified to prepare, which may be nil and is called concurrently.
 func (p *Planner) decideAll(ctx context.Context, numbers []int, prepare func(context.Context, Entry, verdict.Issue) error) ([]Entry, error) {
 	entries := make([]Entry, len(numbers))
-	err := forEach(ctx, len(numbers), func(ctx context.Context, i int) error {
+	err := store.ForEach(ctx, len(numbers), func(ctx context.Context, i int) error {
 		issue, err := tracker.Read(ctx, p.Store, p.Selection.Pool, p.Selection.Lines[numbers[i]])
 		if err != nil {
 			return err
@@ -136,11 +130,17 @@ func (p *Planner) decideAll(ctx context.Context, numbers []int, prepare func(con
 	return entries, nil
 }
 
-func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err error) {
-	e.Swept = verdict.Swept{
+// Listed returns an issue as a sweep lists it before it has a verdict.
+func Listed(issue verdict.Issue) verdict.Swept {
+	return verdict.Swept{
 		Issue: issue.Number, Title: verdict.Clip(intake.Title(issue), 300), Labels: issue.Labels, CreatedAt: issue.CreatedAt, State: issue.State,
-		Status: verdict.StatusPending, Why: whyFresh,
+		Reactions: issue.Reactions, ActiveAt: intake.WithoutVerdicts(issue).ActiveAt(), Status: verdict.StatusPending,
 	}
+}
+
+func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err error) {
+	e.Swept = Listed(issue)
+	e.Why = whyFresh
 	task, err := p.Identify(ctx, issue)
 	if e.Run, e.Lineage, e.Candidates = task.Run, task.Lineage, task.Candidates; err != nil || p.Fresh {
 		return e, err
@@ -161,18 +161,4 @@ func (p *Planner) decide(ctx context.Context, issue verdict.Issue) (e Entry, err
 		e.Run, e.Status, e.Verdict, e.CheckedAt = latest.Run, verdict.StatusCarried, record.Verdict, latest.At
 	}
 	return e, err
-}
-
-func forEach(ctx context.Context, n int, each func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(readsAtOnce)
-	for i := range n {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return each(ctx, i)
-		})
-	}
-	return group.Wait()
 }

@@ -64,7 +64,7 @@ func (l Ledger) Report(ctx context.Context, now time.Time) (verdict.Report, erro
 		return verdict.Report{}, err
 	}
 	records := make([]verdict.Record, len(sweep.Entries))
-	if err := forEach(ctx, len(records), func(ctx context.Context, i int) (err error) {
+	if err := store.ForEach(ctx, len(records), func(ctx context.Context, i int) (err error) {
 		records[i], err = l.record(ctx, &sweep.Entries[i], sweep.Commit, now)
 		return err
 	}); err != nil {

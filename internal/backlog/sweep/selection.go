@@ -4,9 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
@@ -27,6 +27,10 @@ type Filter struct {
 	State State `json:"state"`
 	// Labels must all be on an issue. Upper and lower case count as the same.
 	Labels []string `json:"labels,omitempty"`
+	// Excluded are labels of which an issue must have none.
+	Excluded []string `json:"excluded,omitempty"`
+	// Numbers, if there are any, are the only issues. They are sorted.
+	Numbers []int `json:"numbers,omitempty"`
 	// Limit keeps only that many of the newest; 0 keeps all.
 	Limit int `json:"limit,omitempty"`
 }
@@ -35,9 +39,9 @@ func (f Filter) keeps(issue verdict.Issue) bool {
 	if f.State != All && (f.State == Closed) != (issue.State == string(Closed)) {
 		return false
 	}
-	return !slices.ContainsFunc(f.Labels, func(wanted string) bool {
-		return !slices.ContainsFunc(issue.Labels, func(label string) bool { return strings.EqualFold(label, wanted) })
-	})
+	has := func(label string) bool { return tracker.HasLabel(issue.Labels, label) }
+	return !slices.ContainsFunc(f.Labels, func(label string) bool { return !has(label) }) && !slices.ContainsFunc(f.Excluded, has) &&
+		(len(f.Numbers) == 0 || slices.Contains(f.Numbers, issue.Number))
 }
 
 // Selection is the issues of a pool that a filter keeps.
@@ -56,6 +60,11 @@ func (f Filter) Select(ctx context.Context, s *store.Store, key string) (Selecti
 		selection.Lines[issue.Number], kept[issue.Number] = line, f.keeps(issue)
 		return nil
 	})
+	for _, number := range f.Numbers {
+		if _, known := kept[number]; !known && err == nil {
+			err = badinput.Errorf("there is no issue #%d; check the number, which must not be a pull request's", number)
+		}
+	}
 	maps.DeleteFunc(kept, func(_ int, keep bool) bool { return !keep })
 	selection.Issues = slices.Sorted(maps.Keys(kept))
 	slices.Reverse(selection.Issues)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/evidence/intake"
 	"github.com/skeptic/skeptic/internal/judge/investigate"
+	"github.com/skeptic/skeptic/internal/platform/memo"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
@@ -21,27 +23,42 @@ type Older struct {
 	// Covered says what was searched.
 	Covered string
 
-	hasModel bool
+	// judged is what [Older.Digest] covers.
+	judged []verdict.Issue
 }
 
 // Older searches the pool for issue's original. Report is that issue's visible text.
 func (p *Pool) Older(ctx context.Context, issue verdict.Issue, report intake.Report, hasModel bool) (older Older, err error) {
-	older = Older{Similar: p.Similar(report), Covered: fmt.Sprintf("%d other issues at hand", p.Others(issue.Number)), hasModel: hasModel}
-	if hasModel {
-		older.Candidates, err = investigate.Candidates(issue, p.Nearest(report), func(number int) (verdict.Issue, error) { return p.Issue(ctx, number) })
+	older = Older{Similar: p.Similar(report), Covered: fmt.Sprintf("%d other issues at hand", p.Others(issue.Number))}
+	if !hasModel {
+		for _, similar := range older.Similar {
+			state := similar.State
+			if p.ownState[similar.Issue] {
+				state = "open"
+			}
+			older.judged = append(older.judged, verdict.Issue{Number: similar.Issue, Title: similar.Title, State: state})
+		}
+		return older, nil
 	}
+	nearest, known := p.Nearest(report), memo.Memo[verdict.Issue]{}
+	read := func(number int) (verdict.Issue, error) {
+		return known.Get(strconv.Itoa(number), func() (verdict.Issue, error) { return p.Issue(ctx, number) })
+	}
+	if older.Candidates, err = investigate.Candidates(issue, nearest, read); err != nil {
+		return older, err
+	}
+	older.judged, err = investigate.Candidates(issue, nearest, func(number int) (verdict.Issue, error) {
+		candidate, err := read(number)
+		return intake.Judged(candidate), err
+	})
 	return older, err
 }
 
 // Digest covers what a verdict can depend on: the candidates or, with no model, the
-// similar issues that it lists. It is empty if a search that worked found none.
+// similar issues that it lists. What skeptic published on them does not count. It is
+// empty if a search that worked found none.
 func (o Older) Digest(searchFailed bool) (string, error) {
-	issues := slices.Clone(o.Candidates)
-	if !o.hasModel {
-		for _, similar := range o.Similar {
-			issues = append(issues, verdict.Issue{Number: similar.Issue, Title: similar.Title, State: similar.State})
-		}
-	}
+	issues := slices.Clone(o.judged)
 	if len(issues) == 0 && !searchFailed {
 		return "", nil
 	}

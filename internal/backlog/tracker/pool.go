@@ -64,15 +64,17 @@ type Pool struct {
 	key   string
 	index *search.Pool
 	lines map[int]Line
+	// ownState holds the issues whose state skeptic set.
+	ownState map[int]bool
 }
 
 // Open reads and indexes the pool under key.
 func Open(ctx context.Context, s *store.Store, key string) (*Pool, error) {
-	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]Line{}}
+	p := &Pool{store: s, key: key, index: search.NewPool(), lines: map[int]Line{}, ownState: map[int]bool{}}
 	err := Each(ctx, s, key, func(issue verdict.Issue, line Line) error {
 		if issue.Number > 0 {
 			p.index.Add(issue)
-			p.lines[issue.Number] = line
+			p.lines[issue.Number], p.ownState[issue.Number] = line, issue.Own != nil && issue.Own.State
 		}
 		return nil
 	})

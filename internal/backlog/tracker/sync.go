@@ -39,6 +39,16 @@ func Mirrored(ctx context.Context, s *store.Store, host, repo string) (string, e
 	return m.Pool, err
 }
 
+// Give notes the pool of a file of a repository's issues, under [storekey.Given].
+func Give(ctx context.Context, s *store.Store, host, repo, pool string) error {
+	return s.PutJSON(ctx, storekey.Given(host, repo), Named{pool})
+}
+
+// Named is what [storekey.Given] holds, and a part of what [storekey.Mirror] does.
+type Named struct {
+	Pool string `json:"pool"`
+}
+
 // Sync brings the stored copy of a repository's issues up to date.
 type Sync struct {
 	Store      *store.Store
@@ -182,7 +192,7 @@ func (s Sync) withThread(ctx context.Context, issue verdict.Issue) (verdict.Issu
 		return issue, nil
 	}
 	whole, err := s.GitHub.Issue(ctx, s.Repo, issue.Number)
-	if _, limited := errors.AsType[*github.RateLimitError](err); err == nil || limited || github.Temporary(err) || ctx.Err() != nil {
+	if !github.Refused(err) || ctx.Err() != nil {
 		return whole, err
 	}
 	return issue, nil
@@ -210,12 +220,16 @@ func (s Sync) merge(ctx context.Context, parts []string, versions map[int]int) (
 		return "", err
 	}
 	defer func() { err = errors.Join(err, writer.Close()) }()
+	written, err := ReadWritten(ctx, s.Store, s.Host, s.Repo)
+	if err != nil {
+		return "", err
+	}
 	for _, part := range parts {
 		if err := Each(ctx, s.Store, part, func(issue verdict.Issue, _ Line) error {
 			if versions[issue.Number]--; versions[issue.Number] > 0 {
 				return nil
 			}
-			return writer.Add(issue)
+			return writer.Add(written[issue.Number].Mark(issue))
 		}); err != nil {
 			return "", err
 		}

@@ -46,8 +46,8 @@ func (s Links) CommitURL(commit string) string {
 	return s.URL + "/commit/" + commit
 }
 
-// fileURL returns a permalink, or nothing for a path that would lead elsewhere.
-func (s Links) fileURL(commit, file string, line int) string {
+// FileURL returns a permalink, or nothing for a path that would lead elsewhere.
+func (s Links) FileURL(commit, file string, line int) string {
 	segments := strings.Split(file, "/")
 	if s.CommitURL(commit) == "" || file == "" || slices.Contains(segments, "..") {
 		return ""
@@ -91,11 +91,11 @@ func (s Links) cite(e verdict.Evidence) markup.Phrase {
 	words := markup.Quote(verdict.Clip(e.Quote, longestQuote))
 	switch e.Type {
 	case verdict.EvidenceQuote:
-		return markup.Join(" ", markup.Code(place(e.Path, e.Line)).To(s.fileURL(e.Commit, e.Path, e.Line)), s.at(e.Commit), words)
+		return markup.Join(" ", markup.Code(place(e.Path, e.Line)).To(s.FileURL(e.Commit, e.Path, e.Line)), s.at(e.Commit), words)
 	case verdict.EvidenceAbsent:
 		return s.absence(e, words)
 	case verdict.EvidenceExists:
-		return markup.Join(" ", markup.Code(e.Path).To(s.fileURL(e.Commit, e.Path, 0)), markup.Own("exists"), s.at(e.Commit))
+		return markup.Join(" ", markup.Code(e.Path).To(s.FileURL(e.Commit, e.Path, 0)), markup.Own("exists"), s.at(e.Commit))
 	case verdict.EvidenceCommit:
 		return markup.Join(" ", markup.Own("commit"), markup.Code(verdict.Short(e.Commit)).To(s.CommitURL(e.Commit)), words)
 	case verdict.EvidenceIssue:
@@ -123,7 +123,7 @@ func (s Links) absence(e verdict.Evidence, words markup.Phrase) markup.Phrase {
 	case e.Path == "":
 		return markup.Join(" ", markup.Own("no"), words, markup.Own("anywhere"), when)
 	}
-	return markup.Join(" ", markup.Own("no"), words, markup.Own("in"), markup.Code(e.Path).To(s.fileURL(e.Commit, e.Path, 0)), when)
+	return markup.Join(" ", markup.Own("no"), words, markup.Own("in"), markup.Code(e.Path).To(s.FileURL(e.Commit, e.Path, 0)), when)
 }
 
 // issueNumber returns word and the number, or only word for an issue without one.

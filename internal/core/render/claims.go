@@ -105,7 +105,11 @@ func (s Links) claimRows(of verdict.IssueType, claims []verdict.Claim) []row {
 // the Temporal UI. To fit, it shortens cells and then leaves out the last rows.
 // A claim with no result yet shows as "checking". Workflow code may call it.
 func ClaimTable(of verdict.IssueType, claims []verdict.Claim) string {
-	rows := Links{}.claimRows(of, claims)
+	return Links{}.claimTable(of, claims)
+}
+
+func (s Links) claimTable(of verdict.IssueType, claims []verdict.Claim) string {
+	rows := s.claimRows(of, claims)
 	var lines []string
 	for _, limit := range []int{400, 160, 80, 40, 20} {
 		lines = markdownTable(rows, limit)

@@ -49,7 +49,7 @@ func Qualifier(r verdict.Record) markup.Phrase {
 		said = markup.Concat(markup.Own("feature request: partly implemented"), partBy)
 	case state != "":
 		said = markup.Concat(markup.Own("feature request: "), markup.Prose(state))
-	case r.Type == verdict.Question && core.Decided() && core.Result != verdict.True:
+	case r.Answered():
 		said = markup.Own("question: answered")
 	case r.Type == verdict.Question:
 		return markup.Own("question")
@@ -296,7 +296,7 @@ func (s Links) fix(f *verdict.Fix) markup.Phrase {
 }
 
 func (s Links) lead(l verdict.Lead) markup.Phrase {
-	return markup.Concat(markup.Prose(place(l.Path, l.Line)), markup.Link("view", s.fileURL(s.commit, l.Path, l.Line)), markup.Around(" — ", markup.Prose(l.Why), "").In(markup.Faint))
+	return markup.Concat(markup.Prose(place(l.Path, l.Line)), markup.Link("view", s.FileURL(s.commit, l.Path, l.Line)), markup.Around(" — ", markup.Prose(l.Why), "").In(markup.Faint))
 }
 
 func similar(s verdict.Similar) markup.Phrase {

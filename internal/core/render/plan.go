@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -31,6 +32,36 @@ func Plan(w io.Writer, plan verdict.Plan, s markup.Style) error {
 // PlanMarkdown returns all of a plan as one code block. Workflow code may call it.
 func PlanMarkdown(plan verdict.Plan, digest string) string {
 	return "```text\n" + PlanText(plan, digest, PlanWidth) + "```\n"
+}
+
+// Answers says in Markdown who last answered at the gate, and why the latest answers that did
+// not count were ignored. It is short enough to go beside the longest plan, and is empty or
+// ends in a blank line. Workflow code may call it.
+func Answers(l verdict.Layer2) (text string) {
+	const ignoredShown = 3
+	var ignored []string
+	for _, answer := range l.Answers {
+		by := markup.Markdown(verdict.Clip(answer.By, 40))
+		switch {
+		case answer.Ignored != "":
+			ignored = append(ignored, fmt.Sprintf("- Ignored an answer by %s: %s.\n", cmp.Or(by, "unnamed"), markup.Markdown(answer.Ignored)))
+		case answer.Approve:
+			text = fmt.Sprintf("- Plan %s was approved by %s, with %d revisions granted.\n", verdict.Short(answer.Plan), by, answer.Revisions)
+		default:
+			text = fmt.Sprintf("- Plan %s was denied by %s.\n", verdict.Short(answer.Plan), by)
+		}
+	}
+	if l.State == verdict.Layer2Expired {
+		text += "- The last plan expired without an answer.\n"
+	}
+	hidden := max(len(ignored)-ignoredShown, 0)
+	if text += strings.Join(ignored[hidden:], ""); hidden+l.MoreIgnored > 0 {
+		text += fmt.Sprintf("- Ignored %d more.\n", hidden+l.MoreIgnored)
+	}
+	if text != "" {
+		text += "\n"
+	}
+	return text
 }
 
 // listing is preformatted text. Every line starts with this package's own label or

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -69,6 +70,9 @@ func Reply(workflow, digest string) string {
 	return RepliesPrefix(workflow) + "/" + digest + ".json"
 }
 
+// Prefix turns the key of an id into the start of the keys of all ids that start with it.
+func Prefix(key string) string { return strings.TrimSuffix(key, ".json") }
+
 // segment escapes an id as one path element. Another application may have chosen the id.
 func segment(id string) string { return url.PathEscape(id) }
 
@@ -78,6 +82,33 @@ func Lineage(lineage string) string { return "lineages/" + segment(lineage) + ".
 
 // Mirror says which [Pool] holds a repository's issues, and how current it is.
 func Mirror(host, repo string) string { return "mirrors/" + RepoFolder(host, repo) + ".json" }
+
+// Given says which [Pool] holds the last file of a repository's issues that was swept.
+func Given(host, repo string) string { return "given/" + RepoFolder(host, repo) + ".json" }
+
+// Repo holds the name of a repository that has verdicts, and where its clone last was.
+func Repo(host, repo string) string { return ReposPrefix + RepoFolder(host, repo) + ".json" }
+
+// ReposPrefix starts every [Repo] key.
+const ReposPrefix = "repos/"
+
+// DecisionsPrefix starts the keys of what maintainers decided on a repository's issues.
+func DecisionsPrefix(host, repo string) string { return "decisions/" + RepoFolder(host, repo) + "/" }
+
+// WrittenPrefix starts the keys of what skeptic has written on a repository's issues.
+func WrittenPrefix(host, repo string) string { return "written/" + RepoFolder(host, repo) + "/" }
+
+// PostsPrefix starts the keys of the posts of a repository's last publish.
+func PostsPrefix(host, repo string) string { return "posts/" + RepoFolder(host, repo) + "/" }
+
+// Numbered is the key with that number below a prefix.
+func Numbered(prefix string, n int) string { return prefix + strconv.Itoa(n) + ".json" }
+
+// NumberOf undoes [Numbered]. It returns 0 for any other key.
+func NumberOf(prefix, key string) int {
+	n, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(key, prefix), ".json"))
+	return n
+}
 
 // SyncPrefix starts the keys of a sync that a sweep has not finished.
 func SyncPrefix(sweep string) string { return "syncs/" + segment(sweep) + "/" }

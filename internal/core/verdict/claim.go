@@ -76,6 +76,8 @@ type Claim struct {
 	Remains string `json:"remains,omitempty"`
 	// Needs names what would decide an unproven claim.
 	Needs string `json:"needs,omitempty"`
+	// Ask is what only the reporter can tell about an unproven claim, worded for them.
+	Ask string `json:"ask,omitempty"`
 	// Against marks an unproven claim with a fact that seems to contradict the issue.
 	// That is only a lead, because code cannot tell what the reporter meant.
 	Against bool `json:"against,omitempty"`

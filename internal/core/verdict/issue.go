@@ -26,6 +26,32 @@ type Issue struct {
 	Partial bool `json:"partial,omitempty"`
 	// Renamed is the repository's present OWNER/NAME, if the issue was read by a former one.
 	Renamed string `json:"renamed,omitempty"`
+	// Reactions counts those on the issue itself.
+	Reactions int `json:"reactions,omitempty"`
+	// Own is nil unless skeptic has published on the issue.
+	Own *OwnChanges `json:"own,omitempty"`
+}
+
+// OwnChanges are the parts of an issue that are as skeptic's publishing left them.
+type OwnChanges struct {
+	// Author is the account that skeptic's comment was posted with.
+	Author string   `json:"author,omitempty"`
+	Labels []string `json:"labels,omitempty"`
+	// State is set if skeptic closed the issue, or took its close back. ReasonBefore is
+	// then the StateReason that the issue had while it was first open.
+	State        bool   `json:"state,omitempty"`
+	ReasonBefore string `json:"reason_before,omitempty"`
+}
+
+// ActiveAt returns when the issue was filed or last commented on.
+func (i Issue) ActiveAt() time.Time {
+	at := i.CreatedAt
+	for _, c := range i.Comments {
+		if c.CreatedAt.After(at) {
+			at = c.CreatedAt
+		}
+	}
+	return at
 }
 
 // Comment is one reply in an issue's thread.

@@ -51,6 +51,9 @@ type Swept struct {
 	CreatedAt time.Time    `json:"created_at,omitzero"`
 	// State is the [Issue.State].
 	State string `json:"state,omitempty"`
+	// Reactions is the issue's, and ActiveAt is its [Issue.ActiveAt] without skeptic's comments.
+	Reactions int       `json:"reactions,omitempty"`
+	ActiveAt  time.Time `json:"active_at,omitzero"`
 	// Run is the run whose verdict counts: for a carried one, the earlier run.
 	Run    string `json:"run"`
 	Status Status `json:"status"`
@@ -85,4 +88,8 @@ type Report struct {
 	// Name and PreviousName identify Sweep and Previous among the sweeps that share a
 	// run id. Name is set only if a later sweep has the same id.
 	Name, PreviousName string
+	// Queue is set if Sweep stands for no one sweep, but for each issue's best verdict.
+	Queue bool
+	// Triage holds, by issue, what maintainers have done about its verdict.
+	Triage map[int]Triage
 }

@@ -1,11 +1,13 @@
 package intake
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -44,19 +46,34 @@ func withMaintainers(issue verdict.Issue, logins []string) verdict.Issue {
 
 // WithoutVerdicts returns the issue without the lines that skeptic itself wrote. Those
 // are removed where a maintainer or a bot posted them, and where anyone quotes them.
-// Every other line stays. A comment that is left empty is removed.
+// Every other line stays. A comment that is left empty is removed, and so are the labels
+// that skeptic set.
 func WithoutVerdicts(issue verdict.Issue) verdict.Issue {
-	posted := lineSet{}
+	posted, own := lineSet{}, cmp.Or(issue.Own, &verdict.OwnChanges{})
+	if len(own.Labels) > 0 {
+		issue.Labels = subset.Of(issue.Labels, func(label string) bool { return !slices.Contains(own.Labels, label) })
+	}
 	issue.Body = posted.leaveOut(issue.Body, false)
 	var comments []verdict.Comment
 	for _, c := range issue.Comments {
 		body := c.Body
-		c.Body = posted.leaveOut(body, postsVerdicts(c, issue.Author))
+		c.Body = posted.leaveOut(body, postsVerdicts(c, issue.Author) || own.Author != "" && strings.EqualFold(own.Author, c.Author))
 		if c.Body == body || strings.Trim(c.Body, "> \t\r\n") != "" {
 			comments = append(comments, c)
 		}
 	}
 	issue.Comments = comments
+	return issue
+}
+
+// Judged returns what a verdict on the issue rests on: the issue as it would be had
+// skeptic published nothing, and without its reactions.
+func Judged(issue verdict.Issue) verdict.Issue {
+	issue = WithoutVerdicts(issue)
+	if issue.Own != nil && issue.Own.State {
+		issue.State, issue.StateReason = "open", issue.Own.ReasonBefore
+	}
+	issue.Own, issue.Reactions = nil, 0
 	return issue
 }
 

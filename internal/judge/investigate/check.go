@@ -24,6 +24,7 @@ type checkAnswer struct {
 	Removed  bool              `json:"removed,omitempty"  jsonschema:"that commit removed the code, with no successor"`
 	Remains  string            `json:"remains,omitempty"  jsonschema:"for partly-fixed, what still holds, in one sentence"`
 	Needs    string            `json:"needs,omitempty"    jsonschema:"for unproven, what would decide it, as one instruction to the maintainer"`
+	Ask      string            `json:"ask,omitempty"      jsonschema:"for unproven, if the reporter can supply what is missing: a polite request to them for exactly that"`
 }
 
 func (a checkAnswer) removed() bool { return a.Removed && a.Result == verdict.Fixed }
@@ -97,7 +98,7 @@ func (v Investigator) Check(ctx context.Context, task CheckTask) (checked Checke
 		checked.Claim = task.Claim.Unprove("not checked: " + result.Failed)
 		checked.Claim.Needs = fmt.Sprintf("Verify again, since %s.", result.Failed)
 	} else if task.Claim.Core && !checked.Claim.Decided() && v.Report.OnlyImages() {
-		checked.Claim.Needs = askForText
+		checked.Claim.Needs, checked.Claim.Ask = askForText, requestForText
 	}
 	return checked, err
 }
@@ -126,7 +127,7 @@ func (v Investigator) acceptCheck(ctx context.Context, claim verdict.Claim, answ
 		claim.How = fmt.Sprintf("a model read the code; %d of its citations did not hold and were dropped", len(objections))
 	}
 	if claim.Result == verdict.Unproven {
-		claim.Needs = verdict.Clip(answer.Needs, maxSentence)
+		claim.Needs, claim.Ask = verdict.Clip(answer.Needs, maxSentence), verdict.Clip(answer.Ask, maxSentence)
 		return claim.Unprove(claim.How), objections, nil
 	}
 

@@ -89,6 +89,9 @@ func (s claimSplit) table(title string, references []verdict.Claim) protocol.Tab
 	rows := slices.Clone(s.Claims)
 	if s.Type == verdict.Bug && !hasCore(rows) {
 		core := verdict.Claim{Text: verdict.Clip(title, maxLine), Kind: verdict.KindRuntime, Core: true, Symptom: true, Needs: s.needs}
+		if s.needs == askForText {
+			core.Ask = requestForText
+		}
 		rows = append(rows, core.Unprove(s.noCore))
 	}
 	slices.SortStableFunc(rows, func(a, b verdict.Claim) int { return weight(b) - weight(a) })

@@ -34,6 +34,9 @@ type claimSplit struct {
 // askForText is what a report needs if it shows its problem only in pictures.
 const askForText = "Ask the reporter to paste what the image shows as text, with the steps that led to it: skeptic reads no images."
 
+// requestForText is [askForText] as it is put to the reporter.
+const requestForText = "Please paste what the image shows as text, with the steps that led to it."
+
 // withoutModel returns the split that code alone can make. Fact is what code found
 // in the tree for or against the issue, or nil.
 func withoutModel(report intake.Report, fact *verdict.Claim) claimSplit {

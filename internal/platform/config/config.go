@@ -41,6 +41,8 @@ type Config struct {
 	Maintainers []string `json:"maintainers,omitempty" yaml:"maintainers"`
 	// Prices are by model. They change no verdict, so they are not stored, and are in no run's id.
 	Prices map[string]Price `json:"-" yaml:"prices"`
+	// Publish changes no verdict either.
+	Publish Publish `json:"-" yaml:"publish"`
 
 	Layer2 `yaml:",inline"`
 }
@@ -82,7 +84,7 @@ func (c Config) validate() error {
 	if i := slices.IndexFunc(c.Maintainers, func(name string) bool { return !login.MatchString(name) }); i >= 0 {
 		return &KeyError{[]string{"maintainers", strconv.Itoa(i)}, "must be one person's login on GitHub, with no @; for a team, list its members"}
 	}
-	if err := validatePrices(c.Prices); err != nil {
+	if err := cmp.Or(validatePrices(c.Prices), c.Publish.validate()); err != nil {
 		return err
 	}
 	return c.Layer2.validate()

@@ -24,10 +24,11 @@ import (
 	"go.temporal.io/server/common/rpc/encryption"
 	"go.temporal.io/server/common/testing/freeport"
 	"go.temporal.io/server/temporal"
+
+	"github.com/skeptic/skeptic/internal/platform/loopback"
 )
 
 const (
-	loopback    = "127.0.0.1"
 	clusterName = "active"
 	namespace   = "default"
 )
@@ -35,7 +36,8 @@ const (
 // Start runs the server over the database in dir, which it creates if need be
 // with the given search attributes, and returns the server's address and the
 // UI's URL. The UI takes uiPort if that is free, and any port otherwise.
-// Schedules take the server's worker service, which a short command is spared.
+// Schedules take the server's worker service, which a short command is spared. Viewed,
+// if set, is called before the UI answers a request about a run.
 //
 // Every service, the internal ones too, listens and dials with mutual, which is all
 // that keeps others out. The UI is kept by the token in its URL.
@@ -43,7 +45,7 @@ const (
 // The caller must be the only process that uses dir. The server runs until the
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
-func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool) (address, ui string, err error) {
+func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, viewed func(run string)) (address, ui string, err error) {
 	paceCollector()
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
@@ -58,7 +60,7 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *t
 	hosts := map[primitives.ServiceName]static.Hosts{}
 	for _, name := range temporal.DefaultServices {
 		port := freeport.MustGetFreePort()
-		services[name] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnIP: loopback}}
+		services[name] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnIP: loopback.Address}}
 		hosts[primitives.ServiceName(name)] = static.SingleLocalHost(onLoopback(port))
 	}
 	address = hosts[primitives.FrontendService].Self
@@ -85,13 +87,13 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *t
 	if err != nil {
 		return "", "", fmt.Errorf("starting the engine in %s: %w", dir, err)
 	}
-	if ui, err = startUI(address, mutual, uiPort); err != nil {
+	if ui, err = startUI(address, mutual, uiPort, viewed); err != nil {
 		return "", "", fmt.Errorf("starting the Temporal UI: %w", err)
 	}
 	return address, ui, nil
 }
 
-func onLoopback(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+func onLoopback(port int) string { return net.JoinHostPort(loopback.Address, strconv.Itoa(port)) }
 
 func serverConfig(database *config.SQL, services map[string]config.Service, address string) *config.Config {
 	const disabled = "disabled"
@@ -110,7 +112,7 @@ func serverConfig(database *config.SQL, services map[string]config.Service, addr
 		},
 		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},
 	}
-	cfg.Global.Membership.BroadcastAddress = loopback
+	cfg.Global.Membership.BroadcastAddress = loopback.Address
 	cfg.Archival.History.State, cfg.Archival.Visibility.State = disabled, disabled
 	cfg.NamespaceDefaults.Archival.History.State, cfg.NamespaceDefaults.Archival.Visibility.State = disabled, disabled
 	return cfg

@@ -1,21 +1,15 @@
 package engine
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
-	"crypto/subtle"
 	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -25,52 +19,28 @@ import (
 	"github.com/temporalio/ui-server/v2/server/rpc"
 	"github.com/temporalio/ui-server/v2/ui"
 	"go.temporal.io/api/workflowservice/v1"
+
+	"github.com/skeptic/skeptic/internal/platform/loopback"
 )
 
-// startUI serves the Temporal UI for the server at address and returns its URL,
-// whose path is a new token.
-//
-// The token stays in the path because a browser would send a cookie to every port
-// of 127.0.0.1, another account's too.
-func startUI(address string, mutual *tls.Config, port int) (string, error) {
-	base := "/" + rand.Text()
+// runPath matches the start of a request about one run.
+var runPath = regexp.MustCompile(`^/api/v1/namespaces/[^/]+/workflows/([^/]+)`)
+
+// startUI serves the Temporal UI for the server at address, for the rest of the process's
+// life. It returns the UI's URL, whose path is a new token.
+func startUI(address string, mutual *tls.Config, port int, viewed func(run string)) (string, error) {
+	base := loopback.NewBase()
 	handler, err := uiHandler(address, mutual, base)
 	if err != nil {
 		return "", err
 	}
-	listener, err := net.Listen("tcp", onLoopback(port))
-	if err != nil {
-		listener, err = net.Listen("tcp", onLoopback(0))
-	}
-	if err != nil {
-		return "", err
-	}
-	server := &http.Server{Handler: guard(base, handler), ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // it ends with the process
-	return "http://" + listener.Addr().String() + base, nil
-}
-
-// guard passes on, less its base, a request that is below base and that no other
-// site sent. The Host's port is free, so that a tunnel may use another.
-func guard(base string, next http.Handler) http.Handler {
-	next = http.StripPrefix(base, next)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Referrer-Policy", "same-origin")
-		token, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		origin := r.Header.Get("Origin")
-		switch {
-		case !slices.Contains([]string{loopback, "localhost", "::1"}, (&url.URL{Host: r.Host}).Hostname()):
-			http.Error(w, "This UI answers only as 127.0.0.1 or localhost.", http.StatusForbidden)
-		case origin != "" && origin != "http://"+r.Host:
-			http.Error(w, "This UI answers no other site.", http.StatusForbidden)
-		case subtle.ConstantTimeCompare([]byte("/"+token), []byte(base)) != 1:
-			http.Error(w, "Open the address that `skeptic serve` prints. Its token changes whenever the engine starts.", http.StatusForbidden)
-		case r.URL.Path == base:
-			http.Redirect(w, r, base+"/", http.StatusFound)
-		default:
-			next.ServeHTTP(w, r)
+	page, _, err := loopback.Serve(port, base, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if m := runPath.FindStringSubmatch(r.URL.Path); m != nil && viewed != nil {
+			viewed(m[1])
 		}
-	})
+		handler.ServeHTTP(w, r)
+	}))
+	return page, err
 }
 
 // uiHandler assembles ui-server's routes. Its own Server can only listen on a port

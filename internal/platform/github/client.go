@@ -43,6 +43,8 @@ type Client struct {
 	token      string
 	restURL    string
 	graphQLURL string
+	// base carries the requests that [readOnly] passes.
+	base http.RoundTripper
 }
 
 // Anonymous reports whether the client has no token.
@@ -72,6 +74,16 @@ func Token(host string) string {
 	return strings.TrimSpace(token)
 }
 
+// User returns the account that gh's configuration names for host, or "". It asks no server.
+func User(host string) string {
+	cfg, err := config.Read(nil)
+	if err != nil {
+		return ""
+	}
+	user, _ := cfg.Get([]string{"hosts", auth.NormalizeHostname(host), "user"}) // the only error is that it is not set
+	return user
+}
+
 // CloneURL returns the address from which git clones repo. It holds no credentials.
 func CloneURL(host, repo string) string {
 	host = auth.NormalizeHostname(host)
@@ -98,7 +110,7 @@ func NewWith(opts Options) (*Client, error) {
 	if !hostPattern.MatchString(host) {
 		return nil, fmt.Errorf("%q is not a host name; set GH_HOST to one such as github.example.com, without a scheme or a path", opts.Host)
 	}
-	c := &Client{host: host, token: opts.Token}
+	c := &Client{host: host, token: opts.Token, base: baseTransport(opts.Socket)}
 	origin := &url.URL{Scheme: scheme(host), Host: "api." + host}
 	c.restURL, c.graphQLURL = origin.String(), origin.String()+"/graphql"
 	if auth.IsEnterprise(host) {
@@ -106,7 +118,7 @@ func NewWith(opts Options) (*Client, error) {
 		c.restURL, c.graphQLURL = origin.String()+"/api/v3", origin.String()+"/api/graphql"
 	}
 
-	transport := readOnly{origin: origin, graphQLURL: c.graphQLURL, next: baseTransport(opts.Socket)}
+	transport := readOnly{origin: origin, graphQLURL: c.graphQLURL, next: c.base}
 	timeout := cmp.Or(opts.Timeout, defaultTimeout)
 	if c.token == "" {
 		c.http = &http.Client{Transport: transport, Timeout: timeout}
@@ -160,18 +172,23 @@ func (c *Client) get(ctx context.Context, subject, address string) (reply, error
 	return c.send(ctx, subject, http.MethodGet, address, nil)
 }
 
+// SetHeaders gives a request the headers that GitHub asks for, but for the token.
+func SetHeaders(req *http.Request, hasBody bool) {
+	req.Header.Set("Accept", "application/vnd.github+json")
+	req.Header.Set("User-Agent", "skeptic")
+	req.Header.Set("X-GitHub-Api-Version", "2022-11-28")
+	if hasBody {
+		req.Header.Set("Content-Type", "application/json")
+	}
+}
+
 // send makes one request. Subject names what is asked for, in errors.
 func (c *Client) send(ctx context.Context, subject, method, address string, payload []byte) (reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
 	if err != nil {
 		return reply{}, c.unexpected(subject, err)
 	}
-	req.Header.Set("Accept", "application/vnd.github+json")
-	req.Header.Set("User-Agent", "skeptic")
-	req.Header.Set("X-GitHub-Api-Version", "2022-11-28")
-	if payload != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
+	SetHeaders(req, payload != nil)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return reply{}, c.transportError(ctx, err)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -83,8 +84,9 @@ type record struct {
 	closure Closure
 	// repo is OWNER/REPO, if the JSON tells.
 	repo string
-	// commentIDs holds the node id of each comment.
+	// commentIDs holds the node id of each comment, and restIDs its id in REST, or 0.
 	commentIDs []string
+	restIDs    []int64
 	// moreAfter is the cursor of the comments that are still to be read.
 	moreAfter string
 	// counted is set when the JSON tells whether its comments are all there are.
@@ -143,7 +145,7 @@ func (j *issueJSON) record(beside []*commentJSON, mayLackTitle bool) (r record, 
 		r.StateReason = reason
 	}
 	r.Number, r.Body, r.Author = int(j.Number), CleanText(j.Body), cmp.Or(j.Author, j.User, &named{}).account()
-	r.Type, r.CreatedAt, r.UpdatedAt = j.typeName(), j.CreatedAt.Time, j.UpdatedAt.Time
+	r.Type, r.CreatedAt, r.UpdatedAt, r.Reactions = j.typeName(), j.CreatedAt.Time, j.UpdatedAt.Time, j.reactions()
 	for _, label := range j.Labels.Nodes {
 		label = cmp.Or(label, &named{})
 		if name := strings.TrimSpace(CleanText(cmp.Or(label.text, label.Name, label.Title))); name != "" {
@@ -195,6 +197,8 @@ func (r *record) addThread(page connection[commentJSON]) {
 		if c != nil {
 			r.Comments = append(r.Comments, c.comment())
 			r.commentIDs = append(r.commentIDs, cmp.Or(c.NodeID, strings.Trim(string(c.ID), `"`)))
+			id, _ := strconv.ParseInt(string(c.ID), 10, 64)
+			r.restIDs = append(r.restIDs, id)
 		}
 	}
 	info, total := cmp.Or(page.PageInfo, &pageInfo{}), cmp.Or(page.TotalCount, &page.length)

@@ -68,6 +68,12 @@ func Temporary(err error) bool {
 	return errors.As(err, &f) && f.temporary
 }
 
+// Refused reports whether a request failed in a way that no wait will mend.
+func Refused(err error) bool {
+	_, limited := errors.AsType[*RateLimitError](err)
+	return err != nil && !limited && !Temporary(err) && !errors.Is(err, context.Canceled)
+}
+
 // failure is a request that did not succeed. It wraps nothing, so that no
 // cause can carry the token into a log.
 type failure struct {
@@ -151,7 +157,12 @@ func (c *Client) transportError(ctx context.Context, err error) error {
 	return &failure{temporary: true, text: fmt.Sprintf("%s cannot be reached (%s); check the network and try again", c.host, cause)}
 }
 
-func (c *Client) statusError(subject string, resp *http.Response, body []byte) error {
+// Cause returns a reply's status with what its body says, in one short line.
+func (c *Client) Cause(status int, body []byte) string {
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, c.quote(messageIn(body))), ": ")
+}
+
+func messageIn(body []byte) string {
 	var said struct {
 		Message string
 		Errors  []struct{ Message string }
@@ -161,11 +172,13 @@ func (c *Client) statusError(subject string, resp *http.Response, body []byte) e
 	for _, detail := range said.Errors {
 		said.Message += " " + detail.Message
 	}
-	status := resp.StatusCode
-	cause := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, c.quote(said.Message)), ": ")
+	return said.Message
+}
 
+func (c *Client) statusError(subject string, resp *http.Response, body []byte) error {
+	status, cause := resp.StatusCode, c.Cause(resp.StatusCode, body)
 	switch {
-	case status == http.StatusTooManyRequests, status == http.StatusForbidden && isRateLimit(resp.Header, said.Message):
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && isRateLimit(resp.Header, messageIn(body)):
 		return c.rateLimit(resp.Header)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		return &failure{

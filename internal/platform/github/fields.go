@@ -34,6 +34,10 @@ type issueJSON struct {
 
 	closureJSON
 
+	// These count reactions. Other trackers put anything under such keys.
+	Reactions      json.RawMessage `json:"reactions"`
+	ReactionGroups json.RawMessage `json:"reactionGroups"`
+
 	// These are GitLab's. Other trackers use the names for other things.
 	IID         count           `json:"iid"`
 	Description json.RawMessage `json:"description"`
@@ -69,6 +73,19 @@ func (j *issueJSON) typeName() string {
 		}
 	}
 	return ""
+}
+
+// reactions reads a number, the total of REST or GraphQL, or gh's groups. Any other form counts as 0.
+func (j *issueJSON) reactions() (total int) {
+	type counted struct{ TotalCount count }
+	var plain count
+	var whole counted
+	var groups []struct{ Users counted }
+	_, _, _ = json.Unmarshal(j.Reactions, &plain), json.Unmarshal(j.Reactions, &whole), json.Unmarshal(j.ReactionGroups, &groups)
+	for _, group := range groups {
+		total += int(group.Users.TotalCount)
+	}
+	return max(total, int(plain), int(whole.TotalCount))
 }
 
 // commentJSON is to a comment what [issueJSON] is to an issue.

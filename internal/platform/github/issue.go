@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,39 +21,43 @@ const minimizedQuery = `query Minimized($owner: String!, $name: String!, $number
 // an issue that was transferred, and one over [verdict.MaxIssueBytes]. Which
 // comments are minimized is known only with a token, and only if GraphQL answers.
 func (c *Client) Issue(ctx context.Context, repo string, number int) (verdict.Issue, error) {
-	if err := checkRepo(repo); err != nil {
+	found, _, err := c.readIssue(ctx, repo, number)
+	if err != nil {
 		return verdict.Issue{}, err
+	}
+	if len(found.Comments) > 0 {
+		c.markMinimized(ctx, fmt.Sprintf("%s#%d", repo, number), cmp.Or(found.Renamed, repo), &found)
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return verdict.Issue{}, ctx.Err()
+	}
+	return found.Issue, nil
+}
+
+// readIssue also returns the issue's own JSON.
+func (c *Client) readIssue(ctx context.Context, repo string, number int) (found record, body []byte, err error) {
+	if err := checkRepo(repo); err != nil {
+		return found, nil, err
 	}
 	subject := fmt.Sprintf("%s#%d", repo, number)
 	r, err := c.get(ctx, subject, fmt.Sprintf("%s/repos/%s/issues/%d", c.restURL, repo, number))
 	if err != nil {
-		return verdict.Issue{}, err
+		return found, nil, err
 	}
-	found, err := decode(r.body)
-	switch {
+	switch found, err = decode(r.body); {
 	case errors.Is(err, ErrPullRequest):
-		return verdict.Issue{}, fmt.Errorf("%s is %w; give an issue's number, or judge the change with `skeptic ratify`", subject, err)
+		return found, nil, fmt.Errorf("%s is %w; give an issue's number, or judge the change with `skeptic ratify`", subject, err)
 	case err != nil:
-		return verdict.Issue{}, c.unexpected(subject, err)
+		return found, nil, c.unexpected(subject, err)
 	}
 	present, err := c.presentName(ctx, repo, number, found)
-	if err != nil {
-		return verdict.Issue{}, err
+	if found.Renamed = renamed(repo, present); err == nil && found.Partial {
+		err = c.readComments(ctx, subject, present, &found)
 	}
-	found.Renamed = renamed(repo, present)
-	if found.Partial {
-		if err := c.readComments(ctx, subject, present, &found); err != nil {
-			return verdict.Issue{}, err
-		}
-		c.markMinimized(ctx, subject, present, &found)
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return verdict.Issue{}, ctx.Err()
-		}
+	if err == nil && found.Size() > verdict.MaxIssueBytes {
+		err = fmt.Errorf("%s is %w", subject, ErrTooLarge)
 	}
-	if found.Size() > verdict.MaxIssueBytes {
-		return verdict.Issue{}, fmt.Errorf("%s is %w", subject, ErrTooLarge)
-	}
-	return found.Issue, nil
+	return found, r.body, err
 }
 
 // presentName returns what repo is called now. GitHub redirects both when a
@@ -64,15 +69,11 @@ func (c *Client) presentName(ctx context.Context, repo string, number int, found
 	}
 	name := repo
 	if found.Number == number && !strings.EqualFold(found.repo, repo) {
-		r, err := c.get(ctx, repo, c.restURL+"/repos/"+repo)
-		if err != nil {
-			return "", err
-		}
 		var present struct {
 			FullName string `json:"full_name"`
 		}
-		if err := json.Unmarshal(r.body, &present); err != nil {
-			return "", c.unexpected(repo, err)
+		if err := c.getJSON(ctx, repo, c.restURL+"/repos/"+repo, &present); err != nil {
+			return "", err
 		}
 		name = present.FullName
 	}

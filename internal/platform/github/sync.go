@@ -37,7 +37,7 @@ const issuesQuery = `query Issues($owner: String!, $name: String!, $first: Int!,
     issues(first: $first, after: $after, filterBy: {since: $since}, orderBy: {field: UPDATED_AT, direction: ASC}) {
       pageInfo { hasNextPage endCursor }
       nodes {
-        number title body state stateReason createdAt updatedAt author { login }
+        number title body state stateReason createdAt updatedAt author { login } reactions { totalCount }
         labels(first: 100) { nodes { name } } ` + typeField + `
         comments(first: 100) { ...Thread }
       }

@@ -51,7 +51,7 @@ func (t readOnly) check(req *http.Request) error {
 	if req.Method == http.MethodGet || req.Method == http.MethodPost && req.URL.String() == t.graphQLURL && isQuery(req) {
 		return nil
 	}
-	return &failure{text: fmt.Sprintf("refused to send %s %s: skeptic only reads from GitHub", req.Method, req.URL.Path)}
+	return &failure{text: fmt.Sprintf("refused to send %s %s: this client only reads from GitHub", req.Method, req.URL.Path)}
 }
 
 // isQuery reports whether req carries a GraphQL document with nothing but queries.

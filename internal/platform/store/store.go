@@ -22,6 +22,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/aws/smithy-go"
 	"gocloud.dev/blob"
@@ -36,10 +37,6 @@ var ErrNotFound = fs.ErrNotExist
 
 // ErrDamaged is wrapped by errors about a key whose content cannot be decoded.
 var ErrDamaged = errors.New("damaged")
-
-// deletesAtOnce is how many keys are deleted in parallel, since each takes two round
-// trips on S3.
-const deletesAtOnce = 8
 
 // Store is a bucket. A write is seen whole or not at all.
 type Store struct {
@@ -211,26 +208,60 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 }
 
 // Keys lists the keys that start with prefix, in order.
-func (s *Store) Keys(ctx context.Context, prefix string) ([]string, error) {
+func (s *Store) Keys(ctx context.Context, prefix string) (keys []string, err error) {
+	objects, err := s.List(ctx, prefix)
+	for _, object := range objects {
+		keys = append(keys, object.Key)
+	}
+	return keys, err
+}
+
+// Object is a key with the time of its last write, which S3 gives in whole seconds.
+type Object struct {
+	Key      string
+	Modified time.Time
+}
+
+// List is [Store.Keys] with each key's time.
+func (s *Store) List(ctx context.Context, prefix string) ([]Object, error) {
 	if s.folder != "" {
 		if err := listable(s.folder, prefix); err != nil {
 			return nil, describe(prefix, err)
 		}
 	}
-	var keys []string
+	var listed []Object
 	objects := s.bucket.List(&blob.ListOptions{Prefix: prefix})
 	for {
 		object, err := objects.Next(ctx)
 		if errors.Is(err, io.EOF) {
-			return keys, nil
+			return listed, nil
 		}
 		if err != nil {
 			return nil, describe(prefix, err)
 		}
 		if !strings.HasSuffix(object.Key, ".tmp") { // a write under way, or cut short
-			keys = append(keys, object.Key)
+			listed = append(listed, Object{object.Key, object.ModTime})
 		}
 	}
+}
+
+// readsAtOnce hides the latency of a remote store.
+const readsAtOnce = 16
+
+// ForEach calls each with 0 to n-1, as many at once as suits work that waits for a
+// store. It stops at the first error.
+func ForEach(ctx context.Context, n int, each func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readsAtOnce)
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return each(ctx, i)
+		})
+	}
+	return group.Wait()
 }
 
 // DeleteAll removes every key that starts with prefix.
@@ -239,12 +270,7 @@ func (s *Store) DeleteAll(ctx context.Context, prefix string) error {
 	if err != nil {
 		return err
 	}
-	deleting, ctx := errgroup.WithContext(ctx)
-	deleting.SetLimit(deletesAtOnce)
-	for _, key := range keys {
-		deleting.Go(func() error { return s.Delete(ctx, key) })
-	}
-	return deleting.Wait()
+	return ForEach(ctx, len(keys), func(ctx context.Context, i int) error { return s.Delete(ctx, keys[i]) })
 }
 
 func describe(key string, err error) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
@@ -15,9 +16,6 @@ import (
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/workflows"
 )
-
-// minDigest is the shortest start of a digest that names a plan, as notes print it.
-const minDigest = 7
 
 func (sh *shell) approveCommand() *cobra.Command {
 	answer := &verdict.Approval{Approve: true}
@@ -62,11 +60,8 @@ func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *co
 		if answer.Plan = strings.ToLower(strings.TrimSpace(answer.Plan)); cmd.Flags().Changed("plan") && answer.Plan == "" {
 			return badinput.Errorf("--plan is empty; give the digest that `skeptic show RUN` prints")
 		}
-		if answer.Revisions < 0 || answer.Revisions > verdict.MaxRevisions {
-			return badinput.Errorf("--revisions is %d; give a number from 0 to %d", answer.Revisions, verdict.MaxRevisions)
-		}
 		if strings.TrimSpace(answer.By) == "" {
-			answer.By = osUser()
+			answer.By = commands.User()
 		}
 		return sh.withClient(cmd.Context(), options, func(client *runs.Client) error {
 			ids, err := runIDs(cmd.Context(), client, where, args)
@@ -82,17 +77,11 @@ func (sh *shell) answerCommand(answer *verdict.Approval, cmd *cobra.Command) *co
 	return cmd
 }
 
-// gated is a run to answer. Its plan is nil if it has had its answer.
-type gated struct {
-	run  runs.Run
-	plan *verdict.Plan
-}
-
 // answer sends nothing unless every run can take the answer.
 func (sh *shell) answer(ctx context.Context, client *runs.Client, ids []string, answer verdict.Approval, output outputFlags) error {
-	var all []gated
+	var all []commands.Gated
 	for _, id := range ids {
-		g, err := findGated(ctx, client, id, answer)
+		g, err := commands.FindGated(ctx, client, id, answer)
 		if err != nil {
 			return err
 		}
@@ -106,7 +95,7 @@ func (sh *shell) answer(ctx context.Context, client *runs.Client, ids []string, 
 
 	ask, worst := sh.asker(answer.By), exitOK
 	for _, g := range all {
-		record, err := client.Resume(ctx, g.run, sh.status.watcher(), ask)
+		record, err := client.Resume(ctx, g.Run, sh.status.watcher(), ask)
 		if err == nil {
 			err = sh.emitVerdict(output, record)
 		}
@@ -115,53 +104,25 @@ func (sh *shell) answer(ctx context.Context, client *runs.Client, ids []string, 
 		}
 		sh.status.clear()
 		if record.Layer2.State == verdict.Layer2Expired {
-			sh.status.notify("The plan of " + g.run.ID + " had expired, so it did not run. Verify the issue again for a new one.")
+			sh.status.notify("The plan of " + g.Run.ID + " had expired, so it did not run. Verify the issue again for a new one.")
 		}
 		worst = worseExit(worst, sh.report(err))
 	}
 	return exitStatus(worst)
 }
 
-func findGated(ctx context.Context, client *runs.Client, id string, answer verdict.Approval) (gated, error) {
-	run, err := client.Run(ctx, id)
-	switch {
-	case err != nil:
-		return gated{}, err
-	case run.Status != runs.Running:
-		return gated{}, badinput.Errorf("%s is not at the gate: it has ended (%s); `skeptic show %s` says how", id, run.Status, id)
-	case run.Phase == workflows.Ratifying, run.Phase == workflows.Running && answer.Approve:
-		// An earlier approve or deny was interrupted, and the same command resumes it.
-		return gated{run: run}, client.CanFollow(ctx, run)
-	case !run.Waiting():
-		return gated{}, badinput.Errorf("%s is not at the gate: it is %s; `skeptic runs --waiting` lists those that are, and `skeptic cancel` stops any", id, run.Phase)
-	}
-	parked, err := client.Parked(ctx, run)
-	if err != nil {
-		return gated{}, err
-	}
-	if digest := parked.Layer2.PlanDigest; answer.Plan != "" && (len(answer.Plan) < minDigest || !strings.HasPrefix(digest, answer.Plan)) {
-		return gated{}, badinput.Errorf("%s waits with the plan %s, not %q; nothing was approved. Read it with `skeptic show %[1]s`, and give at least %[4]d characters of its digest",
-			id, digest, answer.Plan, minDigest)
-	}
-	if answer.TrustHook && parked.Layer2.Plan.Hook == nil {
-		return gated{}, badinput.Errorf("the plan of %s runs no hook; nothing was approved. Leave out --trust-hook", id)
-	}
-	return gated{run, parked.Layer2.Plan}, client.CanFollow(ctx, run)
-}
-
-func (sh *shell) send(ctx context.Context, client *runs.Client, g gated, answer verdict.Approval) error {
-	if g.plan == nil {
-		sh.status.notify(fmt.Sprintf("%s is past the gate, so no answer is sent; following it.", g.run.ID))
+func (sh *shell) send(ctx context.Context, client *runs.Client, g commands.Gated, answer verdict.Approval) error {
+	if g.Plan == nil {
+		sh.status.notify(fmt.Sprintf("%s is past the gate, so no answer is sent; following it.", g.Run.ID))
 		return nil
 	}
 	if answer.Approve && answer.Plan == "" {
-		sh.status.notify("Approving this plan of " + g.run.ID + ":")
-		if err := sh.showPlan(*g.plan); err != nil {
+		sh.status.notify("Approving this plan of " + g.Run.ID + ":")
+		if err := sh.showPlan(*g.Plan); err != nil {
 			return err
 		}
 	}
-	answer.Plan = g.plan.Digest()
-	return client.Answer(ctx, g.run, answer)
+	return g.Answer(ctx, client, answer)
 }
 
 // worseExit returns the exit code of two runs together.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,41 +14,46 @@ import (
 	"github.com/skeptic/skeptic/internal/ui/report"
 )
 
-// failuresShown is how many failed issues are named beside JSON output.
-const failuresShown = 10
-
 func (sh *shell) backlogCommand() *cobra.Command {
 	var flags verifyFlags
 	var limits limitFlags
 	var dryRun bool
 	filter := sweep.Filter{State: sweep.Open}
 	cmd := &cobra.Command{
-		Use:   "backlog",
+		Use:   "backlog [N...]",
 		Short: "Verify every open issue",
 		Long: `Verify a repository's issues at one commit, the newest first, and print what to
 do first. An earlier verdict is carried over until something that it rests on
 changes, for at most 30 days. A dismissal is never carried to another commit.
+Given numbers, it verifies only those issues, open or closed.
 
 Ctrl-C, a crash or a closed laptop loses nothing: the same command goes on. An
 issue that fails does not stop the rest, and the next sweep tries it again.
 
---json prints a verdict a line once the sweep has ended or paused. The exit code
-is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
+--json prints a verdict a line as they come, and provisional ones at the end. The
+exit code is 4 if it paused or an issue failed, else 5 if a plan waits.`,
 		Example: `  skeptic backlog --dry-run
   SKEPTIC_MODEL=gpt-6-astra skeptic backlog --label bug --budget 5000000
+  skeptic backlog 12 40 41 --layers static+scratch
   skeptic backlog --from issues.json -C ~/src/project
   skeptic backlog --jq 'select(.verdict == "already-fixed") | .issue'
   skeptic backlog && skeptic report -o backlog.html`,
-		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if filter.Numbers, err = issueNumbers(args, &flags.request.Where); err != nil {
+				return err
+			}
+			if len(args) > 0 && !cmd.Flags().Changed("state") {
+				filter.State = sweep.All
+			}
 			return sh.withIssues(cmd.Context(), flags, func(client *runs.Client, issues commands.IssueRequest) error {
-				request := commands.SweepRequest{Issues: issues, Filter: filter, Limits: limits.given(cmd)}
+				out := sh.newSweepOutput(flags.output)
+				request := commands.SweepRequest{Issues: issues, Filter: filter, Limits: limits.given(cmd), Each: out.stream()}
 				if dryRun {
 					return sh.previewSweep(cmd.Context(), client, request, flags.output)
 				}
 				id, err := commands.Sweep(cmd.Context(), client, request, sh.status.sweepWatcher())
-				return sh.concludeSweep(cmd.Context(), client, id, err, flags)
+				return sh.concludeSweep(cmd.Context(), client, id, err, out, flags.failOn)
 			})
 		},
 	}
@@ -57,6 +61,7 @@ is 4 if it paused or an issue failed, else 5 if a plan waits for approval.`,
 	limits.register(cmd)
 	choice[sweep.State]{allowed: []sweep.State{sweep.Open, sweep.Closed, sweep.All}, one: &filter.State}.register(cmd, "state", "which issues to verify")
 	cmd.Flags().StringSliceVarP(&filter.Labels, "label", "l", nil, "verify only issues with all these `labels`")
+	cmd.Flags().StringSliceVar(&filter.Excluded, "exclude-label", nil, "leave out issues with any of these `labels`")
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "L", 0, "verify only the newest `N` (default: all)")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count what would be verified, and estimate tokens, time and cost; with --json, print an issue a line")
 	return cmd
@@ -87,16 +92,16 @@ func (sh *shell) previewSweep(ctx context.Context, client *runs.Client, request 
 }
 
 // concludeSweep prints a sweep that was followed until it ended, or paused with err.
-func (sh *shell) concludeSweep(ctx context.Context, client *runs.Client, id string, err error, flags verifyFlags) error {
+func (sh *shell) concludeSweep(ctx context.Context, client *runs.Client, id string, err error, out *sweepOutput, failOn []verdict.Verdict) error {
 	if _, paused := errors.AsType[*runs.PausedError](err); err != nil && !paused {
 		return err
 	}
 	swept, readErr := commands.Report(ctx, client.State, commands.ReportRequest{Run: id})
 	if readErr == nil {
-		readErr = sh.emitSweep(flags.output, swept)
+		readErr = out.finish(swept)
 	}
 	// The text form says this itself.
-	if flags.output.wantsJSON() && swept.Sweep.Model == "" && len(swept.Records) > 0 {
+	if out.flags.wantsJSON() && swept.Sweep.Model == "" && len(swept.Records) > 0 {
 		sh.status.notify("No model is set, so only code checked these issues. To use one, set SKEPTIC_MODEL and OPENAI_API_KEY (or OPENAI_BASE_URL).")
 	}
 	if err := errors.Join(err, readErr); err != nil {
@@ -109,32 +114,9 @@ func (sh *shell) concludeSweep(ctx context.Context, client *runs.Client, id stri
 			worst = worseExit(worst, exitCouldNotRun)
 		case issue.Status == verdict.StatusWaiting:
 			worst = worseExit(worst, exitWaiting)
-		case slices.Contains(flags.failOn, issue.Verdict):
+		case slices.Contains(failOn, issue.Verdict):
 			worst = worseExit(worst, exitFail)
 		}
 	}
 	return exitStatus(worst)
-}
-
-// emitSweep prints a sweep's summary, or its verdicts as JSON Lines.
-func (sh *shell) emitSweep(output outputFlags, swept verdict.Report) error {
-	sh.status.clear()
-	if !output.wantsJSON() {
-		return report.Text(sh.Out, swept, styleOf(sh.Out))
-	}
-	var records []verdict.Record
-	failed := 0
-	for _, issue := range swept.Sweep.Issues {
-		if record, ok := swept.Records[issue.Issue]; ok {
-			records = append(records, record)
-		} else if issue.Status == verdict.StatusFailed {
-			if failed++; failed <= failuresShown {
-				sh.status.notify(fmt.Sprintf("#%d has no verdict, and the next sweep tries it again: %s", issue.Issue, issue.Error))
-			}
-		}
-	}
-	if failed > failuresShown {
-		sh.status.notify(fmt.Sprintf("%d more failed; `skeptic report --format csv` lists them all.", failed-failuresShown))
-	}
-	return emitLines(sh, output, records)
 }

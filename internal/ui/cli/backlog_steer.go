@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -77,7 +78,8 @@ backlog does. A limit that is not given stays as it was.`,
 	flags.registerFailOn(cmd)
 	flags.output.register(cmd)
 	return sh.steering(cmd, &flags, func(client *runs.Client, run runs.Run) error {
-		err := client.ResumeSweep(cmd.Context(), run, limits.given(cmd), sh.status.sweepWatcher())
-		return sh.concludeSweep(cmd.Context(), client, run.ID, err, flags)
+		out := sh.newSweepOutput(flags.output)
+		err := client.ResumeSweep(cmd.Context(), run, limits.given(cmd), commands.Streaming(client.State, sh.status.sweepWatcher(), out.stream()))
+		return sh.concludeSweep(cmd.Context(), client, run.ID, err, out, flags.failOn)
 	})
 }

@@ -119,7 +119,7 @@ func (sh *shell) rootCommand() *cobra.Command {
 		Long: `skeptic splits a GitHub issue into claims, checks each against the code at one
 commit, and has the draft verdict ratified by skeptics that did not write it.
 Every citation is read again at its source. Judging writes nothing to the
-repository or to GitHub.
+repository or to GitHub: only publishing does, once you say yes.
 
 Exit codes:
   0  a verdict, or PASS
@@ -140,6 +140,12 @@ Exit codes:
 		sh.issueCommand(),
 		sh.backlogCommand(),
 		sh.reportCommand(),
+		sh.acceptCommand(),
+		sh.rejectCommand(),
+		sh.snoozeCommand(),
+		sh.undoCommand(),
+		sh.decisionsCommand(),
+		sh.publishCommand(),
 		sh.ratifyCommand(),
 		sh.contractCommand(),
 		sh.initCommand(),

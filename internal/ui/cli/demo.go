@@ -52,16 +52,18 @@ func (sh *shell) tour(ctx context.Context, client *runs.Client) error {
 		err := sh.withInput(tour.Issues, func(name string, r io.Reader) error {
 			return sh.visit(ctx, client, commands.IssueRequest{
 				Where: target.Where{Dir: tour.Repo}, Number: stop.Issue.Number, From: &commands.From{Name: name, Reader: r},
-				Layers: stop.Layers, Fresh: true, Ask: sh.asker(osUser()),
+				Layers: stop.Layers, Fresh: true, Ask: sh.asker(commands.User()),
 			})
 		})
 		if err != nil {
 			return err
 		}
 	}
-	sh.narrate("## What next\n\nSee these runs in the Temporal UI with `skeptic serve`, or list them with `skeptic runs`. "+
-		"Edit an issue and verify it again with:\n\n    %s",
-		verdict.CommandLine([]string{"skeptic", "issue", "4", "--from", tour.Issues, "-C", tour.Repo}))
+	sh.narrate("## What next\n\nEdit an issue and verify it again with:\n\n    %s\n\n"+
+		"Or go through these verdicts in your browser, as a maintainer would: accept some, and preview what the reporters would be told. "+
+		"That needs no network either. This prints the address of the review page:\n\n    %s",
+		verdict.CommandLine([]string{"skeptic", "issue", "4", "--from", tour.Issues, "-C", tour.Repo}),
+		verdict.CommandLine([]string{"skeptic", "serve", "-C", tour.Repo}))
 	return nil
 }
 

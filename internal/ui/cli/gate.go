@@ -2,13 +2,11 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"os/user"
 	"strings"
 	"time"
 
@@ -97,13 +95,6 @@ func (sh *shell) save(ctx context.Context, client *runs.Client, id, dir string) 
 func (sh *shell) showPlan(plan verdict.Plan) error {
 	sh.status.clear()
 	return render.Plan(sh.Err, plan, sh.status.style)
-}
-
-func osUser() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return cmp.Or(os.Getenv("USER"), fmt.Sprintf("uid %d", os.Getuid()))
 }
 
 // asker puts plans to the person at the terminal. It is nil where there is none.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -109,7 +110,7 @@ skeptic approve.`,
 }
 
 func (sh *shell) verify(cmd *cobra.Command, flags verifyFlags) error {
-	flags.request.Ask = sh.asker(osUser())
+	flags.request.Ask = sh.asker(commands.User())
 	return sh.withIssues(cmd.Context(), flags, func(client *runs.Client, request commands.IssueRequest) error {
 		record, err := commands.Verify(cmd.Context(), client, request, sh.status.watcher())
 		if err != nil {
@@ -149,6 +150,22 @@ func parseIssue(arg string, request *commands.IssueRequest) error {
 		return nameRepo(&request.Where, match[1])
 	}
 	return badinput.Errorf("%q is not an issue; write its number, its URL or OWNER/REPO#N, or pass a file with --from", arg)
+}
+
+// issueNumbers returns the issues that args name, sorted and each once. They must be of one repository.
+func issueNumbers(args []string, where *target.Where) (numbers []int, err error) {
+	request := commands.IssueRequest{Where: *where}
+	for _, arg := range strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		if err := parseIssue(arg, &request); err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, request.Number)
+	}
+	if len(numbers) == 0 && len(args) > 0 { // such as an empty variable, which must not stand for every issue
+		return nil, badinput.Errorf("%q names no issue; write its number", args[0])
+	}
+	*where = request.Where
+	return slices.Compact(slices.Sorted(slices.Values(numbers))), nil
 }
 
 func nameRepo(where *target.Where, named string) error {

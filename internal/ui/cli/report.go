@@ -38,6 +38,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags.StringVarP(&f.request.Where.Dir, "dir", "C", "", "its clone in `DIR`, bare or not (default: the current one)")
 	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`, or - for stdout; its extension chooses the format")
 	choice[reportFormat]{allowed: []reportFormat{reportText, reportHTML, reportCSV}, one: &f.format}.register(cmd, "format", "a summary, a web page or a table")
+	flags.BoolVar(&f.request.All, "all", false, "show each issue's best current verdict, from sweeps and single runs alike")
 	f.output.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 	cobra.CheckErr(cmd.MarkFlagFilename("output"))
@@ -72,19 +73,20 @@ func (sh *shell) reportCommand() *cobra.Command {
 		Short: "Show a sweep as a summary, a web page or a table",
 		Long: `Show what a sweep of the backlog found, with what to do first at the top. With no
 RUN it is the repository's latest sweep, finished or not. An unfinished one names
-the last that finished.
+the last that finished. With --all it is the repository's queue, which is what
+skeptic accept, reject, snooze and publish work on.
 
 The web page is one file that loads nothing. The command only reads the store,
 so it needs no engine, no model and no GitHub.`,
 		Example: `  skeptic report
-  skeptic report -o report.html
+  skeptic report --all -o report.html
   skeptic report -R spf13/cobra -o backlog.csv
   skeptic report --jq '.issues[] | select(.action == "close") | .url'`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: sh.completeSweeps,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				flags.request.Run = args[0]
+			if flags.request.Run = strings.Join(args, ""); flags.request.Run != "" && flags.request.All {
+				return badinput.Errorf("--all shows no one sweep; leave it out, or leave out %q", flags.request.Run)
 			}
 			if flags.file == "-" || flags.file == "/dev/stdout" { // which may be a file open for appending
 				flags.file = ""

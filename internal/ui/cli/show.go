@@ -59,7 +59,7 @@ func (sh *shell) show(ctx context.Context, client *runs.Client, id string, outpu
 	if strings.HasPrefix(id, activities.SweepPrefix) {
 		report, err := commands.Report(ctx, client.State, commands.ReportRequest{Run: id})
 		if err == nil {
-			return sh.emitSweep(output, report)
+			return sh.newSweepOutput(output).finish(report)
 		} else if !errors.Is(err, commands.ErrNoSweep) {
 			return err
 		}
@@ -95,6 +95,10 @@ func (sh *shell) show(ctx context.Context, client *runs.Client, id string, outpu
 	}
 	if err := emit(sh, output, []runs.Run{run}, printRuns); err != nil {
 		return err
+	}
+	if run.IsPublish() {
+		sh.status.notify("A publish has no verdict. `skeptic publish` shows what is still to be written.")
+		return nil
 	}
 	if run.Status == runs.Running {
 		return fmt.Errorf("%s has no verdict yet; the command that started it, or `skeptic serve`, works on it", id)

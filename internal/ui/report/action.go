@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
@@ -14,6 +16,7 @@ type Action string
 // The actions, the most pressing first.
 const (
 	ActionApprove     Action = "approve"      // a plan waits at the gate, and will expire
+	ActionPublish     Action = "publish"      // accepted, and not published yet
 	ActionFixCritical Action = "fix-critical" // confirmed, in a critical domain
 	ActionClose       Action = "close"        // closable on a run
 	ActionFix         Action = "fix"          // confirmed
@@ -25,17 +28,25 @@ const (
 	ActionInvestigate Action = "investigate"  // undecided
 	ActionWait        Action = "wait"         // not verified yet
 	ActionNone        Action = "none"         // closed
+	ActionSnoozed     Action = "snoozed"
+	ActionRejected    Action = "rejected"
+	ActionPublished   Action = "published"
 )
 
-// advice is the wording of an action in a report.
-type advice struct {
-	Action         Action
-	Heading, Blurb string
+// Advice is the wording of an action in a report.
+type Advice struct {
+	Action  Action `json:"action"`
+	Heading string `json:"heading"`
+	Blurb   string `json:"blurb"`
 }
 
+// Actions returns every action's wording, the most pressing first.
+func Actions() []Advice { return slices.Clone(actionOrder) }
+
 // actionOrder lists the actions, the most pressing first.
-var actionOrder = []advice{
+var actionOrder = []Advice{
 	{ActionApprove, "Answer the plans that wait", "Nothing runs until you approve it, and a plan expires."},
+	{ActionPublish, "Publish", "Accepted. skeptic publish shows what would be written."},
 	{ActionFixCritical, "Fix the critical bugs", "Confirmed, and they touch security, money, deployment or a schema."},
 	{ActionClose, "Close", "These rest on a run."},
 	{ActionFix, "Schedule a fix", "The core symptom holds."},
@@ -45,12 +56,44 @@ var actionOrder = []advice{
 	{ActionLook, "Look closer", "Undecided, but a commit may have settled it, a fact speaks against it, or a check got part of the way."},
 	{ActionDecide, "Decide or answer", "Feature requests and questions."},
 	{ActionInvestigate, "Gather evidence", "Nothing decisive could be checked. Leads say where to start."},
-	{ActionWait, "Not verified yet", "The sweep has not reached these."},
+	{ActionWait, "Not verified yet", "No sweep has reached these as they stand."},
 	{ActionNone, "Already closed", "No symptom of these was found to hold."},
+	{ActionSnoozed, "Snoozed", "These come back on their day, or when their thread or their verdict changes."},
+	{ActionRejected, "Rejected", "These verdicts are not proposed again on the same evidence."},
+	{ActionPublished, "Published", "These come back when their thread or their verdict changes."},
 }
 
+// settled reports whether the action leaves nothing to do.
+func (a Action) settled() bool { return a.rank() >= ActionNone.rank() }
+
 func (a Action) rank() int {
-	return slices.IndexFunc(actionOrder, func(item advice) bool { return item.Action == a })
+	return slices.IndexFunc(actionOrder, func(item Advice) bool { return item.Action == a })
+}
+
+// afterTriage returns the action that is left of a after what maintainers have done.
+func afterTriage(a Action, t verdict.Triage) Action {
+	switch {
+	case t.Published:
+		return ActionPublished
+	case t.Decision != nil:
+		return map[verdict.DecisionKind]Action{verdict.Accept: ActionPublish, verdict.Reject: ActionRejected, verdict.Snooze: ActionSnoozed}[t.Decision.Kind]
+	case t.Contested, t.Rejected != nil && a != ActionNone:
+		return ActionLook
+	}
+	return a
+}
+
+// interest scores how much people care about an issue. Each doubling of its reactions adds one.
+// Activity adds two within a month of now, and one within half a year.
+func interest(s verdict.Swept, now time.Time) int {
+	const day = 24 * time.Hour
+	score := bits.Len(uint(max(s.Reactions, 0)))
+	for _, recent := range []time.Duration{30 * day, 180 * day} {
+		if now.Sub(s.ActiveAt) < recent {
+			score++
+		}
+	}
+	return score
 }
 
 func actionFor(s verdict.Swept, r *verdict.Record) Action {
@@ -117,18 +160,22 @@ func leadStrength(r *verdict.Record) (best float64) {
 }
 
 // morePressing orders issues by action. Ties go, in this order, to the plan that
-// expires first, the strongest basis, the verdict that is safest to act on, the
-// strongest lead, a critical domain, and the newest issue.
+// expires first, the most [interest], the strongest basis, the verdict that is safest to act
+// on, the strongest lead, a critical domain, the most reactions, the latest activity, and
+// the newest issue.
 func morePressing(a, b Entry) int {
 	if byAction := cmp.Compare(a.Action.rank(), b.Action.rank()); byAction != 0 {
 		return byAction
 	}
 	return cmp.Or(
 		a.Deadline.Compare(b.Deadline),
+		cmp.Compare(b.interest, a.interest),
 		inOrder(a.Basis, b.Basis, verdict.Ran, verdict.Mechanical, verdict.Read),
 		inOrder(a.Verdict, b.Verdict, verdict.AlreadyFixed, verdict.Duplicate, verdict.ByDesign),
 		cmp.Compare(b.strength, a.strength),
 		inOrder(a.Domain.Critical(), b.Domain.Critical(), true),
+		cmp.Compare(b.Reactions, a.Reactions),
+		b.ActiveAt.Compare(a.ActiveAt),
 		cmp.Compare(b.Issue, a.Issue),
 	)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -49,6 +50,9 @@ var csvColumns = []struct {
 	{"request", func(e Entry) string { return textCell(e.request()) }},
 	{"partly_fixed_by", func(e Entry) string { return textCell(orNoFix(e.PartlyFixedBy).Commit) }},
 	{"likely_fix", func(e Entry) string { return textCell(e.LikelyFix) }},
+	{"reactions", func(e Entry) string { return strconv.Itoa(e.Reactions) }},
+	{"decision", func(e Entry) string { return textCell(cmp.Or(e.Decision, &verdict.TriageDecision{}).Kind) }},
+	{"decided_by", func(e Entry) string { return textCell(cmp.Or(e.Decision, &verdict.TriageDecision{}).By) }},
 }
 
 // CSV writes a row for each issue, the most pressing first. It starts with a byte

@@ -24,7 +24,29 @@ var (
 	pageStyle string
 	//go:embed web/report.js
 	pageScript string
+	//go:embed web/parts.css
+	partsStyle string
+	//go:embed web/parts.js
+	partsScript string
 )
+
+// Assets are a page's style sheet and script, and the policy that allows only those.
+type Assets struct {
+	Policy string
+	Style  template.CSS
+	Script template.JS
+}
+
+// WithParts puts the parts that skeptic's pages share before a page's own style sheet and script.
+func WithParts(style, script string) Assets {
+	// A browser hashes what it parsed, and it parses CRLF as LF.
+	style, script = strings.ReplaceAll(partsStyle+style, "\r\n", "\n"), strings.ReplaceAll(partsScript+script, "\r\n", "\n")
+	return Assets{
+		fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+			hashSource(style), hashSource(script)),
+		template.CSS(style), template.JS(script),
+	}
+}
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
@@ -46,27 +68,25 @@ func HTML(w io.Writer, r verdict.Report) error {
 // webPage is what web/report.html shows.
 type webPage struct {
 	Summary
-	Policy string
-	Style  template.CSS
-	Script template.JS
+	Assets
 
 	RepoURL, CommitURL string
 	Handle, Tokens     string
 	Carried            int
 	Bars, RequestBars  []bar
 	Steps              []actionStep
-	Changed            []webRow
+	Changed            []Row
 	Failures, Suspects []webGroup
 	// Data is for the script, which draws the table of all issues.
 	Data struct {
 		RepoURL string   `json:"repo"`
 		Columns []string `json:"columns"`
-		Rows    []webRow `json:"rows"`
+		Rows    []Row    `json:"rows"`
 	}
 }
 
-// webRow is an issue with its text made plain.
-type webRow struct {
+// Row is an issue with its text made plain, for the script of a page.
+type Row struct {
 	Issue   int      `json:"issue"`
 	Title   string   `json:"title"`
 	Labels  []string `json:"labels,omitempty"`
@@ -80,7 +100,7 @@ type webRow struct {
 	// Tags are what the third filter selects by: the status and the change.
 	Tags   []string `json:"tags"`
 	Was    string   `json:"was,omitempty"`
-	Detail *outline `json:"detail"`
+	Detail *outline `json:"detail,omitempty"`
 }
 
 type bar struct {
@@ -92,9 +112,9 @@ type bar struct {
 
 // actionStep is an action with the first of the issues that need it.
 type actionStep struct {
-	advice
+	Advice
 	Count int
-	First []webRow
+	First []Row
 }
 
 // webGroup is issues that share a cause or a file.
@@ -104,13 +124,9 @@ type webGroup struct {
 }
 
 func newWebPage(sum Summary) webPage {
-	// A browser hashes what it parsed, and it parses CRLF as LF.
-	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
 	src := sum.source(sum.Commit)
 	p := webPage{
-		Summary: sum, Handle: sum.handle, Style: template.CSS(style), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-			hashSource(style), hashSource(script)),
+		Summary: sum, Handle: sum.handle, Assets: WithParts(pageStyle, pageScript),
 		RepoURL: src.URL, CommitURL: src.CommitURL(sum.Commit), Bars: bars(sum), RequestBars: requestBars(sum), Carried: sum.Statuses[verdict.StatusCarried],
 		Failures: webGroups(sum.failures(), func(e Entry) string { return e.Error }),
 		Suspects: webGroups(first(sum.suspects(), render.MaxLeadsShown), func(e Entry) string { return e.Leads[0] }),
@@ -118,9 +134,9 @@ func newWebPage(sum Summary) webPage {
 	if sum.Usage.ModelCalls > 0 {
 		p.Tokens = amount(sum.Usage.Tokens(), "token").Plain() + render.Cached(sum.Usage.CachedTokens, sum.Usage.Tokens())
 	}
-	p.Data.RepoURL, p.Data.Columns, p.Data.Rows = src.URL, render.ClaimHeadings(), make([]webRow, len(sum.Issues))
+	p.Data.RepoURL, p.Data.Columns, p.Data.Rows = src.URL, render.ClaimHeadings(), make([]Row, len(sum.Issues))
 	for i, e := range sum.Issues {
-		p.Data.Rows[i] = newWebRow(e, src)
+		p.Data.Rows[i] = sum.RowWithDetail(e)
 		if e.Change == ChangeVerdict && len(p.Changed) < render.MaxLeadsShown {
 			p.Changed = append(p.Changed, p.Data.Rows[i])
 		}
@@ -135,20 +151,20 @@ const namedOnPage = 12
 // actionSteps groups rows, which have the most pressing first, by action. A step
 // only counts its issues if the page has no room to name them, or if they need
 // nothing but another sweep, or nothing at all.
-func actionSteps(rows []webRow) []actionStep {
+func actionSteps(rows []Row) []actionStep {
 	var steps []actionStep
 	for start := 0; start < len(rows); {
 		end := start + 1
 		for end < len(rows) && rows[end].Action == rows[start].Action {
 			end++
 		}
-		steps = append(steps, actionStep{advice: actionOrder[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
+		steps = append(steps, actionStep{Advice: actionOrder[rows[start].Action.rank()], Count: end - start, First: rows[start:end]})
 		start = end
 	}
 	room := namedOnPage
 	for i, step := range steps {
 		share := min(room, max(perListShown, room/(len(steps)-i)))
-		if step.Action == ActionRetry || step.Action == ActionWait || step.Action == ActionNone {
+		if step.Action == ActionRetry || step.Action == ActionWait || step.Action.settled() {
 			share = 0
 		}
 		steps[i].First = first(step.First, share)
@@ -162,10 +178,18 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func newWebRow(e Entry, src render.Links) webRow {
-	row := webRow{
+// RowWithDetail is [Entry.Row] with all of the issue's findings.
+func (sum Summary) RowWithDetail(e Entry) Row {
+	row := e.Row()
+	row.Detail = outlineOf(e, sum.source(sum.Commit))
+	return row
+}
+
+// Row returns the issue as a page lists it.
+func (e Entry) Row() Row {
+	row := Row{
 		Issue: e.Issue, Title: markup.OrElse(markup.Prose(e.Title), "(no title)").Plain(), Opened: day(e.CreatedAt), Outcome: markup.Plain(e.outcome()), Grounds: grounds(e).Plain(),
-		Action: e.Action, Next: codeSpans(markup.Prose(e.Next)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was), Detail: outlineOf(e, src),
+		Action: e.Action, Next: codeSpans(markup.Prose(e.Next)), Tags: []string{string(e.Status)}, Was: markup.Plain(e.Was),
 		Request: markup.Plain(string(e.request())),
 	}
 	if e.Action == ActionApprove {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/skeptic/skeptic/internal/core/markup"
@@ -47,6 +48,7 @@ func outlineOf(e Entry, src render.Links) *outline {
 	o := &outline{src: src}
 	o.current = &o.Before
 	p := &markup.Page{Outline: o}
+	p.Field("Decision", markup.Join(": ", Decided(e.Decision), markup.Prose(cmp.Or(e.Decision, &verdict.TriageDecision{}).Because)))
 	p.Field("Error", markup.Prose(e.Error))
 	if e.record.Commit == "" {
 		p.Field("Run", markup.Prose(e.Run))

@@ -27,6 +27,8 @@ type Summary struct {
 	State   verdict.SweepState `json:"state"`
 	Started time.Time          `json:"started"`
 	Ended   time.Time          `json:"ended,omitzero"`
+	// Queue is set if the issues are a repository's queue, and not one sweep's.
+	Queue bool `json:"queue,omitempty"`
 
 	// Verdicts counts the final verdicts. It leaves out the issues at the gate.
 	Verdicts map[verdict.Verdict]int `json:"verdicts"`
@@ -43,7 +45,7 @@ type Summary struct {
 	// Previous is nil for a first sweep.
 	Previous *Comparison `json:"previous"`
 
-	// handle is the argument with which `skeptic report` finds this sweep.
+	// handle is the arguments, quoted for a shell, with which `skeptic report` finds this sweep.
 	handle string
 }
 
@@ -57,6 +59,8 @@ type Entry struct {
 	// Was is the verdict in the previous sweep, or the status there if it had none.
 	// It is set when Change is [ChangeVerdict].
 	Was string `json:"was,omitempty"`
+	// Decision is the maintainer's, if one holds.
+	Decision *verdict.TriageDecision `json:"decision,omitempty"`
 
 	// Commit is the one that the verdict was checked at.
 	Commit      string            `json:"commit,omitempty"`
@@ -83,6 +87,7 @@ type Entry struct {
 	record *verdict.Record
 	// strength is the record's [leadStrength].
 	strength float64
+	interest int
 }
 
 // Change is how an issue differs from the previous sweep.
@@ -123,13 +128,16 @@ func Summarize(r verdict.Report) Summary {
 		Format: verdict.Format, Run: s.Run, Repo: s.Repo, Host: s.Host, Commit: s.Commit, Layers: s.Layers,
 		Model: s.Model, State: s.State, Started: s.Started, Ended: s.Ended,
 		Verdicts: zeroes(verdict.Verdicts()), Statuses: zeroes(statuses), Requests: zeroes(verdict.RequestStates()),
-		handle: cmp.Or(r.Name, s.Run),
+		handle: shellWord(cmp.Or(r.Name, s.Run)), Queue: r.Queue, Issues: make([]Entry, 0, len(s.Issues)),
+	}
+	if r.Queue {
+		sum.handle = "--all"
 	}
 	src := sum.source(s.Commit)
 	for _, swept := range s.Issues {
 		record := r.Records[swept.Issue]
-		e := newEntry(swept, &record)
-		e.URL = src.IssueURL(e.Issue)
+		e := newEntry(swept, &record, r.Triage[swept.Issue])
+		e.URL, e.interest = src.IssueURL(e.Issue), interest(swept, s.Started)
 		sum.Issues = append(sum.Issues, e)
 		sum.Statuses[e.Status]++
 		sum.Usage = sum.Usage.Plus(e.Usage)
@@ -162,7 +170,7 @@ func zeroes[K comparable](keys []K) map[K]int {
 	return counts
 }
 
-func newEntry(s verdict.Swept, r *verdict.Record) Entry {
+func newEntry(s verdict.Swept, r *verdict.Record, t verdict.Triage) Entry {
 	r.Closed = s.Closed() // which a record of the first release does not say
 	e := Entry{
 		Swept: s, Action: actionFor(s, r), Next: r.NextStep(), Commit: r.Commit, Type: r.Type, Domain: r.Domain, Basis: r.Basis,
@@ -194,6 +202,16 @@ func newEntry(s verdict.Swept, r *verdict.Record) Entry {
 		e.Next = "Sweep again once the cause is gone: " + cmp.Or(s.Error, "none was recorded.")
 	case e.Action == ActionWait:
 		e.Next = "Run `skeptic backlog` to verify it."
+	}
+	switch e.Action, e.Decision = afterTriage(e.Action, t), t.Decision; {
+	case e.Action == ActionLook && t.Contested:
+		e.Next = fmt.Sprintf("Someone has written since skeptic closed it. Read that, and verify it again with `skeptic issue %d`.", s.Issue)
+	case e.Action == ActionLook && t.Rejected != nil:
+		e.Next = fmt.Sprintf("See whether what is new in the thread answers why %s rejected this verdict: %s", t.Rejected.By, t.Rejected.Because)
+	case e.Action == ActionRejected:
+		e.Next = "Nothing: its verdict was rejected. " + t.Decision.Because
+	case e.Action == ActionPublished:
+		e.Next = "Nothing: its verdict is published."
 	}
 	return e
 }
@@ -324,7 +342,8 @@ func (sum Summary) failures() [][]Entry {
 // files that several point to.
 func (sum Summary) suspects() [][]Entry {
 	open := subset.Of(sum.Issues, func(e Entry) bool {
-		return len(e.Leads) > 0 && e.Request == nil && !slices.Contains([]Action{ActionClose, ActionReview, ActionDecide, ActionNone}, e.Action)
+		return len(e.Leads) > 0 && e.Request == nil && !e.Action.settled() && (e.Action != ActionPublish || !e.Verdict.Dismisses()) &&
+			!slices.Contains([]Action{ActionClose, ActionReview, ActionDecide}, e.Action)
 	})
 	groups := groupBy(open, func(e Entry) string { return e.Leads[0] })
 	return slices.DeleteFunc(groups, func(group []Entry) bool { return len(group) < 2 })

@@ -28,8 +28,12 @@ const (
 // Text writes what a sweep found and what to do first.
 func Text(w io.Writer, r verdict.Report, s markup.Style) error {
 	p, sum := markup.NewPage(s), Summarize(r)
-	p.Line(markup.Join(" · ", markup.Concat(markup.Own("Sweep of "), markup.Prose(sum.Repo)).In(markup.Bold), amount(len(sum.Issues), "issue"),
-		markup.Concat(markup.Own("at "), render.Short(sum.Commit)), markup.Concat(markup.Own("layers: "), markup.Prose(sum.Layers))))
+	what, at := "Sweep of ", "at "
+	if sum.Queue {
+		what, at = "Queue of ", "mostly at "
+	}
+	p.Line(markup.Join(" · ", markup.Around(what, markup.Prose(sum.Repo), "").In(markup.Bold), amount(len(sum.Issues), "issue"),
+		markup.Around(at, render.Short(sum.Commit), ""), markup.Concat(markup.Own("layers: "), markup.Prose(sum.Layers))))
 	p.Field("Incomplete", markup.Prose(sum.Shortfall()).In(markup.Yellow))
 	p.Field("Verdicts", markup.OrElse(tally(verdict.Verdicts(), sum.Verdicts, markup.Status), "none"))
 	p.Field("Feature requests", tally(verdict.RequestStates(), sum.Requests, markup.Prose))
@@ -51,7 +55,7 @@ func Text(w io.Writer, r verdict.Report, s markup.Style) error {
 	addChanges(p, sum)
 
 	p.Gap()
-	p.Field("Every issue", markup.Step("skeptic report "+shellWord(sum.handle)+" -o report.html"))
+	p.Field("Every issue", markup.Step("skeptic report "+sum.handle+" -o report.html"))
 	return p.Flush(w)
 }
 
@@ -123,7 +127,7 @@ func addDoFirst(p *markup.Page, sum Summary) {
 			continue
 		}
 		heading := markup.Own("%s (%s)", a.Heading, thousands(len(entries)))
-		if room == 0 || a.Action == ActionNone {
+		if room == 0 || a.Action.settled() {
 			later = append(later, heading)
 			continue
 		}
@@ -193,7 +197,24 @@ func grounds(e Entry) markup.Phrase {
 			carried = markup.Own("carried from an earlier run")
 		}
 	}
-	return markup.Join(", ", closedNote(e), render.Qualifier(*e.record), domain, basis, carried)
+	return markup.Join(", ", closedNote(e), render.Qualifier(*e.record), domain, basis, carried, Decided(e.Decision))
+}
+
+// Decided says in a few words who decided what. It is empty with no decision.
+func Decided(d *verdict.TriageDecision) markup.Phrase {
+	if d == nil {
+		return nil
+	}
+	by := markup.Prose(d.By)
+	switch {
+	case d.Kind == verdict.Reject:
+		return markup.Around("rejected by ", by, "")
+	case d.Kind == verdict.Snooze:
+		return markup.Around("snoozed by ", by, " until "+d.Until.Format(time.DateOnly))
+	case d.KeepOpen:
+		return markup.Around("accepted by ", by, " for a comment only")
+	}
+	return markup.Around("accepted by ", by, "")
 }
 
 func closedNote(e Entry) markup.Phrase {

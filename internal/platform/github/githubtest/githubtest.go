@@ -1,13 +1,15 @@
 // Package githubtest is a fake GitHub for tests. It serves the REST, search
-// and GraphQL requests that package github makes, under any host name, on a
+// and GraphQL requests of packages github and githubwrite, under any host name, on a
 // unix socket that gh's configuration can point a whole process at.
 package githubtest
 
 import (
 	"cmp"
 	"io"
+	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,6 +50,11 @@ type Server struct {
 	heaviest int
 	// slowSearches counts the searches that are still to run out of time.
 	slowSearches int
+	// writable and made are from [Server.AllowWrites]. Comments counts the ids given out.
+	writable bool
+	made     func(Request) bool
+	writes   []Request
+	comments int64
 }
 
 type repository struct {
@@ -58,6 +65,7 @@ type repository struct {
 	// concealed are the members whose membership is private.
 	concealed []string
 	issues    map[int]*entry
+	head      string
 }
 
 type entry struct {
@@ -68,6 +76,11 @@ type entry struct {
 	movedNumber   int
 	closed        time.Time
 	closings      []closedEvent
+	closedBy      string
+	original      int
+	locked        bool
+	// ids holds the id of each comment.
+	ids []int64
 }
 
 // Request is what a client sent.
@@ -89,7 +102,7 @@ func (r Request) Writes() bool {
 }
 
 // New starts a server with no repositories. When the test ends it stops, and
-// fails the test if any request would have written.
+// fails the test if any request would have written, unless writes were allowed.
 func New(t testing.TB) *Server {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "gh") //nolint:usetesting // t.TempDir can be too long for a socket's path
@@ -106,7 +119,7 @@ func New(t testing.TB) *Server {
 	t.Cleanup(func() {
 		_ = server.Close()
 		for _, r := range s.Requests() {
-			if r.Writes() {
+			if r.Writes() && !s.writable {
 				t.Errorf("githubtest: %s %s would write to GitHub", r.Method, r.URI)
 			}
 		}
@@ -224,7 +237,6 @@ func (s *Server) find(name string, authorized bool) *repository {
 }
 
 func (s *Server) put(r *repository, issue verdict.Issue) *entry {
-	s.now = s.now.Add(time.Second)
 	issue.State = cmp.Or(issue.State, "open")
 	issue.Comments = slices.Clone(issue.Comments)
 	for i, c := range issue.Comments {
@@ -232,7 +244,8 @@ func (s *Server) put(r *repository, issue verdict.Issue) *entry {
 			issue.Comments[i].Association = "CONTRIBUTOR"
 		}
 	}
-	r.issues[issue.Number] = &entry{Issue: issue, updated: s.now}
+	r.issues[issue.Number] = &entry{Issue: issue}
+	s.touch(r.issues[issue.Number])
 	return r.issues[issue.Number]
 }
 
@@ -261,12 +274,28 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		fault(w, r)
 		return
 	}
+	reply := httptest.NewRecorder()
+	if made := s.answer(reply, r, request); made != nil && made(request) {
+		panic(http.ErrAbortHandler)
+	}
+	maps.Copy(w.Header(), reply.Header())
+	w.WriteHeader(reply.Code)
+	_, _ = reply.Body.WriteTo(w) // a client that has gone is its own test's concern
+}
+
+// answer returns what is to be called if the request has changed something.
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, request Request) (made func(Request) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	authorized := request.Authorization != ""
+	authorized, body := request.Authorization != "", []byte(request.Body)
 	switch {
 	case authorized && !strings.HasSuffix(request.Authorization, " "+Token):
 		writeError(w, http.StatusUnauthorized, "Bad credentials")
+	case request.Writes() && s.writable && authorized:
+		if s.serveWrite(w, r, body) {
+			s.writes = append(s.writes, request)
+			return s.made
+		}
 	case request.Writes():
 		writeError(w, http.StatusForbidden, "Resource not accessible by integration")
 	case isGraphQL(r) && !authorized:
@@ -276,4 +305,5 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.serveREST(w, r, authorized)
 	}
+	return nil
 }

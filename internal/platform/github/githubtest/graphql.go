@@ -63,6 +63,7 @@ type issueNode struct {
 	StateReason *string           `json:"stateReason"`
 	CreatedAt   time.Time         `json:"createdAt"`
 	UpdatedAt   time.Time         `json:"updatedAt"`
+	Reactions   count             `json:"reactions"`
 	thread
 }
 
@@ -157,7 +158,7 @@ func nodeOf(e *entry) issueNode {
 	return issueNode{
 		Number: e.Number, Title: e.Title, Body: e.Body, Author: author(e.Author), Labels: connection[label]{Nodes: labels(e)},
 		State: strings.ToUpper(e.State), StateReason: orNull(strings.ToUpper(e.StateReason)),
-		CreatedAt: e.CreatedAt, UpdatedAt: e.updated, thread: threadPage(e, 0),
+		CreatedAt: e.CreatedAt, UpdatedAt: e.updated, Reactions: count{e.Reactions}, thread: threadPage(e, 0),
 	}
 }
 

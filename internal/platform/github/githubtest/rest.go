@@ -16,7 +16,7 @@ import (
 const deepestPage = 10
 
 var (
-	repoPath    = regexp.MustCompile(`^/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/issues(?:/(\d+)(/comments)?)?)?$`)
+	repoPath    = regexp.MustCompile(`^/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/commits|/issues(?:/(\d+)(/comments)?)?)?$`)
 	searchToken = regexp.MustCompile(`"[^"]*"|[^\s()]+`)
 )
 
@@ -41,9 +41,16 @@ type restIssue struct {
 	UpdatedAt     time.Time `json:"updated_at"`
 	RepositoryURL string    `json:"repository_url"`
 	PullRequest   *struct{} `json:"pull_request,omitempty"`
+
+	ID        int64          `json:"id"`
+	Locked    bool           `json:"locked"`
+	ClosedAt  *time.Time     `json:"closed_at"`
+	ClosedBy  *account       `json:"closed_by"`
+	Reactions map[string]int `json:"reactions"`
 }
 
 type restComment struct {
+	ID          int64     `json:"id"`
 	NodeID      string    `json:"node_id"`
 	User        *account  `json:"user"`
 	Association string    `json:"author_association"`
@@ -70,6 +77,10 @@ func (s *Server) serveREST(w http.ResponseWriter, r *http.Request, authorized bo
 		s.search(call, authorized)
 		return
 	}
+	if call.path == "/user" && authorized {
+		writeJSON(w, http.StatusOK, account{Login})
+		return
+	}
 	var repo *repository
 	m := repoPath.FindStringSubmatch(call.path)
 	if m != nil {
@@ -82,6 +93,10 @@ func (s *Server) serveREST(w http.ResponseWriter, r *http.Request, authorized bo
 		call.redirect(repo, m[3])
 	case m[3] == "":
 		writeJSON(w, http.StatusOK, map[string]string{"full_name": repo.name})
+	case m[3] == "/commits" && repo.head == "":
+		writeError(w, http.StatusForbidden, "Resource not accessible by personal access token")
+	case m[3] == "/commits":
+		writeJSON(w, http.StatusOK, []map[string]string{{"sha": repo.head}})
 	case m[4] == "":
 		call.list(repo)
 	default:
@@ -129,13 +144,17 @@ func (c restCall) issue(repo *repository, n int, comments bool) {
 func (c restCall) comments(e *entry) {
 	page, end := []restComment{}, c.offset()+c.perPage()
 	for i := c.offset(); i < min(end, len(e.Comments)); i++ {
-		comment := e.Comments[i]
-		page = append(page, restComment{commentID(e, i), author(comment.Author), comment.Association, comment.Body, comment.CreatedAt})
+		page = append(page, renderComment(e, i))
 	}
 	if end < len(e.Comments) {
 		c.linkNext()
 	}
 	writeJSON(c.w, http.StatusOK, page)
+}
+
+func renderComment(e *entry, i int) restComment {
+	c := e.Comments[i]
+	return restComment{e.ids[i], commentID(e, i), author(c.Author), c.Association, c.Body, c.CreatedAt}
 }
 
 func (c restCall) list(repo *repository) {
@@ -242,6 +261,10 @@ func (c restCall) render(repo *repository, e *entry) restIssue {
 		Number: e.Number, Title: e.Title, Body: orNull(e.Body), User: author(e.Author), Labels: labels(e),
 		State: e.State, StateReason: orNull(e.StateReason), Comments: len(e.Comments),
 		CreatedAt: e.CreatedAt, UpdatedAt: e.updated, RepositoryURL: c.base + "/repos/" + repo.name,
+		ID: e.id(), Locked: e.locked, Reactions: map[string]int{"total_count": e.Reactions, "+1": e.Reactions},
+	}
+	if e.State == "closed" && e.closedBy != "" {
+		issue.ClosedAt, issue.ClosedBy = &e.closed, author(e.closedBy)
 	}
 	if e.pull {
 		issue.PullRequest = &struct{}{}

@@ -1,67 +1,16 @@
 // @ts-check
-// Draws the table of issues, a page at a time. Data only ever becomes text nodes,
-// and the page's policy refuses any attempt to parse a string as markup.
-
-/**
- * These mirror outline.go and html.go.
- * @typedef {{t: string, c?: string, p?: string}} Mark
- * @typedef {{l: string, i: Mark[][]}} Field
- * @typedef {{before?: Field[], claims?: Mark[][][][], after?: Field[], plan?: string, approve?: string}} Outline
- * @typedef {{issue: number, title: string, labels?: string[], opened?: string, outcome: string, request?: string, grounds?: string,
- *   action: string, next: Mark[], tags: string[], was?: string, detail: Outline}} Row
- */
+// Draws the table of issues, a page at a time. It follows parts.js.
 
 const pageSize = 50;
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-/** @param {string} id */
-const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
-
 /** @type {{repo: string, columns: string[], rows: Row[]}} */
 const data = JSON.parse(byId("data").textContent ?? "");
+Object.assign(links, { repo: data.repo, columns: data.columns });
 const filters = ["q", "outcome", "action", "tag"].map(control);
 const [search, outcome, action, tag] = filters;
 const headings = new Map([...action.querySelectorAll("option")].map((option) => [option.value, option.text]));
 const sorters = [...byId("table").querySelectorAll("button")];
-const view = { sort: "rank", descending: false, page: 0, rows: data.rows };
-
-/**
- * @template {keyof HTMLElementTagNameMap} Name
- * @param {Name} name
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-function make(name, className, ...children) {
-  const element = document.createElement(name);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
-
-/** @param {Mark} mark */
-function drawMark({ t: text, c: className = "", p: path }) {
-  if (!path || !data.repo) return make("bdi", className, text);
-  return Object.assign(make("a", className, make("bdi", "", text)), { href: data.repo + path });
-}
-
-/** @param {Mark[][]} items */
-const drawItems = (items) => items.map((marks) => make("div", "", ...marks.map(drawMark)));
-
-/** @param {Field[]} fields */
-const drawFields = (fields = []) =>
-  make("dl", "", ...fields.flatMap((field) => [make("dt", "", field.l), make("dd", "", ...drawItems(field.i))]));
-
-/** @param {Mark[][][][]} claims */
-function drawClaims(claims) {
-  const rows = claims.map((cells) => make("tr", "", ...cells.map((items, i) => {
-    const cell = make("td", "", ...drawItems(items));
-    cell.dataset.column = data.columns[i];
-    return cell;
-  })));
-  const head = make("tr", "", ...data.columns.map((title) => make("th", "", title)));
-  return make("table", "claims", make("thead", "", head), make("tbody", "", ...rows));
-}
+const view = { sort: "rank", descending: false, page: 0, rows: data.rows, open: /** @type {Set<number>} */ (new Set()) };
 
 /** @param {Outline} detail */
 function drawDetail({ before, claims, after, plan, approve }) {
@@ -76,24 +25,26 @@ function drawDetail({ before, claims, after, plan, approve }) {
 /** @param {Row} row */
 function drawRow(row) {
   const title = make("button", "title", make("bdi", "", row.title));
-  const verdict = make("span", "outcome", row.outcome);
-  verdict.dataset.outcome = row.outcome;
   const change = row.was ? `was ${row.was}` : row.tags.includes("new") ? "new" : "";
   const labels = (row.labels ?? []).map((label) => make("bdi", "label", label));
   const line = make("tr", "row",
     make("td", "number", drawMark({ t: `#${row.issue}`, p: row.issue > 0 ? `/issues/${row.issue}` : "" })),
     make("td", "", title, make("p", "next", ...labels, ...row.next.map(drawMark))),
-    make("td", "", verdict, make("p", "next", [row.grounds, change].filter(Boolean).join(", "))),
+    make("td", "", drawOutcome(row.outcome), make("p", "next", [row.grounds, change].filter(Boolean).join(", "))),
     make("td", "", headings.get(row.action) ?? ""),
     make("td", "number", row.opened ?? ""));
-  title.ariaExpanded = "false";
+  title.ariaExpanded = String(view.open.has(row.issue));
   title.addEventListener("click", () => {
-    const open = title.ariaExpanded === "true";
-    if (open) line.nextElementSibling?.remove();
-    else line.after(drawDetail(row.detail));
-    title.ariaExpanded = String(!open);
+    if (view.open.delete(row.issue)) {
+      line.nextElementSibling?.remove();
+    } else {
+      view.open.add(row.issue);
+      line.after(drawDetail(row.detail));
+    }
+    title.ariaExpanded = String(view.open.has(row.issue));
+    keepPlace();
   });
-  return line;
+  return view.open.has(row.issue) ? [line, drawDetail(row.detail)] : [line];
 }
 
 const titles = () => /** @type {HTMLElement[]} */ ([...byId("rows").querySelectorAll(".title")]);
@@ -104,15 +55,12 @@ function showPage(page) {
   const rows = view.rows.slice(start, start + pageSize);
   const [from, to, matching, all] = [start + 1, start + rows.length, view.rows.length, data.rows.length].map((n) => n.toLocaleString("en"));
   view.page = page;
-  byId("rows").replaceChildren(...rows.map(drawRow));
+  byId("rows").replaceChildren(...rows.flatMap(drawRow));
   byId("shown").textContent = rows.length === 0 ? "No issue matches."
     : `${from}–${to} of ${matching}` + (matching === all ? "" : `, filtered from ${all}`);
   control("previous").disabled = page === 0;
   control("next").disabled = start + pageSize >= view.rows.length;
 }
-
-/** @param {string} text */
-const fold = (text) => text.toLowerCase().normalize("NFC");
 
 /** @type {Map<Row, string>} */
 const texts = new Map();
@@ -130,21 +78,19 @@ function textOf(row) {
     for (const items of [[row.next], ...fields.map((field) => field.i), ...claims.flat()]) {
       for (const marks of items) for (const mark of marks) parts.push(mark.t);
     }
-    texts.set(row, (text = fold(parts.join(" "))));
+    texts.set(row, (text = fold(parts.join(" ")).replace(/\s+/g, " ")));
   }
   return text;
 }
 
 /** Keeps the rows that pass every filter, have every word, and have one of the numbers given. */
 function selected() {
-  const terms = fold(search.value).split(/\s+/).filter(Boolean);
-  const numbers = new Set(terms.filter((term) => /^#\d+$/.test(term)));
-  const words = terms.filter((term) => !numbers.has(term));
+  const { numbers, words } = parseSearch(search.value);
   return data.rows.filter((row) =>
     (!outcome.value || row.outcome === outcome.value || row.request === outcome.value) &&
     (!action.value || row.action === action.value) &&
     (!tag.value || row.tags.includes(tag.value)) &&
-    (numbers.size === 0 || numbers.has(`#${row.issue}`)) &&
+    (numbers.length === 0 || numbers.includes(row.issue)) &&
     words.every((word) => textOf(row).includes(word)));
 }
 
@@ -161,7 +107,7 @@ const orders = new Map([
   ["opened", (a, b) => collate(a.opened ?? "", b.opened ?? "")],
 ]);
 
-function show() {
+function show(page = 0) {
   const order = orders.get(view.sort);
   view.rows = selected();
   if (order) view.rows.sort(view.descending ? (a, b) => order(b, a) : order);
@@ -170,15 +116,23 @@ function show() {
     const header = /** @type {HTMLElement} */ (sorter.parentElement);
     header.ariaSort = sorter.dataset.sort !== view.sort ? null : view.descending ? "descending" : "ascending";
   }
-  showPage(0);
+  showPage(Math.max(0, Math.min(page, Math.ceil(view.rows.length / pageSize) - 1)));
 }
 
-/** Shows what the controls ask for, and keeps that in the address, so that it survives a reload. */
+/** Shows what the controls ask for. */
 function change() {
+  view.open.clear();
   show();
+  keepPlace();
+}
+
+/** Puts what is shown in the address, so that it survives a reload. */
+function keepPlace() {
   const query = new URLSearchParams(filters.filter((filter) => filter.value).map((filter) => [filter.id, filter.value]));
   if (view.sort !== "rank") query.set("sort", view.sort);
   if (view.descending) query.set("order", "desc");
+  if (view.page > 0) query.set("page", String(view.page + 1));
+  if (view.open.size > 0) query.set("open", [...view.open].join(" "));
   history.replaceState(null, "", query.size ? `#issues?${query}` : "#issues");
 }
 
@@ -189,10 +143,12 @@ function follow() {
   for (const filter of filters) filter.value = query.get(filter.id) ?? "";
   view.sort = query.get("sort") ?? "rank";
   view.descending = query.get("order") === "desc";
-  show();
+  view.open = new Set((query.get("open") ?? "").split(" ").filter(Boolean).map(Number));
+  show((parseInt(query.get("page") ?? "") || 1) - 1);
   if (place !== "#issues") return;
-  if (view.rows.length === 1) titles()[0].click();
+  if (view.rows.length === 1 && view.open.size === 0) titles()[0].click();
   enterTable();
+  titles().findLast((title) => title.ariaExpanded === "true")?.focus();
 }
 
 function enterTable() {
@@ -224,21 +180,6 @@ function onKey(event) {
   event.preventDefault();
 }
 
-function offerThemes() {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const root = document.documentElement.dataset;
-  const dark = () => (root.theme ? root.theme === "dark" : system.matches);
-  const button = byId("theme");
-  const name = () => { button.textContent = dark() ? "Light theme" : "Dark theme"; };
-  button.addEventListener("click", () => {
-    root.theme = dark() ? "light" : "dark";
-    name();
-  });
-  system.addEventListener("change", name);
-  name();
-  button.hidden = false;
-}
-
 for (const sorter of sorters) {
   sorter.addEventListener("click", () => {
     view.descending = sorter.dataset.sort === view.sort && !view.descending;
@@ -248,7 +189,9 @@ for (const sorter of sorters) {
 }
 for (const [id, step] of /** @type {const} */ ([["previous", -1], ["next", 1]])) {
   byId(id).addEventListener("click", () => {
+    view.open.clear();
     showPage(view.page + step);
+    keepPlace();
     enterTable();
   });
 }

@@ -40,7 +40,7 @@ func main() {
 }
 
 func run(ctx context.Context, dir string, runs, atOnce int) error {
-	address, _, err := engine.Start(dir, nil, nil, 0, false) // with no TLS, so that it counts as skeptic's cost
+	address, _, err := engine.Start(dir, nil, nil, 0, false, nil) // with no TLS, so that it counts as skeptic's cost
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,29 @@
+// The preview of a publish, and its confirmation.
+
+/** @typedef {{issue: number, title: string, verdict: string, steps: string, comment: string, why?: string}} Post */
+
+/** @param {Post} post */
+function drawPost({ issue, title, verdict, steps, comment, why }) {
+  return make("li", "", make("div", "headline", make("span", "strong", make("span", "number", `#${issue} `), make("bdi", "", title)), verdict && drawOutcome(verdict)),
+    why ? make("p", "open", `Skipped: ${why}`) : make("p", "steps", steps), comment && !why ? make("pre", "", comment) : "");
+}
+
+/**
+ * @param {number[]} issues none stands for all
+ * @param {boolean} takeBack
+ */
+const previewPublish = (issues, takeBack) => act(async () => {
+  /** @type {{id: string, posts: Post[]}} */
+  const { id, posts } = await call("preview", [], { issues, undo: takeBack });
+  const planned = posts.filter((post) => !post.why).length;
+  byId("publish-title").textContent = takeBack ? "Take back what skeptic wrote" : "What would be published";
+  byId("publish-note").textContent = !links.repo ? "This repository is not on GitHub, so this is only a preview."
+    : takeBack ? "What others wrote stays." : "Each issue and its evidence are read again first. An issue is skipped if either has moved on.";
+  byId("posts").replaceChildren(...posts.map(drawPost));
+  byId("confirm").textContent = `${takeBack ? "Take it back from" : "Write on"} ${amount(planned, "issue")}`;
+  control("confirm").disabled = planned === 0 || !links.repo;
+  if (!await ask("publish-dialog")) return;
+  await call("publish", [], { id });
+  await loadActivity();
+});
+
