@@ -248,7 +248,7 @@ func TestGateIgnoresAnAnswerThatOvertakesTheTimer(t *testing.T) {
 		if err := workflow.Sleep(ctx, 2*time.Hour); err != nil {
 			return err
 		}
-		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &layer2, waiting: w.plans[0].Digest, deadline: deadline}
+		g := gate{signals: workflow.GetSignalChannel(ctx, ApprovalSignal), record: &layer2, waiting: w.plans[0].Digest, deadline: deadline, changed: func(workflow.Context) {}}
 		taken, err = g.await(ctx)
 		return err
 	})

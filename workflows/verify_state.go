@@ -115,11 +115,11 @@ func (v *verification) progress() (Progress, error) {
 // to answer.
 func (v *verification) gateDetails() string {
 	layer2 := v.record.Layer2
-	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s%s\n"+
+	return fmt.Sprintf("Waiting for approval until %s. This plan has not run.\n\nCore symptom: %s\n\n%s\n"+
 		"To approve it, send the signal `%s` with this data and your name. To deny it, send `false` in place of `true`. "+
 		"To let the model revise its test and skeptics run tests of their own, all unseen, raise `revisions`.\n\n"+
 		// In the form that the UI gives pasted JSON, so that its Submit button stays in place.
-		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"revisions\": 0,\n  \"by\": \"YOUR NAME\"\n}\n```\n",
-		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom), render.Answers(layer2),
-		render.PlanMarkdown(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest)
+		"```json\n{\n  \"plan\": %q,\n  \"approve\": true,\n  \"revisions\": 0,\n  \"by\": \"YOUR NAME\"\n}\n```\n\n%s",
+		layer2.Deadline.Format(time.RFC3339), markup.Markdown(v.record.CoreSymptom),
+		render.PlanDetails(*layer2.Plan, layer2.PlanDigest), ApprovalSignal, layer2.PlanDigest, render.Answers(layer2))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -88,6 +89,7 @@ func (r result) verified() []int {
 			issues = append(issues, record.Issue)
 		}
 	}
+	slices.Sort(issues)
 	return issues
 }
 

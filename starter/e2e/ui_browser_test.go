@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -75,4 +76,33 @@ func untilTrue(browser context.Context, t *testing.T, script string) {
 		done, _ := chromedp.Run(browser, chromedp.Evaluate[bool](script))
 		return done
 	})
+}
+
+func TestTheUIShowsAllOfAPlanAndWhatBecameOfEachAnswer(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	command := w.buildCommand(brokenBuild, "    env: {LONG: "+strings.Repeat("x", 300)+"}\n")
+	ui := reviewTab{t, startBrowser(t)}
+	host, _ := w.startServe()
+	parked := w.run(command...).exits(5).record()
+	details := func(text string) {
+		t.Helper()
+		ui.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(host.printed("Temporal UI: ")+"/namespaces/default/workflows/"+parked.Run))
+		untilTrue(ui.ctx, t, `{ const e = document.querySelector('a[href$="user-metadata"]'); e?.click(); !!e }`)
+		untilTrue(ui.ctx, t, fmt.Sprintf(`[...document.querySelectorAll("iframe")].some((f) => f.contentDocument.body.innerText.includes(%q))`, text))
+	}
+
+	require.NoError(t, w.dialEngine().SignalWorkflow(t.Context(), parked.Run, "", workflows.ApprovalSignal, workflows.Approval{Plan: "other", Approve: true, By: "bo"}))
+	details("Ignored an answer by bo: it names another plan")
+	ui.picture("temporal")
+	require.Equal(t, "0", ui.eval(`Math.max(...[...document.querySelectorAll("iframe")].flatMap((f) => [...f.contentDocument.querySelectorAll("pre code")].slice(0, 1).map((code) => {
+		const text = f.contentDocument.createRange();
+		text.selectNodeContents(code);
+		return Math.max(0, Math.ceil(text.getBoundingClientRect().right - code.parentElement.getBoundingClientRect().right));
+	})))`), "pixels of the plan that are cut off")
+
+	w.run("approve", parked.Run, "--by", "ana").exits(0)
+	w.run("backlog", "--from", w.issuesFile(meanReports(30))).exits(0)
+	details("was approved by ana")
+	details("How it was checked")
 }

@@ -36,8 +36,8 @@ type Options struct {
 	UIPort int
 	// Schedules has the engine run Temporal's schedules, if this process starts it.
 	Schedules bool
-	// Viewed is called before the engine's UI answers about a run, if this process starts it.
-	Viewed func(run string)
+	// Queried is called before the engine passes a query to a run, if this process starts it.
+	Queried func(run string)
 	// Embedded ignores a configured cluster.
 	Embedded bool
 	// Metrics, if set, receives the SDK's metrics.

@@ -23,7 +23,7 @@ import (
 // process's life, and returns its address and its UI's URL. Each of its services
 // takes mutual as its TLS configuration. The starter supplies it, so that nothing
 // else has to link the server.
-type Engine func(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, viewed func(run string)) (address, ui string, err error)
+type Engine func(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, queried func(run string)) (address, ui string, err error)
 
 const (
 	electionPoll = 25 * time.Millisecond
@@ -164,7 +164,7 @@ func (h *host) startServer() (own announcement, key hostKey, err error) {
 		return own, key, err
 	}
 	own.ConfigFile, own.NoSchedules = h.configFile(), !h.options.Schedules
-	own.GRPC, own.UI, err = h.options.Engine(h.dir, workflows.SearchAttributes(), mutual, h.options.UIPort, h.options.Schedules, h.options.Viewed)
+	own.GRPC, own.UI, err = h.options.Engine(h.dir, workflows.SearchAttributes(), mutual, h.options.UIPort, h.options.Schedules, h.options.Queried)
 	return own, key, err
 }
 

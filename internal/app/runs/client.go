@@ -22,13 +22,13 @@ type Client struct {
 	options cluster.Options
 	mu      sync.Mutex
 	conn    *cluster.Conn
-	viewers viewers
+	ended   endedWorkers
 }
 
 // New returns a client that works with st.
 func New(st *state.State, options cluster.Options) *Client {
-	c := &Client{State: st, options: options, viewers: viewers{timers: map[string]*time.Timer{}}}
-	c.options.Viewed = c.viewed
+	c := &Client{State: st, options: options, ended: endedWorkers{timers: map[string]*time.Timer{}}}
+	c.options.Queried = c.queried
 	return c
 }
 

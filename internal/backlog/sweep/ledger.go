@@ -68,6 +68,18 @@ func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
 	return sweep.Entries, err
 }
 
+// Unverified returns the issues that the sweep ended without a verdict on. There are none
+// until it has ended, or if its record is damaged.
+func (l Ledger) Unverified(ctx context.Context) (issues []verdict.Swept, err error) {
+	sweep, err := store.Intact[stored](ctx, l.Store, storekey.Sweep(l.Name))
+	for _, e := range sweep.Entries {
+		if e.Status == verdict.StatusFailed || e.Status == verdict.StatusPending {
+			issues = append(issues, e.Swept)
+		}
+	}
+	return issues, err
+}
+
 // Close ends the sweep, if it was opened.
 func (l Ledger) Close(ctx context.Context, state verdict.SweepState, now time.Time) error {
 	sweep, err := store.Optional[stored](ctx, l.Store, storekey.Sweep(l.Name))

@@ -112,8 +112,19 @@ func (r *Reader) Undo(ctx context.Context, issues []Seen, now time.Time) (Queue,
 }
 
 func (r *Reader) change(ctx context.Context, issues []Seen, now time.Time, change func(*Item, []verdict.TriageDecision) ([]verdict.TriageDecision, error)) (Queue, error) {
-	if err := r.Refresh(ctx); err != nil {
-		return Queue{}, err
+	// A decision is on the verdict that was seen, so a reader's older view will do. Only the
+	// histories must be current.
+	if r.decisions == nil {
+		if err := r.Refresh(ctx); err != nil {
+			return Queue{}, err
+		}
+	}
+	for _, seen := range issues {
+		history, err := store.Optional[[]verdict.TriageDecision](ctx, r.Store, r.decisionsKey(seen.Issue))
+		if err != nil {
+			return Queue{}, err
+		}
+		r.decisions[r.decisionsKey(seen.Issue)] = cached[[]verdict.TriageDecision]{value: history}
 	}
 	q, changed := r.Queue(now), map[string][]verdict.TriageDecision{}
 	for _, seen := range issues {
@@ -135,7 +146,10 @@ func (r *Reader) change(ctx context.Context, issues []Seen, now time.Time, chang
 		}
 		r.decisions[key] = cached[[]verdict.TriageDecision]{value: history}
 	}
-	return r.Queue(now), nil
+	for _, seen := range issues {
+		r.applyDecisions(q.Items[seen.Issue], now)
+	}
+	return q, nil
 }
 
 // Histories returns all the decisions on a repository's issues, each issue's latest last.

@@ -98,7 +98,14 @@ func (r *Reader) item(number int, finished, parked []*candidate, unverified verd
 		item.Why = "it has no verdict as it stands"
 	}
 	item.Run, item.Verdict = cmp.Or(item.Record.Run, unverified.Run), item.Record.Verdict
-	item.Triage = triageOf(r.decisions[r.decisionsKey(number)].value, item.Thread, item.gist(), item.Written, now)
+	r.applyDecisions(item, now)
+	return item
+}
+
+// applyDecisions sets what follows for an issue from the decisions on it, and from their publishing.
+func (r *Reader) applyDecisions(item *Item, now time.Time) {
+	latest := item.latest
+	item.State, item.Triage = latest.listed.State, triageOf(r.decisions[r.decisionsKey(item.Issue)].value, item.Thread, item.gist(), item.Written, now)
 	// The latest copy may be older than skeptic's last write.
 	if closedByUs := item.Written.Closed != ""; closedByUs && item.Published {
 		item.State = "closed"
@@ -106,7 +113,6 @@ func (r *Reader) item(number int, finished, parked []*candidate, unverified verd
 		item.State = "open"
 	}
 	item.Contested = item.Status == verdict.StatusPending && item.Closed() && !latest.closedByOthers
-	return item
 }
 
 // gist is empty while the verdict is provisional.

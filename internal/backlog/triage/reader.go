@@ -152,15 +152,7 @@ func (r *Reader) loadPool(ctx context.Context, object store.Object) (*pool, erro
 	return p, err
 }
 
-func (r *Reader) loadUnverified(ctx context.Context, object store.Object) (unverified []verdict.Swept, err error) {
-	entries, err := sweep.Ledger{Store: r.Store, Name: storekey.Prefix(strings.TrimPrefix(object.Key, storekey.SweepsPrefix))}.Entries(ctx)
-	for _, e := range entries {
-		if (e.Status == verdict.StatusFailed || e.Status == verdict.StatusPending) && r.wants(e.Issue) {
-			unverified = append(unverified, e.Swept)
-		}
-	}
-	if errors.Is(err, store.ErrDamaged) {
-		return nil, nil
-	}
-	return unverified, err
+func (r *Reader) loadUnverified(ctx context.Context, object store.Object) ([]verdict.Swept, error) {
+	issues, err := sweep.Ledger{Store: r.Store, Name: storekey.Prefix(strings.TrimPrefix(object.Key, storekey.SweepsPrefix))}.Unverified(ctx)
+	return slices.DeleteFunc(issues, func(s verdict.Swept) bool { return !r.wants(s.Issue) }), err
 }

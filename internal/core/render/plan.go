@@ -34,9 +34,20 @@ func PlanMarkdown(plan verdict.Plan, digest string) string {
 	return "```text\n" + PlanText(plan, digest, PlanWidth) + "```\n"
 }
 
+// detailsWidth is how many columns the Temporal UI shows of a code block, in a window of 1,280 pixels.
+const detailsWidth = 58
+
+// PlanDetails is [PlanMarkdown] for the Temporal UI. Its lines are short, unless breaking
+// them would take it past [MaxPlanBytes]. Workflow code may call it.
+func PlanDetails(plan verdict.Plan, digest string) string {
+	if narrow := "```text\n" + PlanText(plan, digest, detailsWidth) + "```\n"; len(narrow) <= MaxPlanBytes {
+		return narrow
+	}
+	return PlanMarkdown(plan, digest)
+}
+
 // Answers says in Markdown who last answered at the gate, and why the latest answers that did
-// not count were ignored. It is short enough to go beside the longest plan, and is empty or
-// ends in a blank line. Workflow code may call it.
+// not count were ignored. It is empty, or ends in a blank line. Workflow code may call it.
 func Answers(l verdict.Layer2) (text string) {
 	const ignoredShown = 3
 	var ignored []string

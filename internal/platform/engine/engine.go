@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/server/common/authorization"
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
@@ -24,6 +26,7 @@ import (
 	"go.temporal.io/server/common/rpc/encryption"
 	"go.temporal.io/server/common/testing/freeport"
 	"go.temporal.io/server/temporal"
+	"google.golang.org/grpc"
 
 	"github.com/skeptic/skeptic/internal/platform/loopback"
 )
@@ -36,8 +39,8 @@ const (
 // Start runs the server over the database in dir, which it creates if need be
 // with the given search attributes, and returns the server's address and the
 // UI's URL. The UI takes uiPort if that is free, and any port otherwise.
-// Schedules take the server's worker service, which a short command is spared. Viewed,
-// if set, is called before the UI answers a request about a run.
+// Schedules take the server's worker service, which a short command is spared. Queried,
+// if set, is called before a query goes to a run.
 //
 // Every service, the internal ones too, listens and dials with mutual, which is all
 // that keeps others out. The UI is kept by the token in its URL.
@@ -45,7 +48,7 @@ const (
 // The caller must be the only process that uses dir. The server runs until the
 // process ends: every write is durable once acknowledged, so stopping it would
 // only add a second to each command and delay the process that takes over.
-func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, viewed func(run string)) (address, ui string, err error) {
+func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *tls.Config, uiPort int, schedules bool, queried func(run string)) (address, ui string, err error) {
 	paceCollector()
 	database, err := openDatabase(dir, attributes)
 	if err != nil {
@@ -80,6 +83,7 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *t
 		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return authorization.NewNoopClaimMapper() }),
 		temporal.WithDynamicConfigClient(tuning()),
+		temporal.WithChainedFrontendGrpcInterceptors(beforeQueries(queried)),
 	)
 	if err == nil {
 		err = server.Start()
@@ -87,10 +91,19 @@ func Start(dir string, attributes map[string]enumspb.IndexedValueType, mutual *t
 	if err != nil {
 		return "", "", fmt.Errorf("starting the engine in %s: %w", dir, err)
 	}
-	if ui, err = startUI(address, mutual, uiPort, viewed); err != nil {
+	if ui, err = startUI(address, mutual, uiPort); err != nil {
 		return "", "", fmt.Errorf("starting the Temporal UI: %w", err)
 	}
 	return address, ui, nil
+}
+
+func beforeQueries(queried func(run string)) grpc.UnaryServerInterceptor {
+	return func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+		if query, ok := request.(*workflowservice.QueryWorkflowRequest); ok && queried != nil {
+			queried(query.GetExecution().GetWorkflowId())
+		}
+		return next(ctx, request)
+	}
 }
 
 func onLoopback(port int) string { return net.JoinHostPort(loopback.Address, strconv.Itoa(port)) }

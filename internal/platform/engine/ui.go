@@ -23,23 +23,15 @@ import (
 	"github.com/skeptic/skeptic/internal/platform/loopback"
 )
 
-// runPath matches the start of a request about one run.
-var runPath = regexp.MustCompile(`^/api/v1/namespaces/[^/]+/workflows/([^/]+)`)
-
 // startUI serves the Temporal UI for the server at address, for the rest of the process's
 // life. It returns the UI's URL, whose path is a new token.
-func startUI(address string, mutual *tls.Config, port int, viewed func(run string)) (string, error) {
+func startUI(address string, mutual *tls.Config, port int) (string, error) {
 	base := loopback.NewBase()
 	handler, err := uiHandler(address, mutual, base)
 	if err != nil {
 		return "", err
 	}
-	page, _, err := loopback.Serve(port, base, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if m := runPath.FindStringSubmatch(r.URL.Path); m != nil && viewed != nil {
-			viewed(m[1])
-		}
-		handler.ServeHTTP(w, r)
-	}))
+	page, _, err := loopback.Serve(port, base, handler)
 	return page, err
 }
 

@@ -35,6 +35,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"shows the evidence":    showsTheEvidence,
 		"works by keyboard":     worksByKeyboard,
 		"is light and dark":     isLightAndDark,
+		"keeps its place":       keepsItsPlace,
 		"enforces its policy":   enforcesItsPolicy,
 	} {
 		t.Run(name, func(t *testing.T) { test(openTab(browser, t, sample)) })
@@ -85,7 +86,8 @@ func showsTheEvidence(b *tab) {
 		"https://github.com/acme/retry/blob/" + rendertest.Older + "/docs/user%20guide%20%28v2%29.md?plain=1#L7",
 	})
 
-	for words, matches := range map[string]int{"retry/backoff.go ドキュメント": 10, "@sam": 0, "#4 #7 #99": 2} {
+	for words, matches := range map[string]int{"retry/backoff.go ドキュメント": 10, "@sam": 0, "#4 #7 #99": 2,
+		"#4, #7,": 2, `"good first"`: 1, `“first good”`: 0, `'good', "first`: 1} {
 		b.do(chromedp.SetValue(chromedp.CSS("#q"), words))
 		require.Len(t, b.numbers(), matches, words)
 	}
@@ -93,6 +95,19 @@ func showsTheEvidence(b *tab) {
 	b.click(`#first .whole a`)
 	require.Contains(t, b.text(".detail pre"), "go test ./retry")
 	require.Equal(t, b.text("#first .command"), b.text(".detail .command"))
+}
+
+func keepsItsPlace(b *tab) {
+	b.click(".row:nth-child(3) .title")
+	b.click("#theme")
+	detail := b.text(".detail")
+
+	b.do(chromedp.Reload())
+
+	require.Equal(b.t, detail, b.text(".detail"))
+	require.Equal(b.t, "#7", b.focused())
+	require.Equal(b.t, "dark", evaluate[string](b, "document.documentElement.dataset.theme"))
+	evaluate[bool](b, "!localStorage.clear()")
 }
 
 func worksByKeyboard(b *tab) {
@@ -150,6 +165,7 @@ func isLightAndDark(b *tab) {
 	require.True(b.t, dark())
 	b.click("#theme")
 	require.False(b.t, dark())
+	evaluate[bool](b, "!localStorage.clear()")
 }
 
 // enforcesItsPolicy also shows that a tab notices incidents.
@@ -175,6 +191,8 @@ func holdsTenThousand(browser context.Context, t *testing.T) {
 	b.press(kb.ArrowDown)
 	require.Equal(t, "51–100 of 2,000, filtered from 10,000", b.text("#shown"))
 	require.Equal(t, "#9745", b.focused())
+	b.do(chromedp.Reload())
+	require.Equal(t, "51–100 of 2,000, filtered from 10,000", b.text("#shown"))
 	b.press(kb.ArrowUp)
 	require.Equal(t, "#9754", b.focused())
 

@@ -19,7 +19,7 @@ import (
 const (
 	// refreshAfter is how old a snapshot may be before a request has the store read again.
 	refreshAfter = time.Second
-	// restFactor keeps the reading of a large store to a fifth of the time.
+	// restFactor keeps the reading of a large store to about a fifth of the time.
 	restFactor = 4
 )
 
@@ -29,9 +29,10 @@ type review struct {
 	configFile string
 	by         string
 
-	// mu guards reader, and orders the stores to shown.
+	// mu guards reader and due, and orders the stores to shown.
 	mu         sync.Mutex
 	reader     *triage.Reader
+	due        time.Time
 	shown      atomic.Pointer[snapshot]
 	refreshing atomic.Bool
 
@@ -47,7 +48,7 @@ type snapshot struct {
 	places map[int]int
 	texts  []string
 	counts map[report.Action]int
-	// due is when it is to be made again. Failed says why the last try failed.
+	// due is when the store is to be read again. Failed says why the last try failed.
 	due    time.Time
 	failed error
 }
@@ -93,7 +94,9 @@ func (s *Server) current(r *review) (*snapshot, error) {
 
 func (r *review) refresh(ctx context.Context) error {
 	return r.update(func() (triage.Queue, error) {
+		began := time.Now()
 		err := r.reader.Refresh(ctx)
+		r.due = time.Now().Add(max(refreshAfter, restFactor*time.Since(began)))
 		return r.reader.Queue(time.Now().UTC()), err
 	})
 }
@@ -102,7 +105,6 @@ func (r *review) refresh(ctx context.Context) error {
 func (r *review) update(change func() (triage.Queue, error)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	began := time.Now()
 	q, err := change()
 	if err != nil {
 		return err
@@ -113,7 +115,7 @@ func (r *review) update(change func() (triage.Queue, error)) error {
 		next.counts[e.Action]++
 		next.texts = append(next.texts, strings.ToLower(strings.Join(slices.Concat([]string{e.Title, e.CoreSymptom, e.Next}, e.Labels, e.Leads), "\n")))
 	}
-	next.due = time.Now().Add(max(refreshAfter, restFactor*time.Since(began)))
+	next.due = r.due
 	r.shown.Store(next)
 	return nil
 }

@@ -23,7 +23,7 @@ async function loadIssue() {
   if (number !== state.open) return;
   if (typeof view === "string") {
     state.view = null;
-    pane.replaceChildren(make("p", "empty", button("‹ Queue", () => openIssue(0), "", "back"), " ", view));
+    pane.replaceChildren(make("p", "empty", backButton(), " ", view));
     return;
   }
   state.view = view;
@@ -39,9 +39,15 @@ async function loadIssue() {
  */
 const section = (id, heading, ...children) => Object.assign(make("section", "", make("h3", "", heading), ...children), { id });
 
+/** The findings that seldom bear on a decision. */
+const minorFields = ["Core symptom", "Basis", "Not shown", "Similar", "Searched for duplicates", "Tokens", "Run", "Why it ran"];
+
 /** @param {IssueView} view */
 function drawIssue(view) {
-  const { before, claims = [], after } = view.detail;
+  const { before = [], claims = [], after = [] } = view.detail;
+  /** @param {Field} field */
+  const minor = (field) => minorFields.includes(field.l) || (field.l === "Leads" && view.outcome !== "needs-evidence");
+  const fields = [...before, ...after];
   const labels = (view.labels ?? []).map((label) => make("bdi", "label", label));
   return [
     drawActions(view),
@@ -51,19 +57,22 @@ function drawIssue(view) {
     view.plan ? drawPlan(view, view.plan) : "",
     make("div", "columns",
       section("thread", "The issue", ...view.thread.map(drawPart), view.left_out ? make("p", "faint", `${amount(view.left_out, "more comment")} on GitHub.`) : ""),
-      section("findings", "What skeptic found", make("ol", "", ...claims.map(drawClaim)), drawFields(before), drawFields(after))),
+      section("findings", "What skeptic found", make("ol", "", ...claims.map(drawClaim)), drawFields(fields.filter((field) => !minor(field))),
+        fields.some(minor) ? make("details", "", make("summary", "faint", "More about this run"), drawFields(fields.filter(minor))) : "")),
     view.excerpts || view.no_code ? section("code", "The cited code", ...(view.excerpts ?? []).map(drawExcerpt), make("p", "faint", view.no_code ?? "")) : "",
     view.fix ? drawFix(view.fix) : "",
     view.comment ? drawComment(view, view.comment) : "",
   ];
 }
 
+const backButton = () => Object.assign(button("‹", () => openIssue(0), "", "back"), { ariaLabel: "Back to the queue" });
+
 /** @param {IssueView} view */
 function drawActions(view) {
   const one = [{ issue: view.issue, run: view.run }];
   const accepted = view.decision === "accept";
   return make("div", "actions",
-    button("‹ Queue", () => openIssue(0), "", "back"),
+    backButton(),
     view.comment ? button(view.comment.closes ? "Accept, to close" : "Accept", () => accept(one, false), "a", view.decision ? "" : "primary") : "",
     view.comment ? button("Only comment", () => accept(one, true), "o") : "",
     view.comment ? button("Reject", () => reject(one), "r") : "",
@@ -119,6 +128,8 @@ function drawPlan(view, plan) {
   return section("plan", "The plan that waits", make("pre", "", view.detail.plan ?? ""), answers);
 }
 
+const endingNote = "Then come the claims, how to contest this, and that a tool wrote it";
+
 /** @param {Seen} seen */
 const draftKey = ({ run }) => `skeptic-draft-${run}`;
 
@@ -139,6 +150,6 @@ function drawComment(view, comment) {
   field.addEventListener("input", keep);
   keep();
   return section("comment", "The comment to post", make("p", "bad", comment.error ?? ""), field, note,
-    make("details", "", make("summary", "faint", "Then come the claims, how to contest this, and that a tool wrote it"), make("pre", "", comment.ending)));
+    make("details", "", make("summary", "faint", endingNote), make("pre", "", comment.ending)));
 }
 

@@ -4,8 +4,11 @@
 
 /** @param {Post} post */
 function drawPost({ issue, title, verdict, steps, comment, why }) {
+  const ending = comment.lastIndexOf("\n\n<details>");
+  const text = ending < 0 ? [make("pre", "", comment)]
+    : [make("pre", "", comment.slice(0, ending)), make("details", "", make("summary", "faint", endingNote), make("pre", "", comment.slice(ending).trim()))];
   return make("li", "", make("div", "headline", make("span", "strong", make("span", "number", `#${issue} `), make("bdi", "", title)), verdict && drawOutcome(verdict)),
-    why ? make("p", "open", `Skipped: ${why}`) : make("p", "steps", steps), comment && !why ? make("pre", "", comment) : "");
+    why ? make("p", "open", `Skipped: ${why}`) : make("p", "steps", steps), ...(comment && !why ? text : []));
 }
 
 /**

@@ -6,29 +6,29 @@ import (
 	"time"
 )
 
-// viewedFor is how long a run keeps its worker after the UI last asked about it.
-const viewedFor = 5 * time.Minute
+// keptFor is how long an ended run keeps its worker after the last query.
+const keptFor = 5 * time.Minute
 
-// viewers are the workers that show ended runs in the UI, by task queue. The UI gets a run's
-// details by a query, and with the engine no one else polls such a run's queue.
-type viewers struct {
+// endedWorkers answer the queries to runs that have ended, such as the UI's for their details.
+// With the engine no one else polls such a run's task queue, by which they are kept.
+type endedWorkers struct {
 	mu     sync.Mutex
 	timers map[string]*time.Timer
 }
 
-// viewed keeps a worker up for a run that has ended. A failure costs only the run's details.
-func (c *Client) viewed(id string) {
+// queried keeps a worker up for a run that has ended. A failure costs only the query's answer.
+func (c *Client) queried(id string) {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	run, err := c.Run(ctx, id)
 	if err != nil || run.Status == Running {
 		return
 	}
-	v := &c.viewers
+	v := &c.ended
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if timer := v.timers[run.queue]; timer != nil {
-		timer.Reset(viewedFor)
+		timer.Reset(keptFor)
 		return
 	}
 	stop, err := c.Work(ctx, run.queue, WorkerOptions{WorkflowsOnly: true})
@@ -36,7 +36,7 @@ func (c *Client) viewed(id string) {
 		return
 	}
 	stop = sync.OnceFunc(stop) // a timer that is reset as it fires, fires again
-	v.timers[run.queue] = time.AfterFunc(viewedFor, func() {
+	v.timers[run.queue] = time.AfterFunc(keptFor, func() {
 		v.mu.Lock()
 		delete(v.timers, run.queue)
 		v.mu.Unlock()
