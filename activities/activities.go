@@ -44,6 +44,8 @@ type Activities struct {
 	pacers memo.Memo[*pacer]
 	// wouldRun has an answer for each config and commit.
 	wouldRun memo.Memo[string]
+	// offBranch has an answer for each clone and commit.
+	offBranch memo.Memo[bool]
 	// logins has the token's account for each list of posts.
 	logins memo.Memo[string]
 }

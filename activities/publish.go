@@ -66,7 +66,7 @@ func (a *Activities) apply(ctx context.Context, posts Posts, post publish.Post) 
 	if err != nil {
 		return post, err
 	}
-	publisher := publish.Publisher{Store: a.Store, GitHub: gh, Login: login, Clones: a.Clones, Source: posts.Source, Critical: posts.Critical, Wait: sleep}
+	publisher := publish.Publisher{Store: a.Store, GitHub: gh, Login: login, Clones: a.Clones, Source: posts.Source, Slug: Slug(posts.Source.Repo), Critical: posts.Critical, Wait: sleep}
 	post, err = publisher.Apply(ctx, post)
 	if _, stop := errors.AsType[publish.StopError](err); stop {
 		err = permanent(FailureSettings, err)

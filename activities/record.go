@@ -10,6 +10,7 @@ import (
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
 
@@ -20,6 +21,8 @@ type RecordInput struct {
 	Record verdict.Record `json:"record"`
 	// Took is how long the run has lasted.
 	Took time.Duration `json:"took,omitempty"`
+	// Sweep is the name of the sweep that started the run, if one did.
+	Sweep string `json:"sweep,omitempty"`
 }
 
 // Record stores a verdict and returns its key. It refuses one that did not come
@@ -43,9 +46,24 @@ func (a *Activities) Record(ctx context.Context, in RecordInput) (string, error)
 	if err != nil || in.Case.Lineage == "" {
 		return key, err
 	}
+	offBranch, err := a.offBranch.Get(in.Case.Source.Dir+" "+s.view.Head.Hash, func() (bool, error) { return isOffBranch(ctx, s.view) })
+	if err != nil {
+		return key, err
+	}
 	return key, sweep.Remember(ctx, a.Store, in.Case.Lineage, sweep.Reached{
 		Run: in.Case.Run, At: time.Now().UTC(), Took: in.Took, Committed: s.view.Head.Time, Extent: in.Case.Source.Extent, Candidates: in.Case.Candidates,
+		Read: storekey.SweepStart(in.Sweep), Live: in.Record.Live(), OffBranch: offBranch,
 	})
+}
+
+// isOffBranch is false in a clone that shows no default branch.
+func isOffBranch(ctx context.Context, view *gitrepo.View) (bool, error) {
+	branch, err := view.Repo.DefaultBranch(ctx)
+	if err != nil || branch.Commit == "" || branch.Commit == view.Head.Hash {
+		return false, err
+	}
+	on, err := view.Repo.IsAncestor(ctx, view.Head.Hash, branch.Commit)
+	return !on, err
 }
 
 // spareStored keeps an incomplete run from replacing a complete result, by failing it.

@@ -121,7 +121,7 @@ func (v *verification) store(ctx workflow.Context) error {
 	if r.Layer2.State == verdict.Layer2Needed {
 		r.Layer2.WouldRun = v.read.WouldRun
 	}
-	in := activities.RecordInput{Case: v.c, Record: r, Took: workflow.Now(ctx).Sub(workflow.GetInfo(ctx).WorkflowStartTime)}
+	in := activities.RecordInput{Case: v.c, Record: r, Sweep: v.sweep, Took: workflow.Now(ctx).Sub(workflow.GetInfo(ctx).WorkflowStartTime)}
 	if _, err := do[string](ctx, "Store the verdict: "+string(r.Verdict), steps.Record, in); err != nil {
 		return err
 	}

@@ -329,7 +329,7 @@ func TestTheReviewPageAnswersOnlyItsUser(t *testing.T) {
 	}
 	require.Regexp(t, "^405 ", user.send(t, http.MethodGet, "/api/decide"+repo, accept))
 	require.Regexp(t, "^400 ", user.send(t, http.MethodPost, "/api/publish"+repo, `{"id": "guessed"}`))
-	require.Regexp(t, "^400 .*another verdict", user.send(t, http.MethodPost, "/api/decide"+repo, `{"kind": "accept", "issues": [{"issue": 1, "run": "earlier"}]}`))
+	require.Regexp(t, "^400 .*another verdict", user.send(t, http.MethodPost, "/api/decide"+repo, `{"kind": "accept", "issues": [{"issue": 1, "shown": "earlier"}]}`))
 
 	require.Equal(t, map[string]string{"1": "fix", "2": "publish"}, w.actions())
 	require.Regexp(t, "^200 ", user.send(t, http.MethodPost, "/api/decide"+repo, accept))

@@ -69,8 +69,11 @@ func TestAScheduleSurvivesARestartAndVerifiesOnlyWhatChanged(t *testing.T) {
 	calls := len(w.model.Requests())
 	serve.kill()
 
+	serve, _ = w.with("SKEPTIC_MODEL=other").startServe()
+	require.Contains(t, serve.stderr.String(), "The schedule of acme/stats cannot sweep: SKEPTIC_MODEL")
+	serve.kill()
 	serve, _ = w.startServe()
-	require.Contains(t, serve.stderr.String(), "These schedules go on sweeping: watch-acme-stats-")
+	require.Contains(t, serve.stderr.String(), "The schedule of acme/stats goes on sweeping")
 	ticks(2)
 	require.Len(t, w.model.Requests(), calls, "a tick with nothing changed asks no model")
 

@@ -92,14 +92,8 @@ func Publish(ctx context.Context, client *runs.Client, p Publication, each func(
 		return badinput.Errorf("%s has no remote on GitHub, so there is nowhere to publish; verify its issues with -R OWNER/REPO", p.Source.Repo)
 	}
 	id := PublishID(p.Source)
-	switch run, err := client.Run(ctx, id); {
-	case err != nil && !errors.Is(err, runs.ErrNotFound):
+	if err := EndPublish(ctx, client, p.Source); err != nil {
 		return err
-	case run.Status == runs.Running:
-		client.Notify("Ending the unfinished %s first. Nothing that it wrote is written again.", id)
-		if err := client.Cancel(ctx, run); err != nil {
-			return err
-		}
 	}
 	posts := activities.Posts{Source: p.Source, Name: strings.ToLower(rand.Text()), Count: len(p.Posts), Critical: p.Config.Critical}
 	if err := store.ForEach(ctx, posts.Count, func(ctx context.Context, i int) error { return client.Store.PutJSON(ctx, posts.Key(i+1), p.Posts[i]) }); err != nil {
@@ -129,6 +123,18 @@ func Publish(ctx context.Context, client *runs.Client, p Publication, each func(
 	}
 	err = client.Follow(ctx, run, tell)
 	return errors.Join(err, tell(context.WithoutCancel(ctx), workflows.Progress{}))
+}
+
+// EndPublish cancels a repository's unfinished publish, if it has one.
+func EndPublish(ctx context.Context, client *runs.Client, source verdict.Source) error {
+	run, err := client.Run(ctx, PublishID(source))
+	if errors.Is(err, runs.ErrNotFound) {
+		return nil
+	} else if err != nil || run.Status != runs.Running {
+		return err
+	}
+	client.Notify("Ending the unfinished %s first.", run.ID)
+	return client.Cancel(ctx, run)
 }
 
 // PublishID is the id of each of a repository's publishes, so that only one runs at a time.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skeptic/skeptic/activities"
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
@@ -57,7 +58,7 @@ func Report(ctx context.Context, st *state.State, req ReportRequest) (verdict.Re
 	if err != nil {
 		return report, err
 	}
-	return triage.Annotate(ctx, st.Store, report, time.Now())
+	return triage.Annotate(ctx, st.Store, activities.Slug(report.Sweep.Repo), report, time.Now())
 }
 
 // Sweeps returns the ids of the sweeps in the store, the latest first.

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/skeptic/skeptic/activities"
@@ -71,15 +70,4 @@ func watchedSweep(ctx context.Context, client *runs.Client, source verdict.Sourc
 		s.Case.Config = ""
 	}
 	return s, err
-}
-
-// Watched returns the ids of the schedules of sweeps.
-func Watched(ctx context.Context, client *runs.Client) (ids []string, err error) {
-	all, err := client.Schedules(ctx)
-	for _, id := range all {
-		if strings.HasPrefix(id, watchPrefix) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
 }

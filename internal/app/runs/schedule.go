@@ -32,6 +32,7 @@ func (c *Client) Schedule(ctx context.Context, id string, every time.Duration, i
 	in.OwnQueue = conn.Embedded()
 	if _, err := conn.Client.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: id, Spec: client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: every}}}, TriggerImmediately: true,
+		Memo: workflows.ListingOf(in.Sweep.Case, in.Sweep.Case.Source.Repo).Memo(),
 		// Of the ticks that were missed while the server was down, the last is made up.
 		Overlap: enumspb.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: every,
 		Action: &client.ScheduleWorkflowAction{ID: id, Workflow: workflows.ScheduledSweep, TaskQueue: workflows.TaskQueue, Args: []any{in}},
@@ -56,8 +57,15 @@ func (c *Client) Unschedule(ctx context.Context, id string) (bool, error) {
 	return true, nil
 }
 
-// Schedules returns the ids of the namespace's schedules. The list lags.
-func (c *Client) Schedules(ctx context.Context) (ids []string, err error) {
+// Watched is a schedule of sweeps.
+type Watched struct {
+	Repo string
+	// Refused says why this process would fail its ticks, or is nil.
+	Refused error
+}
+
+// Watched returns the schedules that [Client.Schedule] made. The list lags.
+func (c *Client) Watched(ctx context.Context) (all []Watched, err error) {
 	conn, err := c.Connect(ctx)
 	if err != nil {
 		return nil, err
@@ -65,9 +73,12 @@ func (c *Client) Schedules(ctx context.Context) (ids []string, err error) {
 	list, err := conn.Client.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && list.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = list.Next(); err == nil {
-			ids = append(ids, entry.ID)
+		if entry, err = list.Next(); err != nil {
+			break
+		}
+		if about := decode[workflows.About](entry.Memo.GetFields()[workflows.AboutMemo]); about.Title != "" {
+			all = append(all, Watched{about.Title, c.Env.Models.Differs(about.Models)})
 		}
 	}
-	return ids, err
+	return all, err
 }

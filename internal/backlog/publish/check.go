@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/backlog/triage"
@@ -28,18 +29,19 @@ func (w *writing) check(ctx context.Context) error {
 	if err := w.Store.GetJSON(ctx, storekey.Result(w.post.Run), &record); err != nil {
 		return err
 	}
-	latest, err := triage.Latest(ctx, w.Store, w.Source.Host, w.Source.Repo, w.post.Issue)
-	switch consent := w.post.Consent; {
-	case err != nil:
+	if err := w.queue.Refresh(ctx); err != nil {
 		return err
-	case !latest.At.Equal(consent.Decision) || latest.Gist != record.Gist():
-		return skip("its verdict is no longer the one that was accepted")
+	}
+	held := cmp.Or(w.queue.Queue(time.Now()).Items[w.post.Issue], &triage.Item{}).Decision
+	switch consent := w.post.Consent; {
 	case w.now.Locked:
 		return skip("it is locked")
 	case w.now.State == "closed" && !consent.Closed && !w.closedBySkeptic():
 		return skip("someone has closed it")
 	case triage.Thread(w.written.Mark(w.now.Issue)) != consent.Thread:
 		return skip("its thread has changed since the verdict" + verifyAgain)
+	case held == nil || !held.At.Equal(consent.Decision) || held.Gist != record.Gist():
+		return skip("its verdict is no longer the one that was accepted")
 	case !consent.Named && sensitive(record, w.Critical, w.now.Labels):
 		return skip(whySecurity)
 	case !w.begun() && !slices.Equal(othersLabels(w.now.Labels, w.written), othersLabels(consent.Labels, w.written)):
@@ -63,7 +65,7 @@ func (w *writing) checkEvidence(ctx context.Context, record verdict.Record) erro
 		return err
 	}
 	if !behind {
-		return skip("it was checked at %s, which is not on the default branch%s there", verdict.Short(record.Commit), verifyAgain)
+		return skip("it was checked at %s, which is not on the default branch; push that, or verify it there with --fresh", verdict.Short(record.Commit))
 	}
 	source := cite.Source{Stored: w.Store.Get}
 	if source.View, err = head.Repo.At(ctx, record.Commit); err != nil {
@@ -91,8 +93,8 @@ func checkFiles(ctx context.Context, record verdict.Record, head *gitrepo.View) 
 		return nil
 	}
 	restsOn := map[string]bool{}
-	for _, e := range record.Citations() {
-		restsOn[e.Path] = true
+	for _, file := range record.CitedFiles() {
+		restsOn[file] = true
 	}
 	for _, lead := range record.Leads {
 		restsOn[lead.Path] = restsOn[lead.Path] || record.Basis == verdict.Ran

@@ -27,9 +27,12 @@ func TestWhatEachConclusionTellsTheReporter(t *testing.T) {
 		"on purpose: It never retries.": func(r *verdict.Record) {
 			r.Verdict, r.Decisions = verdict.ByDesign, []verdict.Decision{{Summary: "It never retries", Holds: true, Evidence: r.Claims[0].Evidence}}
 		},
-		"- Which flag?":                    func(r *verdict.Record) { unproven(r); r.Claims[0].Needs, r.Claims[0].Ask = "Ask.", "Which flag?" },
-		"- What would decide it: a trace.": func(r *verdict.Record) { unproven(r); r.Model, r.Claims[0].Needs = "m", "a trace" },
-		"- Which version or commit":        func(r *verdict.Record) { unproven(r); r.Version = verdict.Baseline{} },
+		"- Which flag?": func(r *verdict.Record) { unproven(r); r.Claims[0].Needs, r.Claims[0].Ask = "Ask.", "Which flag?" },
+		"- What would decide it: a trace.": func(r *verdict.Record) {
+			unproven(r)
+			r.Model, r.Layers, r.Claims[0].Needs = "m", verdict.Static, "a trace"
+		},
+		"- Which version or commit": func(r *verdict.Record) { unproven(r); r.Version = verdict.Baseline{} },
 		"cannot be done yet": func(r *verdict.Record) {
 			r.Verdict, r.Request = verdict.NeedsEvidence, &verdict.Request{State: verdict.Absent}
 		},
@@ -66,6 +69,23 @@ func TestACommentMentionsNoOneAndIsKnownAsSkeptics(t *testing.T) {
 	require.True(t, hasMarker(comment) && unedited(comment))
 	require.False(t, unedited(strings.Replace(comment, "Thank you", "Thanks", 1)) || unedited(comment+"\nAgreed."))
 	require.Empty(t, intake.WithoutVerdicts(verdict.Issue{Comments: []verdict.Comment{{Association: "OWNER", Body: comment}}}).Comments)
+}
+
+func TestACommentTellsNothingOfTheMachine(t *testing.T) {
+	const local = "/home/ana/secret"
+	run := verdict.Evidence{Type: verdict.EvidenceRun, Command: []string{local}, Quote: local, ExitCode: new(2)}
+	for _, claim := range []verdict.Claim{
+		{Result: verdict.True, Evidence: []verdict.Evidence{run}},
+		{Result: verdict.Unproven, How: local, Needs: local, Evidence: []verdict.Evidence{run}},
+		{Result: verdict.Unproven, How: local, Needs: local, CouldNotRun: true},
+		{Result: verdict.Unproven, Needs: local},
+	} {
+		claim.Core = true
+		r := verdict.Record{Verdict: verdict.NeedsEvidence, Model: "m", Layers: verdict.StaticScratch, Claims: []verdict.Claim{claim}}
+		opening, err := Opening(r, config.Publish{Templates: map[verdict.Conclusion]string{"needs-evidence": "{{.}}"}})
+		require.NoError(t, err)
+		require.NotContains(t, opening+Ending(r, "ana"), local)
+	}
 }
 
 func TestATemplateReplacesTheOpening(t *testing.T) {

@@ -12,6 +12,7 @@ func (p Post) Steps() (steps []string) {
 			steps = append(steps, step)
 		}
 	}
+	add(p.Security, "make public that a security problem is open")
 	add(p.Reopen, "reopen")
 	add(p.Comment != "" && !p.Replaces, "comment")
 	add(p.Comment != "" && p.Replaces, "edit skeptic's comment")

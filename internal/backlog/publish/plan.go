@@ -38,6 +38,8 @@ type Post struct {
 	Title   string          `json:"title"`
 	Run     string          `json:"run,omitempty"`
 	Verdict verdict.Verdict `json:"verdict,omitempty"`
+	// Security is set if the comment would confirm an open security problem.
+	Security bool `json:"security,omitempty"`
 	// Undo is set if all that skeptic wrote is to be taken back.
 	Undo bool `json:"undo,omitempty"`
 
@@ -104,7 +106,7 @@ const whySecurity = "it may be an open security problem; it is published only if
 func postFor(item *triage.Item, settings config.Config, named bool) (Post, error) {
 	r, d, written := item.Record, item.Decision, item.Written
 	post := Post{Issue: item.Issue, Title: item.Title, Run: r.Run, Verdict: r.Verdict, Status: Planned}
-	if !named && sensitive(r, settings.Critical, item.Labels) {
+	if post.Security = sensitive(r, settings.Critical, item.Labels); post.Security && !named {
 		post.Status, post.Why = Skipped, whySecurity
 		return post, nil
 	}
@@ -122,7 +124,7 @@ func postFor(item *triage.Item, settings config.Config, named bool) (Post, error
 		post.Close, post.Original = CloseReason(r), *cmp.Or(r.DuplicateOf, new(0))
 	}
 	post.Unlabel = subset.Of(written.Labels, func(label string) bool { return !tracker.HasLabel(post.Labels, label) })
-	post.Reopen = written.Closed != "" && !closed && post.Close == ""
+	post.Reopen = written.Closed != "" && !closed && !post.closesAs(written)
 	return post, err
 }
 
@@ -165,11 +167,20 @@ func PlanUndo(q triage.Queue, written map[int]tracker.Written, numbers []int) (p
 	}
 	for _, number := range slices.Backward(slices.Sorted(maps.Keys(written))) {
 		if w := written[number]; w.Stands() && (len(numbers) == 0 || slices.Contains(numbers, number)) {
-			posts = append(posts, Post{
-				Issue: number, Title: cmp.Or(q.Items[number], &triage.Item{}).Title, Undo: true, Status: Planned,
-				Replaces: w.Comment != 0 || !w.Posting.IsZero(), Unlabel: w.Labels, Reopen: w.Closed != "",
-			})
+			post := Post{Issue: number, Title: cmp.Or(q.Items[number], &triage.Item{}).Title, Undo: true, Status: Planned}
+			post.takeBack(w)
+			posts = append(posts, post)
 		}
 	}
 	return posts, nil
+}
+
+func (p *Post) takeBack(w tracker.Written) {
+	p.Replaces, p.Unlabel, p.Reopen = w.Comment != 0 || !w.Posting.IsZero(), slices.Clone(w.Labels), w.Closed != ""
+}
+
+// closesAs reports whether the post's close is the one that w notes. GitHub changes the reason
+// only if the issue is reopened first.
+func (p Post) closesAs(w tracker.Written) bool {
+	return p.Close == w.Closed && p.Original == w.Original
 }

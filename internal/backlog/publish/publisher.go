@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
+	"github.com/skeptic/skeptic/internal/backlog/triage"
 	"github.com/skeptic/skeptic/internal/core/protocol"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -31,8 +33,9 @@ type Publisher struct {
 	// Login is from [github.Client.Login].
 	Login  string
 	Clones *clones.Cache
-	// Source has no commit.
+	// Source has no commit. Slug is as for a [triage.Reader].
 	Source   verdict.Source
+	Slug     string
 	Critical protocol.Critical
 	// Wait lets that much time pass. It is called after each write, among other times.
 	Wait func(context.Context, time.Duration) error
@@ -51,7 +54,7 @@ func skip(format string, args ...any) error { return skipError(fmt.Sprintf(forma
 // Apply makes the writes that an issue still lacks, and returns the post with its outcome.
 // After an error it may be called again, and then repeats no write.
 func (p Publisher) Apply(ctx context.Context, post Post) (Post, error) {
-	w := &writing{Publisher: p, post: post}
+	w := &writing{Publisher: p, post: post, queue: &triage.Reader{Store: p.Store, Source: p.Source, Slug: p.Slug, Only: []int{post.Issue}}}
 	err := w.run(ctx)
 	why, skipped := errors.AsType[skipError](err)
 	refused, failed := errors.AsType[*githubwrite.RefusedError](err)
@@ -78,6 +81,7 @@ type writing struct {
 	Publisher
 	post    Post
 	written tracker.Written
+	queue   *triage.Reader
 	// now is the issue as it was last read. It is stale once something has been written.
 	now   github.Current
 	stale bool
@@ -104,6 +108,7 @@ func (w *writing) run(ctx context.Context) (err error) {
 	}
 	if w.post.Undo {
 		w.written.Done, w.written.Undone = false, true
+		w.post.takeBack(w.written) // more may have been written since it was planned
 	} else if w.begun() && w.written.Done {
 		return nil
 	}
@@ -162,6 +167,7 @@ func (w *writing) take(ctx context.Context, step step) error {
 }
 
 func (w *writing) save(ctx context.Context) error {
+	w.written.At = time.Now().UTC()
 	return w.Store.PutJSON(ctx, storekey.Numbered(storekey.WrittenPrefix(w.Source.Host, w.Source.Repo), w.post.Issue), w.written)
 }
 
@@ -204,9 +210,14 @@ func (w *writing) catchUp(ctx context.Context) error {
 	}
 	notes.Posting = time.Time{}
 	notes.Labels = slices.DeleteFunc(notes.Labels, func(label string) bool { return !tracker.HasLabel(w.now.Labels, label) })
-	if w.closedBySkeptic() {
+	switch {
+	case w.closedBySkeptic():
 		notes.ClosedAt, notes.Reopened = w.now.ClosedAt, false
-	} else {
+	case w.begun() && notes.Closed != "" && notes.ClosedAt.IsZero() && w.now.StateReason == "reopened":
+		// The close may have been made, and someone may have reopened it since.
+		notes.Done, notes.Reopened = true, false
+		return cmp.Or(w.save(ctx), skip("it is open, and may have been reopened since skeptic's close"))
+	default:
 		notes.Closed, notes.ClosedAt = "", time.Time{}
 	}
 	return w.save(ctx)

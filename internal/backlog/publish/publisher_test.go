@@ -74,6 +74,11 @@ func TestWhatHasMovedOnIsSkipped(t *testing.T) {
 			w.git.Git("commit", "--amend", "-m", "Rewritten")
 			w.hub.SetHead(repo, w.git.Git("rev-parse", "HEAD"))
 		},
+		"the one that was accepted": func(w *world) { w.verify(verdict.Confirmed) },
+		"its verdict is no longer": func(w *world) {
+			w.verify(verdict.Confirmed)
+			w.verify(verdict.NotReproduced)
+		},
 		"no longer the one": func(w *world) {
 			_, err := w.reader().Undo(w.t.Context(), []triage.Seen{{Issue: 7}}, time.Now())
 			require.NoError(w.t, err)
@@ -210,7 +215,67 @@ func TestAnOpenSecurityProblemIsPublishedOnlyByName(t *testing.T) {
 	w.edit(func(i *verdict.Issue) { i.Labels = []string{"security"} })
 	require.Equal(t, whySecurity, w.apply(planned).Why)
 	w.accept(verdict.Confirmed)
-	require.Equal(t, Post{Issue: 7, Title: "Mean panics", Run: w.plan().Run, Verdict: verdict.Confirmed, Status: Skipped, Why: whySecurity}, w.plan())
+	require.Equal(t, Post{Issue: 7, Title: "Mean panics", Run: w.plan().Run, Verdict: verdict.Confirmed, Security: true, Status: Skipped, Why: whySecurity}, w.plan())
 	require.Empty(t, w.hub.Made())
+	require.Contains(t, w.plan(7).Steps()[0], "a security problem is open")
 	require.Equal(t, Done, w.apply(w.plan(7)).Status)
+}
+
+func TestAnUndoTakesBackWhatWasWrittenSinceItWasPlanned(t *testing.T) {
+	w := newWorld(t)
+	w.accept(verdict.NotReproduced)
+	w.hub.Fail("/labels", 1, githubtest.Status(http.StatusUnprocessableEntity))
+	w.publish()
+	undo, err := PlanUndo(w.queue(), w.written(), nil)
+	require.NoError(t, err)
+	w.publish()
+
+	w.apply(undo[0])
+
+	require.Equal(t, "0 [Bug] open", w.state())
+}
+
+func TestAnIssueThatSomeoneReopensAgainIsNotClosedAgain(t *testing.T) {
+	w := newWorld(t)
+	reopen := func() { w.edit(func(i *verdict.Issue) { i.State, i.StateReason = "open", "reopened" }) }
+	reopen()
+	w.accept(verdict.NotReproduced)
+	w.hub.AllowWrites(func(r githubtest.Request) bool {
+		if r.Method == http.MethodPatch {
+			reopen()
+		}
+		return r.Method == http.MethodPatch
+	})
+
+	require.Contains(t, w.publish().Why, "may have been reopened")
+	require.Equal(t, "open", w.issue().State)
+	w.verify(verdict.NotReproduced)
+	require.Equal(t, verdict.Triage{Contested: true}, w.queue().Items[7].Triage)
+}
+
+func TestAnotherReasonToCloseTakesAReopening(t *testing.T) {
+	w := newWorld(t)
+	w.accept(verdict.NotReproduced)
+	w.publish()
+	w.hub.AllowWrites(func(githubtest.Request) bool { return true })
+	w.accept(verdict.Duplicate, func(r *verdict.Record) { r.DuplicateOf, r.Original = new(3), &verdict.Original{Issue: 3} })
+
+	require.Equal(t, Done, w.publish().Status)
+
+	issue, original := w.hub.Issue(repo, 7)
+	require.Equal(t, []any{"closed", "duplicate", 3}, []any{issue.State, issue.StateReason, original})
+}
+
+func TestACommentWhoseReplyWasLostIsFoundWithAnotherToken(t *testing.T) {
+	w := newWorld(t)
+	w.accept(verdict.Confirmed)
+	post := w.plan()
+	w.hub.AllowWrites(func(githubtest.Request) bool { return true })
+	_, err := w.Apply(t.Context(), post)
+	require.Error(t, err)
+
+	w.Login = "another"
+	w.apply(post)
+
+	require.Equal(t, "1 [Bug confirmed] open", w.state())
 }

@@ -23,12 +23,14 @@ func (w *writing) byToken(c verdict.Comment) bool {
 }
 
 // ownComment returns the index of skeptic's comment, or -1. Anyone can copy the marker, so
-// it counts only in a comment by the token's account.
+// it counts only in a comment by the token's account, or by the one that it was sent with.
 func (w *writing) ownComment() int {
 	if i := slices.Index(w.now.CommentIDs, w.written.Comment); i >= 0 && w.written.Comment != 0 {
 		return i
 	}
-	return slices.IndexFunc(w.now.Comments, func(c verdict.Comment) bool { return w.byToken(c) && hasMarker(c.Body) })
+	return slices.IndexFunc(w.now.Comments, func(c verdict.Comment) bool {
+		return hasMarker(c.Body) && (w.byToken(c) || c.Author != "" && strings.EqualFold(c.Author, w.written.Author))
+	})
 }
 
 const whyEdited = "someone has edited skeptic's comment, so it is left as it is"
@@ -129,7 +131,7 @@ func (w *writing) close() (*write, error) {
 	return &write{
 		func() {
 			w.written.ReasonBefore = intake.Judged(w.written.Mark(w.now.Issue)).StateReason
-			w.written.Closed = w.post.Close
+			w.written.Closed, w.written.Original = w.post.Close, w.post.Original
 		},
 		func(ctx context.Context, gh *githubwrite.Client) (err error) {
 			if w.written.ClosedAt, err = gh.Close(ctx, w.post.Issue, w.post.Close, w.originalID); err == nil {
@@ -141,7 +143,7 @@ func (w *writing) close() (*write, error) {
 }
 
 func (w *writing) reopen() (*write, error) {
-	if !w.post.Reopen || !w.closedBySkeptic() {
+	if !w.post.Reopen || !w.closedBySkeptic() || w.post.closesAs(w.written) {
 		return nil, nil
 	}
 	return &write{func() { w.written.Reopened = true }, func(ctx context.Context, gh *githubwrite.Client) error {

@@ -46,7 +46,7 @@ func newWorld(t *testing.T) *world {
 	w.settings.Publish.Labels = map[verdict.Conclusion]config.Labels{"not-reproduced": {"bug", "cannot/reproduce"}, "confirmed": {"confirmed"}}
 	w.Publisher = Publisher{
 		Store: s, GitHub: w.hub.Client(), Login: githubtest.Login, Clones: &clones.Cache{Dir: t.TempDir()},
-		Source: verdict.Source{Host: githubtest.Host, Repo: repo, Dir: w.git.Dir},
+		Source: verdict.Source{Host: githubtest.Host, Repo: repo, Dir: w.git.Dir}, Slug: "acme-stats",
 		Wait: func(_ context.Context, d time.Duration) error {
 			w.waits = append(w.waits, d)
 			return nil
@@ -59,8 +59,8 @@ func (w *world) reader() *triage.Reader {
 	return &triage.Reader{Store: w.Store, Source: w.Source, Slug: "acme-stats"}
 }
 
-// accept stores a verdict on issue 7 as it is now, and accepts it.
-func (w *world) accept(v verdict.Verdict, edits ...func(*verdict.Record)) {
+// verify stores a verdict on issue 7 as it is now.
+func (w *world) verify(v verdict.Verdict, edits ...func(*verdict.Record)) {
 	ctx := w.t.Context()
 	w.runs++
 	r := verdict.Record{
@@ -74,8 +74,12 @@ func (w *world) accept(v verdict.Verdict, edits ...func(*verdict.Record)) {
 	}
 	require.NoError(w.t, w.Store.PutJSON(ctx, storekey.Result(r.Run), r))
 	require.NoError(w.t, w.Store.PutJSON(ctx, storekey.Issue(r.Run, 7), w.written()[7].Mark(w.issue())))
-	require.NoError(w.t, sweep.Remember(ctx, w.Store, fmt.Sprintf("acme-stats-7-%x", w.runs), sweep.Reached{Run: r.Run, At: time.Now()}))
-	_, err := w.reader().Decide(ctx, []triage.Seen{{Issue: 7}}, verdict.TriageDecision{Kind: verdict.Accept, By: "ana"}, time.Now())
+	require.NoError(w.t, sweep.Remember(ctx, w.Store, fmt.Sprintf("acme-stats-7-%x", w.runs), sweep.Reached{Run: r.Run, At: time.Now(), Live: r.Live()}))
+}
+
+func (w *world) accept(v verdict.Verdict, edits ...func(*verdict.Record)) {
+	w.verify(v, edits...)
+	_, err := w.reader().Decide(w.t.Context(), []triage.Seen{{Issue: 7}}, verdict.TriageDecision{Kind: verdict.Accept, By: "ana"}, time.Now())
 	require.NoError(w.t, err)
 }
 

@@ -24,6 +24,12 @@ type Reached struct {
 	// Extent is the run's [verdict.Source.Extent], and Candidates is its [Entry.Candidates].
 	Extent     string `json:"extent,omitempty"`
 	Candidates string `json:"candidates,omitempty"`
+	// Read is when the sweep that read its issue began, or zero if no sweep did.
+	Read time.Time `json:"read,omitzero"`
+	// Live is the verdict's [verdict.Record.Live].
+	Live bool `json:"live,omitempty"`
+	// OffBranch is set if the default branch lacked its commit.
+	OffBranch bool `json:"off_branch,omitempty"`
 }
 
 // lineage lists the latest verdicts on one issue, newest first. They may be of any
@@ -45,13 +51,14 @@ func Remember(ctx context.Context, s *store.Store, name string, reached Reached)
 	return s.PutJSON(ctx, storekey.Lineage(name), all[:min(len(all), lineageLength)])
 }
 
-// Newest returns the verdict of the latest commit in the lineage under key, or the zero value.
-func Newest(ctx context.Context, s *store.Store, key string) (Reached, error) {
-	all, err := store.Intact[lineage](ctx, s, key)
-	if len(all) == 0 {
-		return Reached{}, err
-	}
-	return slices.MaxFunc(all, func(a, b Reached) int { return a.Committed.Compare(b.Committed) }), err
+// Lineage returns the verdicts of the lineage under key.
+func Lineage(ctx context.Context, s *store.Store, key string) ([]Reached, error) {
+	return store.Intact[lineage](ctx, s, key)
+}
+
+// Outdone reports whether r is of another branch, and one of the others is of the default branch and later.
+func (r Reached) Outdone(others []Reached) bool {
+	return r.OffBranch && slices.ContainsFunc(others, func(other Reached) bool { return !other.OffBranch && other.At.After(r.At) })
 }
 
 // of returns the verdict of run, or the zero value if the lineage lacks it.

@@ -20,6 +20,8 @@ type Written struct {
 	Decision time.Time `json:"decision,omitzero"`
 	Done     bool      `json:"done,omitempty"`
 	Undone   bool      `json:"undone,omitempty"`
+	// At is when these notes were last stored.
+	At time.Time `json:"at"`
 
 	// Author is the token's account, and Comment is the id of its comment.
 	Author  string `json:"author,omitempty"`
@@ -29,6 +31,8 @@ type Written struct {
 	// Labels are those that the issue lacked before.
 	Labels []string `json:"labels,omitempty"`
 	// Closed is the reason that skeptic closed the issue with, at ClosedAt by GitHub's clock.
+	// Original is the number of a duplicate's.
+	Original int       `json:"original,omitempty"`
 	Closed   string    `json:"closed,omitempty"`
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 	// Reopened is set if skeptic took its close back.

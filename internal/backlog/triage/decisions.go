@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
@@ -18,36 +17,51 @@ import (
 // maxComment leaves room for the claim table in the 65,536 characters that GitHub takes.
 const maxComment = 20_000
 
-// triageOf finds the decision that holds in an issue's history, which has the latest last.
+// triage finds the decision that holds in the issue's history, which has the latest last.
 // Only the latest can, or else a rejection: an acceptance never comes back by itself.
-func triageOf(history []verdict.TriageDecision, thread, gist string, written tracker.Written, now time.Time) (t verdict.Triage) {
-	for i, d := range slices.Backward(history) {
-		published := d.Kind == verdict.Accept && written.Decision.Equal(d.At)
+func (i Item) triage(history []verdict.TriageDecision, now time.Time) verdict.Triage {
+	for n, d := range slices.Backward(history) {
 		switch {
-		case d.Gist != gist:
+		case d.Gist != i.gist():
 			continue
-		case d.Kind == verdict.Reject && d.Thread != thread:
-			t.Rejected = &d
+		case d.Kind == verdict.Reject && (d.Thread != i.Thread || !shareAFile(d.Files, i.Record.CitedFiles())):
+			return verdict.Triage{Rejected: &d}
 		case d.Kind == verdict.Reject:
-			t.Decision = &d
-		case d.Thread != thread, i < len(history)-1, d.Kind == verdict.Snooze && !now.Before(d.Until), published && written.Undone:
-		default:
-			t.Decision, t.Published = &d, published && written.Done
+			return verdict.Triage{Decision: &d}
+		case n == len(history)-1 && d.Thread == i.Thread && !i.ended(d, now):
+			return verdict.Triage{Decision: &d, Published: i.Written.Done && i.Written.Decision.Equal(d.At)}
 		}
 		break
 	}
-	return t
+	return verdict.Triage{}
+}
+
+// ended reports whether a snooze has run out, or an acceptance was taken back. The acceptance of
+// a dismissal also ends if, before it is published, any run finds that a symptom holds.
+func (i Item) ended(d verdict.TriageDecision, now time.Time) bool {
+	switch begun := i.Written.Decision.Equal(d.At); {
+	case d.Kind == verdict.Snooze:
+		return !now.Before(d.Until)
+	case begun && (i.Written.Undone || i.Written.Done):
+		return i.Written.Undone
+	}
+	return d.Verdict.Dismisses() && i.liveAt.After(d.At)
+}
+
+// shareAFile is also true if the later verdict cites none.
+func shareAFile(earlier, later []string) bool {
+	return len(later) == 0 || slices.ContainsFunc(later, func(file string) bool { return slices.Contains(earlier, file) })
 }
 
 func (r *Reader) decisionsKey(number int) string {
 	return storekey.Numbered(storekey.DecisionsPrefix(r.Source.Host, r.Source.Repo), number)
 }
 
-// Seen is an issue, with the run whose verdict the maintainer saw. With no run, whichever
+// Seen is an issue, with the [Item.Shown] that the maintainer saw. Without that, whichever
 // verdict is current counts.
 type Seen struct {
 	Issue int    `json:"issue"`
-	Run   string `json:"run,omitempty"`
+	Shown string `json:"shown,omitempty"`
 }
 
 // Item returns an issue of the queue, or an error that says what to do.
@@ -59,8 +73,10 @@ func (q Queue) Item(number int) (*Item, error) {
 }
 
 // Decide stores the same decision on each of the issues, or on none if one cannot take it.
-// It fills in what d is about, and returns the queue as it is then.
+// It fills in what d is about, and returns the queue as it is then. An acceptance with no
+// comment keeps that of the acceptance that holds, and one of white space drops it.
 func (r *Reader) Decide(ctx context.Context, issues []Seen, d verdict.TriageDecision, now time.Time) (Queue, error) {
+	keepsComment := d.Comment == ""
 	d.By, d.Because, d.Comment = verdict.Clip(d.By, 80), strings.TrimSpace(d.Because), strings.TrimSpace(github.CleanText(d.Comment))
 	if err := validate(d, now); err != nil {
 		return Queue{}, err
@@ -75,10 +91,17 @@ func (r *Reader) Decide(ctx context.Context, issues []Seen, d verdict.TriageDeci
 		case d.Kind == verdict.Accept && item.Record.DismissedByCode():
 			return nil, badinput.Errorf("neither a skeptic nor a run is behind the verdict of #%d; `skeptic issue %[1]d` verifies it again", item.Issue)
 		}
-		if held := item.Decision; held != nil && d.Kind == verdict.Accept && held.Kind == d.Kind && held.KeepOpen == d.KeepOpen && held.Comment == d.Comment {
-			return history, nil // so that it is not published again
-		}
 		made := d
+		if held := item.Decision; held != nil && d.Kind == verdict.Accept && held.Kind == d.Kind {
+			if keepsComment {
+				made.Comment = held.Comment
+			}
+			if held.KeepOpen == d.KeepOpen && held.Comment == made.Comment {
+				return history, nil // so that it is not published again
+			}
+		} else if d.Kind == verdict.Reject {
+			made.Files = item.Record.CitedFiles()
+		}
 		made.At, made.Run, made.Verdict, made.Thread, made.Gist = now.UTC(), item.Run, item.Verdict, item.Thread, item.gist()
 		return append(history, made), nil
 	})
@@ -132,8 +155,8 @@ func (r *Reader) change(ctx context.Context, issues []Seen, now time.Time, chang
 		if err != nil {
 			return q, err
 		}
-		if seen.Run != "" && seen.Run != item.Run {
-			return q, badinput.Errorf("#%d has another verdict by now, so nothing was changed; read it, and decide again", item.Issue)
+		if seen.Shown != "" && seen.Shown != item.Shown() {
+			return q, badinput.Errorf("#%d has another verdict or thread by now, so nothing was changed; read it, and decide again", item.Issue)
 		}
 		key := r.decisionsKey(item.Issue)
 		if changed[key], err = change(item, slices.Clone(r.decisions[key].value)); err != nil {
@@ -157,39 +180,25 @@ func Histories(ctx context.Context, s *store.Store, host, repo string) (map[int]
 	return store.ByNumber[[]verdict.TriageDecision](ctx, s, storekey.DecisionsPrefix(host, repo))
 }
 
-// Latest returns the last decision on an issue, or the zero value.
-func Latest(ctx context.Context, s *store.Store, host, repo string, number int) (verdict.TriageDecision, error) {
-	history, err := store.Optional[[]verdict.TriageDecision](ctx, s, storekey.Numbered(storekey.DecisionsPrefix(host, repo), number))
-	if len(history) == 0 {
-		return verdict.TriageDecision{}, err
-	}
-	return history[len(history)-1], err
-}
-
-// Annotate returns a sweep's report with the decisions that hold on its verdicts.
-func Annotate(ctx context.Context, s *store.Store, report verdict.Report, now time.Time) (verdict.Report, error) {
-	sweep := report.Sweep
-	histories, err := Histories(ctx, s, sweep.Host, sweep.Repo)
-	if err != nil || len(histories) == 0 {
+// Annotate returns a sweep's report with what maintainers have done about each verdict that is
+// still the one in the queue. Slug is as for a [Reader].
+func Annotate(ctx context.Context, s *store.Store, slug string, report verdict.Report, now time.Time) (verdict.Report, error) {
+	r := Reader{Store: s, Source: verdict.Source{Host: report.Sweep.Host, Repo: report.Sweep.Repo}, Slug: slug}
+	prefix := storekey.DecisionsPrefix(r.Source.Host, r.Source.Repo)
+	keys, err := s.Keys(ctx, prefix)
+	if err != nil || len(keys) == 0 {
 		return report, err
 	}
-	written, err := tracker.ReadWritten(ctx, s, sweep.Host, sweep.Repo)
-	if err != nil {
-		return report, err
+	for _, key := range keys {
+		r.Only = append(r.Only, storekey.NumberOf(prefix, key))
 	}
-	found := make([]verdict.Triage, len(sweep.Issues))
-	err = store.ForEach(ctx, len(found), func(ctx context.Context, i int) error {
-		item := Item{Swept: sweep.Issues[i], Record: report.Records[sweep.Issues[i].Issue]}
-		if len(histories[item.Issue]) == 0 {
-			return nil
-		}
-		issue, err := store.Intact[verdict.Issue](ctx, s, storekey.Issue(item.Run, item.Issue))
-		found[i] = triageOf(histories[item.Issue], Thread(issue), item.gist(), written[item.Issue], now)
-		return err
-	})
+	slices.Sort(r.Only)
+	err = r.Refresh(ctx)
 	report.Triage = map[int]verdict.Triage{}
-	for i, listed := range sweep.Issues {
-		report.Triage[listed.Issue] = found[i]
+	for number, item := range r.Queue(now).Items {
+		if item.Record.Gist() == report.Records[number].Gist() {
+			report.Triage[number] = item.Triage
+		}
 	}
 	return report, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/subset"
@@ -25,7 +26,12 @@ type Item struct {
 	Written tracker.Written
 
 	latest issueCopy
+	// liveAt is when a run last gave a verdict that keeps the issue open, or zero.
+	liveAt time.Time
 }
+
+// Shown identifies what a decision on the item would be about.
+func (i Item) Shown() string { return i.Thread + " " + i.gist() }
 
 // ByOthers returns the issue's labels, and whether it is closed, without what skeptic did.
 func (i Item) ByOthers() (labels []string, closed bool) {
@@ -50,8 +56,8 @@ type Queue struct {
 // Queue returns the queue as the last [Reader.Refresh] and the decisions since have left it.
 func (r *Reader) Queue(now time.Time) Queue {
 	finished, parked, unverified := byIssue(r.finished), byIssue(r.parked), map[int]verdict.Swept{}
-	for _, sweep := range r.unverified {
-		for _, listed := range sweep.value {
+	for _, issues := range r.unverified {
+		for _, listed := range issues.value {
 			unverified[listed.Issue] = listed
 		}
 	}
@@ -98,6 +104,11 @@ func (r *Reader) item(number int, finished, parked []*candidate, unverified verd
 		item.Why = "it has no verdict as it stands"
 	}
 	item.Run, item.Verdict = cmp.Or(item.Record.Run, unverified.Run), item.Record.Verdict
+	for _, c := range finished {
+		if c.liveAt.After(item.liveAt) {
+			item.liveAt = c.liveAt
+		}
+	}
 	r.applyDecisions(item, now)
 	return item
 }
@@ -105,14 +116,19 @@ func (r *Reader) item(number int, finished, parked []*candidate, unverified verd
 // applyDecisions sets what follows for an issue from the decisions on it, and from their publishing.
 func (r *Reader) applyDecisions(item *Item, now time.Time) {
 	latest := item.latest
-	item.State, item.Triage = latest.listed.State, triageOf(r.decisions[r.decisionsKey(item.Issue)].value, item.Thread, item.gist(), item.Written, now)
+	item.State, item.Triage = latest.listed.State, item.triage(r.decisions[r.decisionsKey(item.Issue)].value, now)
 	// The latest copy may be older than skeptic's last write.
-	if closedByUs := item.Written.Closed != ""; closedByUs && item.Published {
+	switch closedByUs := item.Written.Closed != ""; {
+	case closedByUs && item.Published && !item.Closed() && latest.at.After(item.Written.At):
+		item.Triage = verdict.Triage{Contested: true}
+	case closedByUs && item.Published:
 		item.State = "closed"
-	} else if item.Closed() && !latest.closedByOthers && !closedByUs {
+	case !item.Closed() || latest.closedByOthers:
+	case closedByUs:
+		item.Contested = item.Status == verdict.StatusPending
+	default:
 		item.State = "open"
 	}
-	item.Contested = item.Status == verdict.StatusPending && item.Closed() && !latest.closedByOthers
 }
 
 // gist is empty while the verdict is provisional.
@@ -149,7 +165,7 @@ func (r *Reader) latestCopy(number int, candidates []*candidate, unverified verd
 // outlast its run.
 func waitingOf(parked, finished []*candidate, now time.Time) *candidate {
 	parked = subset.Of(parked, func(p *candidate) bool {
-		ended := slices.ContainsFunc(finished, func(c *candidate) bool { return c.record.Run == p.record.Run && !c.at.Before(p.at) })
+		ended := slices.ContainsFunc(finished, func(c *candidate) bool { return c.record.Run == p.record.Run && !c.At.Before(p.At) })
 		return !ended && now.Before(p.record.Layer2.Deadline)
 	})
 	if len(parked) == 0 {
@@ -160,10 +176,15 @@ func waitingOf(parked, finished []*candidate, now time.Time) *candidate {
 
 // best goes through the verdicts from the oldest commit to the newest. Each takes the place
 // of the one before, unless that had better means. Even then it does if it keeps open what
-// the other would close, or if it decides the issue at a later commit.
+// the other would close, or if it decides the issue at a later commit. A verdict of another
+// branch counts only until the default branch has a later one.
 func best(candidates []*candidate) (chosen *candidate) {
-	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(a.committed.Compare(b.committed), a.at.Compare(b.at)) })
+	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(a.Committed.Compare(b.Committed), a.At.Compare(b.At)) })
+	var all []sweep.Reached
 	for _, c := range candidates {
+		all = append(all, c.Reached)
+	}
+	for _, c := range subset.Of(candidates, func(c *candidate) bool { return !c.Outdone(all) }) {
 		if chosen == nil || means(c.record) >= means(chosen.record) || c.record.Live() && chosen.record.Verdict.Dismisses() ||
 			c.record.Commit != chosen.record.Commit && c.record.Verdict != verdict.NeedsEvidence && !c.record.DismissedByCode() {
 			chosen = c

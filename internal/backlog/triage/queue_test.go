@@ -34,6 +34,9 @@ func newWorld(t *testing.T) *world {
 	}
 }
 
+// offBranch is the day of a commit that the default branch lacks.
+const offBranch = 50
+
 // run is a verdict at the commit of that day.
 type run struct {
 	verdict verdict.Verdict
@@ -55,7 +58,7 @@ func (w *world) store(r run, edits ...func(*verdict.Record)) string {
 	require.NoError(w.t, w.Store.PutJSON(ctx, storekey.Result(record.Run), record))
 	require.NoError(w.t, w.Store.PutJSON(ctx, storekey.Issue(record.Run, 7), w.issue))
 	require.NoError(w.t, sweep.Remember(ctx, w.Store, fmt.Sprintf("acme-stats-7-%x", w.runs), sweep.Reached{
-		Run: record.Run, At: start.Add(time.Duration(w.runs) * time.Minute), Committed: start.AddDate(0, 0, r.day-100),
+		Run: record.Run, At: start.Add(time.Duration(w.runs) * time.Minute), Committed: start.AddDate(0, 0, r.day-100), OffBranch: r.day == offBranch,
 	}))
 	return record.Run
 }
@@ -95,6 +98,8 @@ func TestTheBestVerdict(t *testing.T) {
 		"a model's outlasts a later sweep with none":     {[]run{confirmed, noLead.on(2)}, 0},
 		"even if it came later, at an older commit":      {[]run{noLead.on(2), confirmed}, 1},
 		"an older commit does not replace an equal":      {[]run{fixed.on(2), confirmed}, 0},
+		"another branch's counts":                        {[]run{confirmed, fixed.on(offBranch)}, 1},
+		"until the default branch is verified again":     {[]run{fixed.on(offBranch), confirmed}, 1},
 		"a second opinion replaces the first":            {[]run{fixed, {verdict.NeedsEvidence, verdict.NoBasis, "other", 1}}, 1},
 		"a run outlasts a reading":                       {[]run{{verdict.Confirmed, verdict.Ran, "m", 1}, fixed}, 0},
 		"but not one of a later commit":                  {[]run{{verdict.Confirmed, verdict.Ran, "m", 1}, fixed.on(2)}, 1},
@@ -171,8 +176,38 @@ func TestWhichDecisionHolds(t *testing.T) {
 	require.ErrorContains(t, err, "neither a skeptic nor a run")
 }
 
+func TestARejectionIsOfItsEvidence(t *testing.T) {
+	w := newWorld(t)
+	citing := func(files ...string) {
+		w.store(confirmed, func(r *verdict.Record) {
+			for _, file := range files {
+				r.Claims = append(r.Claims, verdict.Claim{Evidence: []verdict.Evidence{{Path: file}}})
+			}
+		})
+	}
+	citing("a.go")
+	_, err := w.Decide(t.Context(), []Seen{{Issue: 7}}, verdict.TriageDecision{Kind: verdict.Reject, Because: "no"}, time.Now())
+	require.NoError(t, err)
+
+	citing("a.go", "b.go")
+	require.NotNil(t, w.item().Decision)
+	citing("b.go")
+	require.Nil(t, w.item().Decision)
+	require.Equal(t, "no", w.item().Rejected.Because)
+}
+
+func TestAnEditedCommentOutlastsAnotherAcceptance(t *testing.T) {
+	w := newWorld(t)
+	w.store(fixed)
+	for _, c := range [][2]string{{"Sorry!\r\n", "Sorry!"}, {"", "Sorry!"}, {" ", ""}} {
+		q, err := w.Decide(t.Context(), []Seen{{Issue: 7}}, verdict.TriageDecision{Kind: verdict.Accept, KeepOpen: c[0] == "", Comment: c[0]}, time.Now())
+		require.NoError(t, err)
+		require.Equal(t, c[1], q.Items[7].Decision.Comment)
+	}
+}
+
 // Stored decisions hold these, so another value would end them all at an upgrade.
 func TestWhatADecisionRestsOnKeepsItsForm(t *testing.T) {
 	require.Equal(t, "7c421b0d0254e7b4", Thread(verdict.Issue{Title: "It panics", Body: "Often.", Comments: []verdict.Comment{{Body: "Me too."}}}))
-	require.Equal(t, "duplicate basis=read request= fix= original=3", verdict.Record{Verdict: verdict.Duplicate, Basis: verdict.Read, DuplicateOf: new(3)}.Gist())
+	require.Equal(t, "duplicate live=false basis=read request= fix= original=3", verdict.Record{Verdict: verdict.Duplicate, Basis: verdict.Read, DuplicateOf: new(3)}.Gist())
 }

@@ -4,6 +4,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
 	"github.com/skeptic/skeptic/internal/backlog/tracker"
 	"github.com/skeptic/skeptic/internal/core/storekey"
+	"github.com/skeptic/skeptic/internal/core/subset"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/store"
 )
@@ -26,7 +28,7 @@ type Reader struct {
 	Source verdict.Source
 	// Slug is the repository as the ids of runs spell it.
 	Slug string
-	// Only, if set, leaves the other issues out.
+	// Only, if set, leaves the other issues out. It is sorted.
 	Only []int
 
 	finished, parked cache[*candidate]
@@ -41,8 +43,9 @@ type Reader struct {
 // candidate is a verdict that may be its issue's best.
 type candidate struct {
 	record verdict.Record
-	// at is when it was stored, and committed is the time of its commit.
-	at, committed time.Time
+	sweep.Reached
+	// liveAt is when its lineage last had a verdict that keeps the issue open, or zero.
+	liveAt time.Time
 	// read is the issue as the run saw it.
 	read issueCopy
 }
@@ -66,8 +69,12 @@ func (r *Reader) Refresh(ctx context.Context) error {
 		failed = errors.Join(failed, err)
 		return listed
 	}
+	one := "" // which spares a listing of every issue's keys
+	if len(r.Only) == 1 {
+		one = strconv.Itoa(r.Only[0])
+	}
 	ofIssues := func(prefix string, number func(rest string) int) []store.Object {
-		return slices.DeleteFunc(list(prefix), func(o store.Object) bool { return !r.wants(number(strings.TrimPrefix(o.Key, prefix))) })
+		return slices.DeleteFunc(list(prefix+one), func(o store.Object) bool { return !r.wants(number(strings.TrimPrefix(o.Key, prefix))) })
 	}
 	inID := func(rest string) (number int) {
 		if m := issueID.FindStringSubmatch(rest); m != nil {
@@ -96,7 +103,8 @@ func (r *Reader) Refresh(ctx context.Context) error {
 }
 
 func (r *Reader) wants(number int) bool {
-	return number > 0 && (len(r.Only) == 0 || slices.Contains(r.Only, number))
+	_, named := slices.BinarySearch(r.Only, number)
+	return named || number > 0 && len(r.Only) == 0
 }
 
 func loadJSON[T any](s *store.Store) func(context.Context, store.Object) (T, error) {
@@ -106,11 +114,16 @@ func loadJSON[T any](s *store.Store) func(context.Context, store.Object) (T, err
 }
 
 func (r *Reader) loadFinished(ctx context.Context, lineage store.Object) (*candidate, error) {
-	reached, err := sweep.Newest(ctx, r.Store, lineage.Key)
-	if err != nil || reached.Run == "" {
+	all, err := sweep.Lineage(ctx, r.Store, lineage.Key)
+	if err != nil || len(all) == 0 {
 		return nil, err
 	}
-	return r.loadCandidate(ctx, storekey.Result(reached.Run), reached)
+	newest := slices.MaxFunc(subset.Of(all, func(r sweep.Reached) bool { return !r.Outdone(all) }), func(a, b sweep.Reached) int { return a.Committed.Compare(b.Committed) })
+	c, err := r.loadCandidate(ctx, storekey.Result(newest.Run), newest)
+	if i := slices.IndexFunc(all, func(r sweep.Reached) bool { return r.Live }); c != nil && i >= 0 {
+		c.liveAt = all[i].At
+	}
+	return c, err
 }
 
 func (r *Reader) loadParked(ctx context.Context, parked store.Object) (*candidate, error) {
@@ -128,7 +141,8 @@ func (r *Reader) loadCandidate(ctx context.Context, key string, reached sweep.Re
 	if err != nil || issue == nil {
 		return nil, err
 	}
-	return &candidate{record, reached.At, reached.Committed, copyOf(*issue, reached.At.Add(-reached.Took), snapshot, tracker.Line{Length: -1})}, nil
+	read := cmp.Or(reached.Read, reached.At.Add(-reached.Took))
+	return &candidate{record: record, Reached: reached, read: copyOf(*issue, read, snapshot, tracker.Line{Length: -1})}, nil
 }
 
 func (r *Reader) loadPool(ctx context.Context, object store.Object) (*pool, error) {

@@ -38,7 +38,8 @@ type Reply struct {
 
 // ReplyOf returns the parts of a verdict.
 func ReplyOf(r verdict.Record) Reply {
-	src := LinksOf(r)
+	src, needed := LinksOf(r), modelsNeeds(r)
+	r.Claims = public(r, r.Claims)
 	commit := func(hash string) markup.Phrase { return markup.Code(verdict.Short(hash)).To(src.CommitURL(hash)) }
 	core, _ := verdict.Findings{Claims: r.Claims}.Core()
 	reply := Reply{Commit: commit(r.Commit).Markdown(), Symptom: sentence(r.CoreSymptom), Finding: sentence(core.How), Request: r.Type != verdict.Bug}
@@ -60,11 +61,41 @@ func ReplyOf(r verdict.Record) Reply {
 		return markup.Code(place(e.Path, e.Line)).To(src.FileURL(e.Commit, e.Path, e.Line))
 	})...).Markdown()
 	if r.Conclusion() == verdict.Conclusion(verdict.NeedsEvidence) {
-		for _, question := range questions(r, core, commit) {
+		for _, question := range questions(r, needed, commit) {
 			reply.Questions = append(reply.Questions, question.Markdown())
 		}
 	}
 	return reply
+}
+
+// public returns claims without what is for the maintainer alone, or may tell of their machine:
+// what would decide a claim, a run's commands and output, and why a check could not be made.
+func public(r verdict.Record, claims []verdict.Claim) []verdict.Claim {
+	claims = slices.Clone(claims)
+	for i, c := range claims {
+		c.Needs, c.Evidence = "", slices.Clone(c.Evidence)
+		ran := false
+		for j, e := range c.Evidence {
+			if e.Type == verdict.EvidenceRun {
+				c.Evidence[j].Command, c.Evidence[j].Quote, ran = nil, "", true
+			}
+		}
+		if !c.Decided() && !c.Against && (ran || r.Shortfall() != "") {
+			c.How = "this was not settled"
+		}
+		claims[i] = c
+	}
+	return claims
+}
+
+// modelsNeeds returns what a model said would decide the core symptom, or "". In a run that
+// was incomplete or could run code, that text may be skeptic's own.
+func modelsNeeds(r verdict.Record) string {
+	core, _ := verdict.Findings{Claims: r.Claims}.Core()
+	if r.Model == "" || r.Shortfall() != "" || r.Layers == verdict.StaticScratch || core.Decided() {
+		return ""
+	}
+	return core.Needs
 }
 
 // sentence ends untrusted text with a full stop, unless it has an end.
@@ -76,7 +107,7 @@ func sentence(text string) string {
 }
 
 // questions prefers what a check asked of the reporter, and then the leads that they can settle.
-func questions(r verdict.Record, core verdict.Claim, commit func(string) markup.Phrase) (asked []markup.Phrase) {
+func questions(r verdict.Record, needed string, commit func(string) markup.Phrase) (asked []markup.Phrase) {
 	var asks []string
 	for _, c := range r.Claims {
 		if !c.Decided() && c.Ask != "" && !slices.Contains(asks, c.Ask) {
@@ -88,8 +119,8 @@ func questions(r verdict.Record, core verdict.Claim, commit func(string) markup.
 	switch {
 	case len(asks) > 0:
 		return markup.Each(asks, markup.Prose)
-	case r.Model != "" && r.Shortfall() == "" && !core.Decided() && core.Needs != "":
-		return []markup.Phrase{markup.Around("What would decide it: ", markup.Prose(Unpunctuated(core.Needs)), ".")}
+	case needed != "":
+		return []markup.Phrase{markup.Around("What would decide it: ", markup.Prose(Unpunctuated(needed)), ".")}
 	case against:
 		return []markup.Phrase{markup.Around("In the repository, ", markup.Prose(Unpunctuated(fact.How)), ". Does that settle it? If not, what do you still see, and where?")}
 	case likely && !r.SymptomHolds():
@@ -109,5 +140,5 @@ func LinkedTable(r verdict.Record) string {
 	if len(shown) == 0 {
 		return ""
 	}
-	return LinksOf(r).claimTable(r.Type, shown)
+	return LinksOf(r).claimTable(r.Type, public(r, shown))
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -125,7 +126,16 @@ func Pace(sweep string) string { return "paces/" + segment(sweep) + ".json" }
 // SweepName returns a unique name for a sweep, whose run id may be used again. The
 // names of a repository's sweeps sort by when they started.
 func SweepName(host, repo, run string, started time.Time) string {
-	return RepoFolder(host, repo) + "/" + started.UTC().Format("20060102T150405.000") + "-" + segment(run)
+	return RepoFolder(host, repo) + "/" + started.UTC().Format(startLayout) + "-" + segment(run)
+}
+
+const startLayout = "20060102T150405.000"
+
+// SweepStart returns the time in a [SweepName], or zero for any other text.
+func SweepStart(name string) time.Time {
+	stamp, _, _ := strings.Cut(path.Base(name), "-")
+	started, _ := time.Parse(startLayout, stamp)
+	return started
 }
 
 // Sweep holds the sweep with that [SweepName].

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -39,6 +40,8 @@ type TriageDecision struct {
 	// holds while both stay the same.
 	Thread string `json:"thread"`
 	Gist   string `json:"gist"`
+	// Files are the [Record.CitedFiles] of a verdict that was rejected.
+	Files []string `json:"files,omitempty"`
 }
 
 // Triage is what has been done about an issue's verdict.
@@ -47,9 +50,9 @@ type Triage struct {
 	Decision *TriageDecision
 	// Published is set once that decision has been published in whole.
 	Published bool
-	// Rejected is a rejection of the same verdict, from before the thread last changed.
+	// Rejected is a rejection of the same verdict, from before the thread last changed or on other files.
 	Rejected *TriageDecision
-	// Contested is set if the thread changed after skeptic closed the issue, and has no verdict since.
+	// Contested is set if someone has reopened the issue or written on it since skeptic closed it.
 	Contested bool
 }
 
@@ -60,7 +63,17 @@ func (r Record) Gist() string {
 		return ""
 	}
 	fix := cmp.Or(r.FixedBy, r.PartlyFixedBy, &Fix{})
-	return fmt.Sprintf("%s basis=%s request=%s fix=%s original=%d", r.Verdict, r.Basis, r.RequestState(), fix.Commit, *cmp.Or(r.DuplicateOf, new(0)))
+	return fmt.Sprintf("%s live=%t basis=%s request=%s fix=%s original=%d", r.Conclusion(), r.Live(), r.Basis, r.RequestState(), fix.Commit, *cmp.Or(r.DuplicateOf, new(0)))
+}
+
+// CitedFiles returns the files that the record cites, sorted.
+func (r Record) CitedFiles() (files []string) {
+	for _, e := range r.Citations() {
+		if e.Path != "" {
+			files = append(files, e.Path)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // Answered reports whether the record is of a question that the code or the docs answer.

@@ -33,7 +33,10 @@ func (sh *shell) acceptCommand() *cobra.Command {
 		Example: "  skeptic accept 12 40 41\n  skeptic accept 57 --keep-open",
 	})
 	cmd.Flags().BoolVar(&d.KeepOpen, "keep-open", false, "publish only the comment, with no labels and no close")
-	cmd.Flags().StringVar(&d.Comment, "comment", "", "open the comment with this `TEXT`, in place of the template's")
+	cmd.Flags().Func("comment", "open the comment with this `TEXT`, or with \"\" with the template's again", func(text string) error {
+		d.Comment = cmp.Or(text, " ")
+		return nil
+	})
 	return cmd
 }
 

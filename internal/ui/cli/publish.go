@@ -45,6 +45,9 @@ code is 4 if GitHub refused a write, and 0 if issues were only skipped.`,
 			}
 			return sh.withClient(cmd.Context(), state.Options{}, func(client *runs.Client) error {
 				source, err := commands.FindRepo(cmd.Context(), client.State, where)
+				if err == nil && yes && request.Undo { // so that nothing is written after the undo has been planned
+					err = commands.EndPublish(cmd.Context(), client, source)
+				}
 				if err != nil {
 					return err
 				}

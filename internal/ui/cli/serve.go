@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -150,8 +149,13 @@ func (sh *shell) keepWatching(ctx context.Context, client *runs.Client, flags se
 	if _, err := client.Connect(ctx); err != nil {
 		return err
 	}
-	if ids, _ := commands.Watched(ctx, client); len(ids) > 0 { // a list that fails costs only the notice
-		sh.status.notify("These schedules go on sweeping: " + strings.Join(ids, ", ") + ". --every 0 -R OWNER/REPO removes one.")
+	all, _ := client.Watched(ctx) // a list that fails costs only the notices
+	for _, watched := range all {
+		if watched.Refused != nil {
+			client.Notify("The schedule of %s cannot sweep: %v, or give --every and -R again.", watched.Repo, watched.Refused)
+		} else {
+			client.Notify("The schedule of %s goes on sweeping; --every 0 -R %[1]s removes it.", watched.Repo)
+		}
 	}
 	return nil
 }

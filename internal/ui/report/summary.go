@@ -205,9 +205,9 @@ func newEntry(s verdict.Swept, r *verdict.Record, t verdict.Triage) Entry {
 	}
 	switch e.Action, e.Decision = afterTriage(e.Action, t), t.Decision; {
 	case e.Action == ActionLook && t.Contested:
-		e.Next = fmt.Sprintf("Someone has written since skeptic closed it. Read that, and verify it again with `skeptic issue %d`.", s.Issue)
+		e.Next = fmt.Sprintf("Someone has reopened it or written since skeptic closed it. See why, and verify it again with `skeptic issue %d`.", s.Issue)
 	case e.Action == ActionLook && t.Rejected != nil:
-		e.Next = fmt.Sprintf("See whether what is new in the thread answers why %s rejected this verdict: %s", t.Rejected.By, t.Rejected.Because)
+		e.Next = fmt.Sprintf("See whether what is new in the thread or the evidence answers why %s rejected this verdict: %s", t.Rejected.By, t.Rejected.Because)
 	case e.Action == ActionRejected:
 		e.Next = "Nothing: its verdict was rejected. " + t.Decision.Because
 	case e.Action == ActionPublished:

@@ -76,7 +76,7 @@ func (s *Server) issue(r *http.Request, of *review) (view issueView, err error) 
 	}
 	e := shown.summary.Issues[shown.places[number]]
 	view = issueView{
-		row: rowOf(e, shown.summary.RowWithDetail(e)), Stamp: stampOf(item),
+		row: rowOf(item, shown.summary.RowWithDetail(e)), Stamp: stampOf(item),
 		Decision: cmp.Or(item.Decision, &verdict.TriageDecision{}).Kind, Written: item.Written.Stands(),
 	}
 	view.addThread(intake.Read(text, intake.Options{Host: of.source.Host, Repo: of.source.Repo}).Parts)

@@ -36,9 +36,10 @@ type queuePage struct {
 
 type row struct {
 	report.Row
-	Run       string `json:"run"`
+	Run string `json:"run"`
+	// Shown is sent back with a decision.
+	Shown     string `json:"shown"`
 	Reactions int    `json:"reactions,omitempty"`
-	Decided   bool   `json:"decided,omitempty"`
 }
 
 // everything, as the filter by action, also keeps the issues that have a decision.
@@ -99,13 +100,13 @@ func (s *Server) queue(r *http.Request, of *review) (queuePage, error) {
 	page.Page = min(max(asked, 1), page.Pages)
 	page.From = (page.Page-1)*pageSize + 1
 	for _, i := range kept[page.From-1 : min(page.From-1+pageSize, len(kept))] {
-		page.Rows = append(page.Rows, rowOf(issues[i], issues[i].Row()))
+		page.Rows = append(page.Rows, rowOf(shown.queue.Items[issues[i].Issue], issues[i].Row()))
 	}
 	return page, nil
 }
 
-func rowOf(e report.Entry, plain report.Row) row {
-	return row{plain, e.Run, e.Reactions, e.Decision != nil}
+func rowOf(item *triage.Item, plain report.Row) row {
+	return row{plain, item.Run, item.Shown(), item.Reactions}
 }
 
 // stampOf changes when an issue's view is out of date.
@@ -117,7 +118,7 @@ func stampOf(item *triage.Item) string {
 	if item.Decision != nil {
 		decided = item.Decision.At
 	}
-	return fmt.Sprint(item.Run, " ", item.Status, " ", item.Thread, " ", item.Record.Layer2.PlanDigest, " ", decided.UnixNano(), item.Published, item.Written.Stands())
+	return fmt.Sprint(item.Run, " ", item.Status, " ", item.Shown(), " ", item.Record.Layer2.PlanDigest, " ", decided.UnixNano(), item.Published, item.Written.Stands())
 }
 
 type decideRequest struct {

@@ -98,12 +98,14 @@ func (s *Server) serveWrite(w http.ResponseWriter, r *http.Request, body []byte)
 		return false
 	}
 	repo, status, reply := s.find(m[1], true), http.StatusNotFound, any(nil)
-	if repo != nil && !strings.EqualFold(repo.name, m[1]) {
+	switch {
+	case repo == nil:
+	case !strings.EqualFold(repo.name, m[1]):
 		status = http.StatusTemporaryRedirect
-	} else if repo != nil && m[2] != "" {
+	case m[2] != "":
 		id, _ := strconv.ParseInt(m[2], 10, 64)
 		status = s.writeComment(repo, r.Method, id, in)
-	} else if repo != nil && repo.issues[number(m[3], 0)] != nil {
+	case repo.issues[number(m[3], 0)] != nil:
 		label, _ := url.PathUnescape(m[5])
 		status, reply = s.writeIssue(repo, repo.issues[number(m[3], 0)], r.Method+m[4], label, in)
 	}

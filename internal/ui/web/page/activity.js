@@ -16,7 +16,7 @@ async function loadActivity() {
   state.runsURL = runsURL;
   if (now !== drawnActivity) byId("activity").replaceChildren(...sweeps.map(drawSweep), shown ? drawPublishing(shown) : "");
   drawnActivity = now;
-  if (moved && state.view) await loadIssue();
+  if (moved && state.view) byId("run-link").replaceChildren(runLink(state.view.run));
 }
 
 /**

@@ -5,8 +5,8 @@ const made = [];
 
 /** Returns what a key applies to: the selected issues, or else the one that is shown. @returns {Seen[]} */
 function targets() {
-  if (state.selected.size > 0) return [...state.selected].map(([issue, run]) => ({ issue, run }));
-  return state.view ? [{ issue: state.view.issue, run: state.view.run }] : [];
+  if (state.selected.size > 0) return [...state.selected].map(([issue, shown]) => ({ issue, shown }));
+  return state.view ? [{ issue: state.view.issue, shown: state.view.shown }] : [];
 }
 
 /** @param {Seen[]} issues */
@@ -32,9 +32,7 @@ async function decided(did, issues) {
  * @param {boolean} keepOpen
  */
 const accept = (issues, keepOpen) => act(async () => {
-  /** @param {Seen} seen */
-  const textOf = (seen) => kept("sessionStorage", draftKey(seen)) || (seen.issue === state.view?.issue && state.view.comment?.edited) || "";
-  for (const [comment, group] of Map.groupBy(issues, textOf)) {
+  for (const [comment, group] of Map.groupBy(issues, (seen) => kept("sessionStorage", draftKey(seen)))) {
     await call("decide", [], { issues: group, kind: "accept", keep_open: keepOpen, comment });
     for (const seen of group) kept("sessionStorage", draftKey(seen), "");
   }

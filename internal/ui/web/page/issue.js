@@ -52,7 +52,7 @@ function drawIssue(view) {
   return [
     drawActions(view),
     make("h2", "", make("span", "number", drawMark({ t: `#${view.issue}`, p: `/issues/${view.issue}` })), " ", make("bdi", "", view.title)),
-    make("p", "meta", drawOutcome(view.outcome), make("bdi", "grounds faint", view.grounds ?? ""), ...labels, runLink(view.run)),
+    make("p", "meta", drawOutcome(view.outcome), make("bdi", "grounds faint", view.grounds ?? ""), ...labels, Object.assign(make("span", "", runLink(view.run)), { id: "run-link" })),
     make("p", "advice", ...view.next.map(drawMark)),
     view.plan ? drawPlan(view, view.plan) : "",
     make("div", "columns",
@@ -69,7 +69,7 @@ const backButton = () => Object.assign(button("‹", () => openIssue(0), "", "ba
 
 /** @param {IssueView} view */
 function drawActions(view) {
-  const one = [{ issue: view.issue, run: view.run }];
+  const one = [{ issue: view.issue, shown: view.shown }];
   const accepted = view.decision === "accept";
   return make("div", "actions",
     backButton(),
@@ -131,7 +131,7 @@ function drawPlan(view, plan) {
 const endingNote = "Then come the claims, how to contest this, and that a tool wrote it";
 
 /** @param {Seen} seen */
-const draftKey = ({ run }) => `skeptic-draft-${run}`;
+const draftKey = ({ issue, shown }) => `skeptic-draft ${repo.value} ${issue} ${shown}`;
 
 /**
  * @param {IssueView} view

@@ -49,7 +49,9 @@ async function poll(read) {
 async function followQueue() {
   const view = state.view;
   await loadQueue();
-  if (view && view === state.view && state.queue?.stamp !== view.stamp) await loadIssue();
+  // Drawn anew, a field would lose the focus, and the rest of a sentence would be taken for keys.
+  const typing = document.activeElement?.matches("#issue :is(textarea, input)");
+  if (view && view === state.view && !typing && state.queue?.stamp !== view.stamp) await loadIssue();
 }
 
 /** Shows what the address asks for. */

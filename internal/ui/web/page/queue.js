@@ -59,7 +59,7 @@ function drawRow(row) {
  * @param {boolean} on
  */
 function select(row, on) {
-  if (on) state.selected.set(row.issue, row.run);
+  if (on) state.selected.set(row.issue, row.shown);
   else state.selected.delete(row.issue);
   drawSelection();
 }

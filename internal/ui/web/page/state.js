@@ -3,7 +3,7 @@
 
 /**
  * These mirror the types of package web.
- * @typedef {Row & {run: string, reactions?: number, decided?: boolean}} QueueRow
+ * @typedef {Row & {run: string, shown: string, reactions?: number}} QueueRow
  * @typedef {{rows: QueueRow[], page: number, pages: number, from: number, matching: number, all: number,
  *   counts: Record<string, number>, repo_url: string, stamp: string}} QueuePage
  * @typedef {{path: string, commit: string, url?: string, first: number, from: number, to: number, lines: string[]}} Excerpt
@@ -12,7 +12,7 @@
  * @typedef {QueueRow & {stamp: string, thread: {author: string, at: string, text: string}[], left_out?: number, excerpts?: Excerpt[],
  *   fix?: {commit: string, lead?: boolean, lines: string[], cut?: boolean}, no_code?: string, comment?: CommentView, plan?: PlanView,
  *   decision?: string, written?: boolean}} IssueView
- * @typedef {{issue: number, run: string}} Seen
+ * @typedef {{issue: number, shown: string}} Seen
  */
 
 /** @type {{columns: string[], revisions: number, maxRevisions: number}} */
@@ -27,7 +27,7 @@ const state = {
   open: 0,
   view: /** @type {IssueView | null} */ (null),
   queue: /** @type {QueuePage | null} */ (null),
-  /** The run that was shown of each selected issue. */
+  /** What was shown of each selected issue. */
   selected: /** @type {Map<number, string>} */ (new Map()),
   runsURL: "",
 };
