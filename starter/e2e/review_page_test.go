@@ -159,6 +159,7 @@ func TestAMaintainerClearsAndPublishesAQueueInABrowser(t *testing.T) {
 	b.press("s")
 	b.click("#snooze-dialog .primary", "Snooze")
 	b.lists("6 2 7 3 8 4")
+	b.eval(`document.querySelector(".actions .primary").dispatchEvent(new MouseEvent("click", {detail: 2}))`) // the rest of a double click
 
 	b.press("e", kb.End, " Sorry for the wait.")
 	b.do(chromedp.Reload())
@@ -170,6 +171,7 @@ func TestAMaintainerClearsAndPublishesAQueueInABrowser(t *testing.T) {
 	b.lists("2 7 3 8 4")
 	b.click(`.row[data-issue="3"] input`, "")
 	b.press("x")
+	b.fits("selection")
 	b.click("#many button", "Accept")
 	b.lists("7 8 4")
 	b.press("o")
@@ -185,7 +187,7 @@ func TestAMaintainerClearsAndPublishesAQueueInABrowser(t *testing.T) {
 	b.do(chromedp.Reload())
 	require.Equal(t, map[string]string{"1": "publish", "2": "publish", "3": "publish", "4": "investigate", "5": "snoozed", "6": "publish", "7": "publish", "8": "investigate"}, w.actions())
 
-	b.click("#preview", "Publish 5")
+	b.click("#preview", "Publish (5)")
 	b.shows("#posts", "close as a duplicate of #1")
 	b.fits("preview")
 	b.click("#publish-dialog button", "Cancel")
@@ -237,8 +239,14 @@ func TestHostileTextStaysTextOnTheReviewPage(t *testing.T) {
 	b.shows("#code", `gnp.\u202eexe`)
 	b.fits("hostile")
 	b.press("e", hostile, kb.Escape, "a")
-	b.click("#preview", "Publish 1")
+	b.lists("")
+	b.press("/", "#1", kb.Enter)
+	b.click(".opener", "")
+	b.shows("#opening", hostile)
+	b.press("e", " And more.")
+	b.click("#preview", "Publish (1)")
 	b.shows("#posts pre", hostile)
+	b.shows("#posts pre", "And more.")
 
 	require.Equal(t, "undefined 0", b.eval(`window.injected + " " + document.querySelectorAll('img, [href^="javascript"]').length`))
 }

@@ -133,7 +133,7 @@ func EndPublish(ctx context.Context, client *runs.Client, source verdict.Source)
 	} else if err != nil || run.Status != runs.Running {
 		return err
 	}
-	client.Notify("Ending the unfinished %s first.", run.ID)
+	client.Notify("An earlier publish of %s did not finish. It is ended first, and nothing is written twice.", source.Repo)
 	return client.Cancel(ctx, run)
 }
 

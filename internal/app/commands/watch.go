@@ -8,7 +8,6 @@ import (
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/sweep"
-	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/workflows"
 )
@@ -30,9 +29,6 @@ type WatchRequest struct {
 // Watch makes a repository's schedule, or replaces or removes it. The schedule fetches
 // skeptic's cached clone, unless a folder was given.
 func Watch(ctx context.Context, client *runs.Client, req WatchRequest) error {
-	if req.Every != 0 && req.Every < time.Second {
-		return badinput.Errorf("--every must be a time such as 6h, or 0 to remove the schedule")
-	}
 	limits, err := runs.LimitsOf(workflows.Resume{Budget: &req.Budget})
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package publish
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -37,10 +38,14 @@ func Opening(r verdict.Record, settings config.Publish) (string, error) {
 	if err == nil {
 		err = chosen.Execute(&text, render.ReplyOf(r))
 	}
+	opening := strings.TrimSpace(github.CleanText(text.String()))
+	if err == nil && (opening == "" || !markup.Closed(opening)) {
+		err = fmt.Errorf("for #%d it gives no text, or leaves a code block or an HTML comment open", r.Issue)
+	}
 	if err != nil {
 		return "", badinput.Errorf("publish.templates.%s in the config: %w; docs/reference/publishing.md lists the fields", name, err)
 	}
-	return strings.TrimSpace(github.CleanText(text.String())), nil
+	return opening, nil
 }
 
 // Ending returns the part of every comment that cannot be replaced: the claims, how to

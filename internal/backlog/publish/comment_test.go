@@ -32,7 +32,11 @@ func TestWhatEachConclusionTellsTheReporter(t *testing.T) {
 			unproven(r)
 			r.Model, r.Layers, r.Claims[0].Needs = "m", verdict.Static, "a trace"
 		},
-		"- Which version or commit": func(r *verdict.Record) { unproven(r); r.Version = verdict.Baseline{} },
+		"- Does this still happen": unproven,
+		"(“Guard it”) may have dealt with this": func(r *verdict.Record) {
+			unproven(r)
+			r.Commits = []verdict.CommitLead{{Commit: fix.Commit, Subject: "Guard it", Strong: true}}
+		},
 		"cannot be done yet": func(r *verdict.Record) {
 			r.Verdict, r.Request = verdict.NeedsEvidence, &verdict.Request{State: verdict.Absent}
 		},
@@ -105,6 +109,9 @@ func TestATemplateReplacesTheOpening(t *testing.T) {
 	for yaml, says := range map[string]string{
 		"templates: {confirmed: '{{.Nope}}'}": "publish.templates.confirmed",
 		"templates: {confirmed: '{{.Commit'}": "config.yaml:2: publish.templates.confirmed",
+		"templates: {confirmed: '{{.Fix}}'}":  "it gives no text",
+		"templates: {confirmed: '~~~'}":       "leaves a code block",
+		"templates: {confirmed: '<!-- x'}":    "leaves a code block",
 		"templates: {fixed: x}":               "the keys here are duplicate, already-fixed,",
 		"labels: {confirmed: [a, '']}":        "publish.labels.confirmed.1: must be a label's name",
 		"labels: {confirmed: [status: new]}":  "config.yaml:2: write a label or a list",

@@ -57,7 +57,7 @@ type Post struct {
 	Reopen   bool   `json:"reopen,omitempty"`
 
 	Status Status `json:"status"`
-	// Why says why it was skipped or failed, or adds a limit to one that is done.
+	// Why says why it was skipped or failed, or adds a note to any other.
 	Why string `json:"why,omitempty"`
 	// Consent is empty for an undo.
 	Consent Consent `json:"consent,omitzero"`
@@ -110,6 +110,9 @@ func postFor(item *triage.Item, settings config.Config, named bool) (Post, error
 		post.Status, post.Why = Skipped, whySecurity
 		return post, nil
 	}
+	if item.Left != "" {
+		post.Why = "the last try left it: " + item.Left
+	}
 	labels, closed := item.ByOthers()
 	post.Consent = Consent{d.At, item.Thread, labels, closed, named}
 	opening, err := Opening(r, settings.Publish)
@@ -118,7 +121,11 @@ func postFor(item *triage.Item, settings config.Config, named bool) (Post, error
 		post.Status, post.Why = Skipped, "its comment is longer than GitHub takes; shorten it or its template"
 	}
 	if !d.KeepOpen {
-		post.Labels = settings.Publish.Labels[r.Conclusion()]
+		for _, label := range settings.Publish.Labels[r.Conclusion()] {
+			if !tracker.HasLabel(post.Labels, label) {
+				post.Labels = append(post.Labels, label)
+			}
+		}
 	}
 	if !d.KeepOpen && !post.Consent.Closed {
 		post.Close, post.Original = CloseReason(r), *cmp.Or(r.DuplicateOf, new(0))

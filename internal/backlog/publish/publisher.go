@@ -54,6 +54,7 @@ func skip(format string, args ...any) error { return skipError(fmt.Sprintf(forma
 // Apply makes the writes that an issue still lacks, and returns the post with its outcome.
 // After an error it may be called again, and then repeats no write.
 func (p Publisher) Apply(ctx context.Context, post Post) (Post, error) {
+	post.Why = ""
 	w := &writing{Publisher: p, post: post, queue: &triage.Reader{Store: p.Store, Source: p.Source, Slug: p.Slug, Only: []int{post.Issue}}}
 	err := w.run(ctx)
 	why, skipped := errors.AsType[skipError](err)
@@ -66,14 +67,18 @@ func (p Publisher) Apply(ctx context.Context, post Post) (Post, error) {
 		if !post.Undo && w.begun() {
 			post.Why += "; a part was written before that, which `skeptic publish --undo` takes back"
 		}
-	case failed && refused.Forbidden():
+	case failed && refused.Forbidden(), github.Denied(err):
 		return post, StopError{fmt.Errorf("#%d: %w", post.Issue, err)}
-	case failed:
+	case failed, github.NotFound(err):
 		post.Status, post.Why = Failed, err.Error()
 	default:
 		return post, err
 	}
-	return post, nil
+	if post.Status == Done || post.Undo {
+		return post, nil
+	}
+	w.written.Left = tracker.Left{Decision: post.Consent.Decision, Why: post.Why}
+	return post, w.save(ctx)
 }
 
 // writing is the state of one call of [Publisher.Apply].
@@ -179,7 +184,7 @@ func (w *writing) read(ctx context.Context) (err error) {
 
 func (w *writing) readIssue(ctx context.Context, number int) (github.Current, error) {
 	now, err := w.GitHub.Current(ctx, w.Source.Repo, number)
-	if github.Refused(err) {
+	if github.Refused(err) && !github.Denied(err) && !github.NotFound(err) { // it is deleted, transferred or too large
 		return now, skipError(err.Error())
 	}
 	return now, err

@@ -191,6 +191,13 @@ func TestARefusalOfTheTokenStopsThePublish(t *testing.T) {
 	require.ErrorAs(t, err, &StopError{})
 	require.ErrorContains(t, err, "not with [token]); use a token that may write issues")
 	require.Empty(t, w.written()[7].Labels)
+
+	w.hub.Fail("/issues/7", 1, githubtest.Status(http.StatusUnauthorized))
+	_, err = w.Apply(t.Context(), w.plan())
+	require.ErrorAs(t, err, &StopError{})
+	w.hub.Fail("/issues/7", 1, githubtest.Status(http.StatusNotFound))
+	require.Equal(t, Failed, w.publish().Status)
+	require.Contains(t, w.plan().Why, "the last try left it: acme/stats#7 was not found")
 }
 
 func TestAnOpenSecurityProblemIsPublishedOnlyByName(t *testing.T) {

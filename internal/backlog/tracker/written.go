@@ -20,6 +20,7 @@ type Written struct {
 	Decision time.Time `json:"decision,omitzero"`
 	Done     bool      `json:"done,omitempty"`
 	Undone   bool      `json:"undone,omitempty"`
+	Left     Left      `json:"left,omitzero"`
 	// At is when these notes were last stored.
 	At time.Time `json:"at"`
 
@@ -39,6 +40,12 @@ type Written struct {
 	Reopened bool `json:"reopened,omitempty"`
 	// ReasonBefore is as in [verdict.OwnChanges].
 	ReasonBefore string `json:"reason_before,omitempty"`
+}
+
+// Left says why the last try left an acceptance unpublished.
+type Left struct {
+	Decision time.Time `json:"decision"`
+	Why      string    `json:"why"`
 }
 
 // Stands reports whether anything of skeptic's may be on the issue.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skeptic/skeptic/internal/core/badinput"
+	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/github"
@@ -29,7 +30,11 @@ func (i Item) triage(history []verdict.TriageDecision, now time.Time) verdict.Tr
 		case d.Kind == verdict.Reject:
 			return verdict.Triage{Decision: &d}
 		case n == len(history)-1 && d.Thread == i.Thread && !i.ended(d, now):
-			return verdict.Triage{Decision: &d, Published: i.Written.Done && i.Written.Decision.Equal(d.At)}
+			t := verdict.Triage{Decision: &d, Published: i.Written.Done && i.Written.Decision.Equal(d.At)}
+			if !t.Published && i.Written.Left.Decision.Equal(d.At) {
+				t.Left = i.Written.Left.Why
+			}
+			return t
 		}
 		break
 	}
@@ -96,7 +101,7 @@ func (r *Reader) Decide(ctx context.Context, issues []Seen, d verdict.TriageDeci
 			if keepsComment {
 				made.Comment = held.Comment
 			}
-			if held.KeepOpen == d.KeepOpen && held.Comment == made.Comment {
+			if held.KeepOpen == d.KeepOpen && held.Comment == made.Comment && held.By == d.By {
 				return history, nil // so that it is not published again
 			}
 		} else if d.Kind == verdict.Reject {
@@ -119,6 +124,8 @@ func validate(d verdict.TriageDecision, now time.Time) error {
 		return badinput.Errorf("a snooze must end in the future; give a later date")
 	case utf8.RuneCountInString(d.Comment) > maxComment:
 		return badinput.Errorf("the comment is over the limit of %d characters; shorten it", maxComment)
+	case !markup.Closed(d.Comment):
+		return badinput.Errorf("the comment leaves a code block or an HTML comment open, which would hide what follows it; close that")
 	}
 	return nil
 }

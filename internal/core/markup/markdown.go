@@ -6,6 +6,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	source "github.com/yuin/goldmark/text"
+
 	"github.com/skeptic/skeptic/internal/core/verdict"
 )
 
@@ -118,6 +122,13 @@ func isMarkup(text string, i int) bool {
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Closed reports whether a paragraph after someone's Markdown would show as one, and not
+// become a part of a code block or of an HTML comment.
+func Closed(markdown string) bool {
+	last := goldmark.DefaultParser().Parse(source.NewReader([]byte(markdown + "\n\nend"))).LastChild()
+	return last.Kind() == ast.KindParagraph
+}
 
 // CodeSpan shows plain text verbatim, as code where it can.
 func CodeSpan(text string) string {

@@ -80,7 +80,7 @@ func public(r verdict.Record, claims []verdict.Claim) []verdict.Claim {
 				c.Evidence[j].Command, c.Evidence[j].Quote, ran = nil, "", true
 			}
 		}
-		if !c.Decided() && !c.Against && (ran || r.Shortfall() != "") {
+		if !c.Decided() && !c.Against && (ran || r.Shortfall() != "" || r.Model == "" && len(c.Evidence) == 0) {
 			c.How = "this was not settled"
 		}
 		claims[i] = c
@@ -107,7 +107,7 @@ func sentence(text string) string {
 }
 
 // questions prefers what a check asked of the reporter, and then the leads that they can settle.
-func questions(r verdict.Record, needed string, commit func(string) markup.Phrase) (asked []markup.Phrase) {
+func questions(r verdict.Record, needed string, commit func(string) markup.Phrase) []markup.Phrase {
 	var asks []string
 	for _, c := range r.Claims {
 		if !c.Decided() && c.Ask != "" && !slices.Contains(asks, c.Ask) {
@@ -124,13 +124,13 @@ func questions(r verdict.Record, needed string, commit func(string) markup.Phras
 	case against:
 		return []markup.Phrase{markup.Around("In the repository, ", markup.Prose(Unpunctuated(fact.How)), ". Does that settle it? If not, what do you still see, and where?")}
 	case likely && !r.SymptomHolds():
-		return []markup.Phrase{markup.Around("Commit ", commit(fix.Commit), " may have settled it. Does it still apply to a version that has that commit?")}
+		return []markup.Phrase{markup.Concat(markup.Around("Commit ", commit(fix.Commit), ""), markup.Around(" (“", markup.Prose(fix.Subject), "”)"),
+			markup.Own(" may have dealt with this. Could you try the latest code, and say whether it has?"))}
 	case r.Type != verdict.Bug:
 		return nil
-	case r.Version.Reported == "":
-		asked = append(asked, markup.Own("Which version or commit are you using?"))
 	}
-	return append(asked, markup.Own("What are the exact steps or the smallest input that show it, and what is the output, as text?"))
+	// Code cannot tell what the report lacks, but knows that no one has tried it on this commit.
+	return []markup.Phrase{markup.Own("Does this still happen with the latest code? Please say which version you tried, and add the steps and the output as text if they are not above.")}
 }
 
 // LinkedTable returns the rows that bear on a verdict as a Markdown table with

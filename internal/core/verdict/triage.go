@@ -49,7 +49,9 @@ type Triage struct {
 	// Decision is the one that holds, or nil.
 	Decision *TriageDecision
 	// Published is set once that decision has been published in whole.
+	// Until then, Left says why the last try did not, if there was one.
 	Published bool
+	Left      string
 	// Rejected is a rejection of the same verdict, from before the thread last changed or on other files.
 	Rejected *TriageDecision
 	// Contested is set if someone has reopened the issue or written on it since skeptic closed it.

@@ -83,6 +83,20 @@ type failure struct {
 	heavy bool
 	// incomplete is set when a search gave only some of its results.
 	incomplete bool
+	// denied is set when the token was refused, and notFound when it may lack access.
+	denied, notFound bool
+}
+
+// Denied reports whether GitHub refused the token.
+func Denied(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.denied
+}
+
+// NotFound reports whether GitHub knows nothing of what was asked for, or hides it from the token.
+func NotFound(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.notFound
 }
 
 func (f *failure) Error() string { return f.text }
@@ -120,9 +134,9 @@ func (c *Client) unexpected(subject string, err error) error {
 
 func (c *Client) notFound(subject string) error {
 	if c.token == "" {
-		return &failure{text: fmt.Sprintf("%s was not found on %s; check the name, and if the repository is private %s", subject, c.host, c.login())}
+		return &failure{notFound: true, text: fmt.Sprintf("%s was not found on %s; check the name, and if the repository is private %s", subject, c.host, c.login())}
 	}
-	return &failure{text: fmt.Sprintf("%s was not found on %s; check the name, and that the token may read the repository", subject, c.host)}
+	return &failure{notFound: true, text: fmt.Sprintf("%s was not found on %s; check the name, and that the token may read the repository", subject, c.host)}
 }
 
 func (c *Client) transportError(ctx context.Context, err error) error {
@@ -198,9 +212,9 @@ func (c *Client) statusError(subject string, resp *http.Response, body []byte) e
 
 func (c *Client) denied(subject, cause string) error {
 	if c.token == "" {
-		return &failure{text: fmt.Sprintf("%s needs a token (%s); %s", subject, cause, c.login())}
+		return &failure{denied: true, text: fmt.Sprintf("%s needs a token (%s); %s", subject, cause, c.login())}
 	}
-	return &failure{text: fmt.Sprintf("the token may not read %s (%s); for one that may, %s", subject, cause, c.login())}
+	return &failure{denied: true, text: fmt.Sprintf("the token may not read %s (%s); for one that may, %s", subject, cause, c.login())}
 }
 
 func isRateLimit(header http.Header, message string) bool {

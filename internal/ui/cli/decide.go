@@ -14,6 +14,7 @@ import (
 	"github.com/skeptic/skeptic/internal/app/state"
 	"github.com/skeptic/skeptic/internal/app/target"
 	"github.com/skeptic/skeptic/internal/backlog/triage"
+	"github.com/skeptic/skeptic/internal/core/badinput"
 	"github.com/skeptic/skeptic/internal/core/markup"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/ui/report"
@@ -91,8 +92,11 @@ type decided struct {
 func (sh *shell) decideCommand(d *verdict.TriageDecision, cmd *cobra.Command) *cobra.Command {
 	var where target.Where
 	var output outputFlags
-	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), cobra.NoFileCompletions
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return badinput.Errorf("name an issue by its number; `skeptic report --all` lists them")
+		}
 		numbers, err := issueNumbers(args, &where)
 		if err != nil {
 			return err
@@ -120,6 +124,9 @@ func (sh *shell) decideCommand(d *verdict.TriageDecision, cmd *cobra.Command) *c
 			for i, number := range numbers {
 				item := q.Items[number]
 				all[i] = decided{number, item.Title, item.Verdict, item.Decision}
+				if item.Written.Stands() && (item.Decision == nil || item.Decision.Kind == verdict.Reject) {
+					client.Notify("What skeptic published on #%d is still there; `skeptic publish %[1]d --undo` takes it back.", number)
+				}
 			}
 			return emit(sh, output, all, printDecided)
 		})

@@ -98,7 +98,9 @@ skeptic approve.`,
 				return badinput.Errorf("name an issue (N, its URL or OWNER/REPO#N), or give one with --from FILE")
 			}
 			if len(args) == 1 {
-				if err := parseIssue(args[0], &flags.request); err != nil {
+				if err := parseIssue(args[0], &flags.request); err != nil && !isIssue(args[0]) {
+					return fmt.Errorf("%w, or pass a file with --from", err)
+				} else if err != nil {
 					return err
 				}
 			}
@@ -135,6 +137,10 @@ var issueForms = []*regexp.Regexp{
 	regexp.MustCompile(`^([^#\s]+/[^#\s]+)#(\d+)$`),
 }
 
+func isIssue(arg string) bool {
+	return slices.ContainsFunc(issueForms, func(form *regexp.Regexp) bool { return form.MatchString(arg) })
+}
+
 // parseIssue fills in the number, and the repository if the argument names one.
 func parseIssue(arg string, request *commands.IssueRequest) error {
 	for _, form := range issueForms {
@@ -149,7 +155,7 @@ func parseIssue(arg string, request *commands.IssueRequest) error {
 		request.Number = int(number)
 		return nameRepo(&request.Where, match[1])
 	}
-	return badinput.Errorf("%q is not an issue; write its number, its URL or OWNER/REPO#N, or pass a file with --from", arg)
+	return badinput.Errorf("%q is not an issue; write its number, its URL or OWNER/REPO#N", arg)
 }
 
 // issueNumbers returns the issues that args name, sorted and each once. They must be of one repository.

@@ -100,10 +100,10 @@ func printPosts(w io.Writer, posts []publish.Post, style markup.Style) error {
 }
 
 func postLine(post publish.Post, style markup.Style) string {
-	what := markup.Prose(strings.Join(post.Steps(), ", "))
+	what := markup.Join("; ", markup.Prose(strings.Join(post.Steps(), ", ")), markup.Prose(post.Why))
 	switch post.Status {
 	case publish.Done:
-		what = markup.Join(": ", markup.Own("done").In(markup.Green), markup.Join("; ", what, markup.Prose(post.Why)))
+		what = markup.Join(": ", markup.Own("done").In(markup.Green), what)
 	case publish.Skipped, publish.Failed:
 		what = markup.Join(": ", markup.Prose(post.Status).In(markup.Yellow), markup.Prose(post.Why))
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"time"
 
@@ -164,7 +163,7 @@ func runIDs(ctx context.Context, client *runs.Client, where target.Where, args [
 
 // runID returns arg, or the latest run of the issue that it names.
 func runID(ctx context.Context, client *runs.Client, where target.Where, arg string) (string, error) {
-	if !slices.ContainsFunc(issueForms, func(form *regexp.Regexp) bool { return form.MatchString(arg) }) {
+	if !isIssue(arg) {
 		return arg, nil
 	}
 	// Another application may have given its run such an id.

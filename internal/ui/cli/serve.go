@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,14 +43,19 @@ func (f *serveFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.page.UI, "ui-url", "", "link runs to a cluster's Temporal UI at this `URL`")
 	flags.StringVar(&f.page.By, "by", "", "record this `NAME` as who decides on the page (default: your account in gh, or your user name)")
 	flags.StringVar(&f.watch.ConfigFile, "config", "", "use this `FILE` in place of the default branch's .skeptic.yaml")
-	flags.DurationVar(&f.watch.Every, "every", 0, "sweep the repository at this `interval`, such as 6h; 0 removes its schedule")
+	flags.Func("every", "sweep at this `interval`, such as 6h, in a cached clone unless -C is given; 0 removes the schedule", func(text string) (err error) {
+		if f.watch.Every, err = time.ParseDuration(text); err != nil || f.watch.Every != 0 && f.watch.Every < time.Second {
+			return errors.New("write a time such as 30m, 6h or 24h, or 0 to remove the schedule")
+		}
+		f.watches = true
+		return nil
+	})
 	flags.IntVar(&f.watch.Budget, "budget", usualBudget, "let each of those sweeps use this many `tokens`; 0 is no limit")
 	flags.BoolVar(&f.options.UnsandboxedPlans, "no-sandbox", false, "also work on issues started with --no-sandbox, whose approved plans run on this machine")
 	registerScratchDir(cmd, &f.options.ScratchDir)
 }
 
 func (f *serveFlags) validate(cmd *cobra.Command) error {
-	f.watches = cmd.Flags().Changed("every")
 	ui, err := url.Parse(f.page.UI)
 	switch {
 	case f.temporal.UIPort < 0 || f.temporal.UIPort > 65535:

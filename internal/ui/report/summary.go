@@ -208,6 +208,8 @@ func newEntry(s verdict.Swept, r *verdict.Record, t verdict.Triage) Entry {
 		e.Next = fmt.Sprintf("Someone has reopened it or written since skeptic closed it. See why, and verify it again with `skeptic issue %d`.", s.Issue)
 	case e.Action == ActionLook && t.Rejected != nil:
 		e.Next = fmt.Sprintf("See whether what is new in the thread or the evidence answers why %s rejected this verdict: %s", t.Rejected.By, t.Rejected.Because)
+	case t.Left != "":
+		e.Next = "The last publish left it: " + t.Left + "."
 	case e.Action == ActionRejected:
 		e.Next = "Nothing: its verdict was rejected. " + t.Decision.Because
 	case e.Action == ActionPublished:

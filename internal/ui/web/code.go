@@ -101,10 +101,7 @@ func excerptsOf(ctx context.Context, repo *gitrepo.Repo, r verdict.Record) (exce
 	links := render.LinksOf(r)
 	for _, e := range r.Citations() {
 		x := excerpt{Path: markup.Plain(e.Path), Commit: verdict.Short(e.Commit), From: e.Line, URL: strings.TrimPrefix(links.FileURL(e.Commit, e.Path, e.Line), links.URL)}
-		shown := func(other excerpt) bool {
-			return other.Path == x.Path && other.Commit == x.Commit && other.From == x.From
-		}
-		if e.Type != verdict.EvidenceQuote || e.Line < 1 || len(excerpts) == excerptsShown || slices.ContainsFunc(excerpts, shown) {
+		if e.Type != verdict.EvidenceQuote || e.Line < 1 || len(excerpts) == excerptsShown {
 			continue
 		}
 		content, err := repo.File(ctx, e.Commit, e.Path)
@@ -117,7 +114,11 @@ func excerptsOf(ctx context.Context, repo *gitrepo.Repo, r verdict.Record) (exce
 		for n := x.First; n <= min(x.To+linesAround, len(lines)); n++ {
 			x.Lines = append(x.Lines, strings.Join(plainLines(verdict.Abridge(lines[n-1], longestLine)), " "))
 		}
-		excerpts = append(excerpts, x)
+		if !slices.ContainsFunc(excerpts, func(shown excerpt) bool {
+			return shown.Path == x.Path && shown.From == x.From && slices.Equal(shown.Lines, x.Lines)
+		}) {
+			excerpts = append(excerpts, x)
+		}
 	}
 	return excerpts, nil
 }

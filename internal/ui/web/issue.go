@@ -48,6 +48,8 @@ type commentView struct {
 	Opening string `json:"opening"`
 	Edited  string `json:"edited,omitempty"`
 	Ending  string `json:"ending"`
+	// KeepOpen is that of the acceptance that holds.
+	KeepOpen bool `json:"keep_open,omitempty"`
 	// Closes is set if publishing would close the issue.
 	Closes bool `json:"closes,omitempty"`
 	// Error says why the config gives no opening.
@@ -114,7 +116,7 @@ func plainLines(text string) (lines []string) {
 func (s *Server) commentOn(ctx context.Context, of *review, item *triage.Item) *commentView {
 	view := &commentView{Ending: publish.Ending(item.Record, of.by), Closes: publish.CloseReason(item.Record) != "" && !item.Closed()}
 	if d := item.Decision; d != nil && d.Kind == verdict.Accept {
-		view.Edited, view.Ending = d.Comment, publish.Ending(item.Record, d.By)
+		view.Edited, view.KeepOpen, view.Ending = d.Comment, d.KeepOpen, publish.Ending(item.Record, d.By)
 	}
 	opened := s.open(ctx, of)
 	var err error

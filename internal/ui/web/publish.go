@@ -44,14 +44,14 @@ type postView struct {
 	Verdict verdict.Verdict `json:"verdict"`
 	Steps   string          `json:"steps"`
 	Comment string          `json:"comment"`
-	// Why is set if nothing more is written on the issue.
-	Why string `json:"why,omitempty"`
+	Status  publish.Status  `json:"status"`
+	Why     string          `json:"why,omitempty"`
 }
 
 func viewOf(post publish.Post) postView {
 	return postView{
 		post.Issue, markup.Prose(post.Title).Plain(), post.Verdict, markup.Plain(strings.Join(post.Steps(), ", ")),
-		strings.Join(plainLines(post.Comment), "\n"), markup.Prose(post.Why).Plain(),
+		strings.Join(plainLines(post.Comment), "\n"), post.Status, markup.Prose(post.Why).Plain(),
 	}
 }
 

@@ -118,7 +118,7 @@ func stampOf(item *triage.Item) string {
 	if item.Decision != nil {
 		decided = item.Decision.At
 	}
-	return fmt.Sprint(item.Run, " ", item.Status, " ", item.Shown(), " ", item.Record.Layer2.PlanDigest, " ", decided.UnixNano(), item.Published, item.Written.Stands())
+	return fmt.Sprint(item.Run, " ", item.Status, " ", item.Shown(), " ", item.Record.Layer2.PlanDigest, " ", decided.UnixNano(), item.Published, item.Written.Stands(), item.Left)
 }
 
 type decideRequest struct {

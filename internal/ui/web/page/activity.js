@@ -50,8 +50,8 @@ function drawPublishing({ id, run, undo: takesBack, total, done, left, ended, er
   };
   const title = takesBack ? ["Taking back", "Taken back"] : ["Publishing", "Published"];
   return make("div", "publishing", make("span", "strong", title[Number(ended)]), drawProgress(done + left.length, total),
-    make("span", "faint", `${done} of ${amount(total, "issue")}`), make("span", "controls", runLink(run), ended ? button("Dismiss", dismiss) : ""),
+    make("span", "faint", `${done} done${left.length > 0 ? `, ${left.length} left` : ""}, of ${amount(total, "issue")}`), make("span", "controls", runLink(run), ended ? button("Dismiss", dismiss) : ""),
     error ? make("p", "bad", error) : "",
-    left.length > 0 ? make("ul", "", ...left.map((post) => make("li", "", make("span", "open", `#${post.issue} skipped: `), make("bdi", "", post.why ?? "")))) : "");
+    left.length > 0 ? make("ul", "", ...left.map((post) => make("li", "", make("span", "open", `#${post.issue} ${post.status}: `), make("bdi", "", post.why ?? "")))) : "");
 }
 

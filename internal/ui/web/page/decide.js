@@ -31,11 +31,19 @@ async function decided(did, issues) {
  * @param {Seen[]} issues
  * @param {boolean} keepOpen
  */
-const accept = (issues, keepOpen) => act(async () => {
+async function sendAcceptance(issues, keepOpen) {
   for (const [comment, group] of Map.groupBy(issues, (seen) => kept("sessionStorage", draftKey(seen)))) {
     await call("decide", [], { issues: group, kind: "accept", keep_open: keepOpen, comment });
     for (const seen of group) kept("sessionStorage", draftKey(seen), "");
   }
+}
+
+/**
+ * @param {Seen[]} issues
+ * @param {boolean} keepOpen
+ */
+const accept = (issues, keepOpen) => act(async () => {
+  await sendAcceptance(issues, keepOpen);
   await decided("Accepted", issues);
 });
 

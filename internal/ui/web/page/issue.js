@@ -3,11 +3,11 @@
 /**
  * Opens an issue, or with 0 goes back to the queue.
  * @param {number} number
+ * @param {boolean} newPlace whether the browser's Back leads to what is shown now
  */
-async function openIssue(number) {
-  const enters = !wide.matches && state.open === 0;
+async function openIssue(number, newPlace = false) {
   state.open = number;
-  keepPlace(enters);
+  keepPlace(newPlace);
   drawSelection();
   byId("rows").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   await loadIssue();
@@ -29,7 +29,9 @@ async function loadIssue() {
   state.view = view;
   pane.replaceChildren(...drawIssue(view));
   for (const link of pane.querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noreferrer" });
-  if (!same) pane.scrollTop = 0;
+  if (same) return;
+  pane.scrollTop = 0;
+  if (document.activeElement !== search) pane.focus(); // so that the keyboard scrolls it
 }
 
 /**
@@ -144,7 +146,8 @@ function drawComment(view, comment) {
     // A draft of white space stands for the template's text, in place of an earlier edit.
     const own = field.value.trim() === comment.opening ? "" : field.value.trim();
     const changed = kept("sessionStorage", draftKey(view), own === (comment.edited ?? "") ? "" : own || " ");
-    note.textContent = changed ? "Edited. Accept the verdict to keep this text." : "Markdown. Nothing is posted until you publish.";
+    note.textContent = !changed ? "Markdown. Nothing is posted until you publish."
+      : view.decision === "accept" ? "Edited. Accept again, or publish, to keep this text." : "Edited. Accept the verdict to keep this text.";
   };
   field.value = (kept("sessionStorage", draftKey(view)) || comment.edited || "").trim() || comment.opening;
   field.addEventListener("input", keep);

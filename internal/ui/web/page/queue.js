@@ -36,7 +36,7 @@ function drawQueue(page) {
   control("previous").disabled = page.page === 1;
   control("next").disabled = page.page === page.pages;
   const accepted = page.counts.publish ?? 0;
-  byId("preview").textContent = accepted > 0 ? `Publish ${accepted.toLocaleString("en")}…` : "Publish…";
+  byId("preview").textContent = accepted > 0 ? `Publish (${accepted.toLocaleString("en")})` : "Publish";
   control("preview").disabled = accepted === 0;
   drawSelection();
 }
@@ -45,7 +45,7 @@ function drawQueue(page) {
 function drawRow(row) {
   const box = Object.assign(make("input", ""), { type: "checkbox", ariaLabel: `Select #${row.issue}` });
   box.addEventListener("change", () => select(row, box.checked));
-  const opener = button("", () => openIssue(row.issue), "", "opener");
+  const opener = button("", () => openIssue(row.issue, true), "", "opener");
   opener.append(make("bdi", "title", row.title), make("span", "meta",
     make("span", "number", `#${row.issue}`), drawOutcome(row.outcome), row.reactions ? make("span", "number", amount(row.reactions, "reaction")) : "",
     make("bdi", "faint", row.grounds ?? "")));
@@ -77,7 +77,8 @@ function drawSelection() {
   byId("shown").textContent = selected.size > 0 ? `${selected.size} selected` : page.pages > 1 ? `${from}–${to} of ${matching}` : amount(page.matching, "issue");
   control("select-all").checked = page.rows.length > 0 && page.rows.every((row) => selected.has(row.issue));
   byId("many").hidden = selected.size === 0;
-  byId("pager").hidden = selected.size > 0 || page.pages === 1;
+  byId("pager").hidden = page.pages === 1;
+  document.body.classList.toggle("selecting", selected.size > 0);
 }
 
 const rowNumbers = () => state.queue?.rows.map((row) => row.issue) ?? [];

@@ -7,7 +7,7 @@
  * @typedef {{rows: QueueRow[], page: number, pages: number, from: number, matching: number, all: number,
  *   counts: Record<string, number>, repo_url: string, stamp: string}} QueuePage
  * @typedef {{path: string, commit: string, url?: string, first: number, from: number, to: number, lines: string[]}} Excerpt
- * @typedef {{opening: string, edited?: string, ending: string, closes?: boolean, error?: string}} CommentView
+ * @typedef {{opening: string, edited?: string, ending: string, keep_open?: boolean, closes?: boolean, error?: string}} CommentView
  * @typedef {{digest: string, revisable?: boolean, hook?: boolean}} PlanView
  * @typedef {QueueRow & {stamp: string, thread: {author: string, at: string, text: string}[], left_out?: number, excerpts?: Excerpt[],
  *   fix?: {commit: string, lead?: boolean, lines: string[], cut?: boolean}, no_code?: string, comment?: CommentView, plan?: PlanView,
@@ -98,7 +98,8 @@ async function act(work) {
 function button(label, onClick, key = "", className = "") {
   const element = make("button", className, label, key && make("kbd", "", key));
   element.type = "button";
-  element.addEventListener("click", onClick);
+  // The second click of a double click would land on the next issue's button.
+  element.addEventListener("click", (event) => event.detail > 1 || onClick());
   return element;
 }
 
@@ -111,6 +112,7 @@ function ask(id) {
   const dialog = /** @type {HTMLDialogElement} */ (byId(id));
   let sent = false;
   dialog.onsubmit = () => { sent = true; };
+  byId("toast").hidden = true;
   dialog.showModal();
   return new Promise((resolve) => { dialog.onclose = () => resolve(sent); });
 }
