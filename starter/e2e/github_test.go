@@ -30,7 +30,11 @@ var (
 
 // onGitHub returns a world whose clone of the fixture has a remote on a fake GitHub.
 func onGitHub(t *testing.T, issues ...verdict.Issue) (*world, *githubtest.Server) {
-	w, hub := newWorld(t), githubtest.New(t)
+	return newWorld(t).withRemote(issues...)
+}
+
+func (w *world) withRemote(issues ...verdict.Issue) (*world, *githubtest.Server) {
+	hub := githubtest.New(w.t)
 	w.commitMean()
 	w.repo.Git("remote", "add", "origin", "http://"+githubtest.Host+"/"+statsRepo+".git")
 	hub.Put(statsRepo, issues...)

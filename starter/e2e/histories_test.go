@@ -19,7 +19,9 @@ import (
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/core/verdict"
+	"github.com/skeptic/skeptic/internal/platform/github/githubtest"
 	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 	"github.com/skeptic/skeptic/internal/platform/model"
 	"github.com/skeptic/skeptic/internal/platform/model/modeltest"
@@ -48,6 +50,29 @@ var scenarios = map[string]func(w *world) string{
 	"denied": func(w *world) string {
 		waiting := w.run(w.buildCommand(brokenBuild, "")...).exits(5).record()
 		return w.run("deny", waiting.Run, "--by", "owner", "--json").exits(0).record().Run
+	},
+	"published": func(w *world) string {
+		w, hub := w.withRemote(meanReports(2)...)
+		hub.AllowWrites(nil)
+		hub.Lock(statsRepo, 1)
+		w.run("backlog").exits(0)
+		w.run("accept", "1", "2", "--by", "owner").exits(0)
+		w.run("publish", "--yes").exits(0)
+		return commands.PublishID(verdict.Source{Host: githubtest.Host, Repo: statsRepo})
+	},
+	"tick": func(w *world) (id string) {
+		w, _ = w.withRemote()
+		w.start("serve", "--every", "8760h", "-C", ".", "--ui-port", "0").says("Serving until")
+		engine := w.dialEngine()
+		eventually(w.t, "the tick has ended", func() bool {
+			ticks, _ := engine.ListWorkflow(w.t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType = 'ScheduledSweep' AND ExecutionStatus = 'Completed'"})
+			for _, tick := range ticks.GetExecutions() {
+				id = tick.GetExecution().GetWorkflowId()
+			}
+			return id != ""
+		})
+		require.NoError(w.t, engine.GetWorkflow(w.t.Context(), w.sweepID(), "").Get(w.t.Context(), nil))
+		return id
 	},
 	"contract": func(w *world) string {
 		w.commitMean()

@@ -79,7 +79,7 @@ func AddFindings(p *markup.Page, r verdict.Record) {
 			markup.Own(". Verdict: needs-evidence. Layer 2 needed: "), layer2(r), markup.Own("."))
 	}
 
-	shown, left := shownClaims(r)
+	shown, left := ShownClaims(r)
 	addClaims(p, src.claimRows(r.Type, shown))
 	if left > 0 {
 		p.Field("Not shown", markup.Concat(markup.Counted(left, "row"), markup.Own(" with no bearing on the verdict; see --json")))

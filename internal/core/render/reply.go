@@ -136,7 +136,7 @@ func questions(r verdict.Record, needed string, commit func(string) markup.Phras
 // LinkedTable returns the rows that bear on a verdict as a Markdown table with
 // permalinks, within the size of [ClaimTable]. It is empty with no such row.
 func LinkedTable(r verdict.Record) string {
-	shown, _ := shownClaims(r)
+	shown, _ := ShownClaims(r)
 	if len(shown) == 0 {
 		return ""
 	}

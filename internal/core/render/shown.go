@@ -11,9 +11,9 @@ import (
 // maxCommitsShown is how many commits of one role are named.
 const maxCommitsShown = 3
 
-// shownClaims returns the rows of the table, and counts those that the text leaves
+// ShownClaims returns the rows of the table, and counts those that the text leaves
 // out. A proposed fix that was judged is in neither, since it has a line of its own.
-func shownClaims(r verdict.Record) (shown []verdict.Claim, left int) {
+func ShownClaims(r verdict.Record) (shown []verdict.Claim, left int) {
 	for _, c := range r.Claims {
 		// An undecided claim whose plan waits at the gate needs only an answer.
 		if r.Layer2.State == verdict.Layer2Waiting && !c.Decided() && slices.Contains(r.Layer2.Claims, c.N) {

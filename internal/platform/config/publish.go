@@ -38,7 +38,7 @@ func (l *Labels) UnmarshalYAML(node *yaml.Node) error {
 		if item.Decode(&label) != nil {
 			return fmt.Errorf(`line %d: write a label or a list of them, such as [bug, "status: confirmed"], with quotes round any that has a colon`, item.Line)
 		}
-		*l = append(*l, label)
+		*l = append(*l, verdict.Fold(label))
 	}
 	return nil
 }
@@ -51,8 +51,8 @@ func (p Publish) validate() error {
 		}
 		for i, label := range p.Labels[key] {
 			// A path cannot name a label of dots, so that could not be taken back.
-			if label != verdict.Fold(label) || strings.Trim(label, ".") == "" || utf8.RuneCountInString(label) > longestLabel {
-				return &KeyError{[]string{"publish", "labels", string(key), strconv.Itoa(i)}, "must be a label's name, of at most 50 characters and with no space at its ends"}
+			if strings.Trim(label, ".") == "" || utf8.RuneCountInString(label) > longestLabel {
+				return &KeyError{[]string{"publish", "labels", string(key), strconv.Itoa(i)}, "must be a label's name, of at most 50 characters"}
 			}
 		}
 	}

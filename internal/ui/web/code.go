@@ -99,6 +99,7 @@ func (s *Server) citedBy(ctx context.Context, of *review, r verdict.Record) (c c
 
 func excerptsOf(ctx context.Context, repo *gitrepo.Repo, r verdict.Record) (excerpts []excerpt, err error) {
 	links := render.LinksOf(r)
+	r.Claims, _ = render.ShownClaims(r)
 	for _, e := range r.Citations() {
 		x := excerpt{Path: markup.Plain(e.Path), Commit: verdict.Short(e.Commit), From: e.Line, URL: strings.TrimPrefix(links.FileURL(e.Commit, e.Path, e.Line), links.URL)}
 		if e.Type != verdict.EvidenceQuote || e.Line < 1 || len(excerpts) == excerptsShown {
