@@ -12,6 +12,7 @@ import (
 
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/platform/config"
+	"github.com/skeptic/skeptic/internal/platform/gitrepo/gittest"
 )
 
 // releasedStore was written by the first release; see TestRecordStore in starter/e2e.
@@ -112,6 +113,16 @@ func TestReleasedSweepsAreReportedWhole(t *testing.T) {
 		require.Equal(t, then, now)
 		require.Contains(t, string(printed(t, "report", name, "--format", "html")), "Mean panics on an empty list")
 	})
+}
+
+func TestReleasedVerdictsAreInTheQueueAndTakeADecision(t *testing.T) {
+	useReleasedStore(t)
+	clone := filepath.Join(t.TempDir(), "002") // the name of the repository that they are of
+	gittest.New(t).Git("init", "--quiet", clone)
+
+	printed(t, "accept", "1", "-C", clone)
+
+	require.Equal(t, "publish\n", string(printed(t, "report", "--all", "-C", clone, "--jq", ".issues[] | select(.issue == 1) | .action")))
 }
 
 func TestWhatAReleasedRunInFlightReadsDecodesWhole(t *testing.T) {
