@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -49,6 +50,23 @@ func TestDemoRunsTheRealWorkflowsWithNoModel(t *testing.T) {
 	for _, run := range runs {
 		require.NoError(t, resolved.Validate(decode[any](w.run("show", run.ID, "--json").exits(0))), run.ID)
 	}
+}
+
+func TestDemoEndsWithTheCommandThatShowsItsVerdictsOnTheReviewPage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).with("SKEPTIC_STORE=" + t.TempDir())
+	lines := strings.Split(strings.TrimSpace(w.run("demo").exits(0).stdout), "\n")
+	offered := strings.Fields(lines[len(lines)-1])
+	require.Equal(t, []string{"SKEPTIC_STORE=", "skeptic", "serve"}, offered[:3])
+
+	b := w.with(offered[0]).openReview(t, offered[3:]...)
+
+	b.click(".opener", "Typo in the usage page")
+	b.shows("#code .cited", "recieve")
+	b.press("a")
+	b.click("#preview", "Publish (1)")
+	b.shows("#publish-note", "only a preview")
+	require.Equal(t, "true", b.eval(`document.querySelector("#confirm").disabled`))
 }
 
 // withOnlyGit leaves git as the only program on the path, so there is no sandbox.

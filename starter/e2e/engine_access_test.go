@@ -81,11 +81,13 @@ func TestEveryPortOfTheEngineWantsItsKey(t *testing.T) {
 	host, _ := w.startServe()
 	ui, err := url.Parse(host.printed("Temporal UI: "))
 	require.NoError(t, err)
+	page, err := url.Parse(host.printed("Review page: "))
+	require.NoError(t, err)
 	ports := host.listeningPorts()
 
-	require.Len(t, ports, 5, "frontend, history, matching, worker and the UI")
+	require.Len(t, ports, 6, "frontend, history, matching, worker, the UI and the review page")
 	for _, port := range ports {
-		if port == ui.Port() {
+		if port == ui.Port() || port == page.Port() {
 			continue
 		}
 		address := "127.0.0.1:" + port

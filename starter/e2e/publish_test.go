@@ -18,7 +18,7 @@ import (
 )
 
 // With SKEPTIC_TEST_KILLS set this has 200 verdicts to publish and five kills, and takes
-// twenty minutes, most of them the second between two writes.
+// half an hour, most of it the second between two writes.
 func TestPublishingWritesEachThingOnce(t *testing.T) {
 	t.Parallel()
 	published, kills := 8, 2

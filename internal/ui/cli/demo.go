@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -63,8 +64,18 @@ func (sh *shell) tour(ctx context.Context, client *runs.Client) error {
 		"Or go through these verdicts in your browser, as a maintainer would: accept some, and preview what the reporters would be told. "+
 		"That needs no network either. This prints the address of the review page:\n\n    %s",
 		verdict.CommandLine([]string{"skeptic", "issue", "4", "--from", tour.Issues, "-C", tour.Repo}),
-		verdict.CommandLine([]string{"skeptic", "serve", "-C", tour.Repo}))
+		withoutSettings()+verdict.CommandLine([]string{"skeptic", "serve", "-C", tour.Repo}))
 	return nil
+}
+
+// withoutSettings returns what to type before a command for it to find the demo's store and engine.
+func withoutSettings() (cleared string) {
+	for _, name := range []string{"SKEPTIC_STORE", "TEMPORAL_ADDRESS", "TEMPORAL_PROFILE", "TEMPORAL_CONFIG_FILE"} {
+		if os.Getenv(name) != "" {
+			cleared += name + "= "
+		}
+	}
+	return cleared
 }
 
 func (sh *shell) visit(ctx context.Context, client *runs.Client, request commands.IssueRequest) error {
