@@ -70,10 +70,8 @@ func (p *pacer) wait(ctx context.Context, s *store.Store, sweep string) error {
 			return err
 		}
 		missing := (1 - p.limiter.Tokens()) / float64(p.limiter.Limit())
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(time.Duration(missing*float64(time.Second)), paceLasts)):
+		if err := sleep(ctx, min(time.Duration(missing*float64(time.Second)), paceLasts)); err != nil {
+			return err
 		}
 	}
 }

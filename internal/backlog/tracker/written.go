@@ -31,9 +31,9 @@ type Written struct {
 	Posting time.Time `json:"posting,omitzero"`
 	// Labels are those that the issue lacked before.
 	Labels []string `json:"labels,omitempty"`
+	// Original is the issue that this one was closed as a duplicate of.
+	Original int `json:"original,omitempty"`
 	// Closed is the reason that skeptic closed the issue with, at ClosedAt by GitHub's clock.
-	// Original is the number of a duplicate's.
-	Original int       `json:"original,omitempty"`
 	Closed   string    `json:"closed,omitempty"`
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 	// Reopened is set if skeptic took its close back.

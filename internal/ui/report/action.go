@@ -35,9 +35,9 @@ const (
 
 // Advice is the wording of an action in a report.
 type Advice struct {
-	Action  Action `json:"action"`
-	Heading string `json:"heading"`
-	Blurb   string `json:"blurb"`
+	Action  Action
+	Heading string
+	Blurb   string
 }
 
 // Actions returns every action's wording, the most pressing first.

@@ -16,7 +16,6 @@ import (
 	"github.com/skeptic/skeptic/internal/app/commands"
 	"github.com/skeptic/skeptic/internal/app/runs"
 	"github.com/skeptic/skeptic/internal/core/badinput"
-	"github.com/skeptic/skeptic/internal/core/render"
 	"github.com/skeptic/skeptic/internal/core/storekey"
 	"github.com/skeptic/skeptic/internal/core/verdict"
 	"github.com/skeptic/skeptic/internal/ui/report"
@@ -92,7 +91,6 @@ type pageValues struct {
 	Actions  []report.Advice
 	Verdicts []verdict.Verdict
 	Requests []verdict.RequestState
-	Columns  []string
 	// Revisions and MaxRevisions are those of a plan's approval.
 	Revisions, MaxRevisions int
 }
@@ -118,7 +116,7 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	}
 	page, assets := pageTemplate()
 	values := pageValues{
-		Assets: assets, Actions: report.Actions(), Verdicts: verdict.Verdicts(), Requests: verdict.RequestStates(), Columns: render.ClaimHeadings(),
+		Assets: assets, Actions: report.Actions(), Verdicts: verdict.Verdicts(), Requests: verdict.RequestStates(),
 		Revisions: verdict.UsualRevisions, MaxRevisions: verdict.MaxRevisions,
 	}
 	for _, repo := range repos {

@@ -15,9 +15,8 @@
  * @typedef {{issue: number, shown: string}} Seen
  */
 
-/** @type {{columns: string[], revisions: number, maxRevisions: number}} */
+/** @type {{revisions: number, maxRevisions: number}} */
 const settings = JSON.parse(byId("data").textContent ?? "");
-links.columns = settings.columns;
 const filters = ["repo", "q", "action", "outcome"].map(control);
 const [repo, search, action, outcome] = filters;
 
